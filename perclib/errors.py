@@ -1,0 +1,5 @@
+"""The one error that the command line reports without a traceback."""
+
+
+class CourseError(Exception):
+    """Something that the user can put right; the message says what and how."""

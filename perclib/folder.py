@@ -1,0 +1,99 @@
+"""A course folder: where nbgrader keeps things, as its nbgrader_config.py says."""
+
+from __future__ import annotations
+
+import os
+import sysconfig
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from perclib.errors import CourseError
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+    from nbgrader.coursedir import CourseDirectory
+    from traitlets.config import Config
+
+CONFIG_FILE = "nbgrader_config.py"
+
+Step = Literal["source", "release", "solution", "submitted", "autograded", "feedback"]
+
+
+def put_scripts_on_path() -> None:
+    """Let nbgrader find `alembic` in an environment that is not activated."""
+    scripts = sysconfig.get_path("scripts")
+    path = os.environ.get("PATH", os.defpath)
+    if scripts not in path.split(os.pathsep):
+        os.environ["PATH"] = scripts + os.pathsep + path
+
+
+@dataclass(frozen=True)
+class Course:
+    """The folder that holds nbgrader_config.py."""
+
+    root: Path
+
+    @classmethod
+    def around(cls, folder: Path) -> Course:
+        """The course that `folder` lies in."""
+        folder = folder.resolve()
+        for root in (folder, *folder.parents):
+            if (root / CONFIG_FILE).is_file():
+                return cls(root)
+        raise CourseError(
+            f"{folder} is not in a course folder: there is no {CONFIG_FILE} here or above. "
+            "Change to your course, or make one with `perclib init DIR`."
+        )
+
+    @cached_property
+    def config(self) -> Config:
+        from traitlets.config.loader import PyFileConfigLoader
+
+        try:
+            config = PyFileConfigLoader(CONFIG_FILE, str(self.root)).load_config()
+        except Exception as error:
+            raise CourseError(f"{CONFIG_FILE} cannot be loaded: {error}") from error
+        config.CourseDirectory.root = str(self.root)
+        return config
+
+    @cached_property
+    def directory(self) -> CourseDirectory:
+        from nbgrader.coursedir import CourseDirectory
+
+        return CourseDirectory(config=self.config)
+
+    def path(self, step: Step, *parts: str) -> Path:
+        """For example, path("source", assignment) or path("submitted", student, assignment)."""
+        return self.root.joinpath(getattr(self.directory, f"{step}_directory"), *parts)
+
+    @property
+    def private(self) -> Path:
+        """Where perclib keeps locks, caches and work in progress."""
+        return self.root / ".perclib"
+
+    def assignments(self) -> list[str]:
+        """Every folder of source/ that holds a notebook."""
+        found = {notebook.parent.name for notebook in self.path("source").glob("*/*.ipynb")}
+        return sorted(name for name in found if not name.startswith("."))
+
+    def assignment(self, name: str) -> str:
+        """`name`, if the course has it."""
+        known = self.assignments()
+        name = name.rstrip("/")
+        if name not in known:
+            choices = ", ".join(known) or "none yet"
+            raise CourseError(f"There is no assignment {name!r}. This course has: {choices}.")
+        return name
+
+    def notebooks(self, assignment: str) -> list[Path]:
+        """The instructor's notebooks of one assignment."""
+        return sorted(self.path("source", assignment).glob("*.ipynb"))
+
+    def gradebook(self) -> Gradebook:
+        """nbgrader's gradebook, created if need be. Use it in a `with` block."""
+        from nbgrader.api import Gradebook
+
+        put_scripts_on_path()
+        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")

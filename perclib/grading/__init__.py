@@ -1,0 +1,1 @@
+"""Restore a notebook, run it, judge it, record the marks."""

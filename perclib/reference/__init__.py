@@ -1,0 +1,1 @@
+"""The mathematics: small pure functions, to be read beside the formulas."""
