@@ -1,0 +1,110 @@
+"""`check`, `hint` and `solved`: what a student calls."""
+
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from perckit.checking.judge import Verdict, first_departure, judge, wants_steps
+from perckit.checking.key import Key, public_keys
+from perckit.checking.observe import SECONDS_PER_CASE, functions_called, observe
+from perckit.checking.render import headline, note_bundle, show, verdict_bundle
+
+Namespace = Mapping[str, Any]
+
+# After one endless loop, the search for its cause gets little time: the student is waiting.
+SECONDS_TO_TRACE = 1.0
+
+_hints_given: Counter[str] = Counter()
+
+
+class NotYet(AssertionError):
+    """Fails the cell, as nbgrader and nbval need, in one line and with no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def check(name: str) -> None:
+    """Try your answer to an exercise, and say what to look at again if it is not right.
+
+    Parameters
+    ----------
+    name : str
+        The exercise, such as "predict".
+    """
+    keys = public_keys()
+    verdict = examine(_find(name, keys), keys, sys._getframe(1).f_globals)
+    show(verdict_bundle(verdict))
+    if verdict.status != "right":
+        raise NotYet(headline(verdict))
+
+
+def hint(name: str) -> None:
+    """Show a hint for an exercise. Each call adds the next one.
+
+    Parameters
+    ----------
+    name : str
+        The exercise, such as "predict".
+    """
+    hints = _find(name, public_keys()).hints
+    given = _hints_given[name] = min(_hints_given[name] + 1, len(hints))
+    numbered = [f"{number}. {text}" for number, text in enumerate(hints[:given], start=1)]
+    more = ["Run this again for the next one."] if given < len(hints) else []
+    show(note_bundle(f"{name}: hint {given} of {len(hints)}", *numbered, *more))
+
+
+def solved(*names: str) -> bool:
+    """Whether these exercises pass their checks. If not, say which one the cell waits for."""
+    keys = public_keys()
+    namespace = sys._getframe(1).f_globals
+    for name in names:
+        if not _passes(_find(name, keys), namespace, SECONDS_PER_CASE):
+            show(note_bundle(f"This cell waits for `{name}`. Run it again once that check passes."))
+            return False
+    return True
+
+
+def examine(
+    key: Key, keys: Mapping[str, Key], namespace: Namespace, seconds: float = SECONDS_PER_CASE
+) -> Verdict:
+    """Observe and judge; then look for the cause in an earlier exercise, or in a first step."""
+    verdict = judge(key, observe(key.code, key.names, namespace, seconds))
+    if verdict.status == "right":
+        return verdict
+    patience = min(seconds, SECONDS_TO_TRACE)
+    if earlier := _faulty_callee(key, keys, namespace, patience):
+        message = (
+            f"`{key.name}` calls `{earlier}`, which does not pass its own check yet. "
+            f"Mend `{earlier}` first, run the cells from there to here, then check again."
+        )
+        return replace(verdict, mistake=None, message=message)
+    if wants_steps(key, verdict):
+        steps = [step.code for step in key.steps]
+        return first_departure(key, verdict, observe(steps, key.names, namespace, seconds))
+    return verdict
+
+
+def _faulty_callee(
+    key: Key, keys: Mapping[str, Key], namespace: Namespace, seconds: float
+) -> str | None:
+    if not key.needs:
+        return None
+    called = functions_called(key.code[:2], key.names, namespace, seconds)
+    callees = (keys[name] for name in key.needs if name in called)
+    return next(
+        (callee.name for callee in callees if not _passes(callee, namespace, seconds)), None
+    )
+
+
+def _passes(key: Key, namespace: Namespace, seconds: float) -> bool:
+    return judge(key, observe(key.code, key.names, namespace, seconds)).status == "right"
+
+
+def _find(name: str, keys: Mapping[str, Key]) -> Key:
+    if not isinstance(name, str) or name not in keys:
+        known = ", ".join(f'"{known}"' for known in keys)
+        raise NotYet(f"Give the name of an exercise, in quotes. The exercises are {known}.")
+    return keys[name]

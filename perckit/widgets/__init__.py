@@ -1,0 +1,1 @@
+"""Sliders that drive a student's own functions, one module a lesson."""

@@ -1,0 +1,134 @@
+"""Every exercise that a course knows, and the keys that are computed from them."""
+
+import runpy
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+from textwrap import dedent
+from typing import Any
+
+from perckit.checking.judge import opening
+from perckit.checking.key import Key, KeyCase, KeyMistake, sealed
+from perckit.checking.observe import Observation, observe
+from perckit.checking.watchdog import TookTooLong, within
+from perclib.errors import CourseError
+from perclib.exercises import lessons
+from perclib.exercises.definition import Case, Exercise
+
+OWN_EXERCISES = "exercises"
+
+
+def packaged() -> dict[str, list[Exercise]]:
+    """The exercises that ship with perclib, by the name of their module."""
+    names = sorted(module.name for module in iter_modules(lessons.__path__))
+    return {name: list(import_module(f"{lessons.__name__}.{name}").EXERCISES) for name in names}
+
+
+def own(root: Path) -> list[Exercise]:
+    """The exercises that an instructor has defined in the course's exercises/ folder."""
+    found: list[Exercise] = []
+    for file in sorted((root / OWN_EXERCISES).glob("*.py")):
+        try:
+            found += runpy.run_path(str(file))["EXERCISES"]
+        except Exception as error:
+            raise CourseError(
+                f"{OWN_EXERCISES}/{file.name} must define a list EXERCISES, but gave {error!r}."
+            ) from error
+    return found
+
+
+class Catalogue(Mapping[str, Exercise]):
+    """Exercises by name. A later one takes the place of an earlier one with its name."""
+
+    def __init__(self, exercises: Iterable[Exercise]) -> None:
+        self._exercises = {exercise.name: exercise for exercise in exercises}
+
+    @classmethod
+    def of(cls, root: Path | None = None) -> "Catalogue":
+        """The packaged exercises, and those of the course at `root`."""
+        shipped = [exercise for lesson in packaged().values() for exercise in lesson]
+        return cls([*shipped, *(own(root) if root else [])])
+
+    def __getitem__(self, name: str) -> Exercise:
+        return self._exercises[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._exercises)
+
+    def __len__(self) -> int:
+        return len(self._exercises)
+
+    def needs(self, name: str) -> list[Exercise]:
+        """All that an answer may rely on, directly or not, earliest first."""
+        found: dict[str, Exercise] = {}
+        for earlier in self[name].needs:
+            if earlier not in self:
+                raise CourseError(f"Exercise {name} needs {earlier}, which is not defined.")
+            found |= {need.name: need for need in (*self.needs(earlier), self[earlier])}
+        return list(found.values())
+
+    def namespace(self, name: str, answer: str, seconds: float = 4.0) -> dict[str, Any]:
+        """The variables of a notebook in which `answer` follows right answers to all it needs."""
+        namespace: dict[str, Any] = {"__name__": "__main__"}
+        for need in self.needs(name):
+            exec(f"{dedent(need.setup)}\n{need.right_answers[0]}", namespace)
+        exec(dedent(self[name].setup), namespace)
+        for variable in self[name].variables:
+            namespace.pop(variable, None)
+        # As in a notebook, a cell may fail, and the check sees what it got round to defining.
+        with suppress(Exception, TookTooLong):
+            within(seconds, lambda: exec(dedent(answer), namespace))
+        return namespace
+
+    def key(self, name: str, *, hidden: bool = False, mistakes: bool = True) -> Key:
+        """Run the reference and each known mistake on the cases. `hidden` adds the grader's."""
+        exercise = self[name]
+        needs = self.needs(name)
+        names = list(dict.fromkeys(v for each in (exercise, *needs) for v in each.variables))
+        cases = [*exercise.cases, *(exercise.hidden if hidden else ())]
+
+        def results(answer: str, cases: Iterable[Case]) -> list[Observation]:
+            code = [case.code for case in cases]
+            seen = observe(code, names, self.namespace(name, answer))
+            return [
+                _essence(sealed(observation, case, exercise.decimals))
+                for observation, case in zip(seen, code, strict=True)
+            ]
+
+        def answered(cases: list[Case]) -> list[KeyCase]:
+            expected = results(exercise.reference or exercise.right_answers[0], cases)
+            for case, result in zip(cases, expected, strict=True):
+                if "value" not in result and "sealed" not in result:
+                    raise CourseError(f"{name}: the reference gives {result} on: {case.about}.")
+            return [KeyCase(c.about, c.code, e) for c, e in zip(cases, expected, strict=True)]
+
+        key = Key(
+            name=name,
+            names=names,
+            needs=[need.name for need in needs],
+            cases=answered(cases),
+            shown=len(exercise.cases),
+            steps=answered(list(exercise.steps)),
+            mistakes=[],
+            hints=list(exercise.hints),
+            tolerance=exercise.tolerance,
+            decimals=exercise.decimals,
+        )
+        try:
+            wrong = exercise.wrong_answers if mistakes else []
+        except ValueError as error:
+            raise CourseError(str(error)) from error
+        known = [KeyMistake(m.id, m.message, results(answer, cases)) for m, answer in wrong]
+        return replace(key, mistakes=known)
+
+
+def _essence(observation: Observation) -> Observation:
+    """Only what the judge compares: a wrong answer's own lines would be close to the answer."""
+    if "error" in observation:
+        return {"error": observation["error"], "message": opening(observation["message"])}
+    if "value" in observation:
+        return {"value": observation["value"]}
+    return {"endless": True} if "endless" in observation else observation

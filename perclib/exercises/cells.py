@@ -1,0 +1,80 @@
+"""Which cells of an instructor's notebook belong to which exercise."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+from IPython.core.inputtransformer2 import TransformerManager
+from nbformat import NotebookNode
+
+from perclib.errors import CourseError
+from perclib.exercises.catalogue import Catalogue
+from perclib.exercises.definition import Exercise
+
+HIDDEN_CALL = re.compile(
+    r"""^from perclib\.exercises import grade\s+grade\(["']([^"']+)["']\)""", re.MULTILINE
+)
+HIDDEN_REGION = re.compile(
+    r"^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*\n?", re.MULTILINE | re.DOTALL
+)
+
+
+@dataclass(frozen=True)
+class ExerciseCells:
+    """The methods of one class are separate exercises that share an answer cell."""
+
+    exercise: Exercise
+    answer: NotebookNode
+    test: NotebookNode
+
+
+def exercise_cells(notebook: NotebookNode, catalogue: Catalogue) -> list[ExerciseCells]:
+    """In the order of their test cells. Any other test cell is an ordinary nbgrader test."""
+    found = []
+    answers: list[NotebookNode] = []
+    for cell in notebook.cells:
+        flags = cell.metadata.get("nbgrader", {})
+        if cell.cell_type != "code":
+            continue
+        if flags.get("solution"):
+            answers.append(cell)
+        elif flags.get("grade") and (call := HIDDEN_CALL.search(cell.source)):
+            place = f"Cell {flags.get('grade_id')} grades {call[1]!r}"
+            if call[1] not in catalogue:
+                raise CourseError(f"{place}, but no exercise has that name.")
+            wanted = catalogue[call[1]].defined
+            holders = [answer for answer in answers if set(wanted) <= set(defined(answer.source))]
+            if not holders:
+                raise CourseError(f"{place}, but no answer cell above defines {', '.join(wanted)}.")
+            found.append(ExerciseCells(catalogue[call[1]], holders[-1], cell))
+    return found
+
+
+def parse(source: str) -> ast.Module:
+    """A cell's syntax tree, magics and all; empty if the cell is not valid Python."""
+    for spelling in (str, TransformerManager().transform_cell):
+        try:
+            return ast.parse(spelling(source))
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+    return ast.Module([], [])
+
+
+def defined(source: str) -> dict[str, ast.stmt]:
+    """The statement that defines each top-level name of a cell, and each "Class.method"."""
+    found: dict[str, ast.stmt] = {}
+    for statement in parse(source).body:
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            found[statement.name] = statement
+        if isinstance(statement, ast.ClassDef):
+            methods = [node for node in statement.body if isinstance(node, ast.FunctionDef)]
+            found |= {f"{statement.name}.{method.name}": method for method in methods}
+        if isinstance(statement, ast.Assign | ast.AnnAssign):
+            for node in ast.walk(statement):
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    found[node.id] = statement
+    return found
+
+
+def without_hidden_tests(source: str) -> str:
+    return HIDDEN_REGION.sub("", source).rstrip()

@@ -1,0 +1,21 @@
+"""The hidden test of an exercise, as plain nbgrader runs it: in the notebook's own kernel."""
+
+import sys
+from pathlib import Path
+
+from perckit.checking.judge import judge
+from perckit.checking.observe import observe
+from perckit.checking.tutor import NotYet
+from perclib.exercises.catalogue import Catalogue
+from perclib.folder import CONFIG_FILE
+
+
+def grade(name: str) -> None:
+    """Fail unless the notebook's answer to exercise `name` is right on the hidden cases too."""
+    here = Path.cwd()
+    # Only above the notebook, since a student can hand in a file of any name.
+    courses = [folder for folder in here.parents if (folder / CONFIG_FILE).is_file()]
+    key = Catalogue.of(courses[0] if courses else None).key(name, hidden=True, mistakes=False)
+    verdict = judge(key, observe(key.code, key.names, sys._getframe(1).f_globals))
+    if verdict.status != "right":
+        raise NotYet(f"{name}: not right on all of the grader's cases. {verdict.message}")

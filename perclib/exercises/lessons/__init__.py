@@ -1,0 +1,1 @@
+"""The exercises of each lesson. Every module here has a list EXERCISES."""

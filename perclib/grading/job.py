@@ -1,0 +1,31 @@
+"""What goes into running a notebook, and what comes out. Running needs no course or database."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from nbformat import NotebookNode
+
+from perclib.grading.records import TestResult
+
+
+@dataclass(frozen=True)
+class Job:
+    """One restored notebook, with all that it needs to run on any machine."""
+
+    id: str  # unique in a run
+    notebook_id: str  # the instructor's notebook: its file name without .ipynb
+    # The instructor's cells, hidden tests and metadata included, with the student's answers in
+    # the solution cells and their extra cells in between. No extra cell has nbgrader metadata.
+    notebook: NotebookNode
+    files: Mapping[str, bytes]  # to stand beside it, by relative path; the instructor's have won
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A job that has run."""
+
+    id: str
+    notebook: NotebookNode  # the job's cells, with their outputs
+    tests: list[TestResult]  # one for each autograded test cell
+    notes: list[str] = field(default_factory=list)  # for the instructor; a student may see them
+    review: list[str] = field(default_factory=list)  # reasons why a person should look
