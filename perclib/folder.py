@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from perclib.errors import CourseError
 
 if TYPE_CHECKING:
+    from nbformat import NotebookNode
     from nbgrader.api import Gradebook
     from nbgrader.coursedir import CourseDirectory
     from traitlets.config import Config
@@ -90,6 +91,17 @@ class Course:
     def notebooks(self, assignment: str) -> list[Path]:
         """The instructor's notebooks of one assignment."""
         return sorted(self.path("source", assignment).glob("*.ipynb"))
+
+    def read(self, notebook: Path) -> NotebookNode:
+        """One of the instructor's notebooks."""
+        import nbformat
+
+        try:
+            read: NotebookNode = nbformat.reads(notebook.read_text("utf-8-sig"), as_version=4)
+        except (ValueError, AttributeError, nbformat.ValidationError) as error:
+            name = os.path.relpath(notebook, self.root)
+            raise CourseError(f"{name} cannot be read as a notebook: {error}") from error
+        return read
 
     def gradebook(self) -> Gradebook:
         """nbgrader's gradebook, created if need be. Use it in a `with` block."""

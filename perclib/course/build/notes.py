@@ -1,0 +1,23 @@
+"""The list of misconceptions that ends a lesson's teaching notes."""
+
+from pathlib import Path
+
+from perclib.exercises.catalogue import Catalogue
+from perclib.folder import Course
+
+MARKER = "<!-- misconceptions -->"
+
+
+def teaching_notes(
+    course: Course, assignment: str, names: list[str], catalogue: Catalogue
+) -> dict[Path, bytes]:
+    """The notes, with all that follows the marker written anew; nothing if there are none."""
+    path = course.root / "docs" / "teaching" / f"{assignment}.md"
+    written, marker, _ = (path.read_text("utf-8") if path.is_file() else "").partition(MARKER)
+    if not marker:
+        return {}
+    lines = [written + marker, "", "`perclib build` writes this list from the exercises."]
+    for name in names:
+        lines += ["", f"### {name}", ""]
+        lines += [f"- **{mistake.id}**: {mistake.message}" for mistake in catalogue[name].mistakes]
+    return {path: "\n".join([*lines, ""]).encode()}

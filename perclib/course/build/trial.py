@@ -1,0 +1,121 @@
+"""Run a lesson twice: its model answers must earn every mark, and its blank release none."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import DEVNULL
+from tempfile import TemporaryDirectory
+
+from jupyter_client.kernelspec import NoSuchKernel
+from nbclient import NotebookClient
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from nbformat import NotebookNode
+from nbgrader.utils import determine_grade, is_grade, is_solution
+
+from perclib.course.build.editions import Editions
+from perclib.errors import CourseError
+from perclib.exercises.catalogue import OWN_EXERCISES
+from perclib.exercises.cells import HIDDEN_CALL
+from perclib.folder import CONFIG_FILE, Course
+
+SECONDS_PER_CELL = 300
+
+
+@dataclass(frozen=True)
+class Trial:
+    notebook: NotebookNode
+    problems: list[str]
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Runs notebooks in a scratch folder, beside an assignment's files."""
+
+    course: Course
+    files: Mapping[str, bytes]
+
+    def solve(self, lesson: Editions) -> Trial:
+        """The executed solution, which holds no hidden test and no output of one."""
+        model = self._run(lesson, lesson.model)
+        problems = [f"{lesson.place(i)}: {problem}" for i, problem in _failures(model)]
+        pairs = list(zip(model.cells, lesson.solution.cells, strict=True))
+        # Our own hidden tests are silent. Any other may have printed.
+        if any(a.source != b.source and not _is_ours(a.source) for a, b in pairs):
+            return Trial(self._run(lesson, lesson.solution), problems)
+        for executed, shown in pairs:
+            executed.update(source=shown.source, metadata=shown.metadata)
+        return Trial(model, problems)
+
+    def leave_blank(self, lesson: Editions) -> Trial:
+        blank = self._run(lesson, lesson.blank)
+        problems = [
+            f"{lesson.place(index)}: the blank release earns {_score(cell):g} for this test."
+            for index, cell in enumerate(blank.cells)
+            if _is_test(cell) and _score(cell) > 0
+        ]
+        return Trial(blank, problems)
+
+    def _run(self, lesson: Editions, notebook: NotebookNode) -> NotebookNode:
+        executed = deepcopy(notebook)
+        started: list[int] = []
+        with TemporaryDirectory(prefix="perclib-") as scratch:
+            client = NotebookClient(
+                executed,
+                timeout=SECONDS_PER_CELL,
+                startup_timeout=SECONDS_PER_CELL,
+                allow_errors=True,
+                record_timing=False,
+                coalesce_streams=True,
+                store_widget_state=False,
+                shutdown_kernel="immediate",
+                on_cell_execute=lambda cell, cell_index: started.append(cell_index),
+                resources={"metadata": {"path": str(self._lay_out(Path(scratch)))}},
+            )
+            try:
+                client.execute(env=os.environ | {"OMP_NUM_THREADS": "1"}, stderr=DEVNULL)
+            except NoSuchKernel as error:
+                raise CourseError(f"{lesson.name}: {error} is installed.") from error
+            except (CellTimeoutError, DeadKernelError) as error:
+                reason = f"it killed the kernel or ran past {SECONDS_PER_CELL} s"
+                raise CourseError(f"{lesson.place(started[-1])}: {reason}.") from error
+        executed.metadata = notebook.metadata  # without this machine's Python version
+        return executed
+
+    def _lay_out(self, scratch: Path) -> Path:
+        """A course in miniature, in which a hidden test finds the instructor's own exercises."""
+        (scratch / CONFIG_FILE).touch()
+        if (own := self.course.root / OWN_EXERCISES).is_dir():
+            shutil.copytree(own, scratch / OWN_EXERCISES)
+        folder = scratch / "lesson"
+        folder.mkdir()
+        for name, content in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        return folder
+
+
+def _failures(model: NotebookNode) -> Iterator[tuple[int, str]]:
+    for index, cell in enumerate(model.cells):
+        errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
+        if errors and "raises-exception" not in cell.metadata.get("tags", []):
+            what = "the model answer fails this test" if _is_test(cell) else "it raises an error"
+            yield index, f"{what}. {errors[0].ename}: {errors[0].evalue}"
+        elif _is_test(cell) and _score(cell) < (points := cell.metadata.nbgrader.points):
+            yield index, f"the model answer earns only {_score(cell):g} of {points:g}."
+
+
+def _is_test(cell: NotebookNode) -> bool:
+    return bool(cell.cell_type == "code" and is_grade(cell) and not is_solution(cell))
+
+
+def _is_ours(source: str) -> bool:
+    hidden = source.partition("BEGIN HIDDEN TESTS")[2].partition("END HIDDEN TESTS")[0]
+    return source.count("BEGIN HIDDEN") == 1 and not HIDDEN_CALL.sub("", hidden).strip("#\n ")
+
+
+def _score(cell: NotebookNode) -> float:
+    outputs = [output for output in cell.outputs if output.output_type != "stream"]
+    return float(determine_grade(NotebookNode(cell, outputs=outputs))[0])

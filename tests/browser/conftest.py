@@ -1,0 +1,81 @@
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from dataclasses import dataclass
+
+import pytest
+
+from perclib.folder import put_scripts_on_path
+
+QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PATIENCE = 120  # seconds; a busy machine is no failure
+
+
+@pytest.fixture
+def page():
+    playwright = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        # CI must not pass by skipping.
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    playwright.expect.set_options(timeout=PATIENCE * 1000)
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.set_default_timeout(PATIENCE * 1000)
+        yield page
+        browser.close()
+
+
+@dataclass
+class Server:
+    port: int
+    token: str
+
+    def url(self, path):
+        return f"http://127.0.0.1:{self.port}/{path}?token={self.token}"
+
+
+@pytest.fixture
+def jupyter_lab(tmp_path_factory):
+    """Start JupyterLab in a folder: `jupyter_lab(folder).url("lab/tree/x.ipynb")`."""
+    processes = []
+
+    def start(folder):
+        put_scripts_on_path()
+        home = tmp_path_factory.mktemp("jupyter")
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            server = Server(probe.getsockname()[1], secrets.token_hex())
+        command = [
+            *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+            *("--ip=127.0.0.1", f"--port={server.port}", "--ServerApp.port_retries=0"),
+            "--LabApp.news_url=None",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            "--LabApp.extension_manager=readonly",
+            "--LabApp.expose_app_in_browser=True",
+        ]
+        private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+        env = os.environ | {name: str(home / name) for name in private}
+        env["JUPYTER_TOKEN"] = server.token
+        with (home / "log").open("w") as log:
+            processes.append(subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log))
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        deadline = time.monotonic() + PATIENCE
+        while processes[-1].poll() is None and time.monotonic() < deadline:
+            try:
+                direct.open(server.url("api/status")).close()
+                return server
+            except OSError:
+                time.sleep(0.3)
+        pytest.fail(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
+
+    yield start
+    for process in processes:
+        process.terminate()
+        process.wait(PATIENCE)
