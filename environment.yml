@@ -15,6 +15,9 @@ dependencies:
   - ipywidgets
   - numba
   - rich
+  - filelock
+  - rapidfuzz
+  - sqlalchemy
   - distributed
   - hypothesis
   - pytest-xdist
