@@ -16,7 +16,7 @@ def init(folder: Path) -> Course:
         raise CourseError(f"{folder} already holds something. Name a new or an empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for name in CONTENTS:
-        if (original := _template() / name).is_dir():
+        if (original := template() / name).is_dir():
             shutil.copytree(original, folder / name, ignore=shutil.ignore_patterns(".*", "__*"))
         else:
             shutil.copyfile(original, folder / name)
@@ -24,7 +24,7 @@ def init(folder: Path) -> Course:
     return Course(folder.resolve())
 
 
-def _template() -> Path:
+def template() -> Path:
     """Inside an installed package; in a checkout, the repository itself."""
     package = Path(perclib.__file__).parent
     return package / "template" if (package / "template").is_dir() else package.parent

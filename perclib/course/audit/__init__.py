@@ -37,12 +37,9 @@ def audit(course: Course, assignment: str | None = None) -> None:
                 say(f"{found.name}: mutant `{change}` is equivalent. {reason}")
     if shortfalls := [f"{f.name}: {short}" for f in findings for short in f.shortfalls]:
         raise CourseError("\n".join(["These fall short.", *shortfalls]))
-    named, killed, tried = (
-        sum(getattr(f, n) for f in findings) for n in ("named", "killed", "mutants")
-    )
-    say(
-        f"{len(findings)} exercises pass: {named} mistakes named, {killed} of {tried} mutants killed."
-    )
+    named = sum(found.named for found in findings)
+    killed = f"{sum(f.killed for f in findings)} of {sum(f.mutants for f in findings)}"
+    say(f"{len(findings)} exercises pass: {named} mistakes named, {killed} mutants killed.")
 
 
 def _row(found: Findings) -> tuple[str, ...]:

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: setup demo lab test lint lessons
+
+setup: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@
+
+# perclib overwrites nothing, so a second demo goes into demo-2, and so on.
+demo: $(READY)
+	@folder=demo; n=1; while [ -e $$folder ]; do n=$$((n + 1)); folder=demo-$$n; done; \
+	$(BIN)/perclib demo $$folder
+
+# A lesson is copied once: your work in my-work/ is never replaced.
+lab: $(READY)
+	@mkdir -p my-work; for lesson in release/*; do \
+	[ -e "my-work/$${lesson#release/}" ] || cp -R "$$lesson" my-work/; done
+	cd my-work && PATH="$(CURDIR)/$(BIN):$$PATH" ../$(BIN)/jupyter lab $(LAB_OPTIONS)
+
+test: export OMP_NUM_THREADS = 1
+test: lint lessons
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --nbval solutions tests
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+lessons: $(READY)
+	$(BIN)/perclib build --check
+	$(BIN)/perclib audit
