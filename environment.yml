@@ -15,6 +15,9 @@ dependencies:
   - ipywidgets
   - numba
   - rich
+  - latex2mathml
+  - mdit-py-plugins
+  - nh3
   - filelock
   - rapidfuzz
   - sqlalchemy
