@@ -2,6 +2,7 @@
 
 from traitlets.config import Config
 
+from perclib.course import formgrader
 from perclib.folder import put_scripts_on_path
 
 
@@ -11,3 +12,4 @@ def configure(c: Config) -> None:
     c.CourseDirectory.solution_directory = "solutions"
     # A fresh clone has release/ but no gradebook, which nbgrader would skip and leave empty.
     c.GenerateAssignment.force = True
+    formgrader.configure(c)

@@ -1,0 +1,111 @@
+"""The instructor's notebook: what in it is secret, and what the marker needs from it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from traitlets.config import Config
+
+Cell = dict[str, Any]
+
+# Shorter lines, such as `return w, b`, turn up by chance and give nothing away.
+SHORTEST_SECRET = 12
+
+
+def read_cells(path: Path) -> list[Cell]:
+    """A notebook's cells. nbformat would validate them too, which takes longer than the page."""
+    cells: list[Cell] = json.loads(path.read_bytes())["cells"]
+    return [cell | {"source": joined(cell["source"])} for cell in cells]
+
+
+def joined(text: str | list[str]) -> str:
+    return text if isinstance(text, str) else "".join(text)
+
+
+def flags(cell: Cell) -> dict[str, Any]:
+    """The cell's nbgrader metadata."""
+    return dict(cell.get("metadata", {}).get("nbgrader", {}))
+
+
+class Original:
+    """One notebook of source/, with its regions marked as the course's configuration says."""
+
+    def __init__(self, path: Path, config: Config) -> None:
+        def region(section: str, option: str, words: str) -> tuple[str, str]:
+            return (
+                config[section].get(f"begin_{option}_delimeter", f"BEGIN {words}"),
+                config[section].get(f"end_{option}_delimeter", f"END {words}"),
+            )
+
+        self.path = path
+        self._hidden = region("ClearHiddenTests", "test", "HIDDEN TESTS")
+        self._scheme = region("ClearMarkScheme", "mark_scheme", "MARK SCHEME")
+        self._solution = region("ClearSolutions", "solution", "SOLUTION")
+        cells = read_cells(path) if path.is_file() else []
+        self._cells = {flags(cell).get("grade_id"): cell for cell in cells if flags(cell)}
+        self._prose = {
+            self.public(cell): cell
+            for cell in cells
+            if cell["cell_type"] == "markdown" and not flags(cell).get("solution")
+        }
+        lines = {line.strip() for cell in cells for line in self._secret(cell).split("\n")}
+        self.secrets = {line for line in lines if len(line) >= SHORTEST_SECRET}
+        self.secrets |= {self._hidden[0], self._hidden[1], self._scheme[0]}
+
+    def public(self, cell: Cell) -> str:
+        """The source of a cell, graded or original, less all that a student may not see."""
+        source = _split(_split(cell["source"], self._hidden)[0], self._scheme)[0]
+        # In an answer cell, whatever stands in a solution region is the student's own.
+        return source if flags(cell).get("solution") else _split(source, self._solution)[0]
+
+    def prose(self, cell: Cell) -> Cell | None:
+        """The instructor's Markdown cell with this very text, if there is one."""
+        return None if flags(cell).get("solution") else self._prose.get(self.public(cell))
+
+    def lines_before_hidden_tests(self, cell: Cell) -> list[str] | None:
+        """None if the cell hides no test, and hid none when it was graded."""
+        original = self._cells.get(flags(cell).get("grade_id"), cell)
+        for source in (cell["source"], original["source"]):
+            if self._hidden[0] in source:
+                return list(source.partition(self._hidden[0])[0].split("\n")[:-1])
+        return None
+
+    def mark_scheme(self, cell: Cell) -> Cell | None:
+        """For a cell that a person marks: a cell that holds the model answer and the scheme."""
+        original = self._cells.get(flags(cell).get("grade_id"))
+        if original is None:
+            return None
+        kind = flags(original)
+        if not (kind.get("task") or (kind.get("solution") and kind.get("grade"))):
+            return None
+        lines = original["source"].split("\n") if kind.get("solution") else None
+        delimiters = (*self._solution, *self._scheme)
+        source = (
+            "\n".join("" if any(mark in line for mark in delimiters) else line for line in lines)
+            if lines
+            else self._secret(original)
+        )
+        return original | {"source": source} if source.strip() else None
+
+    def _secret(self, cell: Cell) -> str:
+        source: str = cell["source"]
+        if flags(cell).get("solution") and self._solution[0] not in source:
+            return source
+        regions = (self._hidden, self._scheme, self._solution)
+        return "\n".join(_split(source, region)[1] for region in regions)
+
+
+def _split(source: str, region: tuple[str, str]) -> tuple[str, str]:
+    """What lies outside the regions, and what lies inside. One that never ends takes the rest."""
+    begin, end = region
+    if begin not in source:
+        return source.strip("\n"), ""
+    outside: list[str] = []
+    inside: list[str] = []
+    lines = outside
+    for line in source.split("\n"):
+        if begin in line or end in line:
+            lines = inside if begin in line else outside
+        else:
+            lines.append(line)
+    return "\n".join(outside).strip("\n"), "\n".join(inside)

@@ -1,0 +1,125 @@
+"""What a class's marks add up to: the figures behind the class report."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import ceil
+from statistics import fmean, median
+
+from perckit.checking.judge import Verdict
+from perclib.course.marks import Mark, StudentMarks
+from perclib.course.report.outcomes import Outcome, outcome
+from perclib.exercises.cells import defined, parse
+
+MOST_BARS = 16
+LONGEST_SAMPLE = 40  # lines
+
+
+@dataclass(frozen=True)
+class Bar:
+    """The marks from `low` up to the next bar's."""
+
+    low: int
+    count: int
+
+
+@dataclass
+class Item:
+    """How the class did on one exercise, test or written answer."""
+
+    mark: Mark  # anybody's, for its name and maximum
+    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    scores: list[float] = field(default_factory=list)
+
+    @property
+    def pass_rate(self) -> float:
+        return self.outcomes[Outcome.RIGHT] / self.outcomes.total()
+
+    @property
+    def mean(self) -> float | None:
+        return fmean(self.scores) if self.scores else None
+
+
+@dataclass(frozen=True)
+class Group:
+    """Students who made one known mistake, or whose answers did the same on every case."""
+
+    verdict: Verdict
+    sample: str
+    students: list[StudentMarks]
+
+
+class Summary:
+    """Only work that was marked counts: a missing or unreadable submission is not a zero."""
+
+    def __init__(self, everyone: Sequence[StudentMarks]) -> None:
+        self.everyone = everyone
+        self.missing = [each for each in everyone if each.status == "missing"]
+        self.review = [each for each in everyone if each.status in ("needs-review", "unreadable")]
+        self.noted = [each for each in everyone if each.status == "graded" and each.notes]
+        self.marked = [
+            each
+            for each in everyone
+            if each.status in ("graded", "needs-review") and each.score is not None
+        ]
+        scores = [each.score or 0.0 for each in self.marked]
+        self.max_score = max((each.max_score for each in everyone), default=0.0)
+        self.median = median(scores) if scores else None
+        self.bar_width = max(1, ceil(self.max_score / MOST_BARS))
+        self.bars = _bars(scores, self.max_score, self.bar_width)
+        self.items = _items(self.marked)
+        self.waiting = sum(item.outcomes[Outcome.WAITING] for item in self.items)
+        groups = _groups(self.marked)
+        self.named = [group for group in groups if group.verdict.mistake]
+        self.unnamed = [group for group in groups if not group.verdict.mistake]
+
+
+def _bars(scores: list[float], max_score: float, width: int) -> list[Bar]:
+    last = int(max_score // width)
+    counts = Counter(min(max(int(score // width), 0), last) for score in scores)
+    return [Bar(index * width, counts[index]) for index in range(last + 1)]
+
+
+def _items(students: list[StudentMarks]) -> list[Item]:
+    items: dict[tuple[str, str], Item] = {}
+    for mark in (mark for student in students for mark in student.marks):
+        item = items.setdefault((mark.notebook, mark.cell), Item(mark))
+        item.outcomes[outcome(mark)] += 1
+        if mark.score is not None:
+            item.scores.append(mark.score)
+    return list(items.values())
+
+
+def _groups(students: list[StudentMarks]) -> list[Group]:
+    """The largest first."""
+    alike: dict[tuple[str, str], list[tuple[StudentMarks, Verdict, str]]] = defaultdict(list)
+    for student in students:
+        for mark in student.marks:
+            verdict = mark.verdict
+            if verdict and verdict.status == "wrong" and outcome(mark) is not Outcome.RIGHT:
+                key = verdict.name, verdict.mistake or verdict.behaviour
+                alike[key].append((student, verdict, mark.answer))
+    groups = []
+    for members in sorted(alike.values(), key=len, reverse=True):
+        # The shortest answer shows the mistake with the least around it.
+        _, verdict, answer = min(members, key=lambda member: (not member[2], len(member[2])))
+        groups.append(Group(verdict, _sample(answer, verdict.name), [who for who, *_ in members]))
+    return groups
+
+
+def _sample(answer: str, name: str) -> str:
+    """The answer without its docstrings, which everyone shares; of a class, the one method."""
+    lines = answer.split("\n")
+    kept = set(range(1, len(lines) + 1))
+    if "." in name and (method := defined(answer).get(name)):
+        kept &= _line_numbers(method)
+    for node in ast.walk(parse(answer)):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            kept -= _line_numbers(node.body[0]) - {node.lineno}
+    shown = [lines[number - 1] for number in sorted(kept) if lines[number - 1].strip()]
+    return "\n".join(shown[:LONGEST_SAMPLE] + ["# …"] * (len(shown) > LONGEST_SAMPLE))
+
+
+def _line_numbers(statement: ast.stmt) -> set[int]:
+    return set(range(statement.lineno, (statement.end_lineno or statement.lineno) + 1))
