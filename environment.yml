@@ -22,6 +22,7 @@ dependencies:
   - rapidfuzz
   - sqlalchemy
   - distributed
+  - hatchling
   - hypothesis
   - pytest-xdist
   - pip

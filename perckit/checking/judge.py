@@ -117,7 +117,8 @@ def evidence(case: KeyCase, seen: Observation) -> Evidence:
     else:
         got = "nothing: it was stopped"
     expected = spell(case.expected["value"]) if "value" in case.expected else ""
-    if "value" in seen and (form := _outline(case.expected)) != outline(seen["value"]):
+    has_form = seen.get("value") not in (None, ELLIPSIS)
+    if has_form and (form := _outline(case.expected)) != outline(seen["value"]):
         got += _aside(got, outline(seen["value"]))
         expected += _aside(expected, form) if expected else form
     return Evidence(

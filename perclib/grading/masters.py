@@ -1,5 +1,6 @@
 """The instructor's notebooks, at the stages through which nbgrader's generate_assignment goes."""
 
+import logging
 from collections.abc import Iterable
 from contextlib import chdir
 from copy import deepcopy
@@ -7,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions, SaveCells
@@ -15,6 +15,9 @@ from traitlets.utils.importstring import import_item
 
 from perclib.errors import CourseError
 from perclib.folder import Course
+
+# nbgrader logs the whole cell that it then raises an error about; the error is enough.
+QUIET = logging.Logger("quiet", logging.CRITICAL)
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,9 @@ def read_masters(course: Course, assignment: str) -> list[Master]:
     """Prepared by the course's own preprocessors, so headers, stubs and autotests all hold."""
     converter = GenerateAssignment(coursedir=course.directory, config=deepcopy(course.config))
     kinds = [import_item(k) if isinstance(k, str) else k for k in converter.preprocessors]
-    steps = [kind(parent=converter) if isinstance(kind, type) else kind for kind in kinds]
+    steps = [
+        kind(parent=converter, log=QUIET) if isinstance(kind, type) else kind for kind in kinds
+    ]
     # nbgrader looks for headers and autotest templates from the course's root.
     with chdir(course.root):
         return [_prepare(course, path, steps) for path in course.notebooks(assignment)]
@@ -42,17 +47,35 @@ def _prepare(course: Course, path: Path, steps: Iterable[Any]) -> Master:
         "metadata": {"name": path.stem, "path": str(path.parent)},
         "nbgrader": {"student": ".", "assignment": path.parent.name, "notebook": path.stem},
     }
-    try:
-        notebook = solved = blank = nbformat.read(path, as_version=4)
-        for step in steps:
-            if isinstance(step, ClearSolutions):
-                solved = deepcopy(notebook)
-            if isinstance(step, SaveCells):
-                blank = deepcopy(notebook)
-            else:
-                notebook, resources = step(notebook, resources)
-    except Exception as error:
-        place = f"{course.directory.source_directory}/{path.parent.name}/{path.name}"
-        cause = str(error.__context__ or error).partition("\n")[0]
-        raise CourseError(f"nbgrader cannot use {place}: {cause}") from error
+    name = f"{path.parent.name}/{path.name}"
+    notebook = solved = blank = course.read(path)
+    for step in steps:
+        if isinstance(step, ClearSolutions):
+            solved = deepcopy(notebook)
+        if isinstance(step, SaveCells):
+            blank = deepcopy(notebook)
+        else:
+            notebook = _apply(step, notebook, resources, name)
     return Master(path.stem, solved, blank, notebook)
+
+
+def _apply(step: Any, notebook: NotebookNode, resources: dict[str, Any], name: str) -> NotebookNode:
+    cells = deepcopy(notebook.cells)
+    try:
+        result: NotebookNode = step(notebook, resources)[0]
+    except Exception as error:
+        cause = str(error.__context__ or error).partition("\n")[0]
+        # nbgrader does not say which cell, so find the shortest start of the notebook that fails.
+        for index, cell in enumerate(cells):
+            try:
+                step(NotebookNode(notebook, cells=deepcopy(cells[: index + 1])), resources)
+            except Exception:
+                name = cell_place(name, cell, index)
+                break
+        raise CourseError(f"nbgrader cannot use {name}: {cause}") from error
+    return result
+
+
+def cell_place(notebook: str, cell: NotebookNode, index: int) -> str:
+    label = cell.metadata.get("nbgrader", {}).get("grade_id") or cell.get("id")
+    return f"{notebook}, cell {index + 1}" + (f" ({label})" if label else "")

@@ -47,7 +47,7 @@ def _make(course: Course, assignments: list[str]) -> Products:
     lessons: list[tuple[Editions, Bench]] = []
     problems: list[str] = []
     for assignment in assignments:
-        notebooks = [editions(course, path) for path in course.notebooks(assignment)]
+        notebooks = editions(course, assignment)
         names = [name for each in notebooks for name in _exercise_names(each, catalogue)]
         keys = key_files(course, assignment, names, catalogue)
         files = other_files(course, assignment) | keys.beside_notebooks

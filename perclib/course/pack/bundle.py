@@ -4,12 +4,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 import perckit
-from perclib.course.build.editions import editions
 from perclib.course.build.products import Products, notebook_bytes
 from perclib.course.init import template
 from perclib.course.pack.archive import TEXTS, tree
 from perclib.errors import CourseError
 from perclib.folder import Course
+from perclib.grading.masters import read_masters
 
 BUNDLE = "perceptron-lessons"  # the first cell of every lesson names it
 
@@ -33,8 +33,8 @@ def _require_current_release(course: Course, assignment: str) -> None:
     """An edited release may hold the answers that the instructor typed while trying it."""
     expected = Products(course.directory.ignore)
     folder = course.path("release", assignment)
-    for path in course.notebooks(assignment):
-        expected.files[folder / path.name] = notebook_bytes(editions(course, path).release)
+    for master in read_masters(course, assignment):
+        expected.files[folder / f"{master.id}.ipynb"] = notebook_bytes(master.released)
     if expected.stale() or set(folder.glob("*.ipynb")) - set(expected.files):
         raise CourseError(
             f"The release of {assignment} is missing, or is not what source/ makes. "

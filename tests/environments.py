@@ -1,0 +1,31 @@
+"""New virtual environments that borrow this one's heavy libraries, but not its perclib."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+# As on a machine where nothing has been activated.
+BARE = {"PATH": os.defpath}
+
+
+def new_environment(folder):
+    """The path of its Python."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    (packages,) = folder.glob("lib/python3*/site-packages")
+    borrowed = folder / "borrowed"
+    borrowed.mkdir()
+    for entry in Path(sysconfig.get_path("purelib")).iterdir():
+        if not entry.name.lstrip("_").startswith(("perclib", "perckit", "editable")):
+            (borrowed / entry.name).symlink_to(entry)
+    (packages / "borrowed.pth").write_text(f"{borrowed}\n")
+    (folder / "bin" / "alembic").symlink_to(Path(sysconfig.get_path("scripts"), "alembic"))
+    return folder / "bin" / "python"
+
+
+def pip_install(python, requirement):
+    """Fails if it would need a library that is not here already."""
+    command = [python, "-m", "pip", "install", "--no-index", "--no-build-isolation", requirement]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
