@@ -1,0 +1,157 @@
+"""The pictures of lesson 1."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from perckit.data import Labels, Rows
+from perckit.plots.canvas import (
+    CROSSES,
+    GREEN,
+    INK,
+    PURPLE,
+    Picture,
+    draw_line,
+    draw_regions,
+    drawing,
+    ring,
+    scatter_classes,
+)
+from perckit.replay import Run
+
+Score = Callable[[Rows], ArrayLike]
+Labelled = tuple[Rows, Labels]
+
+
+def plot_data(X: Rows, y: Labels) -> Picture:
+    """The rows as points in the plane."""
+    alt = f"Scatter plot of {len(X)} points: class −1 as blue dots, class +1 as orange triangles."
+    with drawing(alt) as picture:
+        (axes,) = picture.axes
+        scatter_classes(axes, X, y)
+        axes.set_title(f"{len(X)} points in two classes")
+        axes.legend(loc="lower right")
+    return picture
+
+
+def plot_weights(score: Score, X: Rows, y: Labels, w: Rows, b: float) -> Picture:
+    """The boundary, with w as an arrow that stands on it. Equal axes keep the angle true."""
+    alt = "A boundary across the data. The arrow w stands at a right angle to it, on the +1 side."
+    with drawing(alt) as picture:
+        (axes,) = picture.axes
+        scatter_classes(axes, X, y)
+        axes.set_aspect("equal")
+        draw_regions(axes, score)
+        if np.any(w):
+            centre = X.mean(axis=0)
+            foot = centre - np.asarray(score(centre[None]))[0] * w / np.dot(w, w)
+            arrow = {"arrowstyle": "-|>", "color": INK, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
+            axes.annotate("", tuple(foot + w), tuple(foot), arrowprops=arrow)
+            axes.annotate("w", tuple(foot + w), (4, 4), textcoords="offset points", weight="bold")
+        axes.set_title(_model(w, b))
+        axes.legend(loc="lower right")
+    return picture
+
+
+def plot_boundary(
+    score: Score, training: Labelled, test: Labelled | None = None, title: str = ""
+) -> Picture:
+    """Where any score function is zero, over training rows (solid) and test rows (crosses)."""
+    points = "training points" if test is None else "training points (solid) and test crosses"
+    with drawing(f"The boundary, with each side shaded, over the {points}. {title}") as picture:
+        (axes,) = picture.axes
+        scatter_classes(axes, *training, role="training")
+        if test is not None:
+            scatter_classes(axes, *test, role="test", markers=CROSSES)
+        draw_regions(axes, score)
+        axes.set_title(title)
+        axes.legend(loc="lower right")
+    return picture
+
+
+def plot_loss() -> Picture:
+    """What one row costs, as a function of its signed score."""
+    alt = (
+        "Two losses against the signed score m. Counting mistakes is a step from 1 down to 0 at "
+        "m = 0. The perceptron loss slopes down to 0 at m = 0, and is flat from there on."
+    )
+    with drawing(alt, size=(6.4, 3.0)) as picture:
+        (axes,) = picture.axes
+        axes.plot([-2, 0, 2], [2, 0, 0], color=GREEN, linewidth=2.5, label="perceptron loss")
+        axes.plot([-2, 0, 0, 2], [1, 1, 0, 0], "--", color=INK, label="counting mistakes")
+        axes.set(xlabel="signed score m (wrong on the left, right on the right)", ylabel="loss")
+        axes.legend()
+    return picture
+
+
+def plot_step(run: Run, step: int) -> Picture:
+    """One step, counted from 1: its row ringed, the boundary before it dashed, and after solid."""
+    epoch, row = divmod(step - 1, len(run.X))
+    updated = step in run.updates
+    outcome = "a mistake, so an update" if updated else "right, so no change"
+    title = f"Epoch {epoch + 1}, row {row + 1}: {outcome}"
+    with drawing(f"{title}. The row is ringed, and the old boundary dashed.") as picture:
+        (axes,) = picture.axes
+        scatter_classes(axes, run.X, run.y)
+        ring(axes, run.X[row])
+        if updated:
+            draw_line(axes, run.w[step - 1], run.b[step - 1], linestyle="--", label="before")
+        draw_line(axes, run.w[step], run.b[step], label="now")
+        axes.set_title(title, loc="left")
+        axes.set_title(f"mistakes so far: {sum(t <= step for t in run.updates)}", loc="right")
+        axes.legend(loc="lower right")
+    return picture
+
+
+def plot_errors(training: Sequence[float], test: Sequence[float]) -> Picture:
+    """The error rates after each epoch."""
+    with drawing(_errors_in_words(training), size=(6.4, 3.4)) as picture:
+        _draw_errors(picture.axes[0], training, test)
+    return picture
+
+
+def plot_separation(
+    class_sep: float, data: Labelled, training: Sequence[float], test: Sequence[float]
+) -> Picture:
+    """The data beside its error curves, on axes that stay put as `class_sep` changes."""
+    alt = f"The toy data with class_sep = {class_sep:.2f}. {_errors_in_words(training)}"
+    with drawing(alt, columns=2, size=(8.4, 3.4)) as picture:
+        left, right = picture.axes
+        scatter_classes(left, *data)
+        left.set(xlim=(-5, 5), ylim=(-6, 3), xticks=[-4, 0, 4], yticks=[-4, 0])
+        left.set_title(f"class_sep = {class_sep:.2f}")
+        _draw_errors(right, training, test)
+    return picture
+
+
+def plot_attempt(score: Score, data: Labelled, w: Rows, b: float, error: float) -> Picture:
+    """A boundary that was chosen by hand, and its error rate."""
+    n = len(data[0])
+    return plot_boundary(
+        score, data, title=f"{_model(w, b)}: error {error:.3f} ({round(error * n)} of {n} wrong)"
+    )
+
+
+def _draw_errors(axes: Axes, training: Sequence[float], test: Sequence[float]) -> None:
+    epochs = range(1, len(training) + 1)
+    axes.plot(epochs, training, "o-", color=GREEN, markersize=5, label="training")
+    axes.plot(epochs, test, "s--", color=PURPLE, markersize=5, label="test")
+    axes.set(
+        xlabel="epoch", ylabel="error rate", xticks=epochs[::2], title="Error after each epoch"
+    )
+    axes.set(ylim=(-0.02, 0.68), yticks=[0, 0.2, 0.4, 0.6])
+    axes.legend(loc="upper right", ncols=2)
+
+
+def _errors_in_words(training: Sequence[float]) -> str:
+    return (
+        f"Training and test error against epoch. Over {len(training)} epochs the training error "
+        f"lies between {min(training):.3f} and {max(training):.3f}, and ends at {training[-1]:.3f}."
+    )
+
+
+def _model(w: Rows, b: float) -> str:
+    w1, w2, b = np.round([*w, b], 2) + 0.0
+    return f"w = ({w1:g}, {w2:g}), b = {b:g}".replace("-", "−")

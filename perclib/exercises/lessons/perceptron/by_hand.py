@@ -1,0 +1,122 @@
+"""Exercise 3: three epochs on paper."""
+
+from perclib.exercises import Case, Exercise, Mistake
+
+NAMES = ["after_epoch_1", "after_epoch_2", "after_epoch_3"]
+
+WORKED_BY_PROGRAM = """
+rows = np.array([[1, 1, 1], [1, 1, 2], [1, 0, 0], [1, -1, 0]])
+w, ends = np.zeros(3), []
+for epoch in range(3):
+    for x, y in zip(rows, [1, 1, -1, -1]):
+        s = x @ w
+        guess = 1 if s >= 0 else -1
+        if guess != y:
+            w = w + y * x
+    ends.append(0.1 * w)
+after_epoch_1, after_epoch_2, after_epoch_3 = ends
+"""
+
+MISTAKES = [
+    Mistake(
+        "other-tie-rule",
+        "You used the other tie rule, the textbook's, which updates whenever y·s ≤ 0. Your "
+        "arithmetic is right for that rule. Here a score of 0 predicts +1, and a row changes "
+        "the weights only if its prediction is wrong: look at the very first row again.",
+        {"guess != y": "y * s <= 0"},
+    ),
+    Mistake(
+        "tie-goes-negative",
+        "You have taken a score of exactly 0 to predict -1. Look again at which label "
+        "`predict` gives there.",
+        {"s >= 0": "s > 0"},
+    ),
+    Mistake(
+        "stuck-at-zero",
+        "Your weights never leave zero. With zero weights every score is 0, which still "
+        "predicts a label. Is that label right for all four rows?",
+        {"guess != y": "y * s < 0"},
+    ),
+    Mistake(
+        "eta-left-out",
+        "The directions are right, but every step is ten times too long. "
+        "Where does the learning rate come in?",
+        {"0.1 * w": "w"},
+    ),
+    Mistake(
+        "update-doubled",
+        "Every step is twice too long, as happens with y - ŷ, which is ±2 for these labels. "
+        "Compare your update with the one in the pseudocode.",
+        {"y * x": "(y - guess) * x"},
+    ),
+    Mistake(
+        "update-wrong-way",
+        "Your updates point the wrong way. A mistake on a -1 row has to lower that row's "
+        "score: look at the signs in the update, the label's among them.",
+        {"w + y * x": "w - y * x"},
+    ),
+    Mistake(
+        "every-row-updated",
+        "You update on every row. The perceptron leaves the weights alone when its prediction "
+        "is already right.",
+        {"guess != y": "True"},
+    ),
+    Mistake(
+        "epochs-restart",
+        "Epoch 1 is right, but your weights are the same after every epoch. Epoch 2 starts "
+        "from the weights that epoch 1 ended with: with those, what is predicted for row 1?",
+        {"range(3):": "range(3):\n    w = np.zeros(3)"},
+    ),
+    Mistake(
+        "stale-weights",
+        "You score all four rows with the weights from the start of the epoch. An update takes "
+        "effect at once, so the very next row meets the new weights.",
+        {"range(3):": "range(3):\n    old = w", "x @ w": "x @ old"},
+    ),
+    Mistake(
+        "one-update-an-epoch",
+        "You stop each epoch at its first mistake. An epoch visits all four rows, and can hold "
+        "several updates.",
+        {"w = w + y * x": "w = w + y * x\n            break"},
+    ),
+    Mistake(
+        "bias-last",
+        "The numbers are right, but the bias is in the last place. Here the column of ones "
+        "comes first, and so does its weight.",
+        {"0.1 * w": "0.1 * np.roll(w, -1)"},
+    ),
+    Mistake(
+        "bias-dropped",
+        "The two feature weights are right, but each answer needs three numbers. "
+        "The first is the weight of the column of ones.",
+        {"0.1 * w": "0.1 * w[1:]"},
+    ),
+]
+
+TRAIN_BY_HAND = Exercise(
+    name="train_by_hand",
+    defines=NAMES,
+    decimals=6,
+    correct=[
+        WORKED_BY_PROGRAM,
+        """
+        after_epoch_1 = (-0.1, 0, 0)
+        after_epoch_2 = (-0.1, 0.1, 0.1)
+        after_epoch_3 = (-0.1, 0.1, 0.1)
+        """,
+        """
+        after_epoch_1 = [-1 / 10, -0.0, 0.0]
+        after_epoch_2 = after_epoch_3 = np.array([-1, 1, 1], dtype=np.float32) / 10
+        """,
+    ],
+    cases=[Case(f"The weights after epoch {i}", name) for i, name in enumerate(NAMES, start=1)],
+    mistakes=MISTAKES,
+    hints=[
+        "Make a table with a line for each visit to a row: the weights, the score, the "
+        "prediction, the label and, if those two differ, the new weights.",
+        "At the start every score is 0, and a score of 0 predicts +1. Which is the first row "
+        "for which that is wrong?",
+        "Epoch 1 has one update and epoch 2 has two. Carry the weights over from each row to "
+        "the next, and from each epoch to the next.",
+    ],
+)
