@@ -131,9 +131,7 @@ STEPPING = [
         "zero-grad-once-an-epoch",
         "You clear the gradient once an epoch, so within an epoch it piles up from row to row. "
         "How often should it be cleared?",
-        {
-            f"for x, label in loader:{_CLEAR}": "optimizer.zero_grad()\n        for x, label in loader:"
-        },
+        {_CLEAR: "", "for x, label": "optimizer.zero_grad()\n        for x, label"},
     ),
     Mistake(
         "no-step-taken",
@@ -226,7 +224,7 @@ RETURNING = [
     ),
     Mistake(
         "weights-have-an-extra-axis",
-        "The numbers are right, but they stand in a matrix. Return a flat vector of shape (p + 1,).",
+        "The numbers are right, but they stand in a matrix. Return a vector of shape (p + 1,).",
         {".numpy()": ".numpy()[:, None]"},
         also=[{".numpy()": ".numpy()[None]"}],
     ),
