@@ -180,7 +180,7 @@ PREDICT = Exercise(
         _case("A point exactly on the boundary", [[1, 2], [3, 0], [0, 3]], [1, -1], 1.0),
         _case("A single row", [1, 3], [1, -1], 0.5),
         _case("A single row exactly on the boundary", [1, 2, 3], [0, 0, 0], 0.0),
-        _case("The bias decides", [[-3], [-1], [1], [2.5], [3], [6]], [1], -2.0),
+        _case("The bias decides", [[-3], [-1], [1], [2.5], [3], [12]], [1], -2.0),
         _case("Scores very close to zero", [[-1e-12], [1e-12], [-0.75], [0.25]], [1], 0.0),
         _case("A matrix with one row", [[1, 2, -1]], [1, -1, 2], 0.5),
     ],

@@ -32,7 +32,7 @@ def _step(epoch: int, row: int) -> Case:
 def _steps(epoch: int) -> list[Case]:
     # What goes wrong only between epochs shows only when one call runs them all.
     whole = Case(
-        f"Epoch {epoch}, when one call runs all {epoch} epochs (each is right in a call of its own)",
+        f"Epoch {epoch}, when one call runs all {epoch} epochs (one call for each works)",
         f"train(X, y, w, b, n_epochs={epoch}, eta=0.5)",
         X=ROWS,
         y=LABELS,
