@@ -1,0 +1,71 @@
+import pytest
+
+from perckit.checking.judge import Verdict
+from perclib.course.marks import Mark, StudentMarks
+from perclib.course.report.outcomes import Outcome, outcome
+from perclib.course.report.pages import render
+from perclib.course.report.summary import Summary
+
+
+def mark(name="f", score=0.0, status="wrong", answer="", max_score=2.0, **found):
+    verdict = Verdict(name, status, **found)
+    return Mark("lesson", name, name, False, score, max_score, verdict=verdict, answer=answer)
+
+
+def student(*marks, status="graded", score=0.0, max_score=4.0):
+    return StudentMarks("id", "", status, score, score, max_score, marks=list(marks))
+
+
+def sizes(groups):
+    return [(group.verdict.name, len(group.students)) for group in groups]
+
+
+def test_misconceptions_are_counted_by_exercise_commonest_first():
+    slips = [mark("f", mistake="sign"), *(mark("g", mistake="sign", behaviour=b) for b in "ab")]
+    assert sizes(Summary([student(slip) for slip in slips]).named) == [("g", 2), ("f", 1)]
+
+
+def test_unnamed_answers_are_grouped_by_behaviour_and_not_by_text():
+    slips = [mark(behaviour=b, answer=text) for b, text in ("ax", "by", "bz")]
+    blank = mark(status="not-attempted")
+    summary = Summary([student(each) for each in (*slips, blank)])
+    assert sizes(summary.unnamed) == [("f", 2), ("f", 1)]
+    assert summary.named == []
+
+
+def test_an_answer_that_a_marker_has_passed_is_no_misconception():
+    summary = Summary([student(mark(score=2.0, mistake="sign"))])
+    assert (summary.named, summary.items[0].pass_rate) == ([], 1)
+
+
+def test_the_sample_is_the_one_method_without_its_docstring():
+    answer = 'class P:\n  def f(s):\n    pass\n  def g(s):\n    """Two\n    lines."""\n    return 1'
+    (group,) = Summary([student(mark("P.g", mistake="one", answer=answer))]).named
+    assert group.sample == "  def g(s):\n    return 1"
+
+
+def test_missing_and_unreadable_work_is_no_zero():
+    absent = [student(status=status, score=None) for status in ("missing", "unreadable")]
+    summary = Summary([*absent, student(mark(score=2.0), score=3.0)])
+    assert summary.median == 3
+    assert [bar.count for bar in summary.bars] == [0, 0, 0, 1, 0]
+    assert summary.items[0].pass_rate == 1
+
+
+@pytest.mark.parametrize("max_score", [0, 0.5, 7, 16, 33.5, 100])
+def test_every_mark_is_in_one_bar_even_past_either_end(max_score):
+    scores = [-1, 0, max_score / 3, max_score, max_score + 5]
+    summary = Summary([student(score=score, max_score=max_score) for score in scores])
+    assert sum(bar.count for bar in summary.bars) == len(scores)
+    assert len(summary.bars) <= 17
+    assert "Distribution" in render("class.html.j2", assignment="a", summary=summary, links={})
+
+
+def test_a_class_of_unreadable_work_still_gets_a_report():
+    summary = Summary([student(status="unreadable", score=None)])
+    assert "Unreadable" in render("class.html.j2", assignment="a", summary=summary, links={})
+
+
+def test_an_optional_exercise_is_judged_by_its_verdict():
+    judged = [outcome(mark(max_score=0, status=s)) for s in ("right", "wrong", "not-attempted")]
+    assert judged == [Outcome.RIGHT, Outcome.WRONG, Outcome.BLANK]
