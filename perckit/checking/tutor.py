@@ -81,6 +81,8 @@ def examine(
             f"Mend `{earlier}` first, run the cells from there to here, then check again."
         )
         return replace(verdict, mistake=None, message=message)
+    if stale := _stale_subclass(key, namespace):
+        return replace(verdict, mistake=None, message=stale)
     if wants_steps(key, verdict):
         steps = [step.code for step in key.steps]
         return first_departure(key, verdict, observe(steps, key.names, namespace, seconds))
@@ -97,6 +99,19 @@ def _faulty_callee(
     return next(
         (callee.name for callee in callees if not _passes(callee, namespace, seconds)), None
     )
+
+
+def _stale_subclass(key: Key, namespace: Namespace) -> str | None:
+    """Running a class's cell again leaves its subclasses inheriting from the earlier version."""
+    for name in key.names:
+        for base in getattr(namespace.get(name), "__bases__", ()):
+            parent = base.__name__
+            if parent in key.names and parent != name and namespace.get(parent) is not base:
+                return (
+                    f"`{name}` still inherits from an earlier version of `{parent}`, whose cell "
+                    f"you have run since. Run the cell that defines `{name}` again, then check."
+                )
+    return None
 
 
 def _passes(key: Key, namespace: Namespace, seconds: float) -> bool:
