@@ -14,6 +14,7 @@ dependencies:
   - nbval
   - ipywidgets
   - numba
+  - psutil
   - rich
   - latex2mathml
   - mdit-py-plugins
@@ -26,3 +27,6 @@ dependencies:
   - hypothesis
   - pytest-xdist
   - pip
+  - pip:
+      - landlockpy
+      - seccompy
