@@ -4,6 +4,7 @@ from traitlets.config import Config
 
 from perclib.course import formgrader
 from perclib.folder import put_scripts_on_path
+from perclib.grading import preprocessors
 
 
 def configure(c: Config) -> None:
@@ -12,4 +13,5 @@ def configure(c: Config) -> None:
     c.CourseDirectory.solution_directory = "solutions"
     # A fresh clone has release/ but no gradebook, which nbgrader would skip and leave empty.
     c.GenerateAssignment.force = True
+    preprocessors.configure(c)
     formgrader.configure(c)

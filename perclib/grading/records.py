@@ -29,6 +29,15 @@ class TestResult:
 
 
 @dataclass(frozen=True)
+class Run:
+    """One notebook's run, kept so that it need not be repeated while its fingerprint holds."""
+
+    fingerprint: str
+    notes: list[str]
+    review: list[str]
+
+
+@dataclass(frozen=True)
 class Record:
     """One submission's grading. The gradebook, not this, has the last word on marks."""
 
@@ -36,6 +45,8 @@ class Record:
     notes: list[str] = field(default_factory=list)  # every repair, warning and reason for review
     tests: list[TestResult] = field(default_factory=list)
     fingerprints: dict[str, str] = field(default_factory=dict)  # of what was graded, and with what
+    review: list[str] = field(default_factory=list)  # the notes that explain the status
+    runs: dict[str, Run] = field(default_factory=dict)  # by notebook id
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
@@ -54,7 +65,9 @@ def read_record(course: Course, assignment: str, student: str) -> Record | None:
         fields = json.loads(path.read_bytes())
         if fields.pop("format") > FORMAT:
             raise CourseError(f"{path} was written by a newer perclib. Upgrade to read it.")
-        return Record(**fields | {"tests": [_test_result(test) for test in fields["tests"]]})
+        tests = [_test_result(test) for test in fields["tests"]]
+        runs = {name: Run(**run) for name, run in fields["runs"].items()}
+        return Record(**fields | {"tests": tests, "runs": runs})
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise CourseError(f"{path} is damaged. Delete it and grade again.") from error
 

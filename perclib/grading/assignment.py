@@ -1,0 +1,131 @@
+"""All of the instructor's side that grading one assignment needs, read once."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path, PurePosixPath
+
+from nbformat import NotebookNode
+from nbgrader.utils import find_all_files
+
+from perckit.checking.key import BESIDE_NOTEBOOK
+from perclib.errors import CourseError
+from perclib.exercises.catalogue import Catalogue
+from perclib.exercises.cells import exercise_cells
+from perclib.folder import CONFIG_FILE, Course
+from perclib.grading.deadlines import TIMESTAMP_FILE
+from perclib.grading.masters import Master, read_masters
+from perclib.grading.recognising import is_notebook, notebook_lines
+from perclib.grading.records import RECORD_FILE
+from perclib.grading.restoring.reading import Unreadable, read_work
+from perclib.grading.restoring.template import Template
+from perclib.grading.running import Limits
+from perclib.grading.submission import fingerprint
+
+
+class Assignment:
+    def __init__(self, course: Course, name: str) -> None:
+        self.course, self.name = course, name
+        self.catalogue = Catalogue.of(course.root)
+        self.masters = read_masters(course, name)
+        self.templates = [Template(master) for master in self.masters]
+        self.files = self._own_files()
+        self.limits = _limits(course)
+        self._tests = {master.id: self._test_fingerprint(master) for master in self.masters}
+        notebooks = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.masters]
+        self.fingerprint = fingerprint(self.files, self._tests, notebooks, self._left_to_students)
+
+    @property
+    def sources(self) -> list[NotebookNode]:
+        return [master.solved for master in self.masters]
+
+    def students(self) -> list[str]:
+        """Everyone with a folder for this assignment, whom nbgrader is not told to exclude."""
+        root = self.course.path("submitted")
+        excluded = self.course.directory.student_id_exclude.split(",")
+        names = [folder.name for folder in root.glob("[!.]*") if (folder / self.name).is_dir()]
+        return sorted(name for name in names if name not in excluded)
+
+    @cached_property
+    def others(self) -> dict[str, set[str]]:
+        """The lines of the course's other notebooks, to name one that is handed in by mistake."""
+        found = {}
+        for other in set(self.course.assignments()) - {self.name}:
+            for path in self.course.notebooks(other):
+                with suppress(Unreadable):
+                    found[f"{other}/{path.name}"] = notebook_lines(read_work(path.read_bytes()))
+        return dict(sorted(found.items()))
+
+    def files_beside(self, notebook: str, handed_in: Mapping[str, bytes]) -> dict[str, bytes]:
+        """The student's other files as seen from their notebook's folder; the instructor's win."""
+        home = PurePosixPath(notebook).parent
+        theirs = {}
+        for name, content in sorted(handed_in.items(), key=lambda f: f[0].startswith(f"{home}/")):
+            if not is_notebook(name, content):
+                theirs[name.removeprefix(f"{home}/")] = content
+        ours = {
+            name: content
+            for name, content in self.files.items()
+            if name not in theirs or name not in self._left_to_students
+        }
+        theirs = {
+            n: c for n, c in theirs.items() if n.split("/")[0] not in (RECORD_FILE, TIMESTAMP_FILE)
+        }
+        return merged(ours, theirs)
+
+    def run_fingerprint(
+        self, notebook_id: str, notebook: NotebookNode, files: Mapping[str, bytes]
+    ) -> str:
+        """Of all that running depends on, which prose does not."""
+        code = [(c.source, c.metadata) for c in notebook.cells if c.cell_type == "code"]
+        return fingerprint(files, self._tests[notebook_id], code)
+
+    @cached_property
+    def _left_to_students(self) -> list[str]:
+        return list(self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, []))
+
+    def _own_files(self) -> dict[str, bytes]:
+        source = self.course.path("source", self.name)
+        paths = map(Path, find_all_files(str(source), [*self.course.directory.ignore, "*.ipynb"]))
+        files = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
+        checks = self.course.path("release", self.name).glob(BESIDE_NOTEBOOK)
+        return files | {path.name: path.read_bytes() for path in checks}
+
+    def _test_fingerprint(self, master: Master) -> str:
+        exercises = [cells.exercise for cells in exercise_cells(master.solved, self.catalogue)]
+        exercises += [need for each in exercises for need in self.catalogue.needs(each.name)]
+        models = [cell.source for cell in master.solved.cells if cell.cell_type == "code"]
+        settings = self.limits, master.solved.metadata.get("kernelspec")
+        definitions = [exercise.fingerprint for exercise in exercises]
+        return fingerprint({}, version("perclib"), definitions, models, settings)
+
+
+def _limits(course: Course) -> Limits:
+    """From `c.Limits`. nbgrader's own time limit for a cell counts too; it may be "none"."""
+    settings = dict(course.config.Limits)
+    for section in (course.config.Execute, course.config.ExecutePreprocessor):
+        if "timeout" in section:
+            is_set = isinstance(section.timeout, int | float) and section.timeout > 0
+            whole = settings.get("notebook_seconds", Limits.notebook_seconds)
+            settings.setdefault("cell_seconds", section.timeout if is_set else whole)
+    known = vars(Limits())
+    for name, value in settings.items():
+        if name not in known or not isinstance(value, int | float) or value <= 0:
+            raise CourseError(
+                f"c.Limits.{name} in {CONFIG_FILE} cannot be {value!r}. "
+                f"Each limit is a positive number, and they are: {', '.join(known)}."
+            )
+    return Limits(**settings)
+
+
+def merged(first: Mapping[str, bytes], second: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Both sets of files. The first wins, also where one has a file and the other a folder."""
+    files = dict(first)
+    folders = {str(folder) for name in first for folder in PurePosixPath(name).parents}
+    for name, content in second.items():
+        above = {str(folder) for folder in PurePosixPath(name).parents}
+        if name not in files and name not in folders and above.isdisjoint(files):
+            files[name] = content
+            folders |= above
+    return files

@@ -1,0 +1,75 @@
+"""perclib's grader in the seat of nbgrader's exporter. See `preprocessors.configure`."""
+
+import weakref
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+
+from perclib.folder import Course
+from perclib.grading.assignment import Assignment
+from perclib.grading.recorder import recording
+from perclib.grading.running import Runner
+
+
+def expect_notebooks(assignment: str, student: str, notebooks: list[str]) -> None:
+    """Have nbgrader ask for the assignment's notebooks, whatever the student's files are called."""
+    folder = Path(notebooks[0]).parent
+    # nbgrader runs its hooks from the course's root.
+    notebooks[:] = [str(folder / path.name) for path in Course(Path.cwd()).notebooks(folder.name)]
+
+
+class Grader(NotebookExporter):
+    """nbgrader asks for each notebook twice. The first request grades the whole submission."""
+
+    def from_filename(  # type: ignore[override]  # like its base, it returns text
+        self, filename: str, resources: dict[str, Any] | None = None, **options: Any
+    ) -> tuple[str, dict[str, Any]]:
+        resources = {**(resources or {}), "output_extension": ".ipynb"}
+        ids = resources["nbgrader"]
+        if filename == self._converter.notebooks[0]:
+            self._grade(ids["assignment"], ids["student"])
+            if str(Path(filename).parent) == max(self._converter.assignments):
+                self._open.close()
+        folder = self._course.path("autograded", ids["student"], ids["assignment"])
+        return (folder / f"{ids['notebook']}.ipynb").read_text(encoding="utf-8"), resources
+
+    def _grade(self, name: str, student: str) -> None:
+        if name not in self._loaded:
+            assignment = Assignment(self._course, name)
+            runner = Runner(
+                assignment.sources,
+                assignment.catalogue,
+                private=(self._course.root,),
+                limits=assignment.limits,
+            )
+            self._loaded[name] = assignment, self._open.enter_context(runner)
+        assignment, runner = self._loaded[name]
+        with recording(assignment, student) as recorder:
+            script = recorder.open(student)
+            for job in list(script.jobs.values()):
+                script.finish(runner.run(job))
+            record = recorder.record(script)
+        for note in record.notes:
+            self.log.warning("%s (%s): %s", student, record.status, note)
+
+    @property
+    def _converter(self) -> Any:
+        return self.parent
+
+    @cached_property
+    def _course(self) -> Course:
+        return Course(Path(self._converter.coursedir.root).resolve())
+
+    @cached_property
+    def _loaded(self) -> dict[str, tuple[Assignment, Runner]]:
+        return {}
+
+    @cached_property
+    def _open(self) -> ExitStack:
+        """One warm runner serves the class. nbgrader gives no signal if it ends early."""
+        stack = ExitStack()
+        weakref.finalize(self, stack.close)
+        return stack

@@ -1,0 +1,115 @@
+"""Take each submission from submitted/ to the gradebook and autograded/.
+
+The gradebook is written first, and the folder with its record last. A submission is up to date
+only if the two agree, so one that a killed grader left between them is simply graded again.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from perclib.grading.assignment import Assignment
+from perclib.grading.gradebook import sole_writer, sync_masters
+from perclib.grading.ledger import CellKey, Ledger, Stored
+from perclib.grading.penalties import apply_late_penalties
+from perclib.grading.records import Record
+from perclib.grading.script import Script
+from perclib.grading.shelf import Shelf
+from perclib.grading.submission import handed_in_again
+
+
+@contextmanager
+def recording(assignment: Assignment, only: str | None = None) -> Iterator["Recorder"]:
+    """Ends by settling the late penalties of the class, or of `only` that student."""
+    course = assignment.course
+    with sole_writer(course) as gradebook:
+        sync_masters(course, gradebook, assignment.name, assignment.masters)
+        yield Recorder(assignment, Ledger(gradebook, assignment.name))
+        apply_late_penalties(course, gradebook, assignment.name, only)
+
+
+class Recorder:
+    def __init__(self, assignment: Assignment, ledger: Ledger) -> None:
+        self._assignment, self._ledger = assignment, ledger
+        self.shelf = Shelf(assignment.course, assignment.name)
+
+    def is_up_to_date(self, student: str) -> bool:
+        record = self.shelf.record(student)
+        if not record or record.fingerprints.get("assignment") != self._assignment.fingerprint:
+            return False
+        stored = {key: grade.auto_score for key, grade in self._ledger.grades(student).items()}
+        agree = all(stored.get((t.notebook, t.cell)) == t.score for t in record.tests)
+        folder = self.shelf.folder(student)
+        return (
+            bool(stored)
+            and (agree or record.status == "unreadable")
+            and all((folder / f"{m.id}.ipynb").is_file() for m in self._assignment.masters)
+            and not handed_in_again(self._assignment.course, self._assignment.name, student, record)
+        )
+
+    def open(self, student: str) -> Script:
+        return Script(self._assignment, student, self.shelf)
+
+    def record(self, script: Script) -> Record:
+        """Once all of the script's jobs have their outcomes."""
+        student, record = script.student, script.record()
+        stored = self._ledger.grades(student)
+        if record.status == "unreadable" and _holds_work(stored, script.earlier):
+            return self._keep_earlier(script, record)
+        changed = _changed_since_marked(stored, script.earlier, record)
+        for _, cell in changed:
+            record = _with_reason(
+                record, f"The work for {cell} changed after it was marked by hand."
+            )
+        self._ledger.write(student, script.timestamp, script.scores(), script.unanswered(), changed)
+        self.shelf.put(student, script.files(), record)
+        return record
+
+    def answers_waiting(self, student: str) -> int:
+        grades = self._ledger.grades(student).values()
+        return sum(grade.auto_score is None and grade.manual_score is None for grade in grades)
+
+    def _keep_earlier(self, script: Script, record: Record) -> Record:
+        reason = "This resubmission was not marked. The gradebook still has the earlier marks."
+        record = _with_reason(record, reason)
+        earlier = script.earlier or Record("graded")
+        record = replace(
+            record,
+            tests=earlier.tests,
+            runs=earlier.runs,
+            fingerprints=earlier.fingerprints | record.fingerprints,
+        )
+        masters = self._assignment.masters
+        if all(self.shelf.notebook(script.student, master.id) for master in masters):
+            self.shelf.amend(script.student, record)
+        else:
+            self.shelf.put(script.student, script.files(), record)
+        return record
+
+
+def _holds_work(stored: dict[CellKey, Stored], earlier: Record | None) -> bool:
+    return bool(stored) and (
+        bool(earlier and earlier.runs) or any(g.auto_score for g in stored.values())
+    )
+
+
+def _changed_since_marked(
+    stored: dict[CellKey, Stored], earlier: Record | None, record: Record
+) -> list[CellKey]:
+    before = earlier.fingerprints if earlier else {}
+    return [
+        key
+        for key, grade in stored.items()
+        if grade.manual_score is not None
+        and (name := "/".join(key)) in before
+        and before[name] != record.fingerprints.get(name)
+    ]
+
+
+def _with_reason(record: Record, reason: str) -> Record:
+    return replace(
+        record,
+        status="needs-review" if record.status == "graded" else record.status,
+        notes=[reason, *record.notes],
+        review=[*record.review, reason],
+    )

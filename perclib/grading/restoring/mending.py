@@ -1,0 +1,121 @@
+"""Undo what an editor's keys do to answer cells, and list the damage to the instructor's cells."""
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from perclib.grading.restoring.findings import Findings, listed
+from perclib.grading.restoring.matching import added_text, copies, is_as_released, unfenced
+from perclib.grading.restoring.reading import CONFLICT, Cell
+from perclib.grading.restoring.statements import is_python
+from perclib.grading.restoring.template import Place, Template
+
+SCHEMA_VERSION = 3
+MOST_PIECES = 12
+CONTINUES = re.compile(r"(\s*#.*\n|[ \t]*\n)*[ \t]+[^\s#]")
+
+
+def restore_code_type(cells: Sequence[Cell], template: Template) -> None:
+    """An answer cell that became text is code again, unless it is a draft beside the real one."""
+    for place in template.code_answers:
+        found = copies(cells, place)
+        has_code = any(c.kind == "code" and not place.is_untouched(c.source) for c in found)
+        for cell in found:
+            if cell.kind != "code" and has_code and not CONTINUES.match(cell.source):
+                cell.place = None
+            elif cell.kind != "code":
+                cell.kind, cell.source = "code", unfenced(cell.source)
+
+
+def rejoin(cells: list[Cell], template: Template, findings: Findings) -> None:
+    """Put together an answer that was split in the middle of a statement."""
+    answers = {place.index: place for place in template.code_answers}
+    for head in [cell for cell in cells if cell.place in answers]:
+        if head not in cells or head.place is None:
+            continue
+        rest = cells[cells.index(head) + 1 :]
+        pieces = [c for c in rest if c.kind == "code" and c.place in (None, head.place)]
+        joined, taken = head.source, []
+        for piece in pieces[:MOST_PIECES]:
+            whole = is_python(joined)
+            if whole and not _continues(piece, head):
+                if piece.place is None:
+                    continue
+                break
+            joined += "\n" + piece.source
+            taken.append(piece)
+            if is_python(joined) and (whole or _continues(piece, head) or not _stands(piece)):
+                head.source = joined
+                cells[:] = [cell for cell in cells if cell not in taken]
+                findings.notes.append(f"Joined the pieces of {answers[head.place].label}.")
+
+
+def _stands(piece: Cell) -> bool:
+    return is_python(piece.source)
+
+
+def _continues(piece: Cell, head: Cell) -> bool:
+    """IPython runs an indented cell by itself, so indentation alone does not show a split."""
+    inside = piece.place == head.place or re.search(r"\b(return|self)\b", piece.source)
+    return bool(CONTINUES.match(piece.source) and (inside or not _stands(piece)))
+
+
+def in_order(cells: Sequence[Cell]) -> set[Cell]:
+    """The most cells that stand in the instructor's order. The other matched ones were moved."""
+    ends: list[int] = []
+    tails: list[Cell] = []
+    before: dict[Cell, Cell | None] = {}
+    for cell in cells:
+        if cell.place is not None:
+            length = bisect_right(ends, cell.place)
+            before[cell] = tails[length - 1] if length else None
+            ends[length : length + 1], tails[length : length + 1] = [cell.place], [cell]
+    kept = set()
+    link = tails[-1] if tails else None
+    while link:
+        kept.add(link)
+        link = before[link]
+    return kept
+
+
+def report_damage(cells: Sequence[Cell], template: Template, findings: Findings) -> None:
+    counts = Counter(cell.place for cell in cells)
+    unmoved = {cell.place for cell in in_order(cells)}
+    damage = defaultdict(list)
+    for place in template.places:
+        if not counts[place.index]:
+            damage["Put back what was deleted or overwritten"].append(place.label)
+        elif place.index not in unmoved:
+            damage["Moved back into order"].append(place.label)
+        if counts[place.index] > 1:
+            damage["Made one cell of what was duplicated or split"].append(place.label)
+    for cell in cells:
+        if cell.place is not None:
+            place = template.places[cell.place]
+            for repair in _repairs(cell, place):
+                damage[repair].append(place.label)
+    findings.notes += [f"{repair}: {listed(labels)}." for repair, labels in damage.items()]
+    if any(CONFLICT.search(cell.source) for cell in cells):
+        findings.review.append("Some cells hold the conflict markers of an unfinished git merge.")
+
+
+def _repairs(cell: Cell, place: Place) -> Iterator[str]:
+    given = place.cell.metadata.get("nbgrader", {})
+    if cell.kind != place.kind:
+        yield "Restored the cell type"
+    if place.grade_id and cell.grade_id != place.grade_id:
+        yield "Restored lost nbgrader metadata"
+    elif place.grade_id and cell.flags.get("schema_version") != SCHEMA_VERSION:
+        yield "Replaced metadata of another schema version"
+    elif any(cell.flags.get(flag) != given.get(flag) for flag in ("grade", "solution", "points")):
+        yield "Replaced metadata that differs from the instructor's"
+    if place.grade_id and not place.is_answer and not place.is_editable_code:
+        if is_as_released(cell) and not place.is_untouched(cell.source):
+            yield "Brought up to date"
+        elif added_text(cell, place) or not all(line in cell.source for line in _words(place)):
+            yield "Undid edits to locked cells"
+
+
+def _words(place: Place) -> list[str]:
+    return [line.strip() for line in place.released.split("\n")]

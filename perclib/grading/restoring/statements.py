@@ -1,0 +1,135 @@
+"""A code cell as top-level statements: what each defines and what it uses. Nothing is run."""
+
+import ast
+import re
+import symtable
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from textwrap import dedent
+
+DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+# Magics, shell escapes and requests for help. They are blanked in place to keep line numbers.
+MAGIC = re.compile(r"^([ \t]*)(?:(?:%+[A-Za-z]|![^=]|\?|\w+ *= *[%!]).*|[\w.]+\?+ *)$", re.M)
+NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
+UNPARSED = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+@dataclass(frozen=True)
+class Statement:
+    lines: range
+    text: str
+    meaning: str  # equal for statements that differ only in comments, docstrings or layout
+    binds: frozenset[str]
+    changes: frozenset[str]  # as in `x[0] = 1`, `x.y = 1` or `x.append(1)`
+    uses_now: frozenset[str]
+    uses: frozenset[str]  # now, or when a function that it defines is called
+    is_definition: bool
+    is_import: bool
+    is_raise: bool
+    is_placeholder: bool  # `x = ...`, or a function that does nothing yet
+
+    def touches(self, name: str) -> bool:
+        return name in self.binds or name in self.changes
+
+
+def statements(source: str) -> tuple[Statement, ...]:
+    """None at all if the cell is not valid Python."""
+    return _parse(source) or ()
+
+
+def is_python(source: str) -> bool:
+    return _parse(source) is not None
+
+
+def seems_to_define(source: str, name: str) -> bool:
+    """By its text alone, for a cell that cannot be parsed."""
+    return bool(re.search(rf"^[ \t]*(def|class) +{name}\b|^{name} *=[^=]", source, re.MULTILINE))
+
+
+def commented_out(source: str, unwanted: Iterable[Statement]) -> str:
+    numbers = {number for statement in unwanted for number in statement.lines}
+    if not numbers:
+        return source
+    lines = dedent(source).split("\n")
+    return "\n".join(f"# {line}" if n in numbers else line for n, line in enumerate(lines))
+
+
+@lru_cache(maxsize=512)  # most cells are the same in every submission
+def _parse(source: str) -> tuple[Statement, ...] | None:
+    if NOT_PYTHON.match(source):
+        return ()
+    source = dedent(source)
+    with warnings.catch_warnings(action="ignore"):
+        for code in (source, MAGIC.sub(r"\1pass", source)):
+            with suppress(*UNPARSED):
+                typed, parsed = source.split("\n"), code.split("\n")
+                return tuple(_statement(node, typed, parsed) for node in ast.parse(code).body)
+    return None
+
+
+def _statement(node: ast.stmt, typed: list[str], parsed: list[str]) -> Statement:
+    first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
+    last = node.end_lineno or node.lineno
+    scope = symtable.symtable("\n".join(parsed[first:last]) + "\n", "cell", "exec")
+    symbols = scope.get_symbols()
+    now = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
+    binds = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
+    if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+        binds = {"*"}
+    is_definition = isinstance(node, DEFINITIONS)
+    _drop_docstrings(node)
+    return Statement(
+        lines=range(first, last),
+        text="\n".join(typed[first:last]),
+        meaning=ast.dump(node),
+        binds=frozenset(binds),
+        changes=frozenset(() if is_definition else _changed(node)),
+        uses_now=frozenset(now),
+        uses=frozenset(now | _globals_within(scope)),
+        is_definition=is_definition,
+        is_import=isinstance(node, ast.Import | ast.ImportFrom),
+        is_raise=isinstance(node, ast.Raise),
+        is_placeholder=_is_placeholder(node),
+    )
+
+
+def _globals_within(scope: symtable.SymbolTable) -> set[str]:
+    found: set[str] = set()
+    for inner in scope.get_children():
+        found |= {s.get_name() for s in inner.get_symbols() if s.is_global()}
+        found |= _globals_within(inner)
+    return found
+
+
+def _changed(statement: ast.stmt) -> set[str]:
+    found = set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            target = node.value.func
+        elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
+            target = node
+        else:
+            continue
+        while isinstance(target, ast.Attribute | ast.Subscript):
+            if isinstance(target := target.value, ast.Name):
+                found.add(target.id)
+    return found
+
+
+def _drop_docstrings(node: ast.stmt) -> None:
+    if isinstance(node, DEFINITIONS):
+        if ast.get_docstring(node, clean=False) is not None:
+            del node.body[0]
+        for inner in node.body:
+            _drop_docstrings(inner)
+
+
+def _is_placeholder(node: ast.stmt) -> bool:
+    if isinstance(node, DEFINITIONS):
+        return all(map(_is_placeholder, node.body))
+    value = getattr(node, "value", None)
+    dots = isinstance(value, ast.Constant) and value.value is Ellipsis
+    return dots or isinstance(node, ast.Pass | ast.Raise)

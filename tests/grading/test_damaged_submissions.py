@@ -1,0 +1,419 @@
+"""Each kind of damage, with its right result. One real run grades them all as one class."""
+
+import json
+from dataclasses import dataclass
+
+import nbformat
+import pytest
+from nbformat.v4 import new_markdown_cell
+from nbgrader.nbgraderformat import MetadataValidator
+
+from perclib.grading import submission
+from perclib.grading.grade import grade
+from perclib.grading.masters import read_masters
+from tests.grading.classroom import (
+    AREA,
+    ASSIGNMENT,
+    CUBE,
+    DIAGONAL,
+    FULL,
+    VOLUME,
+    WRITTEN,
+    WRONG_AREA,
+    Work,
+    answer,
+    cell,
+    gradebook_rows,
+    hand_in,
+    record,
+    total,
+    write_course,
+    write_lesson,
+)
+from tests.tiny import snapshot
+
+REVIEW = "needs-review"
+WITH_HELPER = "def area(side):\n    return times(side, side)"
+HELPER = "def times(a, b):\n    return a * b"
+
+
+@dataclass
+class Expect:
+    damage: object
+    note: str
+    score: float = FULL
+    status: str = "graded"
+    written: bool = True
+
+
+def unreadable(files, cause):
+    return Expect(files, cause, 0, "unreadable", written=False)
+
+
+def blank(w):
+    return Work(w.notebook, w.given)
+
+
+def other_lesson():
+    title = cell("title", "# Circles\n\nRound things.\n\nWork from the top.", new_markdown_cell)
+    return [title, answer("area", "def area(radius):\n    return 3.14 * radius**2", 1)]
+
+
+def as_version_3(w):
+    cells = [
+        {"cell_type": "code", "input": c["source"]} if c["cell_type"] == "code" else c
+        for c in w.cells
+    ]
+    return json.dumps({"nbformat": 3, "worksheets": [{"cells": cells}]}).encode()
+
+
+CASES = {
+    # Duplicated, deleted, moved, split and retyped cells
+    "answer-twice": Expect(lambda w: w.copy("answer-area"), "duplicated"),
+    "stub-after-answer": Expect(
+        lambda w: w.copy("answer-area", source=w.given["answer-area"]), "duplicated"
+    ),
+    "stub-before-answer": Expect(lambda w: w.copy("answer-area").untouched("answer-area"), "dupl"),
+    "stub-of-values-after-answer": Expect(
+        lambda w: w.copy("answer-cube", source=w.given["answer-cube"]), "duplicated"
+    ),
+    "wrong-then-right": Expect(
+        lambda w: w.copy("answer-area").write("answer-area", WRONG_AREA), "2 versions", FULL, REVIEW
+    ),
+    "right-then-wrong": Expect(
+        lambda w: w.copy("answer-area", source=WRONG_AREA), "2 versions", FULL - 1, REVIEW
+    ),
+    "experiment-after-test": Expect(
+        lambda w: w.add(WRONG_AREA, "test-area"), "2 versions", FULL, REVIEW
+    ),
+    "draft-kept-as-raw": Expect(
+        lambda w: (
+            w.copy("answer-area")
+            .write("answer-area", WRONG_AREA)
+            .set("answer-area", cell_type="raw")
+        ),
+        "duplicated",
+    ),
+    "test-twice": Expect(lambda w: w.copy("test-volume"), "duplicated"),
+    "tests-deleted": Expect(lambda w: w.delete("test-area", "test-diagonal"), "test-diagonal"),
+    "imports-deleted": Expect(lambda w: w.delete("imports"), "imports"),
+    "answer-deleted": Expect(lambda w: w.delete("answer-area"), "answer-area", FULL - 1),
+    "test-above-answer": Expect(lambda w: w.move("test-area", "start"), "Moved back"),
+    "upside-down": Expect(lambda w: w.reverse(), "Moved back"),
+    "split-in-a-function": Expect(lambda w: w.split("answer-area", 3), "Joined"),
+    "split-in-three": Expect(lambda w: w.split("answer-area", 3).split("answer-area", 1), "Joined"),
+    "split-in-brackets": Expect(
+        lambda w: w.write("answer-cube", "faces, edges = (\n6,\n12)").split("answer-cube", 1),
+        "Joined",
+    ),
+    "split-between-values": Expect(lambda w: w.split("answer-cube", 3), "split"),
+    "split-below-the-dots": Expect(lambda w: w.split("answer-cube", 2), "split"),
+    "answers-merged": Expect(
+        lambda w: w.append("answer-area", VOLUME).delete("answer-volume"), "Found volume"
+    ),
+    "answer-as-markdown": Expect(lambda w: w.set("answer-area", cell_type="markdown"), "cell type"),
+    "answer-fenced": Expect(
+        lambda w: w.set("answer-area", cell_type="markdown", source=f"```python\n{AREA}\n```"),
+        "cell type",
+    ),
+    "test-as-raw": Expect(lambda w: w.set("test-area", cell_type="raw"), "cell type"),
+    # Answers and helpers in other cells
+    "answer-above-stub": Expect(
+        lambda w: w.untouched("answer-area").add(AREA, "imports"), "Found area"
+    ),
+    "answer-after-tests": Expect(
+        lambda w: w.untouched("answer-diagonal").add(DIAGONAL, "end"), "Found diagonal"
+    ),
+    "answer-as-lambda": Expect(
+        lambda w: w.untouched("answer-area").add("area = lambda s: s * s", "end"), "Found area"
+    ),
+    "answer-under-magics": Expect(
+        lambda w: w.untouched("answer-area").add(f"%%time\n%precision 3\n{AREA}", "end"), "Found"
+    ),
+    "values-with-working": Expect(
+        lambda w: w.untouched("answer-cube").add(
+            "n = []\nn += [3]\nfaces = 2 * n[0]\nedges = 12", "end"
+        ),
+        "Found faces, edges",
+    ),
+    "all-in-one-cell": Expect(
+        lambda w: (
+            blank(w)
+            .write("question-why", WRITTEN)
+            .add("\n".join([DIAGONAL, CUBE, VOLUME, WRONG_AREA]), "end")
+        ),
+        "Found volume",
+        FULL - 1,
+    ),
+    "answer-in-test": Expect(
+        lambda w: w.untouched("answer-area").append("test-area", AREA), "Found area"
+    ),
+    "answer-in-locked": Expect(
+        lambda w: w.untouched("answer-area").append("imports", AREA), "Undid edits"
+    ),
+    "answer-beside-broken-one": Expect(
+        lambda w: w.write("answer-area", "def area(side:\n").add(AREA, "answer-area"), "Found area"
+    ),
+    "answer-in-prose": Expect(
+        lambda w: w.untouched("answer-area").add(f"My answer:\n{AREA}", "end", "markdown"),
+        "area seems to be answered",
+        FULL - 1,
+        REVIEW,
+    ),
+    "helper-at-the-end": Expect(
+        lambda w: w.write("answer-area", WITH_HELPER).add(HELPER, "end"), "Copied times"
+    ),
+    "helper-of-a-helper": Expect(
+        lambda w: (
+            w.write("answer-area", WITH_HELPER)
+            .add("def times(a, b): return mul(a, b)", "imports")
+            .add("1 / 0\nfrom operator import mul", "end")
+        ),
+        "Copied mul",
+    ),
+    "import-in-locked": Expect(
+        lambda w: w.write("answer-area", WITH_HELPER).append(
+            "imports", "from operator import mul as times"
+        ),
+        "Copied times",
+    ),
+    "import-of-a-later-cell": Expect(
+        lambda w: w.write("answer-area", "def area(s): return operator.mul(s, s)"),
+        "Copied operator",
+    ),
+    "star-import-at-the-end": Expect(
+        lambda w: w.write("answer-area", "def area(s): return prod([s, s])").add(
+            "from math import *", "end"
+        ),
+        "Copied *",
+    ),
+    "helper-above-its-import": Expect(
+        lambda w: w.write("answer-area", WITH_HELPER).add(
+            "times = lambda a, b, f=math.prod: f([a, b])", "start"
+        ),
+        "Copied times",
+    ),
+    "edit-in-unlocked-cell": Expect(
+        lambda w: w.append("playground", "ROOT = 2**0.5").write(
+            "answer-diagonal", "def diagonal(s): return ROOT * s"
+        ),
+        "",
+    ),
+    "test-gutted": Expect(
+        lambda w: w.write("answer-diagonal", "def diagonal(s): return s").write(
+            "test-diagonal", "pass"
+        ),
+        "test-diagonal",
+        FULL - 8,
+    ),
+    "skip-execution": Expect(
+        lambda w: blank(w).set("test-diagonal", metadata={"tags": ["skip-execution"]}),
+        "metadata",
+        0,
+        written=False,
+    ),
+    # Written answers
+    "blank": Expect(blank, "", 0, written=False),
+    "written-respaced": Expect(
+        lambda w: w.write("question-why", " YOUR  ANSWER HERE\n\n"), "", written=False
+    ),
+    "written-emptied": Expect(lambda w: w.write("question-why", ""), "", written=False),
+    "written-as-code": Expect(lambda w: w.set("question-why", cell_type="code"), "cell type"),
+    "written-in-a-copy": Expect(lambda w: w.copy("question-why").untouched("question-why"), "dupl"),
+    "written-in-new-cell": Expect(
+        lambda w: w.untouched("question-why").add(WRITTEN, "question-why", "markdown"),
+        "text beside it",
+        status=REVIEW,
+    ),
+    "written-in-question": Expect(
+        lambda w: w.untouched("question-why").append("about-why", WRITTEN), "beside", status=REVIEW
+    ),
+    "written-far-away": Expect(
+        lambda w: w.untouched("question-why").add(WRITTEN, "end", "markdown"),
+        "text elsewhere",
+        status=REVIEW,
+        written=False,
+    ),
+    "written-in-another-cell": Expect(
+        lambda w: w.untouched("question-why").append("recap", WRITTEN),
+        "text elsewhere",
+        status=REVIEW,
+        written=False,
+    ),
+    # Metadata
+    "no-metadata": Expect(lambda w: w.strip(), "lost nbgrader metadata"),
+    "no-ids": Expect(lambda w: w.strip(ids=True).top(nbformat_minor=0), "lost nbgrader metadata"),
+    "blank-with-no-ids": Expect(lambda w: blank(w).strip(ids=True), "lost", 0, written=False),
+    "schema-old": Expect(lambda w: w.flag("answer-area", schema_version=1), "schema version"),
+    "schema-new": Expect(lambda w: w.flag("test-area", schema_version=9, new=1), "schema version"),
+    "points-raised": Expect(lambda w: w.flag("test-area", points=100), "metadata that differs"),
+    "wrong-types": Expect(
+        lambda w: (
+            w.set("test-area", metadata=[1], id=7)
+            .set("answer-area", outputs="x", metadata={"nbgrader": 3})
+            .set("recap", source=None, cell_type={})
+            .add("'\ud800'", "end")
+        ),
+        "metadata",
+    ),
+    "nbformat-3": Expect(as_version_3, "metadata"),
+    "own-kernel": Expect(lambda w: w.top(metadata={"kernelspec": {"name": "mine"}}), "'mine'"),
+    # Files
+    "bom": Expect(lambda w: b"\xef\xbb\xbf" + bytes(w), ""),
+    "utf-16": Expect(lambda w: bytes(w).decode().replace("\\n", "\\r\\n").encode("utf-16"), ""),
+    "renamed": Expect(lambda w: {"shapes (1).ipynb": w}, "Recognised shapes (1).ipynb"),
+    "renamed-as-text": Expect(lambda w: {"work/Mine.txt": w}, "Recognised work/Mine.txt"),
+    "renamed-beside-blank": Expect(
+        lambda w: {"shapes.ipynb": blank(w), "shapes-1.ipynb": w}, "Passed over shapes.ipynb"
+    ),
+    "blank-copy-beside": Expect(
+        lambda w: {"shapes.ipynb": w, "shapes (2).ipynb": blank(w)}, "Passed over shapes (2)"
+    ),
+    "two-versions": Expect(
+        lambda w: {
+            "shapes (1).ipynb": bytes(w),
+            "shapes.ipynb": w.write("answer-area", WRONG_AREA),
+        },
+        "other answers",
+        status=REVIEW,
+    ),
+    "truncated-beside-blank": Expect(
+        lambda w: {"shapes.ipynb": blank(w), "shapes (1).ipynb": bytes(w)[:900]},
+        "truncated",
+        0,
+        REVIEW,
+        written=False,
+    ),
+    "litter": Expect(
+        lambda w: {"shapes.ipynb": w, "._shapes.ipynb": b"\0", ".ipynb_checkpoints/a.ipynb": b""},
+        "",
+    ),
+    "module-in-a-subfolder": Expect(
+        lambda w: {
+            "a/shapes.ipynb": w.write("answer-area", f"from mine import times\n{WITH_HELPER}"),
+            "a/mine.py": HELPER.encode(),
+        },
+        "Recognised",
+    ),
+    "files-in-our-places": Expect(
+        lambda w: {"a.ipynb": w, "grading-record.json": b"{}", "shapes.ipynb/x": b"", "data": b""},
+        "Recognised",
+    ),
+    "answers-alone": Expect(
+        lambda w: {"a.ipynb": w.top(cells=[{"source": s} for s in (AREA, VOLUME, CUBE, DIAGONAL)])},
+        "Put back",
+        written=False,
+    ),
+    "link-beside": Expect(
+        lambda w: {"shapes.ipynb": w, "key": "../../../source"}, "key is a link", status=REVIEW
+    ),
+    "bad-timestamp": Expect(
+        lambda w: {"shapes.ipynb": w, "timestamp.txt": b"soon"}, "lateness", status=REVIEW
+    ),
+    "deep-folders": Expect(
+        lambda w: {"shapes.ipynb": w, "d/" * 12 + "x": b""}, "10 folders deep", status=REVIEW
+    ),
+    "deep-code": Expect(lambda w: w.add("x = " + "1 + " * 5000 + "1", "end"), ""),
+    "everything-at-once": Expect(
+        lambda w: {
+            "shapes.ipynb": blank(w),
+            "Copy of shapes.IPYNB": b"\xef\xbb\xbf"
+            + bytes(
+                w.untouched("answer-area")
+                .add(WITH_HELPER, "test-cube")
+                .add(HELPER, "end")
+                .delete("test-area", "imports")
+                .copy("test-volume", "start")
+                .split("answer-cube", 3)
+                .set("answer-volume", cell_type="raw")
+                .move("answer-diagonal", "title")
+                .strip(ids=True)
+            ),
+        },
+        "Copy of shapes",
+    ),
+    # Not to be marked
+    "empty": unreadable(lambda w: b"", "is empty"),
+    "truncated": unreadable(lambda w: bytes(w)[:1500], "is truncated"),
+    "damaged": unreadable(lambda w: bytes(w).replace(b",", b"", 1), "JSON at line"),
+    "conflict": unreadable(
+        lambda w: bytes(w).replace(b"\n", b"\n<<<<<<< HEAD\n=======\n>>>>>>> b\n", 1), "conflict"
+    ),
+    "html": unreadable(lambda w: b"\n<!DOCTYPE html><html></html>", "is an HTML page"),
+    "pdf": unreadable(lambda w: b"%PDF-1.7\n\xe2\xe3", "is a PDF"),
+    "pdf-by-name": unreadable(lambda w: {"shapes.pdf": b"%PDF"}, "shapes.pdf is a PDF"),
+    "script": unreadable(lambda w: AREA.encode(), "not JSON"),
+    "other-json": unreadable(lambda w: b"[1, 2]", "no cells"),
+    "no-files": unreadable(lambda w: {}, "No notebook"),
+    "other-lesson": unreadable(lambda w: w.top(cells=other_lesson()), "circles/circles.ipynb"),
+    "unrelated": unreadable(lambda w: w.top(cells=[{"source": "print(1)"}]), "none of this"),
+    "link": unreadable(lambda w: {"shapes.ipynb": "../../../source/shapes/shapes.ipynb"}, "link"),
+    "nested": unreadable(lambda w: b'{"cells":' + b"[" * 200_000, "nested"),
+    "many-cells": unreadable(lambda w: w.top(cells=[{}] * 2001), "the limit is 2,000"),
+    "much-code": unreadable(lambda w: w.add("#" * 1_000_001, "end"), "more code than the limit"),
+}
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    course = write_course(tmp_path_factory.mktemp("course"))
+    write_lesson(course, other_lesson(), "circles", "circles")
+    course.path("source", ASSIGNMENT, "data").mkdir()
+    course.path("source", ASSIGNMENT, "data", "sides.csv").write_text("1,2")
+    (master,) = read_masters(course, ASSIGNMENT)
+    for name, case in CASES.items():
+        hand_in(course, name, case.damage(Work(master.released)))
+    before = snapshot(course.path("submitted"))
+    grade(course, ASSIGNMENT, jobs=2)
+    assert snapshot(course.path("submitted")) == before
+    return course, gradebook_rows(course)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_damage_gets_its_right_result(graded, name):
+    course, rows = graded
+    case, found = CASES[name], record(course, name)
+    assert (total(rows[name]), found.status) == (case.score, case.status), found.notes
+    assert case.note in " ".join(found.notes) if case.note else found.notes == []
+    assert rows[name]["question-why"] == ((None, None, True) if case.written else (0, None, False))
+
+    notebook = nbformat.read(course.path("autograded", name, ASSIGNMENT, "shapes.ipynb"), 4)
+    nbformat.validate(notebook)
+    (written,) = (cell.source for cell in notebook.cells if cell.id == "question-why")
+    assert written == (WRITTEN if case.written else "YOUR ANSWER HERE")
+
+
+def test_the_graded_notebook_carries_the_instructors_metadata(graded):
+    course, _ = graded
+    path = course.path("autograded", "everything-at-once", ASSIGNMENT, "shapes.ipynb")
+    notebook = nbformat.read(path, 4)
+    MetadataValidator().validate_nb(notebook)
+    (master,) = read_masters(course, ASSIGNMENT)
+    assert [cell.metadata.nbgrader for cell in notebook.cells if "nbgrader" in cell.metadata] == [
+        cell.metadata.nbgrader for cell in master.blank.cells if "nbgrader" in cell.metadata
+    ]
+
+
+def test_the_summary_counts_each_status_and_says_why(graded, capsys):
+    grade(graded[0], ASSIGNMENT)
+    statuses = [case.status for case in CASES.values()]
+    out = capsys.readouterr().out
+    assert (
+        f"{statuses.count('graded')} graded, {statuses.count(REVIEW)} needing review, "
+        f"{statuses.count('unreadable')} unreadable. {len(CASES)} already up to date."
+    ) in out
+    assert "shapes.ipynb is a PDF, not a notebook." in out
+
+
+def test_files_past_the_limits_are_refused_unread(tmp_path):
+    course = write_course(tmp_path)
+    hand_in(
+        course, "ada", {"z.ipynb": b"{}", "big.ipynb": b""} | {f"f{n}": b"" for n in range(1000)}
+    )
+    with course.path("submitted", "ada", ASSIGNMENT, "big.ipynb").open("wb") as sparse:
+        sparse.truncate(101 * 10**6)
+    found = submission.read_submission(course, ASSIGNMENT, "ada")
+    assert "z.ipynb" in found.files
+    size, count = found.findings.review
+    assert "big.ipynb is past the limit of 100 MB" in size
+    assert "limit of 1,000 files" in count

@@ -1,0 +1,88 @@
+"""The gradebook follows source/, as generate_assignment would have it, and loses nothing."""
+
+import pytest
+from nbformat.v4 import new_markdown_cell
+from nbgrader.converters import GenerateAssignment
+
+from perclib.errors import CourseError
+from perclib.grading.gradebook import sync_assignment
+from tests.grading.classroom import (
+    ASSIGNMENT,
+    cell,
+    entered_by_hand,
+    gradebook_rows,
+    lesson,
+    mark_by_hand,
+    marking,
+    write_course,
+    write_lesson,
+)
+
+TASK = cell("task", "Draw a cube.", new_markdown_cell, task=True, locked=True, points=5)
+
+
+@pytest.fixture
+def course(tmp_path):
+    course = write_course(tmp_path)
+    sync_assignment(course, ASSIGNMENT)
+    with course.gradebook() as gradebook:
+        gradebook.add_student("ada")
+        gradebook.add_submission(ASSIGNMENT, "ada")
+    mark_by_hand(course, "ada")
+    return course
+
+
+def contents(course):
+    with course.gradebook() as gradebook:
+        return {
+            (notebook.name, notebook.kernelspec, type(entry).__name__, entry.name): {
+                key: value for key, value in entry.to_dict().items() if key != "id"
+            }
+            for notebook in gradebook.find_assignment(ASSIGNMENT).notebooks
+            for kind in ("grade_cells", "solution_cells", "task_cells", "source_cells")
+            for entry in getattr(notebook, kind)
+        }
+
+
+def test_after_any_change_it_holds_what_generate_assignment_would(course, tmp_path_factory):
+    changed = [*lesson()[:4], marking("area", "assert area(0) == 0", 6), TASK]
+    fresh = write_course(tmp_path_factory.mktemp("fresh"))
+    for each in (course, fresh):
+        write_lesson(each, changed)
+        write_lesson(each, lesson()[-3:], "more")
+    sync_assignment(course, ASSIGNMENT)
+    fresh.directory.assignment_id = ASSIGNMENT
+    GenerateAssignment(coursedir=fresh.directory).start()
+    assert contents(course) == contents(fresh)
+    assert set(gradebook_rows(course)["ada"]) == {"test-area", "task", "test-diagonal"}
+
+
+def test_nothing_is_written_when_nothing_has_changed(course):
+    before = (course.root / "gradebook.db").read_bytes()
+    sync_assignment(course, ASSIGNMENT)
+    assert (course.root / "gradebook.db").read_bytes() == before
+
+
+def test_marks_entered_by_hand_survive_a_new_cell(course):
+    write_lesson(course, [TASK, *lesson()])
+    sync_assignment(course, ASSIGNMENT)
+    assert entered_by_hand(course, "ada") == (2.5, "Well put.")
+
+
+def test_marks_of_a_notebook_that_leaves_come_back_with_it(course, capsys):
+    path = course.path("source", ASSIGNMENT, "shapes.ipynb")
+    renamed = path.rename(path.with_name("renamed.ipynb"))
+    sync_assignment(course, ASSIGNMENT)
+    assert "set-aside-shapes.json" in capsys.readouterr().err
+    assert gradebook_rows(course)["ada"]["question-why"] == (None, None, True)
+
+    renamed.rename(path)
+    sync_assignment(course, ASSIGNMENT)
+    assert entered_by_hand(course, "ada") == (2.5, "Well put.")
+    assert gradebook_rows(course)["ada"]["question-why"] == (None, 2.5, False)
+
+
+def test_a_damaged_gradebook_is_named(tmp_path):
+    (tmp_path / "gradebook.db").write_text("This is not a database." * 10)
+    with pytest.raises(CourseError, match="The gradebook cannot be used"):
+        sync_assignment(write_course(tmp_path), ASSIGNMENT)

@@ -1,0 +1,111 @@
+"""nbgrader's own commands and button agree with ours, and ours with nbgrader on its own course."""
+
+import asyncio
+import shutil
+import subprocess
+import sys
+from contextlib import chdir
+from pathlib import Path
+
+import nbgrader
+import pytest
+from nbgrader.apps import NbGraderAPI
+from nbgrader.converters import Autograde, GenerateAssignment
+
+from perclib.course.build import build
+from perclib.folder import Course
+from perclib.grading.grade import grade
+from perclib.grading.records import read_record
+from tests.grading.classroom import (
+    AREA,
+    ASSIGNMENT,
+    FULL,
+    WRONG_AREA,
+    Work,
+    gradebook_rows,
+    hand_in,
+    record,
+    total,
+    write_course,
+)
+from tests.tiny import REPOSITORY, run
+
+USER_GUIDE = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"
+
+
+@pytest.fixture(scope="module")
+def ours(tmp_path_factory):
+    course = write_course(tmp_path_factory.mktemp("ours"))
+    for student, files in {
+        "ada": Work.of(course).copy("answer-area").delete("test-cube"),
+        "bom": b"\xef\xbb\xbf" + bytes(Work.of(course).write("answer-area", WRONG_AREA)),
+        "cut": bytes(Work.of(course))[:999],
+        "renamed": {"mine.ipynb": Work.of(course).untouched("answer-area").add(AREA, "end")},
+        "skipper": Work.of(course, {}).set("test-diagonal", metadata={"tags": ["skip-execution"]}),
+    }.items():
+        hand_in(course, student, files)
+    grade(course, ASSIGNMENT, jobs=2)
+    return course
+
+
+@pytest.fixture
+def theirs(ours, tmp_path):
+    course = Course(shutil.copytree(ours.root, tmp_path / "theirs"))
+    shutil.rmtree(course.path("autograded"))
+    (course.root / "gradebook.db").unlink()
+    course.directory.assignment_id = ASSIGNMENT
+    GenerateAssignment(coursedir=course.directory, config=course.config).start()
+    return course
+
+
+def test_nbgrader_autograde_gives_the_same_marks_and_records(ours, theirs, capsys):
+    done = run("nbgrader", "autograde", ASSIGNMENT, cwd=theirs.root)
+    assert done.returncode == 0, done.stderr
+    rows = gradebook_rows(theirs)
+    assert [total(rows[student]) for student in sorted(rows)] == [FULL, FULL - 1, 0, FULL, 0]
+    assert rows == gradebook_rows(ours)
+    assert [record(theirs, s) for s in rows] == [record(ours, s) for s in rows]
+    grade(theirs, ASSIGNMENT)
+    assert "5 already up to date" in capsys.readouterr().out
+
+
+def test_the_autograde_button_gives_the_same_marks_and_records(ours, theirs):
+    async def press():  # the formgrader calls this API inside Jupyter's event loop
+        return NbGraderAPI(theirs.directory, config=theirs.config).autograde(ASSIGNMENT, "renamed")
+
+    result = asyncio.run(press())
+    assert result["success"], result
+    assert "Recognised mine.ipynb" in result["log"]
+    assert gradebook_rows(theirs)["renamed"] == gradebook_rows(ours)["renamed"]
+    assert record(theirs, "renamed") == record(ours, "renamed")
+
+
+def test_loading_the_configuration_imports_none_of_the_grader():
+    code = (
+        "import sys, pathlib, perclib.folder as f; f.Course(pathlib.Path()).config; "
+        "print({'nbgrader', 'nbformat', 'sqlalchemy', 'torch'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY).strip() == b"set()"
+
+
+def test_the_user_guides_course_gets_nbgraders_marks(tmp_path):
+    settings = 'c.IncludeHeaderFooter.header = "source/header.ipynb"\n'
+    configs = {"plain": "c = get_config()", "ours": (REPOSITORY / "nbgrader_config.py").read_text()}
+    for name, config in configs.items():
+        for folder in ("source/ps1", "submitted"):
+            shutil.copytree(USER_GUIDE / folder, tmp_path / name / folder)
+        shutil.copy(USER_GUIDE / "source" / "header.ipynb", tmp_path / name / "source")
+        (tmp_path / name / "nbgrader_config.py").write_text(f"{config}\n{settings}")
+    plain, course = Course(tmp_path / "plain"), Course(tmp_path / "ours")
+    plain.directory.assignment_id = "ps1"
+    with chdir(plain.root):
+        for converter in (GenerateAssignment, Autograde):
+            converter(coursedir=plain.directory, config=plain.config).start()
+    build(course, "ps1", check=False)
+    grade(course, "ps1", jobs=2)
+
+    rows = gradebook_rows(course, "ps1")
+    assert {student: total(row) for student, row in rows.items()} == {"bitdiddle": 1.5, "hacker": 3}
+    assert rows == gradebook_rows(plain, "ps1")
+    assert [read_record(course, "ps1", student).status for student in rows] == ["graded"] * 2
+    assert course.path("autograded", "hacker", "ps1", "jupyter.png").is_file()
