@@ -44,3 +44,8 @@ def progress(items: Iterable[Item], description: str, total: int) -> Iterator[It
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=_console(stderr=True), refresh_per_second=2) as bar:
         yield from bar.track(items, total=total, description=description)
+
+
+def some_of(names: Sequence[str], most: int = 20) -> str:
+    """A list that stays short in a large class."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")

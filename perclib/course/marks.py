@@ -1,12 +1,28 @@
 """Each student's marks for an assignment, as export and report see them."""
 
-from dataclasses import dataclass, field
+import filecmp
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import Literal
 
 from perckit.checking.judge import Verdict
+from perclib.course.classlist import known_elsewhere, with_a_folder
+from perclib.course.ledger import Entry, Ledger, read_ledgers
+from perclib.course.people import Kind, Person, could_be, spellings
+from perclib.course.scores import Grade, GradedCell, Submission, graded_cells, submissions
 from perclib.folder import Course
+from perclib.grading.deadlines import TIMESTAMP_FILE, Deadline
+from perclib.grading.gradebook import sole_writer
+from perclib.grading.records import Record, read_record
 
 Status = Literal["graded", "needs-review", "unreadable", "missing"]
+
+NOT_GRADED = "Handed in, but not graded yet. Run `perclib grade`."
+HANDED_IN_AGAIN = "Handed in again since these marks were given. Run `perclib grade`."
+ONLY_A_FLAG = "The LMS flags this as late but gives no time, so no late penalty is applied here."
+MAY_HAVE_WORK = "Work came in under this name, but it cannot be told whose it is."
 
 
 @dataclass(frozen=True)
@@ -35,8 +51,119 @@ class StudentMarks:
     late_penalty: float = 0.0
     notes: list[str] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)  # in the notebook's order
+    ids: dict[Kind, str] = field(default_factory=dict)  # what rosters and the LMS call them
 
 
 def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
     """Everyone on the roster or with a submission, by id."""
-    raise NotImplementedError
+    deadline = Deadline.of(course, assignment)
+    ledgers = read_ledgers(course)
+    ledger = ledgers.get(assignment, Ledger())
+    with sole_writer(course) as gradebook:
+        cells = graded_cells(course, gradebook, assignment)
+        graded = submissions(gradebook, assignment)
+        others = {entry.student: entry for entry in known_elsewhere(gradebook, ledgers, assignment)}
+    entries = ({} if ledger.has_roster else others) | {e.student: e for e in ledger.entries}
+    handed_in = with_a_folder(course, assignment)
+    for student in (handed_in | graded.keys()) - entries.keys():
+        entries[student] = others.get(student) or Entry(ids={"id": student}, student=student)
+    strangers = [entry for entry in ledger.entries if not entry.enrolled and entry.attempts]
+    unclaimed = {spelling: entry for entry in strangers for spelling in spellings(entry)}
+    max_score = _total(cell.max_score for cell in cells)
+
+    found = []
+    for student, entry in sorted(entries.items()):
+        marks = StudentMarks(student, entry.name, "missing", None, None, max_score, ids=entry.ids)
+        work = graded.get(student)
+        if work and any(grade.score is not None for grade in work.grades.values()):
+            record = read_record(course, assignment, student)
+            marks = _marked(marks, cells, work, record)
+            if student in handed_in and _handed_in_again(course, assignment, student, record):
+                marks = _to_review(marks, HANDED_IN_AGAIN)
+        elif student in handed_in:
+            record = read_record(course, assignment, student)
+            if record and not _handed_in_again(course, assignment, student, record):
+                marks = _marked(marks, cells, work or Submission(None, None, None), record)
+            else:
+                marks = _to_review(marks, NOT_GRADED)
+        elif _may_be_among(entry, unclaimed):
+            marks.notes.append(MAY_HAVE_WORK)
+        if marks.status != "missing":
+            marks.notes.extend(_on_collecting(entry, ledger))
+            marks.notes.extend(_on_lateness(entry, work, deadline, marks.late_penalty))
+        found.append(marks)
+    return found
+
+
+def _marked(
+    blank: StudentMarks, cells: list[GradedCell], work: Submission, record: Record | None
+) -> StudentMarks:
+    record = record or Record("graded")
+    results = {(test.notebook, test.cell): test for test in record.tests}
+    grades = [work.grades.get((cell.notebook, cell.cell), Grade()) for cell in cells]
+    student = replace(blank, status=record.status, notes=list(record.notes))
+    if record.status == "unreadable" and all(grade.by_hand is None for grade in grades):
+        return student
+
+    marks = []
+    for cell, grade in zip(cells, grades, strict=True):
+        comments = filter(None, (work.comments.get((cell.notebook, a)) for a in cell.answers))
+        place = cell.notebook, cell.cell
+        mark = Mark(*place, cell.name, cell.written, grade.score, cell.max_score)
+        if result := results.get(place):
+            mark = replace(mark, verdict=result.verdict, answer=result.answer)
+        marks.append(replace(mark, comment="\n\n".join(comments)))
+    student = replace(
+        student,
+        auto_score=None if record.status == "unreadable" else _total(g.auto for g in grades),
+        score=_total([*(mark.score for mark in marks), -work.penalty]),
+        late_penalty=_total([work.penalty]),
+        marks=marks,
+    )
+    if unrun := [mark.name for mark in marks if mark.score is None and not mark.written]:
+        student = _to_review(student, f"No mark yet for {', '.join(unrun)}. Run `perclib grade`.")
+    return _to_review(student, "A marker has flagged this work.") if work.flagged else student
+
+
+def _to_review(marks: StudentMarks, reason: str) -> StudentMarks:
+    return replace(marks, status="needs-review", notes=[*marks.notes, reason])
+
+
+def _total(scores: Iterable[float | None]) -> float:
+    """Rounded, so that 0.1 + 0.2 is exported as 0.3."""
+    return round(sum(filter(None, scores)), 6) + 0.0
+
+
+def _handed_in_again(course: Course, assignment: str, student: str, record: Record | None) -> bool:
+    # As nbgrader tells: it copies the timestamp when it grades.
+    stamps = [
+        course.path(step, student, assignment, TIMESTAMP_FILE)
+        for step in ("submitted", "autograded")
+    ]
+    return all(stamp.is_file() for stamp in stamps) and not filecmp.cmp(*stamps, shallow=False)
+
+
+def _may_be_among(person: Person, by_spelling: dict[str, Entry]) -> bool:
+    return any(could_be(person, by_spelling[s]) for s in spellings(person) if s in by_spelling)
+
+
+def _on_collecting(entry: Entry, ledger: Ledger) -> Iterator[str]:
+    if len(entry.attempts) > 1:
+        yield f"The latest of {len(entry.attempts)} attempts counts."
+    if entry.attempts:
+        yield from entry.attempts[-1].notes
+    if entry.by_name:
+        yield "Matched to the roster by name alone."
+    if ledger.has_roster and not entry.enrolled:
+        yield "Not matched to anyone on the roster."
+
+
+def _on_lateness(
+    entry: Entry, work: Submission | None, deadline: Deadline, penalty: float
+) -> Iterator[str]:
+    times = (work.timestamp, work.due, work.extension) if work else (None, None, None)
+    if seconds := deadline.seconds_late(entry.student, *times):
+        cost = f"the late penalty is {penalty:g}" if penalty else "no late penalty"
+        yield f"Late by {timedelta(seconds=math.ceil(seconds))}; {cost}."
+    elif entry.attempts and entry.attempts[-1].late and not deadline.handed_in(entry.student):
+        yield ONLY_A_FLAG

@@ -1,0 +1,133 @@
+"""Tell whether two lists speak of the same students. Where that is unclear, they do not."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+# "id" is whatever a roster or a file name calls a student: it may be any of the others.
+Kind = Literal["id", "canvas", "login", "sis", "email", "moodle", "anonymous"]
+# Moodle's participant numbers and Canvas's anonymous ids change with each assignment.
+FOR_ONE_ASSIGNMENT: tuple[Kind, ...] = ("moodle", "anonymous")
+NEVER_TWO: tuple[Kind, ...] = ("canvas", *FOR_ONE_ASSIGNMENT)
+
+
+@dataclass
+class Person:
+    """A student, as far as one source knows them."""
+
+    name: str = ""
+    ids: dict[Kind, str] = field(default_factory=dict)
+    enrolled: bool = False  # on a roster, or on an LMS's list of the class
+
+    def learn(self, other: "Person") -> None:
+        """Take on what `other` knows of the same student. A roster has the last word."""
+        if other.enrolled:
+            self.name, self.ids, self.enrolled = other.name or self.name, self.ids | other.ids, True
+        else:
+            self.name, self.ids = self.name or other.name, other.ids | self.ids
+
+    def describe(self) -> str:
+        ids = ", ".join(dict.fromkeys(self.ids.values()))
+        return f"{self.name} ({ids})" if self.name and ids else self.name or ids
+
+
+@dataclass(frozen=True)
+class Match:
+    index: int
+    by_name: bool
+
+
+def pair(these: Sequence[Person], those: Sequence[Person]) -> dict[int, Match]:
+    """For each index of `these`, the one of `those` who is the same student, if any."""
+    found: dict[int, Match] = {}
+    for clues, plausible in _WAYS:
+        holders = defaultdict(set)
+        for j, that in enumerate(those):
+            for clue in clues(that):
+                holders[clue].add(j)
+        taken = {match.index for match in found.values()}
+        candidates, claims = {}, defaultdict(list)
+        for i, this in enumerate(these):
+            sharing = {j for clue in clues(this) for j in holders.get(clue, ())}
+            candidates[i] = [j for j in sharing if plausible(this, those[j])]
+            for j in candidates[i]:
+                claims[j].append(i)
+        for j, (i, *rivals) in claims.items():
+            if not rivals and candidates[i] == [j] and i not in found and j not in taken:
+                found[i] = Match(j, by_name=clues is spellings)
+    return found
+
+
+def spellings(person: Person) -> set[str]:
+    """A name without spaces, from each of its words on: Canvas writes Jane Doe as "doejane"."""
+    words = _words(person.name)
+    return {"".join(words[i:] + words[:i]) for i in range(len(words))}
+
+
+def could_be(this: Person, that: Person) -> bool:
+    """Whether a shared name may mean one student: a list must vouch, and no id may differ."""
+    shared = this.ids.keys() & that.ids.keys() - {"id"}
+    if this.enrolled and that.enrolled:
+        shared |= this.ids.keys() & that.ids.keys()
+    return (this.enrolled or that.enrolled) and all(
+        _bare(this.ids[kind]) == _bare(that.ids[kind]) for kind in shared
+    )
+
+
+def _words(name: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    words = ("".join(filter(str.isalnum, word)) for word in re.split(r"[\s,_.-]+", letters))
+    return [word for word in words if word]
+
+
+def _bare(text: str) -> str:
+    """Without the leading zeros that a spreadsheet drops."""
+    return text.lstrip("0") if text.isdecimal() else text.casefold()
+
+
+def _same_kind(*kinds: Kind) -> Callable[[Person], set[str]]:
+    return lambda person: {
+        # Canvas's anonymous ids are told apart by letter case.
+        f"{kind} {text if kind == 'anonymous' else text.casefold()}"
+        for kind, text in person.ids.items()
+        if kind in kinds
+    }
+
+
+def _any_kind(person: Person) -> set[str]:
+    lasting = [text for kind, text in person.ids.items() if kind not in FOR_ONE_ASSIGNMENT]
+    return {text.casefold() for text in lasting}
+
+
+def _loosely(person: Person) -> set[str]:
+    return {_bare(text.partition("@")[0]) for text in _any_kind(person)}
+
+
+def _no_clash(this: Person, that: Person) -> bool:
+    shared = this.ids.keys() & that.ids.keys()
+    return all(this.ids[kind] == that.ids[kind] for kind in shared if kind in NEVER_TWO)
+
+
+def _names_agree(this: Person, that: Person) -> bool:
+    """One system's number may be another student's in the next; then the names differ."""
+    if any(not text.isdecimal() for text in _any_kind(this) & _any_kind(that)):
+        return _no_clash(this, that)
+    names = [_words(p.name) for p in (this, that) if p.name and p.name != p.ids.get("id")]
+    if len(names) < 2 or not ("canvas" in this.ids) ^ ("canvas" in that.ids):
+        return _no_clash(this, that)
+    shorter, longer = sorted(names, key=len)
+    return _no_clash(this, that) and any(word in "".join(shorter) for word in longer)
+
+
+# From the surest to the least sure.
+_WAYS: list[tuple[Callable[[Person], set[str]], Callable[[Person, Person], bool]]] = [
+    (_same_kind(*NEVER_TWO), _no_clash),
+    (_same_kind("id"), _no_clash),
+    (_same_kind("login", "sis", "email"), _no_clash),
+    (_any_kind, _names_agree),
+    (_loosely, lambda this, that: could_be(this, that) and _names_agree(this, that)),
+    (spellings, could_be),
+]
