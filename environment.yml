@@ -16,6 +16,7 @@ dependencies:
   - numba
   - psutil
   - rich
+  - beautifulsoup4
   - latex2mathml
   - mdit-py-plugins
   - nh3
