@@ -1,0 +1,53 @@
+"""Which files a confined kernel may read: the system's and Python's, less the private ones."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import perckit
+import perclib
+
+SYSTEM = """
+    /bin /lib /lib32 /lib64 /sbin /usr /nix/store /gnu/store
+    /etc/alternatives /etc/fonts /etc/group /etc/ld.so.cache /etc/localtime /etc/mime.types
+    /etc/nsswitch.conf /etc/os-release /etc/passwd /etc/ssl/certs /etc/ssl/openssl.cnf
+    /dev/random /dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo /proc/stat
+    /sys/devices/system/cpu /sys/fs/cgroup
+"""
+# Not the whole prefix, which may be the course folder itself.
+IN_A_PREFIX = ("bin", "lib", "lib64", "share", "pyvenv.cfg")
+
+
+def readable(private: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """What may be read, with all beneath it; and the folders that may only be listed.
+
+    Landlock can only allow, so a folder with something private inside is allowed piece by piece.
+    """
+    package = Path(perclib.__file__).resolve().parent
+    hidden = [package, *(path.resolve() for path in private)]
+    if (package.parent / "pyproject.toml").exists():
+        hidden.append(package.parent)
+    prefixes = {Path(prefix) for prefix in (sys.prefix, sys.base_prefix)}
+    needed = [prefix / part for prefix in prefixes for part in IN_A_PREFIX]
+    needed += [Path(perckit.__file__).parent, *map(Path, SYSTEM.split())]
+    imports = [Path(entry).resolve() for entry in sys.path if entry]
+    needed += [path for path in imports if not any(map(path.is_relative_to, hidden))]
+
+    roots = {path.resolve() for path in needed if path.exists()}
+    whole = {piece for root in roots for piece in _around(root, hidden)}
+    listed = [path for path in imports if path.is_dir() and _lies_in(path, roots - whole)]
+    return sorted(whole), [path for path in listed if path not in hidden]
+
+
+def _around(path: Path, hidden: Sequence[Path]) -> Iterator[Path]:
+    if not any(secret.is_relative_to(path) for secret in hidden):
+        yield path
+    elif path not in hidden:
+        for child in path.iterdir():
+            # A rule on a link would open up its target, wherever that is.
+            if not child.is_symlink():
+                yield from _around(child, hidden)
+
+
+def _lies_in(path: Path, folders: set[Path]) -> bool:
+    return any(map(path.is_relative_to, folders))

@@ -1,0 +1,93 @@
+"""Make an IPython kernel, and pay once for what every notebook would otherwise pay for."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ipykernel.ipkernel import IPythonKernel
+from traitlets.config import Config
+
+import perclib
+from perclib.grading.kernel.outlet import Outlet
+
+INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+
+# Libraries load much of themselves on first use. Each line runs if its library has been imported.
+REHEARSALS = {
+    "perckit.data": "import perckit.data, sklearn.datasets, sklearn.model_selection",
+    "torch": """
+import torch
+weights = torch.zeros(2, dtype=torch.float64, requires_grad=True)
+optimizer = torch.optim.SGD([weights], lr=0.1)
+for (row,) in torch.utils.data.DataLoader(torch.utils.data.TensorDataset(torch.ones(1, 2))):
+    optimizer.zero_grad()
+    torch.clamp(row.double() @ weights, min=0).mean().backward()
+    optimizer.step()
+repr(weights)
+""",
+    "matplotlib.pyplot": """
+import matplotlib.pyplot as plt
+plt.plot([0, 1])
+plt.show()
+""",
+    "matplotlib": """
+from perckit.plots import canvas
+with canvas.drawing("") as picture:
+    canvas.scatter_classes(picture.axes[0], [[0, 0], [1, 1]], [-1, 1])
+    canvas.draw_regions(picture.axes[0], lambda X: X[:, 0] - 0.5)
+    picture.axes[0].set_title("$x_1$")
+    picture.axes[0].legend()
+picture.show()
+""",
+    "IPython": "raise NotImplementedError",
+}
+
+
+def warm_kernel(modules: Iterable[str]) -> Any:
+    """A kernel with `modules` imported, an empty namespace, and no thread or socket of its own."""
+    grader = os.getppid()
+    kernel = _new_kernel()
+    for module in modules:
+        # What is not installed fails in the notebook, where the instructor can see it.
+        with suppress(Exception):
+            import_module(module)
+        if os.getppid() != grader:
+            sys.exit()
+    for module, code in REHEARSALS.items():
+        if module in sys.modules:
+            kernel.shell.run_cell(f"exec({code!r}, {{}})")
+    return kernel
+
+
+def forget_perclib() -> None:
+    """Take perclib, and a checkout that holds it, off the paths that `import` follows."""
+    home = Path(perclib.__file__).parent.parent
+    if (home / "pyproject.toml").exists():
+        sys.path[:] = [entry for entry in sys.path if Path(entry) != home]
+    for name in [name for name in sys.modules if name.partition(".")[0] == "perclib"]:
+        del sys.modules[name]
+    sys.modules["perclib"] = None  # type: ignore[assignment]
+
+
+def _new_kernel() -> Any:
+    # Nobody will attach a debugger, and it is slow to load.
+    sys.modules["debugpy"] = None  # type: ignore[assignment]
+    config = Config({"HistoryManager": {"enabled": False}})
+    kernel = IPythonKernel.instance(
+        config=config, session=Outlet(), log=logging.getLogger("kernel")
+    )
+    shell: Any = kernel.shell
+    # `!command` would otherwise ask for a terminal.
+    shell.system = shell.system_raw
+    for installer in INSTALLERS:
+        shell.register_magic_function(_install_nothing, magic_name=installer)
+    return kernel
+
+
+def _install_nothing(_: str) -> None:
+    print("Packages are neither installed nor removed while a notebook is graded.")

@@ -1,0 +1,171 @@
+"""Run jobs on Dask distributed. All that a worker needs travels with the tasks."""
+
+import threading
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+
+from perclib.errors import CourseError
+from perclib.exercises.catalogue import Catalogue
+from perclib.grading.job import Job, Outcome
+from perclib.grading.running.launch import Launcher
+from perclib.grading.running.limits import Limits
+from perclib.grading.running.marking import failure
+from perclib.grading.running.plan import Plan, libraries
+from perclib.grading.running.runner import mark, warn_unconfined
+from perclib.terminal import warn
+
+SECONDS_TO_ANSWER = 5
+SECONDS_BETWEEN_LOOKS = 2
+# After this long without a job, a worker takes it that the grader has gone.
+SECONDS_IDLE = 60
+
+
+@dataclass(frozen=True)
+class _Run:
+    id: str
+    plan: Plan
+    modules: list[str]
+    private: list[Path]
+    limits: Limits
+
+
+def run_on_cluster(
+    jobs: Iterator[Job],
+    sources: Sequence[NotebookNode],
+    catalogue: Catalogue,
+    address: str,
+    at_once: int | None,
+    private: Sequence[Path],
+    limits: Limits,
+) -> Iterator[Outcome]:
+    with _connect(address) as client:
+        plan = Plan.of(sources, catalogue)
+        run = _Run(uuid.uuid4().hex, plan, libraries(sources), list(private), limits)
+        try:
+            yield from _outcomes(client, jobs, run, at_once)
+        except OSError as error:
+            if client.status == "running":
+                raise
+            raise CourseError(_lost(address)) from error
+        finally:
+            if client.status == "running":
+                with suppress(Exception):
+                    client.run(_release, run.id, on_error="ignore")
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ModuleNotFoundError as error:
+        raise CourseError("--scheduler needs Dask: pip install 'perclib[dask]'") from error
+    try:
+        return Client(address, timeout=SECONDS_TO_ANSWER, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise CourseError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler` and give "
+            "the address that it prints, or leave out --scheduler to grade on this machine."
+        ) from error
+
+
+def _outcomes(
+    client: Any, jobs: Iterator[Job], run: _Run, at_once: int | None
+) -> Iterator[Outcome]:
+    from distributed import KilledWorker, wait
+
+    if not client.nthreads():
+        warn("The scheduler has no workers yet. Waiting for one; `dask worker ADDRESS` starts it.")
+    # A task and not scattered data, so that it outlives the worker that holds it.
+    shared = client.submit(_as_it_is, run, key=f"perclib-plan-{run.id}")
+    running: dict[Any, Job] = {}
+    while True:
+        room = at_once or 2 * max(sum(client.nthreads().values()), 1)
+        for job in islice(jobs, max(room - len(running), 0)):
+            running[client.submit(_mark_on_worker, _Parcel(job), shared, pure=False)] = job
+        if not running:
+            return
+        with suppress(TimeoutError):
+            wait(list(running), SECONDS_BETWEEN_LOOKS, return_when="FIRST_COMPLETED")
+        for future in [future for future in running if future.done()]:
+            job = running.pop(future)
+            try:
+                outcome, confined = future.result()
+            except KilledWorker:
+                outcome, confined = failure(job, "each worker that tried it died."), True
+            except Exception as error:
+                raise CourseError(
+                    f"The cluster could not grade: {error!r}. Check that the scheduler is up, and "
+                    "that it and its workers have this version of perclib. Then grade again."
+                ) from error
+            if not confined:
+                warn_unconfined()
+            yield outcome
+
+
+def _lost(address: str) -> str:
+    return f"The Dask scheduler at {address} stopped answering. Grade again to do the rest."
+
+
+def _as_it_is(run: _Run) -> _Run:
+    return run
+
+
+class _Parcel:
+    """Dask searches lists, dicts and dataclasses for tasks. A student's notebook holds none."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+
+def _mark_on_worker(parcel: _Parcel, run: _Run) -> tuple[Outcome, bool]:
+    with _launcher_for(run) as launcher:
+        return mark(parcel.job, run.plan, launcher), launcher.confined
+
+
+@dataclass
+class _Lease:
+    launcher: Launcher
+    users: int = 0
+    timer: threading.Timer | None = None
+
+
+_leases: dict[str, _Lease] = {}
+_leasing = threading.RLock()
+
+
+@contextmanager
+def _launcher_for(run: _Run) -> Iterator[Launcher]:
+    """One warm parent for each worker and run."""
+    with _leasing:
+        if run.id not in _leases:
+            _leases[run.id] = _Lease(Launcher(run.modules, run.private, run.limits))
+        lease = _leases[run.id]
+        lease.users += 1
+    try:
+        yield lease.launcher
+    finally:
+        with _leasing:
+            lease.users -= 1
+            if lease.timer:
+                lease.timer.cancel()
+            lease.timer = threading.Timer(SECONDS_IDLE, _release_if_idle, [run.id])
+            lease.timer.daemon = True
+            lease.timer.start()
+
+
+def _release_if_idle(run_id: str) -> None:
+    with _leasing:
+        if run_id in _leases and not _leases[run_id].users:
+            _release(run_id)
+
+
+def _release(run_id: str) -> None:
+    with _leasing:
+        if lease := _leases.pop(run_id, None):
+            lease.launcher.close()

@@ -1,0 +1,51 @@
+"""What one notebook may use, and what is said when it uses more."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+MB = 1_000_000
+
+
+class Trouble(Enum):
+    """Each value finishes a sentence about a cell or an exercise."""
+
+    CELL_TIME = "passed the time limit of {cell_seconds:g} s for a cell"
+    CASE_TIME = "passed the time limit of {case_seconds:g} s for one call"
+    STUCK_AGAIN = "was stopped early, in a function that had already passed the time limit"
+    NOTEBOOK_TIME = "was not run: the notebook passed its time limit of {notebook_seconds:g} s"
+    MEMORY = "passed the memory limit of {memory_mb} MB"
+    PROCESSES = "passed the limit of {processes} processes"
+    FILE_SIZE = "passed the file size limit of {file_mb} MB"
+    FOLDER_SIZE = "passed the limit of {folder_mb} MB for all files together"
+    OUTPUT = "passed the output limit, so the rest of its output was dropped"
+    CRASH = "ended or crashed the kernel"
+    REFUSED = "was refused a file, a connection or a process that graded code may not use"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Time that a kernel spends waiting for a free core is not counted."""
+
+    cell_seconds: float = 30
+    case_seconds: float = 10
+    stuck_again_seconds: float = 2  # for a function that has used up a time limit before
+    notebook_seconds: float = 600
+    memory_mb: int = 1000  # beyond what the libraries take
+    processes: int = 32
+    file_mb: int = 100
+    folder_mb: int = 500
+    printed_characters: int = 100_000  # by one cell
+    cell_output_mb: int = 8  # pictures included
+    notebook_output_mb: int = 24
+
+    def describe(self, trouble: Trouble) -> str:
+        return trouble.value.format(**vars(self))
+
+
+def trouble_behind(error: object, message: object) -> Trouble | None:
+    """The limit or guard that an exception speaks of, if any."""
+    if error == "MemoryError" or "can't allocate memory" in str(message):
+        return Trouble.MEMORY
+    if error == "OSError" and "File too large" in str(message):
+        return Trouble.FILE_SIZE
+    return Trouble.REFUSED if error == "PermissionError" else None

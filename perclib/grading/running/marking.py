@@ -1,0 +1,158 @@
+"""Mark one job.
+
+The notebook runs once with the student's code alone, and those outputs are kept. If an exercise
+fails after an earlier one has, the notebook runs again, unseen, with model answers lent.
+"""
+
+from copy import deepcopy
+
+from nbformat import NotebookNode, v4
+
+from perckit.checking.judge import Verdict
+from perckit.checking.render import headline, verdict_bundle
+from perclib.grading.job import Job, Outcome
+from perclib.grading.records import TestResult
+from perclib.grading.running.examination import Examination
+from perclib.grading.running.kernel import Reply
+from perclib.grading.running.launch import Launcher
+from perclib.grading.running.lending import disarm, second_chances
+from perclib.grading.running.limits import Trouble
+from perclib.grading.running.outputs import Outputs, error_output
+from perclib.grading.running.plan import Plan, flags, is_test, ready_made_names_in_answers
+from perclib.grading.running.sitting import Sitting
+
+READY_MADE = "may hand the work to sklearn.linear_model"
+
+
+def failure(job: Job, reason: str) -> Outcome:
+    """The outcome of a job that could not be run, through no known fault of the student's."""
+    notebook = _cleared(job.notebook)
+    tests = [_result(job, cell, 0.0) for cell in notebook.cells if is_test(cell)]
+    return Outcome(job.id, notebook, tests, review=[f"{job.notebook_id} was not run: {reason}"])
+
+
+class Marking:
+    def __init__(self, job: Job, plan: Plan, launcher: Launcher) -> None:
+        self._job, self._plan, self._launcher = job, plan, launcher
+        self._notebook = _cleared(job.notebook)
+        self._code = [c for c in self._notebook.cells if c.cell_type == "code" and c.source.strip()]
+        self._outputs = Outputs(launcher.limits)
+        self._suspects: set[str] = set()
+        self._scores: dict[str, float] = {}
+        self._notes: list[str] = []
+        self._review: list[str] = []
+
+    def outcome(self) -> Outcome:
+        first = self._run_as_handed_in()
+        verdicts = {name: examination.verdict() for name, examination in first.items()}
+        failed = [name for name, verdict in verdicts.items() if verdict.status != "right"]
+        second = second_chances(
+            self._job, self._plan, failed, Sitting(self._launcher, self._job.files, self._suspects)
+        )
+        for name, examination in second.items():
+            verdicts[name] = examination.verdict_after(first[name])
+            if verdicts[name].status == "right":
+                self._notes.append(f"{name} is right once the earlier exercises are put right.")
+        for name, examination in (first | second).items():
+            if examination.trouble and verdicts[name].status != "right":
+                self._report(name, examination.trouble, graded=True)
+        if not self._plan.ready_made_allowed:
+            users = [name for name, exam in (*first.items(), *second.items()) if exam.ready_made]
+            if users or ready_made_names_in_answers(self._notebook):
+                self._review.append(
+                    f"{', '.join(dict.fromkeys(users)) or 'An answer'} {READY_MADE}."
+                )
+        tests = [self._test_result(c, verdicts) for c in self._notebook.cells if is_test(c)]
+        return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
+
+    def _run_as_handed_in(self) -> dict[str, Examination]:
+        examinations = {}
+        with Sitting(self._launcher, self._job.files, self._suspects) as sitting:
+            for count, cell in enumerate(self._code, start=1):
+                cell.execution_count = count
+                if question := self._plan.question(cell):
+                    examination = examinations[question.key.name] = Examination(question, sitting)
+                    if not examination.can_wait:
+                        examination.finish()
+                    if examination.is_ruinous and not self._has_asserts(self._code[count:]):
+                        disarm(question, sitting)
+                else:
+                    self._run_cell(cell, sitting)
+            # From here on nothing reaches the notebook, so no hidden case can.
+            sitting.end_kernel()
+            for examination in examinations.values():
+                examination.finish()
+            if sitting.is_over:
+                limit = f"{sitting.limits.notebook_seconds:g} s"
+                self._review.append(f"The notebook passed its time limit of {limit} in all.")
+        return examinations
+
+    def _has_asserts(self, cells: list[NotebookNode]) -> bool:
+        return any(is_test(cell) and not self._plan.question(cell) for cell in cells)
+
+    def _run_cell(self, cell: NotebookNode, sitting: Sitting) -> None:
+        self._outputs.begin(cell)
+        reply = sitting.run("test" if is_test(cell) else "cell", cell.source, self._outputs.add)
+        name = f"Cell {flags(cell).get('grade_id', f'[{cell.execution_count}]')}"
+        if self._outputs.overflowed:
+            text = f"\n{self._report(name, Trouble.OUTPUT)}\n"
+            cell.outputs.append(v4.new_output("stream", name="stdout", text=text))
+        if reply.trouble:
+            text = self._report(name, reply.trouble, graded=is_test(cell))
+            cell.outputs = [out for out in cell.outputs if out.get("ename") != "TookTooLong"]
+            cell.outputs.append(error_output("Stopped", text))
+        if is_test(cell):
+            self._scores[flags(cell)["grade_id"]] = self._score(name, cell, reply)
+
+    def _score(self, name: str, cell: NotebookNode, reply: Reply) -> float:
+        """As nbgrader would, except that a warning is harmless and a NumPy number is a number."""
+        points = float(flags(cell)["points"])
+        if reply.trouble or reply.content.get("passed") is not True:
+            if not any(output.output_type == "error" for output in cell.outputs):
+                cell.outputs.append(error_output("Failed", f"{name} did not run to its end."))
+            return 0.0
+        credit = reply.content.get("credit")
+        if not isinstance(credit, float):
+            return points
+        if 0 <= credit <= points:
+            return credit
+        self._review.append(f"{name} gave {credit:g} of {points:g} points, taken as full marks.")
+        return points
+
+    def _report(self, name: str, trouble: Trouble, *, graded: bool = False) -> str:
+        text = f"{name} {self._launcher.limits.describe(trouble)}."
+        # The refusal may have stopped cheating, or honest work: a person can tell which.
+        if trouble is Trouble.REFUSED and graded:
+            self._review.append(text)
+        elif trouble is not Trouble.NOTEBOOK_TIME:
+            self._notes.append(text)
+        return text
+
+    def _test_result(self, cell: NotebookNode, verdicts: dict[str, Verdict]) -> TestResult:
+        question = self._plan.question(cell)
+        if not question:
+            points = float(flags(cell)["points"])
+            return _result(self._job, cell, self._scores.get(flags(cell)["grade_id"], points))
+        verdict = verdicts[question.key.name]
+        cell.outputs = [v4.new_output("display_data", verdict_bundle(verdict, offer_hint=False))]
+        if verdict.status != "right":
+            cell.outputs.append(error_output("NotYet", headline(verdict)))
+        answers = [c.source for c in self._code if flags(c).get("grade_id") == question.answer_cell]
+        score = float(flags(cell)["points"]) * (verdict.status == "right")
+        return _result(self._job, cell, score, verdict, "".join(answers))
+
+
+def _result(
+    job: Job, cell: NotebookNode, score: float, verdict: Verdict | None = None, answer: str = ""
+) -> TestResult:
+    grade_id, points = flags(cell)["grade_id"], float(flags(cell)["points"])
+    name = verdict.name if verdict else grade_id
+    return TestResult(job.notebook_id, grade_id, name, score, points, verdict, answer)
+
+
+def _cleared(notebook: NotebookNode) -> NotebookNode:
+    notebook = deepcopy(notebook)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    return notebook

@@ -1,0 +1,94 @@
+"""Turn what a kernel says into cell outputs that are valid, and no larger than the limits."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from nbformat import NotebookNode, ValidationError, v4
+
+from perclib.grading.kernel.wire import Message
+from perclib.grading.running.limits import MB, Limits
+
+DEEPEST = 40
+# A widget's state is not kept, so a view of one would show as an error.
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+class Outputs:
+    """The outputs of one notebook, gathered cell by cell."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._left = limits.notebook_output_mb * MB
+        self._displays: dict[str, NotebookNode] = {}
+
+    def begin(self, cell: NotebookNode) -> None:
+        self._cell = cell
+        self._room = self._limits.cell_output_mb * MB
+        self._clear_next = False
+        self.overflowed = False
+
+    def add(self, message: Message) -> None:
+        # Whatever does not fit the format is dropped: only tampering produces it.
+        with suppress(ValidationError, ValueError, LookupError, TypeError, AttributeError):
+            kind, content = message["kind"], message["content"]
+            if kind == "overflow":
+                self.overflowed = True
+            elif kind == "clear_output":
+                self._clear_next = True
+                if not content["wait"]:
+                    self._clear()
+            elif _is_shallow(content, DEEPEST):
+                self._keep(kind, content)
+
+    def _keep(self, kind: str, content: Message) -> None:
+        # Half of a surrogate pair could not be written to a file.
+        text = json.dumps(content, ensure_ascii=False, allow_nan=False).encode(errors="replace")
+        if self._clear_next:
+            self._clear()
+        if len(text) > min(self._room, self._left):
+            self.overflowed = True
+            return
+        content = json.loads(text)
+        outputs = self._cell.outputs
+        if kind == "stream" and outputs and outputs[-1].get("name") == content["name"]:
+            outputs[-1].text += content["text"]
+            self._spend(len(content["text"].encode()))
+            return
+        self._spend(len(text))
+        content.get("data", {}).pop(WIDGET, None)
+        if kind == "execute_result":
+            content["execution_count"] = self._cell.execution_count
+        updates = kind == "update_display_data"
+        header = {"msg_type": "display_data" if updates else kind}
+        output = v4.output_from_msg({"header": header, "content": content})
+        display = (content.get("transient") or {}).get("display_id")
+        if updates:
+            self._displays[display].update(output)
+        else:
+            outputs.append(output)
+            if display and kind == "display_data":
+                self._displays[display] = output
+
+    def _spend(self, size: int) -> None:
+        self._room -= size
+        self._left -= size
+
+    def _clear(self) -> None:
+        """An animation's earlier frames cost nothing."""
+        self._spend(self._room - self._limits.cell_output_mb * MB)
+        self._cell.outputs = []
+        self._displays = {}
+        self._clear_next = False
+
+
+def error_output(name: str, text: str) -> NotebookNode:
+    output: NotebookNode = v4.new_output("error", ename=name, evalue=text, traceback=[text])
+    return output
+
+
+def _is_shallow(value: Any, depth: int) -> bool:
+    if not isinstance(value, list | dict):
+        return True
+    parts = value.values() if isinstance(value, dict) else value
+    return depth > 0 and all(_is_shallow(part, depth - 1) for part in parts)

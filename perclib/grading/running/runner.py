@@ -1,0 +1,80 @@
+"""Run jobs on this machine."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from nbformat import NotebookNode
+
+from perclib.exercises.catalogue import Catalogue
+from perclib.grading.job import Job, Outcome
+from perclib.grading.running.launch import Launcher
+from perclib.grading.running.limits import Limits
+from perclib.grading.running.marking import Marking, failure
+from perclib.grading.running.plan import Plan, libraries
+from perclib.terminal import warn
+
+UNCONFINED = (
+    "Notebooks cannot be confined here (that takes Linux 5.13 or later, with Landlock and "
+    "seccomp), so they run in ordinary kernels. Students' code is not kept from reading the "
+    "answers, the hidden cases, the gradebook or a classmate's work, from changing your files, "
+    "from using the network, or from leaving processes behind."
+)
+
+
+class Runner:
+    """Runs jobs in this process's charge. Any thread may call `run`, and several at once.
+
+    Parameters
+    ----------
+    sources : sequence of NotebookNode
+        The instructor's notebooks that the jobs were restored from.
+    catalogue : Catalogue
+    private : sequence of Path
+        Folders that students' code must never read.
+    limits : Limits, optional
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[NotebookNode],
+        catalogue: Catalogue,
+        *,
+        private: Sequence[Path] = (),
+        limits: Limits | None = None,
+    ) -> None:
+        # First, so that it warms up while the keys are computed.
+        self._launcher = Launcher(libraries(sources), private, limits or Limits())
+        try:
+            self._plan = Plan.of(sources, catalogue)
+            if not self._launcher.confined:
+                warn_unconfined()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def run(self, job: Job) -> Outcome:
+        return mark(job, self._plan, self._launcher)
+
+    def close(self) -> None:
+        self._launcher.close()
+
+
+def mark(job: Job, plan: Plan, launcher: Launcher) -> Outcome:
+    """Whatever goes wrong with one job, the rest of the class is graded."""
+    try:
+        return Marking(job, plan, launcher).outcome()
+    except Exception as error:
+        return failure(job, f"the grader met {error!r}.")
+
+
+@cache
+def warn_unconfined() -> None:
+    warn(UNCONFINED)
