@@ -62,6 +62,32 @@ def toy_split(class_sep: float = 1.75) -> tuple[Rows, Rows, Labels, Labels]:
     return X_train, X_test, y_train, y_test
 
 
+def corridor_data(gap: float = 0.2) -> tuple[Rows, Labels, Rows]:
+    """Forty points on either side of an empty corridor, the same on every call.
+
+    Parameters
+    ----------
+    gap : float, default=0.2
+        The distance from the corridor's middle line to the nearest point of each class.
+
+    Returns
+    -------
+    X : ndarray of shape (40, 2)
+    y : ndarray of shape (40,)
+    u : ndarray of shape (3,)
+        The middle line, as a unit vector of weights with the bias first.
+    """
+    _require_size(gap, "gap")
+    index = np.arange(40)
+    y = np.where(index % 2, -1, 1)
+    # Multiples of an irrational number scatter evenly, and need no random stream.
+    along = 3 * (index * math.sqrt(2) % 1) - 1.5
+    beyond = np.maximum(0, 1.5 * (index * math.sqrt(7) % 1) - 0.5)
+    across = 0.75 + y * (gap + beyond)
+    X = np.outer(across, [0.6, 0.8]) + np.outer(along, [0.8, -0.6])
+    return X, y, np.array([-0.6, 0.48, 0.64])
+
+
 def perceptron_data(
     n_points: int = 300, noise: float = 0.2, p_dims: int = 2
 ) -> tuple[torch.Tensor, torch.Tensor]:
