@@ -74,6 +74,8 @@ def examine(
     verdict = judge(key, observe(key.code, key.names, namespace, seconds))
     if verdict.status == "right":
         return verdict
+    if stale := _stale_subclass(key, namespace):
+        return replace(verdict, mistake=None, message=stale)
     patience = min(seconds, SECONDS_TO_TRACE)
     if earlier := _faulty_callee(key, keys, namespace, patience):
         message = (
@@ -81,8 +83,6 @@ def examine(
             f"Mend `{earlier}` first, run the cells from there to here, then check again."
         )
         return replace(verdict, mistake=None, message=message)
-    if stale := _stale_subclass(key, namespace):
-        return replace(verdict, mistake=None, message=stale)
     if wants_steps(key, verdict):
         steps = [step.code for step in key.steps]
         return first_departure(key, verdict, observe(steps, key.names, namespace, seconds))

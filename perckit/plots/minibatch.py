@@ -61,8 +61,12 @@ def plot_data(named: Mapping[str, tuple[ArrayLike, ArrayLike]], alt: str) -> Non
 def plot_run(run: Run, alt: str) -> None:
     """Every boundary of a run in the plane, beside its loss."""
     with drawing(alt, columns=2, size=(9, 4)) as picture:
-        draw_boundaries(picture.axes[0], run)
-        draw_loss(picture.axes[1], run)
+        picture.figure.subplots_adjust(top=0.86)
+        plane, losses = picture.axes
+        draw_boundaries(plane, run)
+        last = ", ".join(f"{weight:.4f}" for weight in run.weights[-1]).replace("-", "−")
+        plane.set(title=f"Every boundary, darker with time\nlast w = ({last})")
+        draw_loss(losses, run)
     picture.show()
 
 
@@ -109,7 +113,6 @@ def plot_loss_and_length(runs: Sequence[Run], alt: str) -> None:
         for run, line in zip(runs, cycle(["-", "--", ":"])):
             norms = np.linalg.norm(run.weights, axis=1)
             name = f"{run.setting}: ‖w‖ ends at {norms[-1]:.3g}"
-            # Earlier runs are the flat ones, which a later scribble would hide.
             style: dict[str, Any] = {"linestyle": line, "linewidth": 1 if line == "-" else 2.2}
             losses.plot(run.moments, run.losses, label=run.setting, **style)
             lengths.semilogy(run.moments, norms, label=name, **style)
@@ -129,7 +132,6 @@ def draw_boundaries(axes: Axes, run: Run, *, first: int = 0) -> None:
         lines = LineCollection([_segment(w) for w in earlier], colors=shades, zorder=1.5)
         lines.set(linewidth=1 if len(earlier) < 50 else 0.4)
         axes.add_collection(lines, autolim=False)
-        axes.set(title="Every boundary, darker with time")
     last = run.weights[-1]
     draw_line(axes, last[:2], last[2], color=INK, linewidth=2.5, label="last")
     axes.legend(loc="upper left")

@@ -43,7 +43,7 @@ MISTAKES = [
         "You have the gradient, which points uphill. Despite its name, `grad` returns the "
         "downhill direction, the one that `step` will add to the weights.",
         giving("-pulls.sum(0)"),
-        also=[giving("self.predict(X)[wrong] @ X[wrong]")],
+        also=[giving("self.predict(X)[wrong] @ X[wrong]"), giving("-pulls.sum(0) / len(X)")],
     ),
     Mistake(
         "labels-converted-again",
@@ -143,6 +143,7 @@ MISTAKES = [
         giving("(wrong * y * X).sum(0)"),
         also=[
             giving("(y[wrong] * X[wrong]).sum(0)"),
+            giving("wrong * y * X"),
             giving("(y * X)[wrong].sum(0)"),
             giving("(wrong[:, None] * y * X).sum(0)"),
             giving("(wrong * (y[:, None] * X)).sum(0)"),

@@ -102,6 +102,7 @@ MISTAKES = [
         "Every label is being paired with every score: a column of shape (n, 1) against shape "
         "(n,) broadcasts to an n by n table. Print the shape of what you average.",
         share("y[:, None] * s <= 0"),
+        also=[share("self.predict(X)[:, None] != y")],
     ),
     Mistake(
         "label-outside-comparison",
@@ -172,7 +173,11 @@ MISTAKES = [
         "score-bypassed",
         "A new model has no weights until `score` has drawn them, and the training loop asks for "
         "the loss first. Get the scores from the method that you inherit.",
-        answer("return (y * (X @ self.w) <= 0).float().mean()"),
+        answer(LOSS.replace("self.score(X)", "(X @ self.w)")),
+        also=[
+            answer(LOSS.replace("self.score(X)", f"torch.{product}(X, self.w)"))
+            for product in ("matmul", "mv")
+        ],
     ),
     *slips.calling_score(answer, LOSS),
 ]

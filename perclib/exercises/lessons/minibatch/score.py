@@ -23,8 +23,9 @@ FIRST_USE = """
 model = LinearModel()
 with torch.random.fork_rng(devices=[]):
     expected = torch.rand(3)
-model.score(X)
-model.w is not None and torch.equal(model.w, expected)
+scores = model.score(X)
+kept = model.w is not None and torch.equal(model.w, expected)
+None if scores is None else kept
 """
 
 
