@@ -141,7 +141,7 @@ def test_check_hint_and_solved_use_the_keys_beside_the_notebook(tmp_path, monkey
     assert not notebook["ready"]
     with pytest.raises(NotYet, match="not attempted"):
         exec("check('double')", notebook)
-    with pytest.raises(NotYet, match='The exercises are .*"double"'):
+    with pytest.raises(NotYet, match=r'The exercises are .*"double"'):
         exec("check('doubel')", notebook)
 
     exec(f"{DOUBLE}\ncheck('double')\nhint('double')\nready = solved('double')", notebook)
