@@ -7,3 +7,10 @@ configure(c)
 
 # Your own settings go below, and win over perclib's.
 c.CourseDirectory.course_id = "perceptron"
+
+# A due date, one student's extension, and a late policy. Changes count at once, with no regrading.
+# c.Deadlines.timezone = "Europe/Berlin"
+# c.Deadlines.due = {"01-perceptron": "2027-03-05 17:00"}
+# c.Deadlines.extensions = {"01-perceptron": {"s1234567": "2027-03-08 17:00"}}
+# c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"
+# c.DailyPenalty.share = 0.1

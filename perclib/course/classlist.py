@@ -4,23 +4,28 @@ from nbgrader import api
 from sqlalchemy import select
 
 from perclib.course.ledger import Entry, Ledger
-from perclib.course.people import FOR_ONE_ASSIGNMENT, Kind
+from perclib.course.people import FOR_ONE_ASSIGNMENT, Kind, pair
 from perclib.folder import Course
 
 
 def known_elsewhere(
-    gradebook: api.Gradebook, ledgers: dict[str, Ledger], assignment: str
+    course: Course, gradebook: api.Gradebook, ledgers: dict[str, Ledger], assignment: str
 ) -> list[Entry]:
     """The students of the course whom this assignment's ledger lacks, with their lasting ids."""
     known: dict[str, Entry] = {}
-    met = set()
-    for ledger in ledgers.values():
-        for entry in ledger.entries:
-            met.add(entry.student)
-            ids = {kind: text for kind, text in entry.ids.items() if kind not in FOR_ONE_ASSIGNMENT}
-            if ids or entry.enrolled:
-                seen = Entry(entry.name, ids, entry.enrolled, entry.student)
-                known.setdefault(entry.student, seen).learn(seen)
+    for name in sorted(ledgers, key=lambda name: name != assignment):
+        lasting = [_lasting(entry) for entry in ledgers[name].entries]
+        new = [e for e in lasting if e.student not in known and (e.ids or e.enrolled)]
+        # Collected from Moodle before any roster, one student has an id for each assignment.
+        twins = pair(new, list(known.values()))
+        known |= {e.student: e for i, e in enumerate(new) if i not in twins or twins[i].by_name}
+        for entry in lasting:
+            known.get(entry.student, entry).learn(entry)
+
+    met = {entry.student for ledger in ledgers.values() for entry in ledger.entries}
+    met |= {student for ledger in ledgers.values() for student in ledger.retired}
+    for student in with_a_folder(course, assignment) - met:
+        known[student] = Entry(ids={"id": student}, student=student)
     table = api.Student
     columns = table.id, table.first_name, table.last_name, table.email, table.lms_user_id
     for student, first, last, email, lms_id in gradebook.db.execute(select(*columns)):
@@ -29,7 +34,9 @@ def known_elsewhere(
             ids = {kind: text for kind, text in given.items() if text}
             name = " ".join(filter(None, (first, last)))
             known[student] = Entry(name, ids, enrolled=bool(name), student=student)
-    here = {entry.student for entry in ledgers.get(assignment, Ledger()).entries}
+
+    own = ledgers.get(assignment, Ledger())
+    here = {*own.retired, *(entry.student for entry in own.entries)}
     return [entry for student, entry in sorted(known.items()) if student not in here]
 
 
@@ -37,3 +44,8 @@ def with_a_folder(course: Course, assignment: str) -> set[str]:
     """Whoever has work in submitted/, however it came there."""
     folders = course.path("submitted").glob("[!.]*")
     return {folder.name for folder in folders if (folder / assignment).is_dir()}
+
+
+def _lasting(entry: Entry) -> Entry:
+    ids = {kind: text for kind, text in entry.ids.items() if kind not in FOR_ONE_ASSIGNMENT}
+    return Entry(entry.name, ids, entry.enrolled, entry.student)

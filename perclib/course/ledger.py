@@ -36,12 +36,14 @@ class Entry(Person):
     by_name: bool = False  # only the name ties their work to the roster
     attempts: list[Attempt] = field(default_factory=list)  # the latest last
     placed: str = ""  # the digest of the attempt that went to submitted/
+    stamped: str | None = None  # the time that went with it
 
 
 @dataclass
 class Ledger:
     entries: list[Entry] = field(default_factory=list)
     has_roster: bool = False  # else the class is taken over from the other assignments
+    retired: list[str] = field(default_factory=list)  # ids that proved to be a second for someone
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
@@ -68,4 +70,5 @@ def _read(path: Path) -> Ledger:
 
 
 def _entry(fields: dict[str, Any]) -> Entry:
-    return Entry(**fields | {"attempts": [Attempt(**attempt) for attempt in fields["attempts"]]})
+    attempts = [Attempt(**attempt) for attempt in fields.pop("attempts")]
+    return Entry(**fields, attempts=attempts)

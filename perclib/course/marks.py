@@ -1,6 +1,5 @@
 """Each student's marks for an assignment, as export and report see them."""
 
-import filecmp
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -15,13 +14,16 @@ from perclib.course.scores import Grade, GradedCell, Submission, graded_cells, s
 from perclib.folder import Course
 from perclib.grading.deadlines import TIMESTAMP_FILE, Deadline
 from perclib.grading.gradebook import sole_writer
+from perclib.grading.penalties import apply_late_penalties
 from perclib.grading.records import Record, read_record
+from perclib.grading.submission import handed_in_again
 
 Status = Literal["graded", "needs-review", "unreadable", "missing"]
 
-NOT_GRADED = "Handed in, but not graded yet. Run `perclib grade`."
-HANDED_IN_AGAIN = "Handed in again since these marks were given. Run `perclib grade`."
+NOT_GRADED = "Handed in, but not graded yet."
+HANDED_IN_AGAIN = "What was handed in has changed since it was graded."
 ONLY_A_FLAG = "The LMS flags this as late but gives no time, so no late penalty is applied here."
+NO_TIME = "It is not known when this was handed in, so no late penalty is applied."
 MAY_HAVE_WORK = "Work came in under this name, but it cannot be told whose it is."
 
 
@@ -61,8 +63,9 @@ def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
     ledger = ledgers.get(assignment, Ledger())
     with sole_writer(course) as gradebook:
         cells = graded_cells(course, gradebook, assignment)
+        apply_late_penalties(course, gradebook, assignment)
         graded = submissions(gradebook, assignment)
-        others = {entry.student: entry for entry in known_elsewhere(gradebook, ledgers, assignment)}
+        others = {e.student: e for e in known_elsewhere(course, gradebook, ledgers, assignment)}
     entries = ({} if ledger.has_roster else others) | {e.student: e for e in ledger.entries}
     handed_in = with_a_folder(course, assignment)
     for student in (handed_in | graded.keys()) - entries.keys():
@@ -75,17 +78,13 @@ def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
     for student, entry in sorted(entries.items()):
         marks = StudentMarks(student, entry.name, "missing", None, None, max_score, ids=entry.ids)
         work = graded.get(student)
-        if work and any(grade.score is not None for grade in work.grades.values()):
+        if work and _was_graded(work, cells):
             record = read_record(course, assignment, student)
             marks = _marked(marks, cells, work, record)
-            if student in handed_in and _handed_in_again(course, assignment, student, record):
+            if student in handed_in and _outdated(course, assignment, student, record):
                 marks = _to_review(marks, HANDED_IN_AGAIN)
         elif student in handed_in:
-            record = read_record(course, assignment, student)
-            if record and not _handed_in_again(course, assignment, student, record):
-                marks = _marked(marks, cells, work or Submission(None, None, None), record)
-            else:
-                marks = _to_review(marks, NOT_GRADED)
+            marks = _to_review(marks, NOT_GRADED)
         elif _may_be_among(entry, unclaimed):
             marks.notes.append(MAY_HAVE_WORK)
         if marks.status != "missing":
@@ -121,7 +120,7 @@ def _marked(
         marks=marks,
     )
     if unrun := [mark.name for mark in marks if mark.score is None and not mark.written]:
-        student = _to_review(student, f"No mark yet for {', '.join(unrun)}. Run `perclib grade`.")
+        student = _to_review(student, f"No mark yet for {', '.join(unrun)}.")
     return _to_review(student, "A marker has flagged this work.") if work.flagged else student
 
 
@@ -134,13 +133,19 @@ def _total(scores: Iterable[float | None]) -> float:
     return round(sum(filter(None, scores)), 6) + 0.0
 
 
-def _handed_in_again(course: Course, assignment: str, student: str, record: Record | None) -> bool:
-    # As nbgrader tells: it copies the timestamp when it grades.
-    stamps = [
-        course.path(step, student, assignment, TIMESTAMP_FILE)
-        for step in ("submitted", "autograded")
-    ]
-    return all(stamp.is_file() for stamp in stamps) and not filecmp.cmp(*stamps, shallow=False)
+def _was_graded(work: Submission, cells: list[GradedCell]) -> bool:
+    """nbgrader makes a submission's rows before it grades, and leaves them if it fails."""
+    marked = any(grade.score is not None for grade in work.grades.values())
+    return marked or all(cell.written for cell in cells)
+
+
+def _outdated(course: Course, assignment: str, student: str, record: Record | None) -> bool:
+    if record:
+        return handed_in_again(course, assignment, student, record)
+    # As nbgrader itself tells: it copies the timestamp when it grades.
+    now = course.path("submitted", student, assignment, TIMESTAMP_FILE)
+    then = course.path("autograded", student, assignment, TIMESTAMP_FILE)
+    return now.is_file() and then.is_file() and now.read_bytes() != then.read_bytes()
 
 
 def _may_be_among(person: Person, by_spelling: dict[str, Entry]) -> bool:
@@ -165,5 +170,8 @@ def _on_lateness(
     if seconds := deadline.seconds_late(entry.student, *times):
         cost = f"the late penalty is {penalty:g}" if penalty else "no late penalty"
         yield f"Late by {timedelta(seconds=math.ceil(seconds))}; {cost}."
-    elif entry.attempts and entry.attempts[-1].late and not deadline.handed_in(entry.student):
-        yield ONLY_A_FLAG
+    elif entry.attempts and not deadline.handed_in(entry.student):
+        if entry.attempts[-1].late:
+            yield ONLY_A_FLAG
+        elif (deadline.due or times[1]) and entry.attempts[-1].source != "Canvas":
+            yield NO_TIME

@@ -44,6 +44,8 @@ def pair(these: Sequence[Person], those: Sequence[Person]) -> dict[int, Match]:
     """For each index of `these`, the one of `those` who is the same student, if any."""
     found: dict[int, Match] = {}
     for clues, plausible in _WAYS:
+        if len(found) == min(len(these), len(those)):
+            break
         holders = defaultdict(set)
         for j, that in enumerate(those):
             for clue in clues(that):
@@ -58,7 +60,23 @@ def pair(these: Sequence[Person], those: Sequence[Person]) -> dict[int, Match]:
         for j, (i, *rivals) in claims.items():
             if not rivals and candidates[i] == [j] and i not in found and j not in taken:
                 found[i] = Match(j, by_name=clues is spellings)
-    return found
+    # Where two columns hold the same ids for some, differing ids outweigh a shared name.
+    alike = {
+        kinds
+        for i, match in found.items()
+        for kinds, same in _compared(these[i], those[match.index]).items()
+        if same
+    }
+    return {
+        i: match
+        for i, match in found.items()
+        if not (match.by_name and alike & _compared(these[i], those[match.index]).keys())
+    }
+
+
+def _compared(this: Person, that: Person) -> dict[tuple[Kind, Kind], bool]:
+    ours, theirs = ({k: v for k, v in p.ids.items() if v != p.name} for p in (this, that))
+    return {(a, b): _bare(ours[a]) == _bare(theirs[b]) for a in ours for b in theirs}
 
 
 def spellings(person: Person) -> set[str]:

@@ -84,7 +84,7 @@ class Deadline:
     def handed_in(self, student: str) -> datetime | None:
         path = self.course.path("submitted", student, self.assignment, TIMESTAMP_FILE)
         try:
-            text = path.read_text(encoding="utf-8").strip()
+            text = path.read_text(encoding="utf-8-sig").strip()
             if re.fullmatch(r"[\d-]+[ T][\d:.]+", text):
                 return _utc(datetime.fromisoformat(text).replace(tzinfo=self.zone or UTC))
             return _utc(text) if text else None

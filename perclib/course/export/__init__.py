@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from perclib.course.export.own_formats import as_csv, as_json
-from perclib.course.marks import HANDED_IN_AGAIN, ONLY_A_FLAG, StudentMarks, class_marks
+from perclib.course.export.template import fill
+from perclib.course.marks import HANDED_IN_AGAIN, NO_TIME, ONLY_A_FLAG, StudentMarks, class_marks
 from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.grading.deadlines import Deadline
@@ -23,7 +24,11 @@ def export(
     _check_options(format, output, template, column)
     students = class_marks(course, assignment)
     warnings = list(_warnings(students, Deadline.of(course, assignment)))
-    if format == "json":
+    marks = sum(student.score is not None for student in students)
+    if template:
+        filled = fill(students, assignment, format, template, column)
+        content, marks, warnings = filled.content, filled.marks, warnings + filled.warnings
+    elif format == "json":
         content = as_json(students).encode()
     else:
         # Without the byte order mark, Excel garbles every name that is not ASCII.
@@ -31,8 +36,7 @@ def export(
         content = text.encode("utf-8-sig" if output and not text.isascii() else "utf-8")
     if output:
         _write(output, content)
-        marked = sum(student.score is not None for student in students)
-        say(f"Wrote {output}. {marked} of {len(students)} students have a mark.")
+        say(f"Wrote {output}, with marks for {marks} of {len(students)} students.")
     else:
         sys.stdout.buffer.write(content)
         sys.stdout.flush()
@@ -80,11 +84,14 @@ def _warnings(students: Sequence[StudentMarks], deadline: Deadline) -> Iterator[
         "Not graded yet, so no mark (run `perclib grade`)": [
             s for s in students if s.status == "needs-review" and s.score is None
         ],
-        "Handed in again since grading (run `perclib grade`)": [
+        "Changed since grading (run `perclib grade`)": [
             s for s in students if HANDED_IN_AGAIN in s.notes and s.score is not None
         ],
         "Marked, but in need of review": [
             s for s in students if s.status == "needs-review" and s.score is not None
+        ],
+        "Handed in at an unknown time, so no penalty is applied": [
+            s for s in students if NO_TIME in s.notes
         ],
         "Flagged late by the LMS, which gives no time, so no penalty is applied": [
             s for s in students if ONLY_A_FLAG in s.notes

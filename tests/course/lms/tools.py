@@ -7,8 +7,8 @@ import zipfile
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader import api
-from sqlalchemy import select, update
 
+from perclib.course.marks import class_marks
 from perclib.folder import Course
 from perclib.grading.gradebook import sync_assignment
 
@@ -79,31 +79,48 @@ def submitted(course, assignment="hw"):
     }
 
 
-def enter(course, student, *, test=6, essay=None, **by_hand):
-    """Put marks in the gradebook as nbgrader's autograder and formgrader would."""
-    with course.gradebook() as gradebook:
-        gradebook.update_or_create_student(student)
-        gradebook.update_or_create_submission("hw", student)
-        for cell, score in {"test": test, "bonus": 0}.items():
-            gradebook.find_grade(cell, "lesson", "hw", student).auto_score = score
-        for column, value in {"manual_score": essay, **by_hand}.items():
-            setattr(gradebook.find_grade("essay", "lesson", "hw", student), column, value)
-        gradebook.db.commit()
-
-
-def enter_for_all(course, students, test):
-    """The same as `enter`, in one transaction."""
+def enter(course, *students, test=6, essay=None, extra=None):
+    """Put marks in the gradebook, as nbgrader's autograder and formgrader would."""
+    values = {
+        "test": {"auto_score": test},
+        "bonus": {"auto_score": 0},
+        "essay": {"manual_score": essay, "extra_credit": extra},
+    }
     with course.gradebook() as gradebook:
         db, assignment = gradebook.db, gradebook.find_assignment("hw")
         (lesson,) = assignment.notebooks
+        known = {student.id for student in gradebook.students}
+        db.add_all(api.Student(id=student) for student in students if student not in known)
         for student in students:
             work = api.SubmittedAssignment(assignment_id=assignment.id, student_id=student)
             copy = api.SubmittedNotebook(notebook_id=lesson.id, assignment=work)
-            db.add_all(api.Grade(cell_id=cell.id, notebook=copy) for cell in lesson.grade_cells)
-        db.flush()
-        for name, score in {"test": test, "bonus": 0}.items():
-            cells = select(api.BaseCell.id).filter_by(name=name)
-            db.execute(
-                update(api.Grade).where(api.Grade.cell_id.in_(cells)).values(auto_score=score)
+            for cell in lesson.grade_cells:
+                db.add(api.Grade(cell_id=cell.id, notebook=copy, **values[cell.name]))
+            db.add_all(
+                api.Comment(cell_id=cell.id, notebook=copy) for cell in lesson.solution_cells
             )
         db.commit()
+
+
+def marks_of(course, assignment="hw"):
+    return {marks.student: marks for marks in class_marks(course, assignment)}
+
+
+CANVAS = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),hw (8),Current Score
+,,,,,,Manual Posting,
+    Points Possible,,,,,5.00,25.00,(read only)
+"Kim, Alex",11,00071,akim,A,4.50,,90.00
+"Kim, Alex",12,00072,akim2,A,EX,,
+"Núñez, José",13,00073,jnunez,B,3.00,,60.00
+"""
+MOODLE = """\
+Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed",\
+"Last modified (submission)","Last modified (grade)","Feedback comments"
+"Participant 501","Alex Kim",akim@example.org,"Submitted for grading",,100.00,Yes,\
+"Friday, 5 March 2027, 4:59 PM",-,
+"Participant 502","Alex Kim",akim2@example.org,"Submitted for grading - 1 hour late",,100.00,Yes,\
+"Friday, 5 March 2027, 6:00 PM",-,"two
+lines"
+"Participant 503","José Núñez",jnunez@example.org,"No submission",,100.00,Yes,-,-,
+"""

@@ -1,0 +1,127 @@
+"""`perclib collect`: an LMS's download into submitted/, with every file accounted for."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from nbgrader import api
+
+from perclib.course.classlist import known_elsewhere, with_a_folder
+from perclib.course.collect import formats
+from perclib.course.collect.account import ACCOUNT_FILE, account, on_files, on_students
+from perclib.course.collect.archives import File, unpack
+from perclib.course.collect.attempts import add, attempts, screened
+from perclib.course.collect.enrol import Enrolment
+from perclib.course.collect.formats import Upload
+from perclib.course.collect.names import LITTER
+from perclib.course.collect.place import Placer, enter_students
+from perclib.course.collect.plain import OTHER_ASSIGNMENT, plain
+from perclib.course.ledger import Entry, Ledger, collected, read_ledgers
+from perclib.course.roster import Listed, read_roster
+from perclib.errors import CourseError
+from perclib.folder import Course
+from perclib.grading.gradebook import sole_writer
+from perclib.terminal import say, warn
+
+
+def collect(course: Course, assignment: str, download: Path, roster: Path | None = None) -> None:
+    if not download.exists():
+        raise CourseError(f"There is no zip or folder {download}.")
+    for own in (course.path("submitted"), collected(course), course.private):
+        if own.resolve().is_relative_to(download.resolve()):
+            raise CourseError(f"{download} holds the course's own work. Name the download itself.")
+    rows = read_roster(roster).students if roster else []
+    store = course.private / "collecting"
+    with sole_writer(course) as gradebook:
+        # Also what a run that was killed has left.
+        shutil.rmtree(store, ignore_errors=True)
+        store.mkdir()
+        try:
+            _collect(course, assignment, unpack(download, store), rows, store, gradebook)
+        finally:
+            shutil.rmtree(store, ignore_errors=True)
+
+
+def _collect(
+    course: Course,
+    assignment: str,
+    files: list[File],
+    rows: list[Listed],
+    store: Path,
+    gradebook: api.Gradebook,
+) -> None:
+    ledgers = read_ledgers(course)
+    ledger = ledgers.setdefault(assignment, Ledger())
+    source, uploads, left_out = _sorted_out(files, store, course, assignment, ledger)
+    if all(upload.file.left_out for upload in uploads):
+        reasons = "".join(f"\n{line}" for line in on_files(left_out))
+        raise CourseError(
+            "The download holds no work that can be placed. It should be Canvas's, Moodle's or "
+            f"Blackboard's, or have a notebook or a folder named after each student.{reasons}"
+        )
+
+    others = known_elsewhere(course, gradebook, ledgers, assignment)
+    taken = {entry.student for each in ledgers.values() for entry in each.entries}
+    taken |= {student.id for student in gradebook.students} | with_a_folder(course, assignment)
+    enrolment = Enrolment(ledger, others, taken)
+    listed = enrolment.roster(rows) if rows else []
+    by_sender = defaultdict(list)
+    for upload in sorted(uploads, key=lambda upload: upload.sender):
+        by_sender[upload.sender].append(upload)
+    students = enrolment.senders({sender: own[0].person for sender, own in by_sender.items()})
+
+    notebooks = [path.name for path in course.notebooks(assignment)]
+    work = []
+    for sender, entry in students.items():
+        seen = {name for attempt in entry.attempts for name in attempt.files}
+        work.append((entry, attempts(by_sender[sender], source, notebooks, seen)))
+        for handed in work[-1][1]:
+            add(entry.attempts, handed.attempt)
+    _take_times(rows, listed)
+
+    placer = Placer(course, assignment, store)
+    changed = placer.place(ledger, {h.attempt.digest: h.files for _, own in work for h in own})
+    enter_students(gradebook, ledger.entries)
+    path = placer.write(ACCOUNT_FILE, account(left_out, work, assignment))
+    say(
+        f"Read as a {source} download: work of {len(students)} students, "
+        f"{len(changed)} of them new or changed. "
+        f"{path.relative_to(course.root)} says what became of each of its {len(files)} files."
+    )
+    for line in (*on_files(left_out), *on_students(ledger, {e.student: own for e, own in work})):
+        warn(line)
+
+
+def _sorted_out(
+    files: list[File], store: Path, course: Course, assignment: str, ledger: Ledger
+) -> tuple[str, list[Upload], list[File]]:
+    """The kind of download, the files that have an owner, and all that are left out."""
+    real = [file for file in files if file.left_out != LITTER]
+    senders = [sender for entry in ledger.entries for sender in entry.senders]
+    from_lms = {
+        "Moodle": formats.moodle(real),
+        "Blackboard": formats.blackboard(real, store, senders),
+        "Canvas": formats.canvas(real),
+    }
+    source = max(from_lms, key=lambda name: len(from_lms[name]))
+    if not (uploads := from_lms[source]):
+        source, uploads = "plain", plain(real, store, course, assignment)
+    uploads = [screened(upload) for upload in uploads]
+    owned = {upload.file.parts for upload in uploads}
+    left_out = [
+        replace(file, left_out=file.left_out or "its name does not say whose it is")
+        for file in files
+        if file.parts not in owned
+    ]
+    left_out += [upload.file for upload in uploads if upload.file.left_out]
+    return source, [each for each in uploads if each.file.left_out != OTHER_ASSIGNMENT], left_out
+
+
+def _take_times(rows: Sequence[Listed], entries: Sequence[Entry]) -> None:
+    """Moodle's download has no times, but its worksheet has that of each latest attempt."""
+    for row, entry in zip(rows, entries, strict=True):
+        if "moodle" in row.ids and entry.attempts and entry.attempts[-1].source == "Moodle":
+            latest = entry.attempts[-1]
+            latest.time, latest.late = row.time or latest.time, row.late
