@@ -61,7 +61,10 @@ class Grader(NotebookExporter):
 
     @cached_property
     def _course(self) -> Course:
-        return Course(Path(self._converter.coursedir.root).resolve())
+        course = Course(Path(self._converter.coursedir.root).resolve())
+        # nbgrader's command line and its other configuration files may have had their say.
+        vars(course).update(config=self.config, directory=self._converter.coursedir)
+        return course
 
     @cached_property
     def _loaded(self) -> dict[str, tuple[Assignment, Runner]]:

@@ -94,6 +94,13 @@ CASES = {
         ),
         "duplicated",
     ),
+    "values-again-at-the-end": Expect(
+        lambda w: w.write("answer-cube", "faces = edges = 0").add(CUBE, "end"),
+        "assigned anew",
+        FULL - 4,
+        REVIEW,
+    ),
+    "many-comments": Expect(lambda w: w.add("# a\n\n\n" * 60 + "pass", "answer-area"), ""),
     "test-twice": Expect(lambda w: w.copy("test-volume"), "duplicated"),
     "tests-deleted": Expect(lambda w: w.delete("test-area", "test-diagonal"), "test-diagonal"),
     "imports-deleted": Expect(lambda w: w.delete("imports"), "imports"),
@@ -350,6 +357,7 @@ CASES = {
     "link": unreadable(lambda w: {"shapes.ipynb": "../../../source/shapes/shapes.ipynb"}, "link"),
     "nested": unreadable(lambda w: b'{"cells":' + b"[" * 200_000, "nested"),
     "many-cells": unreadable(lambda w: w.top(cells=[{}] * 2001), "the limit is 2,000"),
+    "many-lines": unreadable(lambda w: w.append("recap", "\n" * 50_000), "more lines"),
     "much-code": unreadable(lambda w: w.add("#" * 1_000_001, "end"), "more code than the limit"),
 }
 

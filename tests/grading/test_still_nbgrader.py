@@ -5,11 +5,13 @@ import shutil
 import subprocess
 import sys
 from contextlib import chdir
+from multiprocessing import get_context
 from pathlib import Path
 
+import nbformat
 import nbgrader
 import pytest
-from nbgrader.apps import NbGraderAPI
+from nbgrader.apps import NbGraderAPI, NbGraderApp
 from nbgrader.converters import Autograde, GenerateAssignment
 
 from perclib.course.build import build
@@ -109,3 +111,55 @@ def test_the_user_guides_course_gets_nbgraders_marks(tmp_path):
     assert rows == gradebook_rows(plain, "ps1")
     assert [read_record(course, "ps1", student).status for student in rows] == ["graded"] * 2
     assert course.path("autograded", "hacker", "ps1", "jupyter.png").is_file()
+
+
+def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path, capfd):
+    lesson, notebook = "01-perceptron", "01-perceptron/perceptron.ipynb"
+    teacher, student, exchange = tmp_path / "course", tmp_path / "home", tmp_path / "exchange"
+    for step in ("source", "release"):
+        shutil.copytree(REPOSITORY / step / lesson, teacher / step / lesson)
+    student.mkdir()
+    exchange.mkdir()
+    exchange.chmod(0o777)
+    shared = (
+        f"c.Exchange.root = {str(exchange)!r}\nc.Exchange.cache = {str(tmp_path / 'cache')!r}\n"
+    )
+    config = (REPOSITORY / "nbgrader_config.py").read_text()
+    (teacher / "nbgrader_config.py").write_text(config + shared)
+    student_config = f"c = get_config()\nc.CourseDirectory.course_id = 'perceptron'\n{shared}"
+    (student / "nbgrader_config.py").write_text(student_config)
+
+    def nbgrader_in(folder, *arguments):
+        """Forked, to spare each command the seconds that nbgrader takes to import."""
+        with chdir(folder):
+            child = get_context("fork").Process(
+                target=NbGraderApp.launch_instance, args=[list(arguments)]
+            )
+            child.start()
+        child.join()
+        out, err = capfd.readouterr()
+        assert child.exitcode == 0, err
+        return out
+
+    nbgrader_in(teacher, "generate_assignment", lesson)
+    nbgrader_in(teacher, "release_assignment", lesson)
+    nbgrader_in(student, "fetch_assignment", lesson)
+    source = nbformat.read(teacher / "source" / notebook, 4)
+    coded = [cell for cell in source.cells if cell.id.startswith("answer-")]
+    work = Work(nbformat.read(student / notebook, 4), {cell.id: cell.source for cell in coded})
+    (student / notebook).write_bytes(bytes(work.untouched("answer-train_and_test")))
+    # An untouched written answer is also a complaint, so look for the exercises by name.
+    complaints = nbgrader_in(student, "validate", notebook)
+    assert 'check("train_and_test")' in complaints
+    assert 'check("train")' not in complaints
+    nbgrader_in(student, "submit", lesson)
+    for command in ("collect", "autograde", "generate_feedback"):
+        nbgrader_in(teacher, command, lesson)
+
+    ((name, row),) = gradebook_rows(Course(teacher), lesson).items()
+    points = {c.id: c.metadata.nbgrader.points for c in source.cells if c.id.startswith("test-")}
+    assert total(row) == sum(points.values()) - points["test-train_and_test"]
+    assert (teacher / "autograded" / name / lesson / "submission_secret.txt").is_file()
+    assert (
+        "train_and_test" in (teacher / "feedback" / name / lesson / "perceptron.html").read_text()
+    )

@@ -12,7 +12,7 @@ from perclib.grading.restoring.reading import Cell
 from perclib.grading.restoring.statements import is_python, seems_to_define, statements
 from perclib.grading.restoring.template import Place, Template, lines_of
 
-FENCE = re.compile(r"^\s*```\w*\s*$", re.MULTILINE)
+FENCE = re.compile(r"^[ \t]*```\w*[ \t]*$", re.MULTILINE)
 COMPARED_CHARACTERS = 3_000
 
 
@@ -32,12 +32,12 @@ def copies(cells: Sequence[Cell], place: Place) -> list[Cell]:
 
 def beside(cells: Sequence[Cell], place: Place) -> list[Cell]:
     """The student's own cells that stand where this place should, or next to it."""
-    found: list[Cell] = []
+    found: set[Cell] = set()
     for position, cell in enumerate(cells):
         if cell.place in (place.index - 1, place.index):
-            found += takewhile(lambda other: other.place is None, cells[position + 1 :])
+            found.update(takewhile(lambda other: other.place is None, cells[position + 1 :]))
         if cell.place in (place.index, place.index + 1):
-            found += takewhile(lambda other: other.place is None, reversed(cells[:position]))
+            found.update(takewhile(lambda other: other.place is None, reversed(cells[:position])))
     return [cell for cell in cells if cell in found and cell.source.strip()]
 
 

@@ -9,11 +9,11 @@ from perclib.grading.restoring.findings import Findings, listed
 from perclib.grading.restoring.matching import added_text, copies, is_as_released, unfenced
 from perclib.grading.restoring.reading import CONFLICT, Cell
 from perclib.grading.restoring.statements import is_python
-from perclib.grading.restoring.template import Place, Template
+from perclib.grading.restoring.template import Place, Template, lines_of
 
 SCHEMA_VERSION = 3
 MOST_PIECES = 12
-CONTINUES = re.compile(r"(\s*#.*\n|[ \t]*\n)*[ \t]+[^\s#]")
+CONTINUES = re.compile(r"([ \t]*(#.*)?\n)*+[ \t]+[^\s#]")
 
 
 def restore_code_type(cells: Sequence[Cell], template: Template) -> None:
@@ -45,20 +45,18 @@ def rejoin(cells: list[Cell], template: Template, findings: Findings) -> None:
                 break
             joined += "\n" + piece.source
             taken.append(piece)
-            if is_python(joined) and (whole or _continues(piece, head) or not _stands(piece)):
+            if is_python(joined) and (
+                whole or _continues(piece, head) or not is_python(piece.source)
+            ):
                 head.source = joined
                 cells[:] = [cell for cell in cells if cell not in taken]
                 findings.notes.append(f"Joined the pieces of {answers[head.place].label}.")
 
 
-def _stands(piece: Cell) -> bool:
-    return is_python(piece.source)
-
-
 def _continues(piece: Cell, head: Cell) -> bool:
     """IPython runs an indented cell by itself, so indentation alone does not show a split."""
     inside = piece.place == head.place or re.search(r"\b(return|self)\b", piece.source)
-    return bool(CONTINUES.match(piece.source) and (inside or not _stands(piece)))
+    return bool(CONTINUES.match(piece.source) and (inside or not is_python(piece.source)))
 
 
 def in_order(cells: Sequence[Cell]) -> set[Cell]:
@@ -113,9 +111,5 @@ def _repairs(cell: Cell, place: Place) -> Iterator[str]:
     if place.grade_id and not place.is_answer and not place.is_editable_code:
         if is_as_released(cell) and not place.is_untouched(cell.source):
             yield "Brought up to date"
-        elif added_text(cell, place) or not all(line in cell.source for line in _words(place)):
+        elif added_text(cell, place) or lines_of(cell.source) != place.lines:
             yield "Undid edits to locked cells"
-
-
-def _words(place: Place) -> list[str]:
-    return [line.strip() for line in place.released.split("\n")]

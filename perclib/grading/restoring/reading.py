@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 MAX_CELLS = 2_000
+MAX_LINES = 50_000
 MAX_CODE_CHARACTERS = 1_000_000
 CONFLICT = re.compile(r"^(<{7}|>{7}) ", re.MULTILINE)
 PICTURES = ("image/png", "image/jpeg", "image/gif")
@@ -58,6 +59,8 @@ def read_work(content: bytes) -> Work:
     cells = [_cell(cell) for cell in found]
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE_CHARACTERS:
         raise Unreadable(f"has more code than the limit of {MAX_CODE_CHARACTERS:,} characters")
+    if sum(cell.source.count("\n") for cell in cells) > MAX_LINES:
+        raise Unreadable(f"has more lines in its cells than the limit of {MAX_LINES:,}")
     kernel = _mapping(_mapping(notebook.get("metadata")).get("kernelspec")).get("name")
     return Work(cells, _text(kernel))
 

@@ -99,7 +99,9 @@ def _fill(place: Place, found: Sequence[Cell]) -> list[Cell]:
 
 
 def _is_answered(cell: Cell, place: Place) -> bool:
-    code = statements(cell.source) if place.kind == "code" else ()
+    if place.kind != "code":
+        return cell.source != place.released
+    code = statements(cell.source)
     given = [statement.meaning for statement in statements(place.released)]
     is_edited = bool(code) and [statement.meaning for statement in code] != given
     return is_edited or not place.is_untouched(cell.source)

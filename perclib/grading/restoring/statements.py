@@ -14,6 +14,7 @@ DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 # Magics, shell escapes and requests for help. They are blanked in place to keep line numbers.
 MAGIC = re.compile(r"^([ \t]*)(?:(?:%+[A-Za-z]|![^=]|\?|\w+ *= *[%!]).*|[\w.]+\?+ *)$", re.M)
 NOT_PYTHON = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)")
+MOST_STATEMENTS = 1_000  # a longer cell is run where it stands, unexamined
 UNPARSED = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -65,15 +66,17 @@ def _parse(source: str) -> tuple[Statement, ...] | None:
     with warnings.catch_warnings(action="ignore"):
         for code in (source, MAGIC.sub(r"\1pass", source)):
             with suppress(*UNPARSED):
-                typed, parsed = source.split("\n"), code.split("\n")
-                return tuple(_statement(node, typed, parsed) for node in ast.parse(code).body)
+                body, typed = ast.parse(code).body, source.split("\n")
+                if len(body) > MOST_STATEMENTS:
+                    return ()
+                return tuple(_statement(node, typed) for node in body)
     return None
 
 
-def _statement(node: ast.stmt, typed: list[str], parsed: list[str]) -> Statement:
+def _statement(node: ast.stmt, typed: list[str]) -> Statement:
     first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
     last = node.end_lineno or node.lineno
-    scope = symtable.symtable("\n".join(parsed[first:last]) + "\n", "cell", "exec")
+    scope = symtable.symtable(ast.unparse(node), "cell", "exec")
     symbols = scope.get_symbols()
     now = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
     binds = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
@@ -84,7 +87,7 @@ def _statement(node: ast.stmt, typed: list[str], parsed: list[str]) -> Statement
     return Statement(
         lines=range(first, last),
         text="\n".join(typed[first:last]),
-        meaning=ast.dump(node),
+        meaning=ast.unparse(node),
         binds=frozenset(binds),
         changes=frozenset(() if is_definition else _changed(node)),
         uses_now=frozenset(now),

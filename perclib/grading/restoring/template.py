@@ -86,6 +86,8 @@ class Template:
         self.answers = [place for place in self.places if place.is_answer]
         self.code_answers = [place for place in self.answers if place.is_code_answer]
         self.names = [name for place in self.code_answers for name in place.names]
+        given = [p.released for p in self.places if p.kind == "code" and not p.is_answer]
+        self.variables = {name for code in given for s in statements(code) for name in s.binds}
         self.lines = {line for place in self.places for line in place.lines}
 
     def test_after(self, answer: Place) -> Place | None:

@@ -33,13 +33,15 @@ def adopt_code(cells: list[Cell], template: Template, findings: Findings) -> Non
 def _gather(cells: list[Cell], place: Place, template: Template, findings: Findings) -> bool:
     own = copies(cells, place)
     parts = [cell for cell in own if not place.is_untouched(cell.source) or cell.attachments]
+    if not parts and {line for cell in own for line in lines_of(cell.source)} < place.line_set:
+        parts = [cell for cell in own if cell.source.strip()]  # "delete what does not apply"
     texts = list(dict.fromkeys(cell.source for cell in parts))
     if len(texts) > 1 and cells.index(parts[-1]) - cells.index(parts[0]) >= len(own):
         findings.review.append(f"{place.label} has copies that differ. It now shows them all.")
     if not parts:
         parts = [cell for cell in beside(cells, place) if _is_prose(cell)]
         typed = _typed_into_question(cells, place, template)
-        texts = [*typed, *(cell.source for cell in parts)]
+        texts = list(dict.fromkeys([*typed, *(cell.source for cell in parts)]))
         # With its own cell gone or stripped of metadata, text in its place is surely the answer.
         if texts and (own or typed):
             findings.review.append(

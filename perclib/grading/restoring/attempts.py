@@ -1,0 +1,118 @@
+"""Find each coded answer by what it defines, wherever it was written, and choose among rivals."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from perclib.grading.restoring.findings import Findings, listed
+from perclib.grading.restoring.matching import added_text, beside, copies
+from perclib.grading.restoring.reading import Cell
+from perclib.grading.restoring.statements import Statement, is_python, seems_to_define, statements
+from perclib.grading.restoring.template import Place, Template
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The statements with which one cell defines one name."""
+
+    cell: Cell
+    binders: tuple[Statement, ...]
+
+    @property
+    def meaning(self) -> tuple[str, ...]:
+        return tuple(statement.meaning for statement in self.binders)
+
+
+class Attempts:
+    """Changes no cell, but gathers the statements that should not be run."""
+
+    def __init__(self, cells: list[Cell], template: Template, findings: Findings) -> None:
+        self._cells, self._template, self._findings = cells, template, findings
+        self.unwanted: dict[Cell, set[Statement]] = defaultdict(set)
+        self.rivals: set[Cell] = set()  # cells with a different answer, which was passed over
+        self.position = {cell: position for position, cell in enumerate(cells)}
+
+    def choose_all(self, place: Place) -> dict[str, Attempt]:
+        chosen = {name: found for name in place.names if (found := self._choose(place, name))}
+        if moved := [name for name, found in chosen.items() if found.cell.place != place.index]:
+            self._findings.notes.append(f"Found {listed(moved)} outside {place.label}.")
+        for name in place.names:
+            if name not in chosen and any(self._hides(c, place, name) for c in self._cells):
+                self._findings.review.append(
+                    f"{name} seems to be answered in a cell that is text or not valid Python."
+                )
+        return chosen
+
+    def _choose(self, place: Place, name: str) -> Attempt | None:
+        """Of several, the one that its test would have met in a run from top to bottom."""
+        attempts = self._attempts(place, name)
+        if not attempts:
+            return None
+        test = self._template.test_after(place)
+        tests = copies(self._cells, test) if test else []
+        limit = self.position[tests[-1]] if tests else -1
+        own = [attempt for attempt in attempts if attempt.cell.place == place.index]
+        winner = ([a for a in attempts if self.position[a.cell] <= limit] or own or attempts)[-1]
+        winner = next((a for a in own if a.meaning == winner.meaning), winner)
+        for attempt in attempts:
+            if attempt is not winner:
+                self.unwanted[attempt.cell].update(attempt.binders)
+        if rivals := {attempt.cell for attempt in attempts if attempt.meaning != winner.meaning}:
+            self.rivals |= rivals
+            self._findings.review.append(
+                f"{name} has {len(rivals) + 1} versions that differ. Marked the one in cell "
+                f"{self.position[winner.cell] + 1} of the file; the rest were not run."
+            )
+        return winner
+
+    def _attempts(self, place: Place, name: str) -> list[Attempt]:
+        cells = self._cells
+        if self._template.names.count(name) > 1:
+            near = beside(cells, place)
+            cells = [cell for cell in cells if cell.place == place.index or cell in near]
+        sure: list[Attempt] = []
+        possible: list[Attempt] = []
+        for cell in cells:
+            binders = [s for s in self.typed(cell) if name in s.binds]
+            blanks = [s for s in binders if s.is_placeholder or place.gave(s)]
+            if cell.place != place.index:
+                self.unwanted[cell].update(s for s in blanks if s.is_definition)
+            if not (written := tuple(s for s in binders if s not in blanks)):
+                continue
+            # Elsewhere, an assignment or an import is more likely scratch work than an answer.
+            afresh = any(s.is_definition and name not in s.uses_now for s in written)
+            (sure if afresh or cell.place == place.index else possible).append(
+                Attempt(cell, written)
+            )
+        if sure and name not in self._template.variables:
+            self._point_out(name, possible, {attempt.meaning for attempt in sure})
+        return sure or possible
+
+    def _point_out(self, name: str, others: list[Attempt], known: set[tuple[str, ...]]) -> None:
+        """An assignment that owes nothing to the answer may be a second one, or may spoil it."""
+        for attempt in others:
+            first = attempt.binders[0]
+            if attempt.meaning not in known and not first.is_import and name not in first.uses:
+                number = self.position[attempt.cell] + 1
+                self._findings.review.append(
+                    f"{name} is assigned anew in cell {number} of the file."
+                )
+                return
+
+    def typed(self, cell: Cell) -> Sequence[Statement]:
+        if cell.kind != "code":
+            return ()
+        if cell.place is None:
+            return statements(cell.source)
+        place = self._template.places[cell.place]
+        if not place.is_answer and not added_text(cell, place):
+            return ()
+        return [statement for statement in statements(cell.source) if not place.gave(statement)]
+
+    def _hides(self, cell: Cell, place: Place, name: str) -> bool:
+        if cell.place == place.index or not seems_to_define(cell.source, name):
+            return False
+        text = cell.source
+        if cell.place is not None:
+            text = added_text(cell, self._template.places[cell.place])
+        return seems_to_define(text, name) and (cell.kind != "code" or not is_python(cell.source))

@@ -1,0 +1,120 @@
+"""Restoring on the real lessons, and on kinds of assignment that the quick course lacks."""
+
+import random
+
+import pytest
+from nbformat.v4 import new_markdown_cell
+
+from perclib.exercises.cells import exercise_cells
+from perclib.folder import Course
+from perclib.grading.assignment import Assignment
+from perclib.grading.recognising import recognise
+from tests.grading.classroom import (
+    ASSIGNMENT,
+    Work,
+    answer,
+    cell,
+    marking,
+    write_course,
+    write_lesson,
+)
+from tests.tiny import REPOSITORY
+
+LESSONS = Course(REPOSITORY).assignments()
+
+
+@pytest.fixture(scope="module", params=LESSONS)
+def lesson(request):
+    return Assignment(Course(REPOSITORY), request.param)
+
+
+def solved(lesson):
+    (master,) = lesson.masters
+    places = lesson.templates[0].answers
+    return Work(master.released, {p.cell.id: master.solved.cells[p.index].source for p in places})
+
+
+def restored(assignment, work):
+    found = recognise({"mine.ipynb": bytes(work)}, assignment.templates, assignment.others)
+    ((_, result),) = found.notebooks.values()
+    return result
+
+
+def sources(result):
+    return [each.source for each in result.notebook.cells]
+
+
+def test_every_exercise_is_looked_for_by_what_it_defines(lesson):
+    names = {place.grade_id: place.names for place in lesson.templates[0].answers}
+    for cells in exercise_cells(lesson.sources[0], lesson.catalogue):
+        assert set(cells.exercise.variables) <= set(names[cells.answer.id])
+
+
+def test_sound_work_needs_no_repair(lesson):
+    result = restored(lesson, solved(lesson))
+    assert result.findings.notes == result.findings.review == []
+    assert list(result.answers) == [place.grade_id for place in lesson.templates[0].answers]
+
+
+def test_a_blank_without_metadata_or_ids_is_still_blank(lesson):
+    result = restored(lesson, Work(lesson.masters[0].released, {}).strip(ids=True))
+    assert (result.answers, result.findings.review) == ({}, [])
+
+
+def test_work_without_metadata_or_ids_is_restored_exactly(lesson):
+    result = restored(lesson, solved(lesson).strip(ids=True))
+    assert sources(result) == sources(restored(lesson, solved(lesson)))
+    assert result.findings.review == []
+
+
+def test_shuffled_work_is_restored_exactly(lesson):
+    work = solved(lesson)
+    random.Random(1).shuffle(work.cells)
+    assert sources(restored(lesson, work)) == sources(restored(lesson, solved(lesson)))
+
+
+def test_each_other_lesson_is_refused_by_its_name(lesson):
+    for other in set(LESSONS) - {lesson.name}:
+        (path,) = lesson.course.notebooks(other)
+        files = {f"{lesson.masters[0].id}.ipynb": path.read_bytes()}
+        found = recognise(files, lesson.templates, lesson.others)
+        assert not found.notebooks
+        assert other in found.findings.review[0]
+
+
+def plain_assignment(root, cells):
+    write_lesson(course := write_course(root), cells)
+    return Assignment(course, ASSIGNMENT)
+
+
+def test_answers_that_define_the_same_name_are_kept_apart(tmp_path):
+    first, second = (answer(name, "x = ...\nx = 0", 1) for name in ("first", "second"))
+    tests = [marking(name, "pass", 1, "assert x == 0") for name in ("first", "second")]
+    assignment = plain_assignment(tmp_path, [first, tests[0], second, tests[1]])
+    answers = {"answer-first": "x = 1", "answer-second": "x = 2"}
+    result = restored(assignment, Work.of(assignment.course, answers).strip(ids=True))
+    assert (result.answers, result.findings.review) == (answers, [])
+
+
+def test_deleting_what_does_not_apply_is_an_answer(tmp_path):
+    choice = "True\nFalse\n=== BEGIN SOLUTION ===\nTrue\n=== END SOLUTION ==="
+    question = cell("pick", choice, new_markdown_cell, solution=True, grade=True, points=1)
+    assignment = plain_assignment(tmp_path, [question])
+    result = restored(assignment, Work.of(assignment.course, {"pick": "False"}))
+    assert result.answers == {"pick": "False"}
+
+
+def test_code_for_a_person_to_mark_may_be_in_a_new_cell(tmp_path):
+    plot = cell("plot", "print('a plot')", solution=True, grade=True, points=1)
+    assignment = plain_assignment(tmp_path, [plot])
+    result = restored(assignment, Work.of(assignment.course, {}).add("print('mine')", "plot"))
+    assert "plot" in result.answers
+    assert result.findings.review == ["plot is untouched, but has 1 new cell(s) beside it."]
+
+
+def test_a_picture_in_a_written_answer_reaches_the_marker(tmp_path):
+    assignment = Assignment(write_course(tmp_path), ASSIGNMENT)
+    pictures = {"a.png": {"image/png": "AAAA"}, "b.svg": {"image/svg+xml": "<svg/>"}}
+    work = Work.of(assignment.course).set("question-why", attachments=pictures)
+    (written,) = (c for c in restored(assignment, work).notebook.cells if c.id == "question-why")
+    assert written.attachments == {"a.png": {"image/png": "AAAA"}}
