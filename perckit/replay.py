@@ -47,19 +47,24 @@ def errors_by_epoch(
     """The training error and the test error on the toy data, after each epoch."""
     X_train, X_test, y_train, y_test = toy_split(class_sep)
     models = _in_stages(train, [(X_train, y_train)] * n_epochs)[1:]
-    with redirect_stdout(io.StringIO()):
+    with quietly():
         training = [float(evaluate(X_train, y_train, w, b)) for w, b in models]
         test = [float(evaluate(X_test, y_test, w, b)) for w, b in models]
     return training, test
 
 
+def quietly() -> redirect_stdout[io.StringIO]:
+    """A right answer may print as it goes, which over hundreds of calls would bury the picture."""
+    return redirect_stdout(io.StringIO())
+
+
 def _in_stages(train: Train, stages: list[tuple[Rows, Labels]]) -> list[tuple[Rows, float]]:
     """The zero start, then the model after one epoch on each stage's rows."""
     models = [(np.zeros(stages[0][0].shape[1]), 0.0)]
-    # A right answer may print as it goes, and may change its arguments in place.
-    with redirect_stdout(io.StringIO()):
+    with quietly():
         for X, y in stages:
             w, b = models[-1]
+            # A right answer may change its arguments in place.
             w, b = train(X.copy(), y.copy(), w.copy(), b, n_epochs=1, eta=0.1)
             models.append((np.array(w, dtype=float), float(b)))
     return models

@@ -22,6 +22,7 @@ from perckit.plots.canvas import (
 from perckit.replay import Run
 
 Score = Callable[[Rows], ArrayLike]
+WeightedSum = Callable[[Rows, Rows, float], ArrayLike]
 Labelled = tuple[Rows, Labels]
 
 
@@ -81,12 +82,12 @@ def plot_loss() -> Picture:
         (axes,) = picture.axes
         axes.plot([-2, 0, 2], [2, 0, 0], color=GREEN, linewidth=2.5, label="perceptron loss")
         axes.plot([-2, 0, 0, 2], [1, 1, 0, 0], "--", color=INK, label="counting mistakes")
-        axes.set(xlabel="signed score m (wrong on the left, right on the right)", ylabel="loss")
+        axes.set(xlabel="signed score m (negative for a mistake)", ylabel="loss")
         axes.legend()
     return picture
 
 
-def plot_step(run: Run, step: int) -> Picture:
+def plot_step(weighted_sum: WeightedSum, run: Run, step: int) -> Picture:
     """One step, counted from 1: its row ringed, the boundary before it dashed, and after solid."""
     epoch, row = divmod(step - 1, len(run.X))
     updated = step in run.updates
@@ -96,6 +97,7 @@ def plot_step(run: Run, step: int) -> Picture:
         (axes,) = picture.axes
         scatter_classes(axes, run.X, run.y)
         ring(axes, run.X[row])
+        draw_regions(axes, lambda rows: weighted_sum(rows, run.w[step], run.b[step]))
         if updated:
             draw_line(axes, run.w[step - 1], run.b[step - 1], linestyle="--", label="before")
         draw_line(axes, run.w[step], run.b[step], label="now")
@@ -141,7 +143,7 @@ def _draw_errors(axes: Axes, training: Sequence[float], test: Sequence[float]) -
     axes.set(
         xlabel="epoch", ylabel="error rate", xticks=epochs[::2], title="Error after each epoch"
     )
-    axes.set(ylim=(-0.02, 0.68), yticks=[0, 0.2, 0.4, 0.6])
+    axes.set(ylim=(-0.02, 0.62), yticks=[0, 0.2, 0.4, 0.6])
     axes.legend(loc="upper right", ncols=2)
 
 

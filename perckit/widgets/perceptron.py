@@ -1,22 +1,18 @@
 """The widgets of lesson 1. Each is driven by the functions that the student hands it."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from ipywidgets import Button, FloatSlider, HBox, IntSlider, Play, ValueWidget, Widget, link
-from numpy.typing import ArrayLike
 
 from perckit.data import Labels, Rows, toy_split
 from perckit.plots.canvas import Picture
-from perckit.plots.perceptron import plot_attempt, plot_separation, plot_step
+from perckit.plots.perceptron import WeightedSum, plot_attempt, plot_separation, plot_step
 from perckit.replay import Evaluate, Run, Train, errors_by_epoch
 from perckit.widgets.explore import explore
 
 
-def drag_boundary(
-    weighted_sum: Callable[[Rows, Rows, float], ArrayLike], evaluate: Evaluate, X: Rows, y: Labels
-) -> None:
+def drag_boundary(weighted_sum: WeightedSum, evaluate: Evaluate, X: Rows, y: Labels) -> None:
     """Set w and b by hand, and watch the error."""
 
     def draw(w1: float, w2: float, b: float) -> Picture:
@@ -30,7 +26,7 @@ def drag_boundary(
     explore(draw, controls, {"w1": 1.0, "w2": 1.0, "b": 0.0})
 
 
-def step_through(run: Run) -> None:
+def step_through(weighted_sum: WeightedSum, run: Run) -> None:
     """Step or play through a run of `replay`, one row at a time."""
     last = len(run.b) - 1
 
@@ -53,7 +49,7 @@ def step_through(run: Run) -> None:
     # The first update has no old boundary to show, since zero weights draw no line.
     start = max(run.updates[:2], default=1)
     controls = {"step": partial(IntSlider, min=1, max=last, description="step")}
-    explore(partial(plot_step, run), controls, {"step": start}, buttons)
+    explore(partial(plot_step, weighted_sum, run), controls, {"step": start}, buttons)
 
 
 def slide_separation(train: Train, evaluate: Evaluate) -> None:
