@@ -40,6 +40,7 @@ class Mark:
     comment: str = ""  # the marker's, on the answer that this cell marks
     verdict: Verdict | None = None
     answer: str = ""
+    untouched: bool = False  # a written answer that got its 0 without a marker
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class StudentMarks:
     notes: list[str] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)  # in the notebook's order
     ids: dict[Kind, str] = field(default_factory=dict)  # what rosters and the LMS call them
+    for_student: list[str] = field(default_factory=list)  # the notes that are their business
 
 
 def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
@@ -88,8 +90,15 @@ def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
         elif _may_be_among(entry, unclaimed):
             marks.notes.append(MAY_HAVE_WORK)
         if marks.status != "missing":
-            marks.notes.extend(_on_collecting(entry, ledger))
-            marks.notes.extend(_on_lateness(entry, work, deadline, marks.late_penalty))
+            theirs = [
+                *_on_attempts(entry),
+                *_on_lateness(entry, work, deadline, marks.late_penalty),
+            ]
+            marks.for_student.extend(theirs)
+            marks.notes.extend([*theirs, *_on_matching(entry, ledger)])
+        if marks.status == "graded" and entry.attempts and entry.attempts[-1].notes:
+            # A file that was left out may have held an answer.
+            marks = replace(marks, status="needs-review")
         found.append(marks)
     return found
 
@@ -100,7 +109,9 @@ def _marked(
     record = record or Record("graded")
     results = {(test.notebook, test.cell): test for test in record.tests}
     grades = [work.grades.get((cell.notebook, cell.cell), Grade()) for cell in cells]
-    student = replace(blank, status=record.status, notes=list(record.notes))
+    student = replace(
+        blank, status=record.status, notes=[*record.notes], for_student=[*record.notes]
+    )
     if record.status == "unreadable" and all(grade.by_hand is None for grade in grades):
         return student
 
@@ -111,7 +122,8 @@ def _marked(
         mark = Mark(*place, cell.name, cell.written, grade.score, cell.max_score)
         if result := results.get(place):
             mark = replace(mark, verdict=result.verdict, answer=result.answer)
-        marks.append(replace(mark, comment="\n\n".join(comments)))
+        untouched = cell.written and grade.auto == 0 and grade.by_hand is None
+        marks.append(replace(mark, comment="\n\n".join(comments), untouched=untouched))
     student = replace(
         student,
         auto_score=None if record.status == "unreadable" else _total(g.auto for g in grades),
@@ -152,11 +164,14 @@ def _may_be_among(person: Person, by_spelling: dict[str, Entry]) -> bool:
     return any(could_be(person, by_spelling[s]) for s in spellings(person) if s in by_spelling)
 
 
-def _on_collecting(entry: Entry, ledger: Ledger) -> Iterator[str]:
+def _on_attempts(entry: Entry) -> Iterator[str]:
     if len(entry.attempts) > 1:
         yield f"The latest of {len(entry.attempts)} attempts counts."
     if entry.attempts:
         yield from entry.attempts[-1].notes
+
+
+def _on_matching(entry: Entry, ledger: Ledger) -> Iterator[str]:
     if entry.by_name:
         yield "Matched to the roster by name alone."
     if ledger.has_roster and not entry.enrolled:

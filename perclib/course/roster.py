@@ -120,12 +120,14 @@ def _worksheet_columns(table: Table, known: dict[Column, int]) -> dict[Column, i
     for index in range(len(table.headings.cells)):
         if all(re.fullmatch(r"\S+@\S+", row[index]) for row in table.rows):
             columns.setdefault("email", index)
+    if columns.get("name") == columns.get("email"):
+        columns.pop("name", None)
     return columns
 
 
 def points_possible(table: Table) -> Row | None:
     """The row in which Canvas gives each assignment's maximum."""
-    rows = (row for row in table.rows if POINTS_POSSIBLE in map(simplified, row.texts[:3]))
+    rows = (row for row in table.rows if POINTS_POSSIBLE in map(simplified, row.texts))
     return next(rows, None)
 
 
@@ -153,7 +155,9 @@ def _plain(text: str) -> str:
 def _is_remark(row: Row, columns: dict[Column, int]) -> bool:
     """A total or a note below the list."""
     first, *others = filter(None, row.texts)
-    if re.match(r"#|(grand |sub)?totals?\b(?![\w.@-])", first, re.IGNORECASE):
+    if not simplified("".join(row.texts)) or re.match(
+        r"#(?!\d)|(grand |sub)?totals?\b(?![\w.@-])", first, re.IGNORECASE
+    ):
         return True
     in_ids = any(row[index] == first for column, index in columns.items() if column in LASTING)
     return not others and len(columns) > 1 and " " in first and (in_ids or ":" in first)

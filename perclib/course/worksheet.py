@@ -9,6 +9,7 @@ from perclib.course.table import Row, Table, simplified
 
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
 MAXIMUM = re.compile(r"\d+(?:[.,]\d+)*")
+MODIFIED = re.compile(r"'?-|.*\d:\d\d.*")
 # As in "Friday, 5 March 2027, 4:59 PM". A month in figures could be the day.
 ENGLISH_TIME = re.compile(r"(?=.*[A-Za-z]{3}|\d{4}-)(?=.*\b\d{4}\b).*\d:\d\d.*")
 
@@ -20,9 +21,9 @@ def participants(table: Table) -> dict[int, str]:
         identifier = next((i for i, text in enumerate(table.headings.texts) if text), 0)
     found = {r.line: parts for r in table.rows if (parts := PARTICIPANT.fullmatch(r[identifier]))}
     words = {parts[1].casefold() for parts in found.values()}
-    # A roster's own ids may look alike (s001, s002), but it has no maximum among so many columns.
-    translated = len(words) == 1 and len(table.headings.cells) >= 6 and len(min(words)) > 2
-    if words == {"participant"} or (translated and grade_columns(table)):
+    # A roster's own ids may look alike (s001, s002), but it has no maximum and no "last modified".
+    dated = all(any(map(MODIFIED.fullmatch, r.texts)) for r in table.rows if r.line in found)
+    if words == {"participant"} or (len(words) == 1 and dated and grade_columns(table)):
         return {line: parts[2] for line, parts in found.items()}
     return {}
 

@@ -19,6 +19,7 @@ from perclib.course.collect.names import LITTER
 from perclib.course.collect.place import Placer, enter_students
 from perclib.course.collect.plain import OTHER_ASSIGNMENT, plain
 from perclib.course.ledger import Entry, Ledger, collected, read_ledgers
+from perclib.course.people import Person
 from perclib.course.roster import Listed, read_roster
 from perclib.errors import CourseError
 from perclib.folder import Course
@@ -66,6 +67,7 @@ def _collect(
     taken = {entry.student for each in ledgers.values() for entry in each.entries}
     taken |= {student.id for student in gradebook.students} | with_a_folder(course, assignment)
     enrolment = Enrolment(ledger, others, taken)
+    _forget_foreign_numbers(rows, [*ledger.entries, *(upload.person for upload in uploads)])
     listed = enrolment.roster(rows) if rows else []
     by_sender = defaultdict(list)
     for upload in sorted(uploads, key=lambda upload: upload.sender):
@@ -117,6 +119,17 @@ def _sorted_out(
     ]
     left_out += [upload.file for upload in uploads if upload.file.left_out]
     return source, [each for each in uploads if each.file.left_out != OTHER_ASSIGNMENT], left_out
+
+
+def _forget_foreign_numbers(rows: Sequence[Listed], people: Sequence[Person]) -> None:
+    """Another assignment's worksheet lists the class, but its numbers and times do not apply."""
+    listed, known = (
+        {p.ids["moodle"] for p in each if "moodle" in p.ids} for each in (rows, people)
+    )
+    if listed and known and not listed & known:
+        warn("The roster is the worksheet of another assignment, so its numbers are not used.")
+        for row in rows:
+            del row.ids["moodle"]
 
 
 def _take_times(rows: Sequence[Listed], entries: Sequence[Entry]) -> None:

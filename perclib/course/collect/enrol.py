@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from perclib.course.ledger import Entry, Ledger
 from perclib.course.people import NEVER_TWO, Person, pair
 from perclib.course.roster import LASTING
+from perclib.terminal import some_of, warn
 
 MAX_ID_LENGTH = 50
 # nbgrader skips a folder called feedback, and Windows allows none of the others.
@@ -23,7 +24,7 @@ class Enrolment:
         self._taken = {student.casefold() for student in taken}
 
     def roster(self, rows: Sequence[Person]) -> list[Entry]:
-        """Each row's student."""
+        """Each row's student. Who is no longer listed, and has no work, leaves the class."""
         entries = self._ledger.entries
         pools = (
             [entry for entry in entries if entry.senders],
@@ -49,6 +50,10 @@ class Enrolment:
                 self._ledger.retired.append(without.student)
             entry.learn(row)
             students.append(entry)
+        listed = {entry.student for entry in students}
+        if gone := [e.student for e in entries if not e.senders and e.student not in listed]:
+            warn(f"No longer on the roster ({len(gone)}): {some_of(gone)}")
+        entries[:] = [entry for entry in entries if entry.senders or entry.student in listed]
         self._ledger.has_roster = True
         return students
 

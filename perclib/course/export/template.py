@@ -14,7 +14,7 @@ from perclib.course.roster import Roster, points_possible, read_roster
 from perclib.course.table import Row, Table, simplified
 from perclib.errors import CourseError
 
-CANVAS_ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)", re.DOTALL)
+CANVAS_ASSIGNMENT = re.compile(r"(.*?)\s*[(（](\d+)[)）]", re.DOTALL)
 # Excused, or not set this work. A mark in their place would change what Canvas counts.
 CANVAS_KEEPS = ("ex", "n/a")
 # Canvas itself makes a name harmless by writing it as ="name".
@@ -139,7 +139,7 @@ def _decimal_mark(table: Table, *columns: int) -> str:
 def _maximum(table: Table, row: Row, column: int, decimal_mark: str) -> Decimal:
     thousands = "[\\s'" + ("," if decimal_mark == "." else ".") + r"](?=\d{3}\b)"
     text = re.sub(thousands, "", row[column]).replace(decimal_mark, ".")
-    if not re.fullmatch(r"\d{1,9}(\.\d+)?", text) or not Decimal(text):
+    if not re.fullmatch(r"\d{1,9}(\.\d+)?(E\+0\d)?", text) or not Decimal(text):
         raise table.error(
             row,
             f"the maximum under {table.headings[column]!r} is {row[column]!r}, "

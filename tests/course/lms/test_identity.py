@@ -106,3 +106,18 @@ def test_a_student_whom_nbgrader_knows_keeps_their_id(course, hand_in):
 def test_ids_from_a_roster_are_made_safe(course, hand_in):
     hand_in({"amy.ipynb": A}, "id\namy\n../up\na*\na?\n.hidden\n{x}+[y]\nNUL\n")
     assert marks_of(course).keys() == {"amy", "up", "a", "a-2", "hidden", "x-y", "NUL-2"}
+
+
+def test_a_new_roster_drops_only_those_without_work(course, hand_in, capsys):
+    hand_in({"amy.ipynb": A}, "id\namy\nbob\ncy\n")
+    hand_in({"amy.ipynb": A}, "id\ncy\n")
+    assert "No longer on the roster (1): bob" in capsys.readouterr().err
+    assert handed_in(course) == {"amy": True, "cy": False}
+    hand_in({"amy.ipynb": A}, "id\namy\nbob\ncy\n")
+    assert handed_in(course) == {"amy": True, "bob": False, "cy": False}
+
+
+def test_last_weeks_worksheet_serves_as_a_roster_without_its_numbers(course, hand_in):
+    placed = hand_in({"José Núñez_901_assignsubmission_file/lesson.ipynb": A}, MOODLE)
+    assert placed == {"jnunez": {"lesson.ipynb": A}}
+    assert handed_in(course) == {"akim": False, "akim2": False, "jnunez": True}

@@ -83,3 +83,12 @@ def test_a_ledger_from_a_newer_perclib_is_not_misread(course):
     unpacked(course.root, {"collected/hw/ledger.json": '{"format": 2}'})
     with pytest.raises(CourseError, match="newer perclib"):
         marks_of(course)
+
+
+def test_a_lost_file_asks_for_review_and_the_student_hears_only_their_part(course, hand_in):
+    hand_in({"amy/lesson.ipynb": notebook("A"), "amy/more.zip": "torn"}, "id\nbob\n")
+    enter(course, "amy")
+    amy = marks_of(course)["amy"]
+    assert amy.status == "needs-review"
+    assert amy.notes == [*amy.for_student, "Not matched to anyone on the roster."]
+    assert amy.for_student[0].startswith("more.zip was left out")

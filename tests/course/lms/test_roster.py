@@ -37,6 +37,7 @@ def read(tmp_path):
         CLEAN.replace("007", '="007"').replace("Lee,", "Lee,N/A"),
         CLEAN.replace("007", "'007").replace("Lee,", "Lee").rstrip(),
         CLEAN + "id,name,email\n7,Amy Lee,\n",
+        f"```csv\n{CLEAN}```\n",
         CLEAN + "Total,2,\nPrinted on 5 March\n",
     ],
 )
@@ -57,8 +58,13 @@ def test_canvas_gives_all_its_ids_and_no_row_of_maxima(read):
 def test_moodle_is_read_in_any_language(read):
     expected = ("Alex Kim", {"moodle": "501", "email": "akim@example.org"})
     assert read(MOODLE)[0] == expected
-    japanese = "識別子,氏名,メールアドレス,ステータス,評点,最大評点\n"
-    assert read(japanese + "参加者501,Alex Kim,akim@example.org,提出済み,,100.00") == [expected]
+    japanese = "識別子,氏名,メールアドレス,ステータス,評点,最大評点,最終更新日時\n"
+    assert read(japanese + "参加者501,Alex Kim,akim@example.org,提出済み,,100.00,-") == [expected]
+
+
+def test_ids_that_look_like_moodles_are_still_ids(read):
+    roster = "id,name,tutor,room,group,year\nstu001,Amy Lee,Bo,A,1,2027\n#002,Bo Li,Bo,A,2,2027\n"
+    assert read(roster) == [("Amy Lee", {"id": "stu001"}), ("Bo Li", {"id": "#002"})]
 
 
 def test_blackboard_and_nbgrader_have_their_own_headings(read):
