@@ -41,13 +41,14 @@ def plot_boundary(w: ArrayLike, train: Split, test: Split) -> None:
     """The line of `w`, over training points as dots and test points as crosses."""
     w = np.asarray(w)
     alt = "Two classes of training and test points, with the learnt straight boundary between them."
-    with drawing(alt) as picture:
+    with drawing(alt, size=(7.2, 4.2)) as picture:
         (axes,) = picture.axes
         scatter_classes(axes, *train, role="train")
         scatter_classes(axes, *test, role="test", markers=CROSSES)
         draw_line(axes, w[1:], w[0], label="boundary")
         axes.set(title="The boundary that your loop found")
-        axes.legend(loc="upper left")
+        picture.figure.subplots_adjust(right=0.78)
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     picture.show()
 
 

@@ -61,7 +61,7 @@ def {name}(X, y, n_epochs={n_epochs}, eta=0.1):
 ]
 
 # A shuffled loader or a random start can be recognised only if it draws the same on every run.
-_SEED = "torch.manual_seed(0)  # in case your code draws random numbers"
+_SEED = "torch.default_generator.manual_seed(0)  # in case your code draws random numbers"
 
 
 def styles(name: str, n_epochs: int, *losses: str) -> list[str]:

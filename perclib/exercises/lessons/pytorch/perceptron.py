@@ -134,6 +134,11 @@ TRAIN_PERCEPTRON = Exercise(
         ),
         *LOOP_MISTAKES,
     ],
+    equivalent={
+        f"loss = torch.where(m <= 0, -m, {constant})": "Any constant has a slope of zero, and "
+        "training uses only the slope."
+        for constant in (1.0, -1.0)
+    },
     hints=[
         "The set-up needs four things: the rows with a column of ones in front, weights that "
         "autograd follows, a loader and an optimiser. Section 3 makes a loader and an optimiser, "
