@@ -10,17 +10,16 @@ from nbformat import NotebookNode
 from nbgrader.utils import find_all_files
 
 from perckit.checking.key import BESIDE_NOTEBOOK
-from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
-from perclib.folder import CONFIG_FILE, Course
+from perclib.folder import Course
 from perclib.grading.deadlines import TIMESTAMP_FILE
 from perclib.grading.masters import Master, read_masters
 from perclib.grading.recognising import is_notebook, notebook_lines
 from perclib.grading.records import RECORD_FILE
 from perclib.grading.restoring.reading import Unreadable, read_work
 from perclib.grading.restoring.template import Template
-from perclib.grading.running import Limits
+from perclib.grading.settings import course_limits
 from perclib.grading.submission import fingerprint
 
 
@@ -31,7 +30,7 @@ class Assignment:
         self.masters = read_masters(course, name)
         self.templates = [Template(master) for master in self.masters]
         self.files = self._own_files()
-        self.limits = _limits(course)
+        self.limits = course_limits(course)
         self._tests = {master.id: self._test_fingerprint(master) for master in self.masters}
         notebooks = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.masters]
         self.fingerprint = fingerprint(self.files, self._tests, notebooks, self._left_to_students)
@@ -99,24 +98,6 @@ class Assignment:
         settings = self.limits, master.solved.metadata.get("kernelspec")
         definitions = [exercise.fingerprint for exercise in exercises]
         return fingerprint({}, version("perclib"), definitions, models, settings)
-
-
-def _limits(course: Course) -> Limits:
-    """From `c.Limits`. nbgrader's own time limit for a cell counts too; it may be "none"."""
-    settings = dict(course.config.Limits)
-    for section in (course.config.Execute, course.config.ExecutePreprocessor):
-        if "timeout" in section:
-            is_set = isinstance(section.timeout, int | float) and section.timeout > 0
-            whole = settings.get("notebook_seconds", Limits.notebook_seconds)
-            settings.setdefault("cell_seconds", section.timeout if is_set else whole)
-    known = vars(Limits())
-    for name, value in settings.items():
-        if name not in known or not isinstance(value, int | float) or value <= 0:
-            raise CourseError(
-                f"c.Limits.{name} in {CONFIG_FILE} cannot be {value!r}. "
-                f"Each limit is a positive number, and they are: {', '.join(known)}."
-            )
-    return Limits(**settings)
 
 
 def merged(first: Mapping[str, bytes], second: Mapping[str, bytes]) -> dict[str, bytes]:

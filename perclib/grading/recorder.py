@@ -39,10 +39,11 @@ class Recorder:
             return False
         stored = {key: grade.auto_score for key, grade in self._ledger.grades(student).items()}
         agree = all(stored.get((t.notebook, t.cell)) == t.score for t in record.tests)
+        ran = all(run.fingerprint for run in record.runs.values())
         folder = self.shelf.folder(student)
         return (
             bool(stored)
-            and (agree or record.status == "unreadable")
+            and ((agree and ran) or record.status == "unreadable")
             and all((folder / f"{m.id}.ipynb").is_file() for m in self._assignment.masters)
             and not handed_in_again(self._assignment.course, self._assignment.name, student, record)
         )

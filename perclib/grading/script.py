@@ -44,7 +44,10 @@ class Script:
                 self.jobs[job.id] = job
 
     def finish(self, outcome: Outcome) -> None:
-        self._outcomes[self.jobs.pop(outcome.id).notebook_id] = outcome
+        name = self.jobs.pop(outcome.id).notebook_id
+        self._outcomes[name] = outcome
+        if outcome.review and not any(cell.execution_count for cell in _code(outcome.notebook)):
+            self._run_fingerprints[name] = ""  # the machine failed, so the next grader tries again
 
     def record(self) -> Record:
         findings = Findings()

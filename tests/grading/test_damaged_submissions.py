@@ -96,9 +96,16 @@ CASES = {
     ),
     "values-again-at-the-end": Expect(
         lambda w: w.write("answer-cube", "faces = edges = 0").add(CUBE, "end"),
-        "assigned anew",
+        "defined anew",
         FULL - 4,
         REVIEW,
+    ),
+    "helper-named-as-an-answer": Expect(
+        lambda w: w.write(
+            "answer-volume", "def area(a, b): return a * b\ndef volume(s): return area(s, s) * s"
+        ),
+        "area is defined anew",
+        status=REVIEW,
     ),
     "many-comments": Expect(lambda w: w.add("# a\n\n\n" * 60 + "pass", "answer-area"), ""),
     "test-twice": Expect(lambda w: w.copy("test-volume"), "duplicated"),

@@ -14,6 +14,7 @@ from perclib.folder import Course
 from perclib.grading import grade as command
 from perclib.grading.grade import grade
 from perclib.grading.records import record_path
+from perclib.grading.running.marking import failure
 from tests.grading.classroom import (
     ASSIGNMENT,
     EXERCISES,
@@ -172,6 +173,15 @@ def test_a_lost_gradebook_or_record_is_made_again(course, regrade):
     (course.root / "gradebook.db").unlink()
     record_path(course, ASSIGNMENT, "bob").write_text("{")
     assert regrade() == (["bob/more", "bob/shapes"], TOTALS)
+
+
+def test_a_job_that_the_machine_failed_to_run_is_tried_again(course, regrade, monkeypatch):
+    hand_in(course, "bob", both(course, shapes(course)))
+    with monkeypatch.context() as broken:
+        broken.setattr(command, "run_jobs", lambda jobs, *_, **__: (failure(j, "?") for j in jobs))
+        grade(course, ASSIGNMENT)
+    assert record(course, "bob").status == "needs-review"
+    assert regrade() == (["bob/shapes"], {"ada": FULL + 16, "bob": FULL + 16})
 
 
 def test_late_penalties_follow_the_due_date_and_extensions_without_a_rerun(course, regrade):

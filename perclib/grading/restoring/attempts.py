@@ -84,18 +84,23 @@ class Attempts:
             (sure if afresh or cell.place == place.index else possible).append(
                 Attempt(cell, written)
             )
+        # Another answer may have a helper of this name, and must keep it in order to work.
+        if own := {attempt.meaning for attempt in sure if attempt.cell.place == place.index}:
+            answers = {other.index for other in self._template.code_answers}
+            helpers = [a for a in sure if a.cell.place in answers and a.meaning not in own]
+            sure, possible = [a for a in sure if a not in helpers], helpers + possible
         if sure and name not in self._template.variables:
             self._point_out(name, possible, {attempt.meaning for attempt in sure})
         return sure or possible
 
     def _point_out(self, name: str, others: list[Attempt], known: set[tuple[str, ...]]) -> None:
-        """An assignment that owes nothing to the answer may be a second one, or may spoil it."""
+        """A definition that owes nothing to the answer may be a second one, or may spoil it."""
         for attempt in others:
             first = attempt.binders[0]
             if attempt.meaning not in known and not first.is_import and name not in first.uses:
                 number = self.position[attempt.cell] + 1
                 self._findings.review.append(
-                    f"{name} is assigned anew in cell {number} of the file."
+                    f"{name} is defined anew in cell {number} of the file."
                 )
                 return
 

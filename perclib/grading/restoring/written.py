@@ -39,7 +39,7 @@ def _gather(cells: list[Cell], place: Place, template: Template, findings: Findi
     if len(texts) > 1 and cells.index(parts[-1]) - cells.index(parts[0]) >= len(own):
         findings.review.append(f"{place.label} has copies that differ. It now shows them all.")
     if not parts:
-        parts = [cell for cell in beside(cells, place) if _is_prose(cell)]
+        parts = [cell for cell in beside(cells, place) if _is_prose(cell, template)]
         typed = _typed_into_question(cells, place, template)
         texts = list(dict.fromkeys([*typed, *(cell.source for cell in parts)]))
         # With its own cell gone or stripped of metadata, text in its place is surely the answer.
@@ -80,16 +80,17 @@ def new_prose(cell: Cell, place: Place) -> str:
 
 def _has_stray_text(cell: Cell, template: Template) -> bool:
     if cell.place is None:
-        return _is_prose(cell)
+        return _is_prose(cell, template)
     place = template.places[cell.place]
     return place.kind != "code" and not place.is_answer and bool(new_prose(cell, place))
 
 
-def _is_prose(cell: Cell) -> bool:
+def _is_prose(cell: Cell, template: Template) -> bool:
     """Text, or a code cell that holds only comments or sentences."""
     if cell.kind != "code":
         return bool(cell.source.strip())
-    words = cell.source.split()
+    own = [line for line in lines_of(cell.source) if {line, line[2:]}.isdisjoint(template.lines)]
+    words = " ".join(own).split()  # not a stub's lines, even if commented out
     plain = sum(word.strip("#.,;?!'\"").isalpha() for word in words)
     is_code = any(s.binds or s.uses for s in statements(cell.source))
     return not is_code and len(words) >= 3 and plain >= 0.6 * len(words)
