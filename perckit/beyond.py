@@ -45,8 +45,9 @@ def xor_data(radius: float = 0.4) -> tuple[Rows, Labels]:
     """
     k = np.arange(10)
     # Turning by the golden angle spreads the points evenly, as in a sunflower.
-    cloud = _polar(radius * np.sqrt(k / len(k)), 2.4 * k).round(2)
-    X = cloud[:, None] + XOR_CORNERS
+    cloud = _polar(radius * np.sqrt(k / len(k)), 2.4 * k)
+    # In 64ths, a perceptron's sums are exact on any processor.
+    X = np.round(64 * cloud[:, None]) / 64 + XOR_CORNERS
     return X.reshape(-1, 2), np.tile(XOR_LABELS, len(k))
 
 

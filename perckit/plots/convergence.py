@@ -50,7 +50,7 @@ def plot_squeeze(
     mistakes = np.size(progress) - 1
     alt = (
         f"Over {mistakes} mistakes the progress and the length of w lie between a straight floor "
-        f"and a ceiling that flattens. The floor crosses the ceiling at k = {bound:.0f}."
+        f"and a ceiling that flattens. The floor crosses the ceiling at k = {bound:.1f}."
     )
     with drawing(alt, columns=2, size=(8.4, 3.8)) as picture:
         near, far = picture.axes
@@ -71,7 +71,7 @@ def plot_squeeze(
 
 def plot_trials(trials: Sequence[Trial], chosen: Trial) -> Picture:
     """One corridor with the line that was learnt, beside the mistakes and bounds of them all."""
-    summary = f"γ = {chosen.margin:.3f}: {chosen.mistakes:,} mistakes, bound {chosen.bound:,.0f}"
+    summary = f"γ = {chosen.margin:.3f}: {chosen.mistakes:,} mistakes, bound {chosen.bound:,.1f}"
     alt = f"Mistakes and their bound against the margin, on logarithmic axes. At {summary}."
     with drawing(alt, columns=2, size=(8.4, 3.9)) as picture:
         left, right = picture.axes

@@ -27,7 +27,7 @@ def plot_weights(W: ArrayLike) -> None:
     """The ten rows of W as images on one scale, with white for zero."""
     W = np.asarray(W)
     limit = np.abs(W).max()
-    alt = "Ten 8 by 8 images, one for each digit's weights: red where ink counts for it, blue against."
+    alt = "Each digit's weights as an image: red where ink counts for it, and blue against."
     with drawing(alt, rows=2, columns=5, size=(8.0, 3.4)) as picture:
         picture.figure.subplots_adjust(left=0.01, right=0.88, bottom=0.03, wspace=0.08, hspace=0.25)
         for digit, (axes, row) in enumerate(zip(picture.axes, W, strict=True)):

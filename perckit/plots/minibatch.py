@@ -155,4 +155,4 @@ def draw_loss(axes: Axes, run: Run) -> None:
 def _segment(w: NDArray[np.float64]) -> NDArray[np.float64]:
     """A stretch of the boundary that is long enough to cross any view of the lesson's data."""
     w1, w2, bias = w / np.hypot(w[0], w[1])
-    return -bias * np.array([w1, w2]) + np.outer([-100, 100], [-w2, w1])
+    return np.array([(-bias * w1 - far * w2, -bias * w2 + far * w1) for far in (-100, 100)])

@@ -1,4 +1,4 @@
-"""Lesson 5's pictures of boundaries that bend. A model comes as a function from points to scores."""
+"""Lesson 5's pictures of boundaries that bend. A model is a function from points to scores."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -23,7 +23,7 @@ Score = Callable[[Any], ArrayLike]
 
 def plot_xor(X: ArrayLike, y: ArrayLike) -> None:
     """The four clouds, with the two diagonals whose crossing rules out a line."""
-    alt = "Four clouds at the corners of a square. Opposite corners share a class, and the diagonals cross."
+    alt = "Four clouds at the corners of a square. Opposite corners share a class."
     with drawing(alt, size=(5.6, 4.2)) as picture:
         (axes,) = picture.axes
         axes.plot([-1, 1], [-1, 1], ":", [-1, 1], [1, -1], ":", color=INK, linewidth=1)
@@ -48,7 +48,7 @@ def kernel_picture(
 ) -> Picture:
     """The regions of a kernel perceptron, with a ring round each row that has a vote."""
     X, voters = np.asarray(X), np.asarray(counts) > 0
-    alt = f"Two spirals and the kernel perceptron's boundary at width {width:g}. Rows that vote are ringed."
+    alt = f"Two spirals and the boundary at kernel width {width:g}. Rows that vote are ringed."
     with drawing(alt, size=(6.4, 4.8)) as picture:
         (axes,) = picture.axes
         wrong = _mistakes(score, X, y)
@@ -67,7 +67,7 @@ def network_picture(
     y: ArrayLike,
     parameters: Sequence[ArrayLike],
 ) -> Picture:
-    """A network with two hidden units: on the left in the plane, on the right in its own features."""
+    """A network with two hidden units, in the plane and in its own features."""
     W1, b1, w2, b2 = map(np.asarray, parameters)
     alt = (
         "Left: XOR, the network's regions and the line of each hidden unit. "

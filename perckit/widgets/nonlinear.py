@@ -21,7 +21,7 @@ Parameters = Sequence[torch.Tensor]
 def explore_width(
     fit: Callable[[float], tuple[ArrayLike, Score]], X: ArrayLike, y: ArrayLike
 ) -> None:
-    """Slide the kernel's width. `fit(width)` gives the counts, and a function that scores points."""
+    """Slide the kernel's width. `fit(width)` gives the counts and a score function."""
 
     def draw(width: float) -> Picture:
         counts, score = fit(width)

@@ -1,5 +1,6 @@
 """Answers to lesson 3 that its definitions do not list."""
 
+import os
 import re
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.lessons.minibatch import EXERCISES
 from perclib.exercises.lessons.minibatch.classes import linear_model, optimizer, perceptron
-from tests.minibatch_lesson import ANSWERS, cells, run_cells
+from tests.minibatch_lesson import ANSWERS, NOTEBOOK, cells, run_cells
 
 CATALOGUE = Catalogue(EXERCISES)
 NAMES = {name.partition(".")[2]: name for name in CATALOGUE}
@@ -80,6 +81,7 @@ def test_a_right_answer_in_another_style_earns_the_check_the_asserts_and_the_mar
         ("predict", "return 1.0 * (self.score(X) > 0)", "zero-one-labels"),
         ("predict", "return torch.sign(self.score(X) + 1e-6)", "boundary-nudged"),
         ("predict", "if self.score(X) >= 0:\n    return 1\nreturn -1", "if-on-a-tensor"),
+        ("loss", "pass", "returns-none"),
         ("loss", "return 1 - (self.score(X) * y <= 0).float().mean()", "accuracy"),
         ("loss", "return (self.predict(X) * y <= 0).float().mean()", "prediction-rule"),
         ("loss", "return (self.score(X) != y).float().mean()", "all-rows-counted"),
@@ -158,7 +160,8 @@ def test_the_closing_recipe_picks_up_an_edit_to_the_module(tmp_path):
         f"for cell in {[recipe, save, 'model.loss(X, y)']!r}:\n"
         "    InteractiveShell.instance().run_cell(cell).raise_error()"
     )
+    environment = os.environ | {"IPYTHONDIR": str(tmp_path), "PYTHONPATH": str(NOTEBOOK.parents[2])}
     output = subprocess.check_output(
-        [sys.executable, "-c", session], cwd=tmp_path, env={"IPYTHONDIR": str(tmp_path)}, text=True
+        [sys.executable, "-c", session], cwd=tmp_path, env=environment, text=True
     )
     assert output.count("scoring") == 1

@@ -68,6 +68,12 @@ LOOP_MISTAKES = [
         "change to what is already there.",
         {UPDATE: "eta * label * row"},
     ),
+    Mistake(
+        "if-on-a-vector",
+        "Your condition holds one value for every row of the data, and `if` can take only "
+        "one. `y` is all the labels: this row's own is `label`.",
+        {WRONG: "y * (row @ w) <= 0"},
+    ),
 ]
 
 

@@ -50,6 +50,7 @@ MISTAKES = [
         "Rows with label -1 pull three times too hard. 2y - 1 is for labels of 0 and 1; these "
         "are -1 and +1 already.",
         giving("(2 * y - 1)[wrong] @ X[wrong]"),
+        also=[giving("(2 * y - 1)[wrong] @ X[wrong]", wrong="y * s < 0")],
     ),
     Mistake(
         "label-left-out",
@@ -69,6 +70,7 @@ MISTAKES = [
         "You average over the batch. `grad` is a plain sum: dividing by k is left to `step`, and "
         "would otherwise happen twice.",
         giving("pulls.sum(0) / len(X)"),
+        also=[giving("pulls.sum(0) / len(X)", wrong="y * s < 0")],
     ),
     Mistake(
         "divided-by-mistakes",
@@ -144,10 +146,23 @@ MISTAKES = [
         also=[
             giving("(y[wrong] * X[wrong]).sum(0)"),
             giving("wrong * y * X"),
+            giving("y[wrong] * X[wrong]"),
             giving("(y * X)[wrong].sum(0)"),
             giving("(wrong[:, None] * y * X).sum(0)"),
             giving("(wrong * (y[:, None] * X)).sum(0)"),
         ],
+    ),
+    Mistake(
+        "product-the-wrong-way",
+        "Your matrix product runs only when k = p, and is wrong even then. The k numbers belong "
+        "to the rows of `X`: write down both shapes and see which sizes must meet.",
+        giving("X @ (wrong * y)"),
+    ),
+    Mistake(
+        "mask-in-a-matrix-product",
+        "A matrix product needs two tensors of one type, and yours differ. `*` turns a mask into "
+        "ones and zeros for you; `@` does not.",
+        giving("wrong @ (y[:, None] * X)"),
     ),
     Mistake(
         "rows-not-summed",
@@ -181,7 +196,7 @@ MISTAKES = [
         "Only one of the batch's mistakes reaches your result. If you wrote a loop, look for a "
         "`return` inside it, or an `=` that overwrites the total.",
         giving("pulls[:1].sum(0)"),
-        also=[giving("pulls[-1:].sum(0)")],
+        also=[giving("pulls[-1:].sum(0)"), giving("next(iter(pulls), None)")],
     ),
     Mistake(
         "no-vector-without-mistakes",

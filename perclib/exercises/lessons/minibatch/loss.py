@@ -18,7 +18,7 @@ model.loss(X[:3], y[:3])
 FIRST_USE = """
 model = Perceptron()
 model.loss(X, y)
-model.w.shape
+None if model.w is None else model.w.shape
 """
 
 
@@ -115,7 +115,12 @@ MISTAKES = [
         "Your loss depends on how large the scores are, like the one that lesson 2 "
         "differentiated. This one only counts: each row is a mistake or is not.",
         share("torch.clamp(-y * s, min=0)"),
-        also=[share("y * s"), share("-y * s"), share("y * s * wrong")],
+        also=[
+            share("y * s"),
+            share("-y * s"),
+            share("y * s * wrong"),
+            giving("torch.relu(-y * s).sum()"),
+        ],
     ),
     Mistake(
         "margin-demanded",
@@ -148,7 +153,7 @@ MISTAKES = [
         "You give one verdict on the whole batch, so the loss is only ever 0 or 1. Judge each "
         "row by itself, then find the share. Note that `@` adds the rows' products up.",
         share("y @ s <= 0"),
-        also=[share("wrong.any()"), share("wrong[0]")],
+        also=[share("wrong.any()"), share("wrong[0]"), giving("(y * s).mean() <= 0")],
     ),
     Mistake(
         "not-averaged",
@@ -162,6 +167,12 @@ MISTAKES = [
         "Unlike NumPy, torch will not average truth values or whole numbers. Turn them into "
         "floats first.",
         giving("wrong.mean()"),
+    ),
+    Mistake(
+        "arithmetic-on-booleans",
+        "Torch will not subtract truth values. Turn the mask into floats first, or write the "
+        "comparison the other way round.",
+        share("1 - (y * s > 0)"),
     ),
     Mistake(
         "if-on-a-tensor",

@@ -122,6 +122,19 @@ MISTAKES = [
         given_scores("return torch.where(s >= 0, 1.0, -1.0)[:, None]"),
     ),
     Mistake(
+        "one-row-squeezed",
+        "With a single row you return a bare label and not a tensor of shape (1,). Without an "
+        "axis to work on, `squeeze` removes every axis of length 1.",
+        given_scores("return torch.where(s >= 0, 1.0, -1.0).squeeze()"),
+    ),
+    Mistake(
+        "labels-mapped-wrongly",
+        "You find the right side for each row, but the two numbers that come out are not -1 and "
+        "+1. Put `False` and then `True` through your arithmetic by hand, as 0 and 1.",
+        given_scores("return 2 * (s >= 0) + 1"),
+        also=[given_scores("return (s >= 0).float() - 1"), given_scores("return 2 * (s >= 0)")],
+    ),
+    Mistake(
         "features-compared",
         "You return a label for every entry of `X`. It is each row's score that decides its "
         "label, and you have a method that gives the scores.",

@@ -140,6 +140,12 @@ MISTAKES = [
         also=[answer("return torch.where(X @ self.w >= 0, 1.0, -1.0)")],
     ),
     Mistake(
+        "scores-squashed",
+        "You put the sums through a sigmoid, as logistic regression would. A score is the "
+        "weighted sum itself, and can be any number.",
+        answer("return torch.sigmoid(X @ self.w)"),
+    ),
+    Mistake(
         "first-row-only",
         "You return the score of the first row alone. If you wrote a loop, look at where its "
         "`return` stands; better, let one product do all the rows.",

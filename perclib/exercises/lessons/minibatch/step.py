@@ -77,6 +77,12 @@ MISTAKES = [
         also=[adding("k / self.alpha * g")],
     ),
     Mistake(
+        "step-rounded-down",
+        "The size of your step is rounded down to a whole number, often zero. `//` and `/` are "
+        "different divisions.",
+        adding("self.alpha // k * g"),
+    ),
+    Mistake(
         "divided-by-grad",
         "You divide by `grad`. Look at your brackets: only k is below the line.",
         adding("self.alpha / (k * g)"),

@@ -19,6 +19,7 @@ ROWS = "zip(X, y):"
 WRONG = "predict(x, w, b) != label"
 NEW_W = "w + eta * label * x"
 NEW_B = "b + eta * label"
+ALL_LABELS = {NEW_W: "w + eta * y * x", NEW_B: "b + eta * y"}
 TEXTBOOK = {WRONG: "label * (x @ w + b) <= 0"}
 
 
@@ -94,9 +95,15 @@ WHEN_TO_UPDATE = [
     Mistake(
         "if-on-a-vector",
         "Your condition holds one value for every row of the data, and `if` can take only "
-        "one. Inside the loop, use this row and its label, not the whole of `X` or `y`.",
+        "one. `X` and `y` are all the rows and all the labels: inside the loop, use only this "
+        "row and its own label.",
         {"predict(x,": "predict(X,"},
-        also=[{"!= label": "!= y"}],
+        also=[
+            {"!= label": "!= y"},
+            {"!= label": "!= y"} | ALL_LABELS,
+            {WRONG: "predict(X, w, b) != y"} | ALL_LABELS,
+            {WRONG: "y * (x @ w + b) <= 0"} | ALL_LABELS,
+        ],
     ),
     Mistake(
         "stale-predictions",
@@ -213,7 +220,8 @@ THE_UPDATE = [
         "all-labels-in-update",
         "Your update uses the whole array of labels, so it works only for a single row. "
         "Inside the loop, only this row's label matters.",
-        {NEW_W: "w + eta * y * x", NEW_B: "b + eta * y"},
+        ALL_LABELS,
+        also=[{f"w = {NEW_W}": "w += eta * y * x", NEW_B: "b + eta * y"}],
     ),
 ]
 
