@@ -107,7 +107,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         self
         """
         # A refused X may have other columns, so earlier weights must not outlive it.
-        vars(self).pop("coef_", None)
+        self.__dict__.pop("coef_", None)
         rows, labels = self._validate(X, y, reset=True)
         classes, codes = find_classes(labels)
         self._learn(self._start(rows, classes), rows, codes, self.n_epochs, earlier_mistakes=[])

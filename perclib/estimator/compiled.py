@@ -40,7 +40,7 @@ register_jitable(fastmath={"reassoc"}, forceinline=True, _nrt=False)(loop.dot_in
 for _helper in (loop.dot_in_order, loop.score, loop.accumulate):
     register_jitable(fastmath=False, forceinline=True, _nrt=False)(_helper)
 
-sweep = njit(nogil=True, _nrt=False)(loop.sweep)
+sweep = njit(nogil=True, _nrt=False)(loop.sweep)  # type: ignore[call-overload]
 # With no folder to write to, each process compiles for itself.
 with suppress(RuntimeError):
     sweep.enable_caching()

@@ -14,7 +14,7 @@ NOT_FINITE = -1
 # With fewer columns than this, vector instructions cost more than they save.
 WIDE = 16
 CACHE_LINE = 64
-FETCH_AHEAD = 4096
+FETCH_AHEAD = 8192
 
 
 def prefetch(X: Floats, offset: int) -> None:

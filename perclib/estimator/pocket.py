@@ -20,7 +20,8 @@ class Pocket:
 
     def __init__(self, X: Floats, is_positive: NDArray[np.bool_], first: Floats) -> None:
         self._X, self._y = X, 2 * is_positive.astype(np.int8) - 1
-        self._best, self._errors = first[0], len(X) + 1
+        self._best: Floats = first[0]
+        self._errors = len(X) + 1
         self._hardest_first = np.arange(len(X))
         self._waiting = first
 

@@ -32,7 +32,7 @@ def fastest_sweep() -> Callable[..., tuple[int, float]]:
             stacklevel=1,
         )
         return loop.sweep
-    return sweep
+    return sweep  # type: ignore[no-any-return]
 
 
 class Training:
