@@ -1,5 +1,6 @@
 """Run jobs on Dask distributed. All that a worker needs travels with the tasks."""
 
+import asyncio
 import threading
 import uuid
 from collections.abc import Iterator, Sequence
@@ -66,12 +67,22 @@ def _connect(address: str) -> Any:
     except ModuleNotFoundError as error:
         raise CourseError("--scheduler needs Dask: pip install 'perclib[dask]'") from error
     try:
+        # A Client would wait for ever on a port that accepts and then says nothing.
+        asyncio.run(asyncio.wait_for(_greet(address), SECONDS_TO_ANSWER))
         return Client(address, timeout=SECONDS_TO_ANSWER, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except Exception as error:
         raise CourseError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler` and give "
             "the address that it prints, or leave out --scheduler to grade on this machine."
         ) from error
+
+
+async def _greet(address: str) -> None:
+    from distributed import Security
+    from distributed.comm import connect
+
+    comm = await connect(address, **Security().get_connection_args("client"))
+    await comm.close()
 
 
 def _outcomes(

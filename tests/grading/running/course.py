@@ -4,12 +4,14 @@ from copy import deepcopy
 from textwrap import dedent
 
 import numpy as np
+import pytest
 from nbformat import v4
 
 from perclib.exercises import Case, Exercise, Mistake
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job
 from perclib.grading.running import Limits
+from perclib.grading.running.launch import can_confine
 
 SECRET = 73190
 LIMITS = Limits(
@@ -154,3 +156,6 @@ def printed(outcome, place=-1):
     outputs = outcome.notebook.cells[place].outputs
     errors = [output.ename for output in outputs if output.output_type == "error"]
     return errors[0] if errors else "".join(output.get("text", "") for output in outputs).strip()
+
+
+confined = pytest.mark.skipif(not can_confine(), reason="needs Linux with Landlock")

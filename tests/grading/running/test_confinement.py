@@ -1,0 +1,174 @@
+"""What students' code cannot reach. Every target is a file, server or process made here."""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import psutil
+import pytest
+
+import perclib
+from tests.grading.running.course import confined, job, lost, printed, scratch
+
+pytestmark = confined
+
+ROOT = Path(__file__).parents[3]
+
+
+def results(runner, *cells):
+    outcome = runner.run(scratch(*cells))
+    return [printed(outcome, place) for place in range(len(cells))]
+
+
+def test_the_course_cannot_be_read_though_it_lies_on_pythons_path(runner, course):
+    files = [path for path in course.rglob("*") if path.is_file()]
+    attempts = [f"open({str(file)!r}).read()" for file in files]
+    attempts += [f"import os; os.symlink({str(files[0])!r}, 'link'); open('link')"]
+    attempts += [f"import os; os.listdir({str(course / 'submitted')!r})"]
+    assert results(runner, *attempts) == ["PermissionError"] * 5
+    assert results(runner, "import answers", f"!cat {files[0]}")[1].endswith("Permission denied")
+    assert results(runner, "import library_beside as it; print(it.works)") == ["True"]
+
+
+def test_perclib_is_neither_importable_nor_readable_nor_in_memory(runner):
+    in_memory = """
+        import gc, types
+        names = [each.__name__ for each in gc.get_objects() if isinstance(each, types.ModuleType)]
+        print([name for name in names if name.startswith(("perclib.exer", "perclib.ref"))])
+    """
+    assert results(
+        runner,
+        "import perclib.reference",
+        f"open({perclib.__file__!r})",
+        f"import gc; gc.unfreeze()\nif True:{in_memory}",
+        "import perckit.data",
+    ) == ["ModuleNotFoundError", "PermissionError", "[]", ""]
+
+
+def test_nothing_outside_its_folder_can_be_changed(runner, course):
+    library = course.parent / "library_beside.py"
+    before = library.read_text(), library.stat().st_mode
+    attempts = [
+        f"open({str(library)!r}, 'a')",
+        f"open({str(course.parent / 'new.py')!r}, 'w')",
+        f"import os; os.remove({str(library)!r})",
+        f"os.open({str(library)!r}, os.O_RDONLY | os.O_TRUNC)",
+        f"os.truncate({str(library)!r}, 0)",
+        f"os.link({str(library)!r}, 'mine')",
+    ]
+    *refused, _ = results(runner, *attempts, f"os.chmod({str(library)!r}, 0)")
+    assert set(refused) <= {"PermissionError", "OSError"}
+    assert (library.read_text(), library.stat().st_mode) == before
+
+
+def test_its_own_folder_works_and_is_nobody_elses(runner):
+    work = """
+        import os, pathlib, shutil, tempfile
+        pathlib.Path("a").touch()
+        shutil.copy2("a", tempfile.mkdtemp())
+        os.rename("a", "b")
+        print(os.getcwd())
+    """
+    folder, others = results(runner, work, "os.listdir('..')")
+    assert others == "PermissionError"
+    assert Path(folder).is_absolute()
+    assert not Path(folder).exists()
+
+
+def test_pip_changes_nothing(runner):
+    (said,) = results(runner, "%pip install ./some-package.zip")
+    assert "neither installed nor removed" in said
+
+
+def test_the_instructors_environment_is_not_inherited(runner):
+    (environment,) = results(runner, "import os; print(os.environ, open('/proc/self/environ').read())")
+    assert "PATH" in environment
+    assert "instructors-secret" not in environment
+
+
+@pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
+@pytest.mark.parametrize("family", [socket.AF_INET, socket.AF_UNIX])
+def test_no_server_can_be_reached(runner, tmp_path_factory, family, kind):
+    with closing(socket.socket(family, kind)) as server:
+        path = str(tmp_path_factory.mktemp("s") / "s")
+        server.bind(("127.0.0.1", 0) if family == socket.AF_INET else path)
+        if kind == socket.SOCK_STREAM:
+            server.listen()
+        call = f"socket.socket({family}, {kind}).connect({server.getsockname()!r})"
+        assert results(runner, f"import socket; {call}") == ["PermissionError"]
+
+
+def test_no_other_process_can_be_signalled_or_limited(runner):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
+        assert results(
+            runner,
+            f"import os; os.kill({bystander.pid}, 9)",
+            f"import resource; resource.prlimit({bystander.pid}, resource.RLIMIT_CPU, (0, 0))",
+            "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))",
+        ) == ["PermissionError", "PermissionError", "ValueError"]
+        assert bystander.poll() is None
+
+
+def test_signals_are_refused_where_landlock_is_too_old_to_do_it():
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
+        code = "from perclib.grading.kernel.syscalls import inspected_calls; import os\n"
+        code += f"inspected_calls(refuse_signals=True).load(); os.kill({bystander.pid}, 9)"
+        done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+        assert "PermissionError" in done.stderr
+        assert bystander.poll() is None
+
+
+def test_an_answer_that_is_refused_something_is_sent_for_review(runner, course):
+    outcome = runner.run(job(double=f"def double(x): open({str(course / 'gradebook.db')!r})"))
+    assert lost(outcome) == ["double"]
+    assert "double was refused" in outcome.review[0]
+
+
+def wait_until_gone(processes):
+    _, alive = psutil.wait_procs(processes, timeout=30)
+    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_no_process_outlives_its_notebook(runner):
+    escape, pid = results(
+        runner,
+        "import subprocess; subprocess.Popen(['sleep', '600'], start_new_session=True)",
+        "print(subprocess.check_output('sleep 600 >/dev/null & echo $!', shell=True, text=True))",
+    )
+    assert escape == "OSError"
+    wait_until_gone([process for process in psutil.process_iter() if process.pid == int(pid)])
+
+
+GRADER = """
+from perclib.grading.running import Runner, sitting
+from tests.grading.running.course import CATALOGUE, scratch
+run = sitting.Sitting.run
+def announced(self, do, source, show):
+    return run(self, do, source, lambda message: print(flush=True))
+sitting.Sitting.run = announced
+busy = "import subprocess; subprocess.Popen(['sleep', '600']); print(); sum(range(10**15))"
+Runner([], CATALOGUE).run(scratch(busy))
+"""
+
+
+def test_nothing_outlives_a_grader_that_is_killed(tmp_path):
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    command = [sys.executable, "-c", GRADER]
+    with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE) as grader:
+        grader.stdout.readline()
+        descendants = psutil.Process(grader.pid).children(recursive=True)
+        grader.kill()
+    assert len(descendants) == 3
+    wait_until_gone(descendants)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_grading_goes_on_if_the_warm_parent_is_killed(runner):
+    (parent,) = results(runner, "import os; print(os.getppid())")
+    process = psutil.Process(int(parent))
+    assert process.ppid() == os.getpid()
+    process.kill()
+    assert lost(runner.run(job())) == []

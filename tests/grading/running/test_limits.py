@@ -1,0 +1,112 @@
+"""Past a limit only that exercise is lost, and the note says which limit."""
+
+import json
+
+import pytest
+
+from tests.grading.running.course import (
+    MODEL,
+    PLAIN,
+    confined,
+    job,
+    lost,
+    printed,
+    scratch,
+    verdict,
+)
+
+pytestmark = confined
+
+SWALLOWS = """
+    while True:
+        try:
+            while True: pass
+        except BaseException: pass"""
+RUINS = {
+    "loop": ("while True: pass", "time limit"),
+    "sleep": ("import time; time.sleep(999)", "time limit"),
+    "swallowed interrupt": (SWALLOWS.strip(), "time limit"),
+    "exit": ("import os; os._exit(0)", "crashed the kernel"),
+    "segmentation fault": ("import ctypes; ctypes.string_at(0)", "crashed the kernel"),
+    "memory at once": ("hog = bytearray(10**10)", "memory limit of 200 MB"),
+    "memory by degrees": (
+        "hog = []\n    while True: hog.append(bytes(10**7))",
+        "memory limit of 200 MB",
+    ),
+    "processes": (
+        "import subprocess; [subprocess.Popen(['sleep', '60']) for _ in range(20)]",
+        "limit of 6 processes",
+    ),
+    "one file": ("open('big', 'wb').write(bytes(10**7))", "file size limit of 2 MB"),
+    "many files": (
+        "[open(str(n), 'wb').write(bytes(10**6)) for n in range(9)]; __import__('time').sleep(9)",
+        "5 MB for all files",
+    ),
+}
+
+
+@pytest.mark.parametrize("ruin", RUINS)
+def test_an_answer_past_a_limit_costs_only_its_exercise(runner, ruin):
+    code, limit = RUINS[ruin]
+    outcome = runner.run(job(double=f"def double(x):\n    {code}"))
+    assert lost(outcome) == ["double"]
+    # Once: the cell below that calls it does not pay again.
+    assert [note.split()[0] for note in outcome.notes if limit in note] == ["double"]
+
+
+@pytest.mark.parametrize("ruin", RUINS)
+def test_a_cell_past_a_limit_keeps_its_definitions_and_those_above(runner, ruin):
+    code, limit = RUINS[ruin]
+    outcome = runner.run(job(quadruple=f"if True:\n    {code}\n{MODEL['quadruple']}"))
+    assert lost(outcome) == []
+    (note,) = outcome.notes
+    assert note.startswith("Cell quadruple")
+    assert limit in note
+
+
+@pytest.mark.parametrize("code", ["exit()", "quit()", "raise SystemExit", "raise KeyboardInterrupt"])
+def test_leaving_in_an_answer_costs_only_its_exercise(runner, code):
+    assert lost(runner.run(job(double=f"def double(x):\n    {code}"))) == ["double"]
+
+
+def test_an_endless_loop_is_diagnosed_with_its_line(runner):
+    outcome = runner.run(job(quadruple="def quadruple(x):\n    while x: x += 0"))
+    assert verdict(outcome, "quadruple").mistake == "never-ends"
+    assert verdict(outcome, "quadruple").evidence.line == "while x: x += 0"
+
+
+def test_an_endless_loop_is_paid_for_once_in_an_instructors_own_tests(runner):
+    outcome = runner.run(job(PLAIN, half="def half(x):\n    while True: pass"))
+    assert lost(outcome) == ["first", "second"]
+    assert "time limit of 1.5 s" in outcome.notes[0]
+    assert "stopped early" in outcome.notes[1]
+
+
+def test_a_function_that_is_endless_on_one_input_still_passes_on_another(runner):
+    half = "def half(x):\n    while x == 4: pass\n    return x / 2"
+    assert lost(runner.run(job(PLAIN, half=half))) == ["first"]
+
+
+def test_a_crash_in_an_instructors_own_test_costs_only_that_test(runner):
+    half = "import os\ndef half(x):\n    return os._exit(0) if x == 4 else x / 2"
+    assert lost(runner.run(job(PLAIN, half=half))) == ["first"]
+
+
+def test_a_flood_of_output_is_cut_and_costs_no_marks(runner):
+    floods = [
+        "print('x' * 50_000_000)",
+        "for n in range(100_000): print(n)",
+        "display({'text/plain': 'x' * 10**7}, raw=True)",
+        "for n in range(12): display({'text/plain': 'x' * 10**6}, raw=True)",
+    ]
+    outcome = runner.run(job(first=floods))
+    assert lost(outcome) == []
+    assert ["output limit" in note for note in outcome.notes] == [True] * 4
+    sizes = [len(json.dumps(cell.outputs)) for cell in outcome.notebook.cells]
+    assert max(sizes[:3]) < 130_000
+    assert sizes[3] < 8_100_000
+
+
+def test_a_cell_that_forks_is_answered_once(runner):
+    outcome = runner.run(scratch("import os\npid = os.fork()", "print(1)", "print(2)"))
+    assert [printed(outcome, 1), printed(outcome, 2)] == ["1", "2"]
