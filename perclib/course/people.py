@@ -59,7 +59,7 @@ def pair(these: Sequence[Person], those: Sequence[Person]) -> dict[int, Match]:
                 claims[j].append(i)
         for j, (i, *rivals) in claims.items():
             if not rivals and candidates[i] == [j] and i not in found and j not in taken:
-                found[i] = Match(j, by_name=clues is spellings)
+                found[i] = Match(j, by_name=clues in (_as_listed, spellings))
     # Where two columns hold the same ids for some, differing ids outweigh a shared name.
     alike = {
         kinds
@@ -124,6 +124,11 @@ def _loosely(person: Person) -> set[str]:
     return {_bare(text.partition("@")[0]) for text in _any_kind(person)}
 
 
+def _as_listed(person: Person) -> set[str]:
+    """From one roster to the next, Li Wang is not Wang Li."""
+    return {person.name} if person.enrolled and person.name else set()
+
+
 def _no_clash(this: Person, that: Person) -> bool:
     shared = this.ids.keys() & that.ids.keys()
     return all(this.ids[kind] == that.ids[kind] for kind in shared if kind in NEVER_TWO)
@@ -147,5 +152,6 @@ _WAYS: list[tuple[Callable[[Person], set[str]], Callable[[Person, Person], bool]
     (_same_kind("login", "sis", "email"), _no_clash),
     (_any_kind, _names_agree),
     (_loosely, lambda this, that: could_be(this, that) and _names_agree(this, that)),
+    (_as_listed, could_be),
     (spellings, could_be),
 ]

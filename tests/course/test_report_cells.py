@@ -11,7 +11,7 @@ from perclib.course.report.cells import Sources, output_text, outputs_html
 from perclib.course.report.formulas import formula_html
 from perclib.course.report.original import Original
 from perclib.course.report.prose import LONGEST_TEXT, instructor_html, student_html
-from perclib.course.report.screen import AFTER_MODEL_ANSWER, QUOTES_A_SECRET, Screen
+from perclib.course.report.screen import QUOTES_A_SECRET, Screen
 
 PNG = b"\x89PNG\r\n"
 PNG_URL = f"data:image/png;base64,{b64encode(PNG).decode()}"
@@ -200,9 +200,3 @@ def test_another_cells_output_is_withheld_if_it_quotes_a_secret(shown):
 def test_a_students_own_line_is_no_secret_though_the_model_answer_has_it_too(shown):
     own = cell("def f(x):\n    return x * x * x", outputs=[error("--> 2 return x * x * x")])
     assert shown(own) == ["--> 2 return x * x * x"]
-
-
-def test_what_was_printed_after_a_model_answer_stood_in_is_withheld(shown):
-    later = cell("print(by_hand)", outputs=[printed("[-0.1, 0, 0]")])
-    later["metadata"] = {"perclib": {"after_model_answer": True}}
-    assert shown(later) == [AFTER_MODEL_ANSWER]

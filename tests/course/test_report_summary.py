@@ -12,8 +12,12 @@ def mark(name="f", score=0.0, status="wrong", answer="", max_score=2.0, **found)
     return Mark("lesson", name, name, False, score, max_score, verdict=verdict, answer=answer)
 
 
-def student(*marks, status="graded", score=0.0, max_score=4.0):
-    return StudentMarks("id", "", status, score, score, max_score, marks=list(marks))
+def student(*marks, status="graded", score=0.0, max_score=4.0, who="id"):
+    return StudentMarks(who, "", status, score, score, max_score, marks=list(marks))
+
+
+def page(summary):
+    return render("class.html.j2", assignment="a", summary=summary, links={}, title=str)
 
 
 def sizes(groups):
@@ -23,6 +27,22 @@ def sizes(groups):
 def test_misconceptions_are_counted_by_exercise_commonest_first():
     slips = [mark("f", mistake="sign"), *(mark("g", mistake="sign", behaviour=b) for b in "ab")]
     assert sizes(Summary([student(slip) for slip in slips]).named) == [("g", 2), ("f", 1)]
+
+
+def test_a_misconception_to_reteach_counts_each_student_once_across_exercises():
+    twice = [mark("f", mistake="sign"), mark("g", mistake="sign")]
+    others = [student(mark("h", mistake="tie"), who=who) for who in "bcd"]
+    summary = Summary([student(*twice, who="a"), student(twice[0], who="b"), *others])
+    assert [idea.students for idea in summary.ideas] == [{"b", "c", "d"}, {"a", "b"}]
+
+
+def test_the_distribution_is_of_marks_for_code_until_every_answer_is_marked():
+    def summary(last):
+        essays = [Mark("lesson", "why", "why", True, score, 2.0) for score in (2.0, last)]
+        return Summary([student(mark(score=1.0), essay, score=3.0) for essay in essays])
+
+    assert (summary(None).median, summary(None).max_score) == (1, 2)
+    assert (summary(2.0).median, summary(2.0).max_score) == (3, 4)
 
 
 def test_unnamed_answers_are_grouped_by_behaviour_and_not_by_text():
@@ -58,12 +78,12 @@ def test_every_mark_is_in_one_bar_even_past_either_end(max_score):
     summary = Summary([student(score=score, max_score=max_score) for score in scores])
     assert sum(bar.count for bar in summary.bars) == len(scores)
     assert len(summary.bars) <= 17
-    assert "Distribution" in render("class.html.j2", assignment="a", summary=summary, links={})
+    assert "Distribution" in page(summary)
 
 
 def test_a_class_of_unreadable_work_still_gets_a_report():
     summary = Summary([student(status="unreadable", score=None)])
-    assert "Unreadable" in render("class.html.j2", assignment="a", summary=summary, links={})
+    assert "Unreadable" in page(summary)
 
 
 def test_an_optional_exercise_is_judged_by_its_verdict():

@@ -65,10 +65,6 @@ def text_html(text: str) -> Markup:
     return Markup('<pre class="printed">{}</pre>').format(plain(text).rstrip())
 
 
-def is_picture(output: Output) -> bool:
-    return any(kind in output.get("data", {}) for kind in PICTURES)
-
-
 def output_text(output: Output) -> str:
     """The words of an output that a page shows: for a picture, its description."""
     if output["output_type"] == "stream":
@@ -77,7 +73,7 @@ def output_text(output: Output) -> str:
         return "\n".join(output["traceback"]) or f"{output['ename']}: {output['evalue']}"
     data = output.get("data", {})
     text = joined(data.get("text/plain", ""))
-    if is_picture(output):
+    if any(kind in data for kind in PICTURES):
         return text
     kinds = ["text/markdown", "text/latex"]
     if not text or BARE_OBJECT.fullmatch(text):

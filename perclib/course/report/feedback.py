@@ -6,10 +6,10 @@ from pathlib import Path
 from markupsafe import Markup
 
 from perclib.course.marks import Mark, StudentMarks
-from perclib.course.report.cells import Sources, is_picture, outputs_html
+from perclib.course.report.cells import Sources, outputs_html
 from perclib.course.report.original import Cell, Original, flags, read_cells
 from perclib.course.report.pages import render
-from perclib.course.report.screen import Screen, ran_after_model_answer
+from perclib.course.report.screen import Screen
 from perclib.folder import Course
 
 
@@ -20,52 +20,51 @@ class ShownCell:
     outputs: Markup
     answer: bool
     mark: Mark | None
-    borrowed: bool  # its pictures were drawn after a model answer had stood in
 
 
 class Feedback:
-    """Makes the pages for one notebook of an assignment."""
+    """Makes the pages of one assignment: one for each student and notebook."""
 
-    def __init__(self, course: Course, assignment: str, notebook: str) -> None:
-        self.notebook = notebook
+    def __init__(self, course: Course, assignment: str) -> None:
         self._course = course
         self._assignment = assignment
-        self._original = Original(
-            course.path("source", assignment, f"{notebook}.ipynb"), course.config
-        )
-        self._sources = Sources(self._original)
+        self.notebooks = {
+            path.stem: Original(path, course.config) for path in course.notebooks(assignment)
+        }
+        self._sources = {name: Sources(original) for name, original in self.notebooks.items()}
 
-    def page(self, student: StudentMarks) -> str:
+    def title(self, mark: Mark) -> str:
+        """What students know a mark by: "Question 2" says more to them than its grade_id."""
+        original = self.notebooks.get(mark.notebook)
+        title = original.titles.get(mark.cell, mark.name) if original else mark.name
+        return f"{mark.notebook}: {title}" if len(self.notebooks) > 1 else title
+
+    def page(self, student: StudentMarks, notebook: str) -> str:
+        original = self.notebooks[notebook]
         folder = self._course.path("autograded", student.student, self._assignment)
-        cells = [] if student.status == "unreadable" else _cells(folder / self._original.path.name)
-        screen = Screen(self._original, cells)
-        marks = {mark.cell: mark for mark in student.marks if mark.notebook == self.notebook}
-        shown = [
-            self._shown(cell, folder, screen, marks.get(flags(cell).get("grade_id", "")))
-            for cell in cells
-            if cell["source"].strip() or flags(cell)
-        ]
+        cells = [] if student.status == "unreadable" else _cells(folder / original.path.name)
+        screen = Screen(original, cells)
+        marks = {mark.cell: mark for mark in student.marks if mark.notebook == notebook}
+
+        def shown(cell: Cell) -> ShownCell:
+            mark = marks.get(flags(cell).get("grade_id", ""))
+            return ShownCell(
+                kind=cell["cell_type"],
+                source=self._sources[notebook].of(cell, original.public(cell), folder),
+                # A verdict says in full, and safely, what the outputs of an exercise's test say.
+                outputs=outputs_html([] if mark and mark.verdict else screen.outputs(cell)),
+                answer=bool(flags(cell).get("solution")),
+                mark=mark,
+            )
+
         return render(
             "feedback.html.j2",
             assignment=self._assignment,
-            notebook=self.notebook,
+            notebook=notebook,
             student=student,
-            notes=[screen.text(note) for note in student.notes],
-            cells=shown,
-            placed=[cell.mark for cell in shown if cell.mark],
-        )
-
-    def _shown(self, cell: Cell, folder: Path, screen: Screen, mark: Mark | None) -> ShownCell:
-        # The verdict says in full, and safely, what the outputs of an exercise's test say.
-        told = mark and mark.verdict
-        outputs = [] if told else screen.outputs(cell)
-        return ShownCell(
-            kind=cell["cell_type"],
-            source=self._sources.of(cell, self._original.public(cell), folder),
-            outputs=outputs_html(outputs),
-            answer=bool(flags(cell).get("solution")),
-            mark=mark,
-            borrowed=ran_after_model_answer(cell) and any(map(is_picture, outputs)),
+            title=self.title,
+            notes=[screen.text(note) for note in student.for_student],
+            cells=[shown(cell) for cell in cells if cell["source"].strip() or flags(cell)],
         )
 
 

@@ -46,6 +46,10 @@ def _respelt(tex: str) -> str:
 def _tidy(element: Element) -> None:
     element.attrib = {name: value for name, value in element.items() if LAYOUT.fullmatch(name)}
     text = unescape(element.text or "")
+    if element.tag == "mpadded":
+        element.attrib.clear()  # Its sizes are relative, and browsers take them as absolute.
+    elif element.tag == "mi" and len(text) > 1:
+        element.set("class", "function")
     # Browsers ignore mathvariant="bold" and its kin, in favour of Unicode's own alphabets.
     if variant := element.get("mathvariant"):
         text = "".join(_in_alphabet(character, variant) for character in text)

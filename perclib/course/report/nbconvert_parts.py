@@ -34,7 +34,7 @@ class FeedbackExporter(Exporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._course = Course(Path(options["parent"].coursedir.root))
-        self._marks: dict[str, dict[str, StudentMarks]] = {}
+        self._assignments: dict[str, tuple[Feedback, dict[str, StudentMarks]]] = {}
 
     def from_filename(
         self, filename: str, resources: Resources | None = None, **_: Any
@@ -42,11 +42,11 @@ class FeedbackExporter(Exporter):
         resources = self._init_resources(resources)
         which = resources["nbgrader"]
         assignment = which["assignment"]
-        if assignment not in self._marks:
-            everyone = class_marks(self._course, assignment)
-            self._marks[assignment] = {each.student: each for each in everyone}
-        feedback = Feedback(self._course, assignment, which["notebook"])
-        return feedback.page(self._marks[assignment][which["student"]]), resources
+        if assignment not in self._assignments:
+            marks = {each.student: each for each in class_marks(self._course, assignment)}
+            self._assignments[assignment] = Feedback(self._course, assignment), marks
+        feedback, marks = self._assignments[assignment]
+        return feedback.page(marks[which["student"]], which["notebook"]), resources
 
 
 class MarkersView(Preprocessor):

@@ -1,6 +1,8 @@
 """The instructor's notebook: what in it is secret, and what the marker needs from it."""
 
 import json
+import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,8 @@ Cell = dict[str, Any]
 
 # Shorter lines, such as `return w, b`, turn up by chance and give nothing away.
 SHORTEST_SECRET = 12
+# Less a closing remark in brackets, such as "(2 marks)".
+HEADING = re.compile(r"^#{1,6} +(.{1,80}?)(?: \([^()]*\))? *$", re.MULTILINE)
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -48,6 +52,7 @@ class Original:
             for cell in cells
             if cell["cell_type"] == "markdown" and not flags(cell).get("solution")
         }
+        self.titles = self._titles(cells)
         lines = {line.strip() for cell in cells for line in self._secret(cell).split("\n")}
         self.secrets = {line for line in lines if len(line) >= SHORTEST_SECRET}
         self.secrets |= {self._hidden[0], self._hidden[1], self._scheme[0]}
@@ -73,19 +78,23 @@ class Original:
     def mark_scheme(self, cell: Cell) -> Cell | None:
         """For a cell that a person marks: a cell that holds the model answer and the scheme."""
         original = self._cells.get(flags(cell).get("grade_id"))
-        if original is None:
+        if original is None or not _is_written(original):
             return None
-        kind = flags(original)
-        if not (kind.get("task") or (kind.get("solution") and kind.get("grade"))):
-            return None
-        lines = original["source"].split("\n") if kind.get("solution") else None
+        text = original["source"] if flags(original).get("solution") else self._secret(original)
         delimiters = (*self._solution, *self._scheme)
-        source = (
-            "\n".join("" if any(mark in line for mark in delimiters) else line for line in lines)
-            if lines
-            else self._secret(original)
-        )
-        return original | {"source": source} if source.strip() else None
+        lines = ("" if any(d in line for d in delimiters) else line for line in text.split("\n"))
+        return original | {"source": "\n".join(lines)} if text.strip() else None
+
+    def _titles(self, cells: list[Cell]) -> dict[str, str]:
+        """By grade_id, the heading of each written answer that has one to itself."""
+        titles, heading = {}, ""
+        for cell in cells:
+            if cell["cell_type"] == "markdown" and not flags(cell).get("solution"):
+                heading = [heading, *HEADING.findall(self.public(cell))][-1]
+            if heading and _is_written(cell):
+                titles[flags(cell).get("grade_id", "")] = heading
+        uses = Counter(titles.values())
+        return {name: title for name, title in titles.items() if uses[title] == 1}
 
     def _secret(self, cell: Cell) -> str:
         source: str = cell["source"]
@@ -93,6 +102,11 @@ class Original:
             return source
         regions = (self._hidden, self._scheme, self._solution)
         return "\n".join(_split(source, region)[1] for region in regions)
+
+
+def _is_written(cell: Cell) -> bool:
+    kind = flags(cell)
+    return bool(kind.get("task") or (kind.get("solution") and kind.get("grade")))
 
 
 def _split(source: str, region: tuple[str, str]) -> tuple[str, str]:

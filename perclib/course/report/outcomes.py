@@ -4,9 +4,6 @@ from enum import Enum
 
 from perclib.course.marks import Mark
 
-# nbgrader's comment on an answer that was left as it was released.
-NO_RESPONSE = "No response."
-
 
 class Outcome(Enum):
     RIGHT = "✓", "Right"
@@ -33,5 +30,5 @@ def outcome(mark: Mark) -> Outcome:
         return judged or Outcome.UNMARKED
     if mark.score > 0:
         return Outcome.RIGHT if mark.score >= mark.max_score else Outcome.PARTLY
-    blank = judged is Outcome.BLANK or mark.comment == NO_RESPONSE
+    blank = judged is Outcome.BLANK or mark.untouched
     return Outcome.BLANK if blank else Outcome.WRONG

@@ -6,7 +6,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from perckit.checking.render import words_html
-from perclib.course.report.outcomes import NO_RESPONSE, Outcome, outcome
+from perclib.course.report.outcomes import Outcome, outcome
 from perclib.course.report.prose import code_html, plain, student_html
 
 _environment = Environment(
@@ -17,7 +17,7 @@ _environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.globals |= {"Outcome": Outcome, "NO_RESPONSE": NO_RESPONSE}
+_environment.globals["Outcome"] = Outcome
 _environment.filters |= {
     "code": code_html,
     "markdown": student_html,

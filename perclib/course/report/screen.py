@@ -2,12 +2,11 @@
 
 import re
 
-from perclib.course.report.cells import Output, is_picture, output_text
+from perclib.course.report.cells import Output, output_text
 from perclib.course.report.original import Cell, Original
 from perclib.course.report.prose import TERMINAL_CODE
 
 QUOTES_A_SECRET = "[Not shown: this quotes a hidden test or a model answer.]"
-AFTER_MODEL_ANSWER = "[Not shown: this ran with a model answer in place of one of yours.]"
 # The first frame of a traceback is the cell itself, and its arrow is the line that failed.
 FAILED_LINE = re.compile(r"^-*> *([0-9]{1,6}) ", re.MULTILINE)
 
@@ -30,9 +29,6 @@ class Screen:
             # Even a print in the student's own function would show a hidden test's inputs.
             errors = [output for output in outputs if output["output_type"] == "error"]
             return [_printed(self._failure(error, visible)) for error in errors[:1]]
-        if ran_after_model_answer(cell):
-            pictures = [self._screened(output) for output in outputs if is_picture(output)]
-            return pictures or [_printed(AFTER_MODEL_ANSWER)] * bool(outputs)
         return [self._screened(output) for output in outputs]
 
     def _screened(self, output: Output) -> Output:
@@ -54,10 +50,6 @@ class Screen:
     def _tells(self, text: str) -> bool:
         text = TERMINAL_CODE.sub("", text)
         return any(secret in text for secret in self._secrets)
-
-
-def ran_after_model_answer(cell: Cell) -> bool:
-    return bool(cell.get("metadata", {}).get("perclib", {}).get("after_model_answer"))
 
 
 def _name(error: Output) -> str:

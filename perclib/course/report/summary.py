@@ -50,6 +50,14 @@ class Group:
     students: list[StudentMarks]
 
 
+@dataclass(frozen=True)
+class Idea:
+    """One misconception, in however many exercises it shows."""
+
+    groups: list[Group]  # the largest first
+    students: set[str]
+
+
 class Summary:
     """Only work that was marked counts: a missing or unreadable submission is not a zero."""
 
@@ -63,16 +71,24 @@ class Summary:
             for each in everyone
             if each.status in ("graded", "needs-review") and each.score is not None
         ]
-        scores = [each.score or 0.0 for each in self.marked]
-        self.max_score = max((each.max_score for each in everyone), default=0.0)
+        self.items = _items(self.marked)
+        self.waiting = sum(item.outcomes[Outcome.WAITING] for item in self.items)
+        automatic = sum(item.mark.max_score for item in self.items if not item.mark.written)
+        # Half-marked totals would only show whose written answers the marker has reached.
+        self.code_only = bool(self.waiting and automatic)
+        if self.code_only:
+            self.max_score = automatic
+            scores = [sum(m.score or 0 for m in s.marks if not m.written) for s in self.marked]
+        else:
+            self.max_score = max((each.max_score for each in everyone), default=0.0)
+            scores = [each.score or 0 for each in self.marked]
         self.median = median(scores) if scores else None
         self.bar_width = max(1, ceil(self.max_score / MOST_BARS))
         self.bars = _bars(scores, self.max_score, self.bar_width)
-        self.items = _items(self.marked)
-        self.waiting = sum(item.outcomes[Outcome.WAITING] for item in self.items)
         groups = _groups(self.marked)
         self.named = [group for group in groups if group.verdict.mistake]
         self.unnamed = [group for group in groups if not group.verdict.mistake]
+        self.ideas = _ideas(self.named)
 
 
 def _bars(scores: list[float], max_score: float, width: int) -> list[Bar]:
@@ -106,6 +122,14 @@ def _groups(students: list[StudentMarks]) -> list[Group]:
         _, verdict, answer = min(members, key=lambda member: (not member[2], len(member[2])))
         groups.append(Group(verdict, _sample(answer, verdict.name), [who for who, *_ in members]))
     return groups
+
+
+def _ideas(named: list[Group]) -> list[Idea]:
+    ideas: dict[str | None, Idea] = defaultdict(lambda: Idea([], set()))
+    for group in named:
+        ideas[group.verdict.mistake].groups.append(group)
+        ideas[group.verdict.mistake].students.update(each.student for each in group.students)
+    return sorted(ideas.values(), key=lambda idea: len(idea.students), reverse=True)
 
 
 def _sample(answer: str, name: str) -> str:

@@ -26,18 +26,20 @@ def report(course: Course, assignment: str) -> Path:
         raise CourseError(
             f"Nothing has been graded for {assignment}. Run `perclib grade {assignment}` first."
         )
-    notebooks = [Feedback(course, assignment, path.stem) for path in course.notebooks(assignment)]
+    feedback = Feedback(course, assignment)
     path = course.root / REPORTS / f"{assignment}.html"
     links = {}
     for student in progress(students, "Writing feedback", len(students)):
-        first_page = _write_feedback(course, assignment, student, notebooks)
+        first_page = _write_feedback(course, assignment, student, feedback)
         links[student.student] = quote(Path(os.path.relpath(first_page, path.parent)).as_posix())
-    page = render("class.html.j2", assignment=assignment, summary=summary, links=links)
+    page = render(
+        "class.html.j2", assignment=assignment, summary=summary, links=links, title=feedback.title
+    )
     _write(path, page.encode())
 
-    folder = os.path.relpath(course.path("feedback"))
-    say(f"Feedback for {len(students)} of {len(summary.everyone)} students is in {folder}/.")
-    say(f"The class report is {os.path.relpath(path)}")
+    folder = course.path("feedback")
+    say(f"Feedback for {len(students)} of {len(summary.everyone)} students is in {folder}")
+    say(f"The class report is {path}")
     if ungraded := len(summary.everyone) - len(summary.missing) - len(students):
         warn(f"Handed in but not graded, so without feedback: {ungraded}. Run `perclib grade`.")
     if summary.waiting:
@@ -46,17 +48,18 @@ def report(course: Course, assignment: str) -> Path:
 
 
 def _write_feedback(
-    course: Course, assignment: str, student: StudentMarks, notebooks: list[Feedback]
+    course: Course, assignment: str, student: StudentMarks, feedback: Feedback
 ) -> Path:
     folder = course.path("feedback", student.student, assignment)
-    for notebook in notebooks:
-        _write(folder / f"{notebook.notebook}.html", notebook.page(student).encode())
+    pages = {notebook: folder / f"{notebook}.html" for notebook in feedback.notebooks}
+    for notebook, path in pages.items():
+        _write(path, feedback.page(student, notebook).encode())
     graded = course.path("autograded", student.student, assignment)
     submitted = course.path("submitted", student.student, assignment)
     for name in RECEIPTS:
         if found := [place / name for place in (graded, submitted) if (place / name).is_file()]:
             _write(folder / name, found[0].read_bytes())
-    return folder / f"{notebooks[0].notebook}.html"
+    return min(pages.values())
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -121,3 +121,9 @@ def test_last_weeks_worksheet_serves_as_a_roster_without_its_numbers(course, han
     placed = hand_in({"José Núñez_901_assignsubmission_file/lesson.ipynb": A}, MOODLE)
     assert placed == {"jnunez": {"lesson.ipynb": A}}
     assert handed_in(course) == {"akim": False, "akim2": False, "jnunez": True}
+
+
+def test_a_roster_of_names_alone_keeps_its_ids_when_it_comes_again(course, hand_in):
+    for _ in range(2):
+        hand_in({"Amy Lee.ipynb": A}, "name\nAmy Lee\nLi Wang\nWang Li\n")
+        assert handed_in(course) == {"amy-lee": True, "li-wang": False, "wang-li": False}
