@@ -8,7 +8,6 @@ from pathlib import Path
 
 from nbgrader import api
 
-from perclib.course.classlist import known_elsewhere, with_a_folder
 from perclib.course.collect import formats
 from perclib.course.collect.account import ACCOUNT_FILE, account, on_files, on_students
 from perclib.course.collect.archives import File, unpack
@@ -18,9 +17,10 @@ from perclib.course.collect.formats import Upload
 from perclib.course.collect.names import LITTER
 from perclib.course.collect.place import Placer, enter_students
 from perclib.course.collect.plain import OTHER_ASSIGNMENT, plain
-from perclib.course.ledger import Entry, Ledger, collected, read_ledgers
-from perclib.course.people import Person
 from perclib.course.roster import Listed, read_roster
+from perclib.course.students.classlist import known_elsewhere, with_a_folder
+from perclib.course.students.identity import Person
+from perclib.course.students.ledger import Entry, Ledger, collected, read_ledgers
 from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.grading.gradebook import sole_writer

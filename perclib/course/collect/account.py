@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from perclib.course.collect.archives import File
 from perclib.course.collect.attempts import NO_LOSS, Handed
 from perclib.course.collect.names import is_notebook
-from perclib.course.ledger import Entry, Ledger
-from perclib.course.people import spellings
+from perclib.course.students.identity import spellings
+from perclib.course.students.ledger import Entry, Ledger
 from perclib.terminal import some_of
 
 ACCOUNT_FILE = "files.txt"

@@ -20,7 +20,7 @@ from perclib.course.collect.names import (
     stem,
 )
 from perclib.course.collect.plain import EXCHANGE_TIME, OTHER_ASSIGNMENT
-from perclib.course.ledger import Attempt
+from perclib.course.students.ledger import Attempt
 from perclib.grading.deadlines import TIMESTAMP_FILE
 from perclib.grading.records import RECORD_FILE
 

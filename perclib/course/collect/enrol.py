@@ -5,9 +5,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
-from perclib.course.ledger import Entry, Ledger
-from perclib.course.people import NEVER_TWO, Person, pair
 from perclib.course.roster import LASTING
+from perclib.course.students.identity import NEVER_TWO, Person, pair
+from perclib.course.students.ledger import Entry, Ledger
 from perclib.terminal import some_of, warn
 
 MAX_ID_LENGTH = 50

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from perclib.course.collect.archives import File
 from perclib.course.collect.names import Parts, is_notebook, is_zip
-from perclib.course.people import Person
+from perclib.course.students.identity import Person
 
 MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 BLACKBOARD = re.compile(

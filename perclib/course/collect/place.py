@@ -9,7 +9,7 @@ from pathlib import Path
 from nbgrader import api
 
 from perclib.course.collect.archives import File
-from perclib.course.ledger import LEDGER_FILE, Entry, Ledger, collected
+from perclib.course.students.ledger import LEDGER_FILE, Entry, Ledger, collected
 from perclib.folder import Course
 from perclib.grading.deadlines import TIMESTAMP_FILE
 from perclib.terminal import progress, warn

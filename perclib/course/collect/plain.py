@@ -8,7 +8,7 @@ from pathlib import Path
 from perclib.course.collect.archives import File
 from perclib.course.collect.formats import Upload
 from perclib.course.collect.names import COPY, Parts, is_notebook, is_zip, lesson_of, stem
-from perclib.course.people import Person
+from perclib.course.students.identity import Person
 from perclib.folder import Course
 from perclib.grading.deadlines import TIMESTAMP_FILE
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from perclib.course.marks import Mark, StudentMarks
-from perclib.course.people import Kind
+from perclib.course.students.identity import Kind
 
 ID_COLUMNS: dict[Kind, str] = {
     "id": "roster_id",

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
-from perclib.course import worksheet
 from perclib.course.marks import StudentMarks
-from perclib.course.people import Person, pair
-from perclib.course.roster import Roster, points_possible, read_roster
-from perclib.course.table import Row, Table, simplified
+from perclib.course.roster import Roster, points_possible, read_roster, worksheet
+from perclib.course.roster.table import Row, Table, simplified
+from perclib.course.students.identity import Person, pair
 from perclib.errors import CourseError
 
 CANVAS_ASSIGNMENT = re.compile(r"(.*?)\s*[(（](\d+)[)）]", re.DOTALL)

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from perclib.course.people import Person
+from perclib.course.students.identity import Person
 from perclib.errors import CourseError
 from perclib.folder import Course
 

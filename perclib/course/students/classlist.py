@@ -3,8 +3,8 @@
 from nbgrader import api
 from sqlalchemy import select
 
-from perclib.course.ledger import Entry, Ledger
-from perclib.course.people import FOR_ONE_ASSIGNMENT, Kind, pair
+from perclib.course.students.identity import FOR_ONE_ASSIGNMENT, Kind, pair
+from perclib.course.students.ledger import Entry, Ledger
 from perclib.folder import Course
 
 

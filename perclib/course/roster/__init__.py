@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from perclib.course.people import Kind, Person
-from perclib.course.table import Row, Table, read_table, simplified
-from perclib.course.worksheet import participants, submission_time, was_late
+from perclib.course.roster.table import Row, Table, read_table, simplified
+from perclib.course.roster.worksheet import participants, submission_time, was_late
+from perclib.course.students.identity import Kind, Person
 from perclib.errors import CourseError
 from perclib.terminal import warn
 

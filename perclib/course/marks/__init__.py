@@ -7,10 +7,10 @@ from datetime import timedelta
 from typing import Literal
 
 from perckit.checking.judge import Verdict
-from perclib.course.classlist import known_elsewhere, with_a_folder
-from perclib.course.ledger import Entry, Ledger, read_ledgers
-from perclib.course.people import Kind, Person, could_be, spellings
-from perclib.course.scores import Grade, GradedCell, Submission, graded_cells, submissions
+from perclib.course.marks.scores import Grade, GradedCell, Submission, graded_cells, submissions
+from perclib.course.students.classlist import known_elsewhere, with_a_folder
+from perclib.course.students.identity import Kind, Person, could_be, spellings
+from perclib.course.students.ledger import Entry, Ledger, read_ledgers
 from perclib.folder import Course
 from perclib.grading.deadlines import TIMESTAMP_FILE, Deadline
 from perclib.grading.gradebook import sole_writer
