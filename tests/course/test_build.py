@@ -124,6 +124,22 @@ def test_a_bad_lesson_is_named_and_the_last_release_stays(course, change, compla
     assert snapshot(course.root) == before
 
 
+def test_partial_credit_is_read_from_a_numpy_number(course):
+    answer = "marks = 0\n### BEGIN SOLUTION\nmarks = 2\n### END SOLUTION"
+    write_course(course.root, answer=answer, test="np.float64(marks)")
+    build(course)
+    write_course(course.root, answer=answer, test="np.float64(0.75 * marks)")
+    with pytest.raises(CourseError, match=r"the model answer earns 1\.5 of 2"):
+        build(course)
+
+
+def test_the_release_of_a_renamed_lesson_is_named_and_kept(course):
+    course.path("source", ASSIGNMENT).rename(course.path("source", "07-distance"))
+    with pytest.raises(CourseError, match=f"release/{ASSIGNMENT} has no lesson in source/"):
+        build(course)
+    assert course.path("release", NOTEBOOK).is_file()
+
+
 def test_an_answer_in_a_file_beside_the_notebook_is_refused(course):
     course.path("source", ASSIGNMENT, "draft.py").write_text(ANSWER)
     with pytest.raises(CourseError, match=r"draft\.py: the release would hold the answer"):

@@ -24,6 +24,7 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
     assignments = [assignment] if assignment else course.assignments()
     if not assignments:
         raise CourseError(f"There is no notebook in any folder of {course.path('source')}.")
+    _refuse([] if assignment else _without_source(course))
     products = _make(course, assignments)
 
     if check:
@@ -39,6 +40,17 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
         sync_assignment(course, name)
     changed = products.write()
     say(f"Built {', '.join(assignments)}. Files changed: {changed}.")
+
+
+def _without_source(course: Course) -> list[str]:
+    """These are not deleted, as they may be the last copy of a lesson."""
+    built = [*course.path("release").glob("*/*.ipynb"), *course.path("solution").glob("*/*.ipynb")]
+    return [
+        f"{os.path.relpath(folder, course.root)} has no lesson in source/ any more. "
+        "Delete it, or put the lesson back."
+        for folder in sorted({notebook.parent for notebook in built})
+        if folder.name not in course.assignments() and not folder.name.startswith(".")
+    ]
 
 
 def _make(course: Course, assignments: list[str]) -> Products:

@@ -1,10 +1,12 @@
 """Run a lesson twice: its model answers must earn every mark, and its blank release none."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
+from math import isclose
 from pathlib import Path
 from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
@@ -13,7 +15,7 @@ from jupyter_client.kernelspec import NoSuchKernel
 from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
-from nbgrader.utils import determine_grade, is_grade, is_solution
+from nbgrader.utils import is_grade, is_solution
 
 from perclib.course.build.editions import Editions
 from perclib.errors import CourseError
@@ -22,6 +24,8 @@ from perclib.exercises.cells import HIDDEN_CALL
 from perclib.folder import CONFIG_FILE, Course
 
 SECONDS_PER_CELL = 300
+# A number at the end of a test: 0.5, np.float64(0.5) or tensor(0.5000, dtype=torch.float64).
+PARTIAL_CREDIT = re.compile(r"(?:[a-z][\w.]*\()?(\d+\.?\d*(?:e-?\d+)?)(?:(?:, \w+=.*)?\))?")
 
 
 @dataclass(frozen=True)
@@ -103,8 +107,8 @@ def _failures(model: NotebookNode) -> Iterator[tuple[int, str]]:
         if errors and "raises-exception" not in cell.metadata.get("tags", []):
             what = "the model answer fails this test" if _is_test(cell) else "it raises an error"
             yield index, f"{what}. {errors[0].ename}: {errors[0].evalue}"
-        elif _is_test(cell) and _score(cell) < (points := cell.metadata.nbgrader.points):
-            yield index, f"the model answer earns only {_score(cell):g} of {points:g}."
+        elif _is_test(cell) and not isclose(_score(cell), points := cell.metadata.nbgrader.points):
+            yield index, f"the model answer earns {_score(cell):g} of {points:g}."
 
 
 def _is_test(cell: NotebookNode) -> bool:
@@ -117,5 +121,12 @@ def _is_ours(source: str) -> bool:
 
 
 def _score(cell: NotebookNode) -> float:
-    outputs = [output for output in cell.outputs if output.output_type != "stream"]
-    return float(determine_grade(NotebookNode(cell, outputs=outputs))[0])
+    """As the grader gives it. nbgrader would take a warning for failure, and misread NumPy."""
+    for output in cell.outputs:
+        if output.output_type == "error":
+            return 0.0
+        if output.output_type == "execute_result" and (
+            credit := PARTIAL_CREDIT.fullmatch(output.data.get("text/plain", ""))
+        ):
+            return float(credit[1])
+    return float(cell.metadata.nbgrader.points)
