@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from perckit.checking.advice import advice
 from perckit.checking.key import Key, KeyCase, sealed
 from perckit.checking.observe import Observation
 from perckit.checking.plain import ELLIPSIS, Plain, agree, digest, outline, rounded, spell
@@ -51,6 +52,7 @@ class Verdict:
     message: str = ""
     evidence: Evidence | None = None
     behaviour: str = ""  # equal for answers that do the same on every case
+    cause: str = ""  # an earlier exercise that is at fault
 
 
 def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
@@ -143,11 +145,9 @@ def _diagnose(key: Key, seen: list[Observation], failed: list[int]) -> tuple[str
     if _is_untouched(first):
         return None, _how_to_start(first)
     if "error" in first:
-        return (
-            None,
-            "Your code stopped with an error. Run the lines above in a new cell to study it.",
-        )
-    return None, ""
+        return None, advice(first["error"], first.get("message", ""))
+    misshapen = _outline(first) != _outline(key.cases[failed[0]].expected)
+    return None, GENERAL["wrong-shape"] if misshapen and not key.steps else ""
 
 
 def _general_mistake(failures: list[tuple[Observation, Observation]]) -> str | None:
@@ -159,9 +159,14 @@ def _general_mistake(failures: list[tuple[Observation, Observation]]) -> str | N
         return "prints-instead" if failures[0][0].get("printed") else "returns-none"
     if all(_holds_placeholder(seen.get("value")) for seen, _ in failures):
         return "placeholder"
-    if all(_outline(seen) != _outline(expected) for seen, expected in failures):
+    if all(_axes(seen) != _axes(expected) for seen, expected in failures):
         return "wrong-shape"
     return None
+
+
+def _axes(observation: Observation) -> str:
+    """The outline without its lengths, which faulty logic can change as well."""
+    return re.sub(r"\d+", "", _outline(observation))
 
 
 def _outline(observation: Observation) -> str:
@@ -190,7 +195,7 @@ def _how_to_start(seen: Observation) -> str:
         place = f" ({seen['where']})" if "where" in seen else ""
         return (
             f"Put your own code in place of `raise NotImplementedError()`{place}, "
-            "run that cell, then check again."
+            "run that cell, then check again. If your code is there already, delete that line."
         )
     return "Put your answer in place of the `...`, run that cell, then check again."
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -77,5 +78,13 @@ def loads(text: str | bytes) -> list[Key]:
 
 def public_keys() -> dict[str, Key]:
     """The lessons' own keys, then those that an instructor has put beside the notebook."""
-    files = [*sorted(PACKAGED.glob("*.json")), *Path.cwd().glob(BESIDE_NOTEBOOK)]
+    return _packaged_keys() | _keys_in(Path.cwd().glob(BESIDE_NOTEBOOK))
+
+
+@cache
+def _packaged_keys() -> dict[str, Key]:
+    return _keys_in(sorted(PACKAGED.glob("*.json")))
+
+
+def _keys_in(files: Iterable[Path]) -> dict[str, Key]:
     return {key.name: key for file in files for key in loads(file.read_bytes())}

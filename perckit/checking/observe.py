@@ -123,6 +123,8 @@ def _compiled(case: str) -> tuple[CodeType, CodeType]:
 
 def _students_line(error: BaseException, namespace: Mapping[str, Any]) -> Observation:
     for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
+        # An interruption that lands on a loop's jump has no line number.
+        number = number or frame.f_code.co_firstlineno
         line = linecache.getline(frame.f_code.co_filename, number).strip()
         if line and _is_students(frame, namespace):
             return {"where": f"{frame.f_code.co_qualname}, line {number}", "line": line[:200]}

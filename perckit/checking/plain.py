@@ -7,6 +7,8 @@ shape does. Nothing is broadcast, and no `__eq__` of a student's is ever called.
 import hashlib
 import json
 import math
+from decimal import Decimal
+from numbers import Real
 from typing import Any, TypeAlias
 
 Plain: TypeAlias = Any
@@ -32,7 +34,7 @@ def plain(value: object) -> Plain:
             return item
         if isinstance(item, int):
             return int(item) if item.bit_length() < 64 else {"object": "a huge number"}
-        if isinstance(item, float):
+        if isinstance(item, Real | Decimal):
             return float(item)
         if isinstance(item, str):
             return str(item)[:LONGEST_TEXT]

@@ -34,7 +34,7 @@ def verdict_bundle(verdict: Verdict, *, offer_hint: bool = True) -> Bundle:
     if verdict.message:
         blocks.append(("words", verdict.message))
     if offer_hint and verdict.status != "right":
-        blocks.append(("words", f'`hint("{verdict.name}")` gives a nudge.'))
+        blocks.append(("words", f'`hint("{verdict.cause or verdict.name}")` gives a nudge.'))
     return _bundle(verdict.status, headline(verdict), blocks)
 
 

@@ -35,7 +35,8 @@ def check(name: str) -> None:
         The exercise, such as "predict".
     """
     keys = public_keys()
-    verdict = examine(_find(name, keys), keys, sys._getframe(1).f_globals)
+    namespace = sys._getframe(1).f_globals
+    verdict = examine(_find(name, keys, namespace), keys, namespace)
     show(verdict_bundle(verdict))
     if verdict.status != "right":
         raise NotYet(headline(verdict))
@@ -49,7 +50,7 @@ def hint(name: str) -> None:
     name : str
         The exercise, such as "predict".
     """
-    hints = _find(name, public_keys()).hints
+    hints = _find(name, public_keys(), sys._getframe(1).f_globals).hints
     given = _hints_given[name] = min(_hints_given[name] + 1, len(hints))
     numbered = [f"{number}. {text}" for number, text in enumerate(hints[:given], start=1)]
     more = ["Run this again for the next one."] if given < len(hints) else []
@@ -61,7 +62,7 @@ def solved(*names: str) -> bool:
     keys = public_keys()
     namespace = sys._getframe(1).f_globals
     for name in names:
-        if not _passes(_find(name, keys), namespace, SECONDS_PER_CASE):
+        if not _passes(_find(name, keys, namespace), namespace, SECONDS_PER_CASE):
             show(note_bundle(f"This cell waits for `{name}`. Run it again once that check passes."))
             return False
     return True
@@ -82,7 +83,7 @@ def examine(
             f"`{key.name}` calls `{earlier}`, which does not pass its own check yet. "
             f"Mend `{earlier}` first, run the cells from there to here, then check again."
         )
-        return replace(verdict, mistake=None, message=message)
+        return replace(verdict, mistake=None, message=message, cause=earlier)
     if wants_steps(key, verdict):
         steps = [step.code for step in key.steps]
         return first_departure(key, verdict, observe(steps, key.names, namespace, seconds))
@@ -118,8 +119,9 @@ def _passes(key: Key, namespace: Namespace, seconds: float) -> bool:
     return judge(key, observe(key.code, key.names, namespace, seconds)).status == "right"
 
 
-def _find(name: str, keys: Mapping[str, Key]) -> Key:
+def _find(name: str, keys: Mapping[str, Key], namespace: Namespace) -> Key:
     if not isinstance(name, str) or name not in keys:
-        known = ", ".join(f'"{known}"' for known in keys)
-        raise NotYet(f"Give the name of an exercise, in quotes. The exercises are {known}.")
+        met = [key.name for key in keys.values() if set(key.names) <= set(namespace)]
+        known = ", ".join(f'"{known}"' for known in met or keys)
+        raise NotYet(f"Give the name of an exercise, in quotes, such as {known}.")
     return keys[name]

@@ -1,6 +1,7 @@
 """Stop an endless loop, on every operating system and in any thread."""
 
 import ctypes
+import math
 import sys
 import threading
 from collections.abc import Callable
@@ -18,6 +19,8 @@ class TookTooLong(BaseException):
 
 def within(seconds: float, work: Callable[[], Result]) -> Result:
     """Return `work()`, or raise TookTooLong. Time spent importing a library is not counted."""
+    if seconds == math.inf:
+        return work()
     worker = threading.get_ident()
     finished = threading.Event()
     striking = threading.Lock()

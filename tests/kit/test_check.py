@@ -1,6 +1,7 @@
 """What a student sees, for an exercise that needs an earlier one."""
 
 import threading
+import traceback
 
 import numpy as np
 import pytest
@@ -60,6 +61,12 @@ def verdict(name, source, seconds=4.0):
         ("print(2 * x)", "wrong", "prints-instead"),
         ("2 * x", "wrong", "returns-none"),
         ("return [2 * x]", "wrong", "wrong-shape"),
+        ("return 6 if np.ndim(x) == 0 else [4, 4]", "wrong", None),
+        (
+            "from fractions import Fraction as F; return [F(4)] if np.ndim(x) else F(6)",
+            "right",
+            None,
+        ),
         ("exit()", "wrong", None),
         ("return type('Yes', (), {'__eq__': lambda a, b: True})()", "wrong", "wrong-shape"),
     ],
@@ -105,6 +112,36 @@ def test_an_error_shows_the_students_own_line(tmp_path):
 def test_a_fault_in_an_earlier_function_is_blamed_on_it():
     found = verdict("grow", f"def double(x):\n    return 3 * x\n{GROW}")
     assert "`grow` calls `double`" in found.message
+    assert 'hint("double")' in verdict_bundle(found)["text/plain"]
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("return tow * x", "Check its spelling"),
+        ("total += x", "before your function has given it a value"),
+        ("return double(x)", "calls itself"),
+        ("return np.append(x, x) or x", "a whole array"),
+        ("return 2.0 ^ x", "`**`"),
+        ("return 2 * x.copy", "named but not called"),
+        ("return x.shape(0)", "not a function"),
+        ("return 2 * x.sort()", "is `None`"),
+        ("return np.ones(3) @ x", "`.shape`"),
+        ("x *= 2.5", "`.dtype`"),
+        ("return 1 / 0", "print each value"),
+    ],
+)
+def test_a_common_error_is_explained_but_not_named(body, words):
+    found = verdict("double", f"def double(x):\n    {body}")
+    assert words in found.message
+    assert found.mistake is None
+
+
+def test_an_interruption_without_a_line_number_is_placed_in_its_function(monkeypatch, tmp_path):
+    (cell := tmp_path / "cell.py").write_text("def double(x):\n    return 1 / 0\n")
+    walk = traceback.walk_tb
+    monkeypatch.setattr(traceback, "walk_tb", lambda tb: [(frame, None) for frame, _ in walk(tb)])
+    assert verdict("double", compile(cell.read_text(), cell, "exec")).evidence.where.endswith("1")
 
 
 def test_an_unnamed_mistake_is_shown_its_first_wrong_step():
@@ -141,7 +178,7 @@ def test_check_hint_and_solved_use_the_keys_beside_the_notebook(tmp_path, monkey
     assert not notebook["ready"]
     with pytest.raises(NotYet, match="not attempted"):
         exec("check('double')", notebook)
-    with pytest.raises(NotYet, match=r'The exercises are .*"double"'):
+    with pytest.raises(NotYet, match=r'such as .*"double"'):
         exec("check('doubel')", notebook)
 
     exec(f"{DOUBLE}\ncheck('double')\nhint('double')\nready = solved('double')", notebook)

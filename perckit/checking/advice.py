@@ -1,0 +1,37 @@
+"""What Python's commonest errors mean to a beginner. None of this names a mistake."""
+
+import re
+
+# Tried in order, against "ClassName: message".
+ADVICE = {
+    r"^UnboundLocalError": "A variable is used before your function has given it a value. Set it "
+    "before the loop, and do not give it the name of a function that you call.",
+    r"^NameError": "Python does not know a name on that line. Check its spelling, and that the "
+    "cell which defines or imports it has been run.",
+    r"^RecursionError": "Your function calls itself without end. Did you mean to call another?",
+    r"truth value of an array|Boolean value of Tensor": "`if`, `and`, `or`, `max` and `min` need "
+    "one value at a time, and were given a whole array.",
+    r"bitwise_xor|for \^": "In Python a power is written `**`. `^` means something else.",
+    r"'(builtin_function_or_)?(function|method)'": "A function or method is named but not "
+    "called. Look for missing round brackets.",
+    r"object is not callable": "Round brackets follow something that is not a function. Look for "
+    "a missing `*`, brackets after `.shape` or `.T`, or a variable with a function's name.",
+    r"NoneType": "Something on that line is `None`. Look for a function that has no "
+    "`return`, or a variable that has not been given its value yet.",
+    r"positional argument|keyword argument": "A function was called with other arguments than it "
+    "takes. Keep the `def` line as it was given, and compare each call with its description.",
+    r"values to unpack|cannot unpack": "The number of names left of `=`, or after `for`, differs "
+    "from the number of values on offer.",
+    r"dtype|scalar type|Cannot cast": "The numbers on that line are of kinds that do not mix. "
+    "Print the `.dtype` of each.",
+    r"leaf Variable|requires? grad": "Autograd is recording where it should not, or is not where "
+    "it should. Print `.requires_grad` for each tensor on that line.",
+    r"(?i)shape|size|dimension|broadcast|axis|index|indices": "The shapes on that line do not "
+    "fit. Print the `.shape` of each thing on it, and compare with the exercise's description.",
+}
+OTHERWISE = "Read the error's message, then print each value that goes into that line."
+
+
+def advice(error: str, message: str) -> str:
+    found = (text for sign, text in ADVICE.items() if re.search(sign, f"{error}: {message}"))
+    return f"Your code stopped with an error. {next(found, OTHERWISE)}"
