@@ -1,6 +1,7 @@
 """The `perclib` command. Each subcommand loads its module when it runs, so that --help is quick."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
@@ -25,6 +26,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     command = options.pop("command")
     put_scripts_on_path()
+    # jsonschema would spend most of a second on this optional parser, which no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         if command in IN_A_COURSE:
             course = options["course"] = Course.around(Path.cwd())

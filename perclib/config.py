@@ -4,7 +4,6 @@ from traitlets.config import Config
 
 from perclib.course import formgrader
 from perclib.folder import put_scripts_on_path
-from perclib.grading import preprocessors
 
 
 def configure(c: Config) -> None:
@@ -13,5 +12,8 @@ def configure(c: Config) -> None:
     c.CourseDirectory.solution_directory = "solutions"
     # A fresh clone has release/ but no gradebook, which nbgrader would skip and leave empty.
     c.GenerateAssignment.force = True
-    preprocessors.configure(c)
+    # Preprocessors would come too late: nbgrader has by then refused a file with a BOM or another
+    # name. These two reach those steps, and are given by name so that nothing is imported yet.
+    c.Autograde.pre_convert_hook = "perclib.grading.autograde.expect_notebooks"
+    c.Autograde.exporter_class = "perclib.grading.autograde.Grader"
     formgrader.configure(c)
