@@ -1,5 +1,6 @@
 """All of the instructor's side that grading one assignment needs, read once."""
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -13,14 +14,15 @@ from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
 from perclib.folder import Course
+from perclib.grading.course_limits import course_limits
 from perclib.grading.deadlines import TIMESTAMP_FILE
 from perclib.grading.masters import Master, read_masters
-from perclib.grading.recognising import is_notebook, notebook_lines
+from perclib.grading.recognising import files_beside, notebook_lines
 from perclib.grading.records import RECORD_FILE
 from perclib.grading.restoring.reading import Unreadable, read_work
 from perclib.grading.restoring.template import Template
-from perclib.grading.settings import course_limits
-from perclib.grading.submission import fingerprint
+from perclib.grading.submission import fingerprint, printable
+from perclib.terminal import warn
 
 
 class Assignment:
@@ -28,8 +30,8 @@ class Assignment:
         self.course, self.name = course, name
         self.catalogue = Catalogue.of(course.root)
         self.masters = read_masters(course, name)
-        self.templates = [Template(master) for master in self.masters]
         self.files = self._own_files()
+        self.templates = [Template(master, self.files.keys()) for master in self.masters]
         self.limits = course_limits(course)
         self._tests = {master.id: self._test_fingerprint(master) for master in self.masters}
         notebooks = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.masters]
@@ -41,10 +43,22 @@ class Assignment:
 
     def students(self) -> list[str]:
         """Everyone with a folder for this assignment, whom nbgrader is not told to exclude."""
-        root = self.course.path("submitted")
         excluded = self.course.directory.student_id_exclude.split(",")
-        names = [folder.name for folder in root.glob("[!.]*") if (folder / self.name).is_dir()]
-        return sorted(name for name in names if name not in excluded)
+        found = []
+        for folder in sorted(self.course.path("submitted").glob("[!.]*")):
+            name = printable(folder.name)
+            if name in excluded:
+                continue
+            if folder.is_dir() and not os.access(folder, os.R_OK | os.X_OK):
+                warn(f"{name} was passed over: you have no permission to open the folder.")
+            elif not os.path.lexists(folder / self.name):
+                if name.endswith(".ipynb") or any(folder.glob("*.ipynb")):
+                    warn(f"{name} was passed over: work belongs in STUDENT/{self.name}/.")
+            elif name != folder.name:
+                warn(f"{name} was passed over: the folder's name is not UTF-8. Rename it.")
+            else:
+                found.append(name)
+        return found
 
     @cached_property
     def others(self) -> dict[str, set[str]]:
@@ -56,13 +70,9 @@ class Assignment:
                     found[f"{other}/{path.name}"] = notebook_lines(read_work(path.read_bytes()))
         return dict(sorted(found.items()))
 
-    def files_beside(self, notebook: str, handed_in: Mapping[str, bytes]) -> dict[str, bytes]:
-        """The student's other files as seen from their notebook's folder; the instructor's win."""
-        home = PurePosixPath(notebook).parent
-        theirs = {}
-        for name, content in sorted(handed_in.items(), key=lambda f: f[0].startswith(f"{home}/")):
-            if not is_notebook(name, content):
-                theirs[name.removeprefix(f"{home}/")] = content
+    def files_for(self, notebook: str, handed_in: Mapping[str, bytes]) -> dict[str, bytes]:
+        """What stands beside a student's notebook as it runs. The instructor's files win."""
+        theirs = files_beside(notebook, handed_in)
         ours = {
             name: content
             for name, content in self.files.items()

@@ -48,10 +48,10 @@ class Grader(NotebookExporter):
             self._loaded[name] = assignment, self._open.enter_context(runner)
         assignment, runner = self._loaded[name]
         with recording(assignment, student) as recorder:
-            script = recorder.open(student)
-            for job in list(script.jobs.values()):
-                script.finish(runner.run(job))
-            record = recorder.record(script)
+            pending = recorder.open(student)
+            for job in list(pending.jobs.values()):
+                pending.finish(runner.run(job))
+            record = recorder.record(pending)
         for note in record.notes:
             self.log.warning("%s (%s): %s", student, record.status, note)
 

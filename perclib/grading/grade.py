@@ -8,9 +8,9 @@ from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.grading.assignment import Assignment
 from perclib.grading.job import Job
+from perclib.grading.pending import Pending
 from perclib.grading.recorder import Recorder, recording
 from perclib.grading.running import run_jobs
-from perclib.grading.script import Script
 from perclib.terminal import progress, say, show_table
 
 
@@ -40,20 +40,20 @@ def _grade_each(
     scheduler: str | None,
 ) -> Generator[str, None, None]:
     """Yields each student once recorded. Only those being run are held in memory."""
-    running: dict[str, Script] = {}
+    running: dict[str, Pending] = {}
     recorded: deque[str] = deque()
 
-    def record_if_finished(script: Script) -> None:
-        if not script.jobs:
-            recorder.record(script)
-            recorded.append(script.student)
+    def record_if_finished(pending: Pending) -> None:
+        if not pending.jobs:
+            recorder.record(pending)
+            recorded.append(pending.student)
 
     def jobs() -> Iterator[Job]:
         for student in students:
-            script = recorder.open(student)
-            record_if_finished(script)
-            running.update(dict.fromkeys(script.jobs, script))
-            yield from list(script.jobs.values())
+            pending = recorder.open(student)
+            record_if_finished(pending)
+            running.update(dict.fromkeys(pending.jobs, pending))
+            yield from list(pending.jobs.values())
 
     for outcome in run_jobs(
         jobs(),
@@ -64,9 +64,9 @@ def _grade_each(
         private=(assignment.course.root,),
         limits=assignment.limits,
     ):
-        script = running.pop(outcome.id)
-        script.finish(outcome)
-        record_if_finished(script)
+        pending = running.pop(outcome.id)
+        pending.finish(outcome)
+        record_if_finished(pending)
         while recorded:
             yield recorded.popleft()
     yield from recorded
@@ -76,7 +76,7 @@ def _summarise(assignment: str, recorder: Recorder, students: Sequence[str], cur
     counts: Counter[str] = Counter()
     rows = []
     for student in students:
-        if record := recorder.shelf.record(student):
+        if record := recorder.folders.record(student):
             counts[record.status] += 1
             if record.review:
                 rows.append((student, record.status, "\n".join(record.review)))

@@ -7,13 +7,13 @@ from pathlib import PurePosixPath
 
 from perclib.grading.restoring.findings import Findings
 from perclib.grading.restoring.reading import Unreadable, Work, read_work
-from perclib.grading.restoring.restore import Restored, restore
+from perclib.grading.restoring.restore import Restored, restore, untouched
 from perclib.grading.restoring.statements import seems_to_define
 from perclib.grading.restoring.template import Template, lines_of
 
 MAX_NOTEBOOKS = 30
 NOTEBOOK_START = re.compile(rb'\W{0,9}\{\s*"(cells|nbformat|metadata)"')
-EXPORTS = (".pdf", ".html", ".htm", ".py", ".docx", ".zip")
+EXPORTS = (".pdf", ".html", ".htm", ".py", ".md", ".docx", ".zip")
 
 
 @dataclass
@@ -26,6 +26,15 @@ def is_notebook(name: str, content: bytes) -> bool:
     if ".ipynb" in PurePosixPath(name).name.lower():
         return not name.lower().endswith(EXPORTS)
     return bool(NOTEBOOK_START.match(content)) and b'"cell_type"' in content
+
+
+def files_beside(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The student's files other than notebooks, as seen from the folder that `path` is in."""
+    home = f"{PurePosixPath(path).parent}/"
+    nearest_last = sorted(files.items(), key=lambda file: file[0].startswith(home))
+    return {
+        name.removeprefix(home): data for name, data in nearest_last if not is_notebook(name, data)
+    }
 
 
 def notebook_lines(work: Work) -> set[str]:
@@ -49,7 +58,7 @@ def recognise(
             if isinstance(owner, str):
                 strangers.append(f"{name} {owner}.")
             else:
-                versions[owner][name] = restore(work, owner)
+                versions[owner][name] = restore(work, owner, files_beside(name, files))
         except Unreadable as error:
             found.findings.review.append(f"{name} {error}.")
         except Exception as error:  # one file must not stop the grading of a class
@@ -58,12 +67,26 @@ def recognise(
         if restored:
             name = _choose(template, restored, found.findings)
             found.notebooks[template.master.id] = name, restored[name]
+        else:
+            _mark_scripts(files, template, found)
     is_whole = len(found.notebooks) == len(templates)
     has_work = any(restored.answers for _, restored in found.notebooks.values())
     (found.findings.notes if is_whole and has_work else found.findings.review).extend(strangers)
     if not has_work:
         found.findings.review += _exports(files, templates, alone=not found.notebooks)
     return found
+
+
+def _mark_scripts(files: Mapping[str, bytes], template: Template, found: Recognised) -> None:
+    """Without a notebook, the coded answers may be in its export as a script."""
+    if script := next((name for name in files if name.lower().endswith(".py")), None):
+        restored = restore(untouched(template), template, files_beside(script, files))
+        if restored.answers:
+            found.notebooks[template.master.id] = script, restored
+            found.findings.review.append(
+                f"There is no {template.master.id}.ipynb, so only code from a .py file was marked. "
+                "Any written answers are in that file."
+            )
 
 
 def _exports(files: Mapping[str, bytes], templates: Sequence[Template], alone: bool) -> list[str]:

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from perclib.grading.assignment import Assignment
+from perclib.grading.grade_rows import CellKey, GradeRows, Stored
 from perclib.grading.gradebook import sole_writer, sync_masters
-from perclib.grading.ledger import CellKey, Ledger, Stored
+from perclib.grading.graded_folders import GradedFolders
 from perclib.grading.penalties import apply_late_penalties
+from perclib.grading.pending import Pending
 from perclib.grading.records import Record
-from perclib.grading.script import Script
-from perclib.grading.shelf import Shelf
 from perclib.grading.submission import handed_in_again
 
 
@@ -24,23 +24,23 @@ def recording(assignment: Assignment, only: str | None = None) -> Iterator["Reco
     course = assignment.course
     with sole_writer(course) as gradebook:
         sync_masters(course, gradebook, assignment.name, assignment.masters)
-        yield Recorder(assignment, Ledger(gradebook, assignment.name))
+        yield Recorder(assignment, GradeRows(gradebook, assignment.name))
         apply_late_penalties(course, gradebook, assignment.name, only)
 
 
 class Recorder:
-    def __init__(self, assignment: Assignment, ledger: Ledger) -> None:
-        self._assignment, self._ledger = assignment, ledger
-        self.shelf = Shelf(assignment.course, assignment.name)
+    def __init__(self, assignment: Assignment, rows: GradeRows) -> None:
+        self._assignment, self._rows = assignment, rows
+        self.folders = GradedFolders(assignment.course, assignment.name)
 
     def is_up_to_date(self, student: str) -> bool:
-        record = self.shelf.record(student)
+        record = self.folders.record(student)
         if not record or record.fingerprints.get("assignment") != self._assignment.fingerprint:
             return False
-        stored = {key: grade.auto_score for key, grade in self._ledger.grades(student).items()}
+        stored = {key: grade.auto_score for key, grade in self._rows.grades(student).items()}
         agree = all(stored.get((t.notebook, t.cell)) == t.score for t in record.tests)
         ran = all(run.fingerprint for run in record.runs.values())
-        folder = self.shelf.folder(student)
+        folder = self.folders.folder(student)
         return (
             bool(stored)
             and ((agree and ran) or record.status == "unreadable")
@@ -48,32 +48,34 @@ class Recorder:
             and not handed_in_again(self._assignment.course, self._assignment.name, student, record)
         )
 
-    def open(self, student: str) -> Script:
-        return Script(self._assignment, student, self.shelf)
+    def open(self, student: str) -> Pending:
+        return Pending(self._assignment, student, self.folders)
 
-    def record(self, script: Script) -> Record:
-        """Once all of the script's jobs have their outcomes."""
-        student, record = script.student, script.record()
-        stored = self._ledger.grades(student)
-        if record.status == "unreadable" and _holds_work(stored, script.earlier):
-            return self._keep_earlier(script, record)
-        changed = _changed_since_marked(stored, script.earlier, record)
+    def record(self, pending: Pending) -> Record:
+        """Once all of its jobs have their outcomes."""
+        student, record = pending.student, pending.record()
+        stored = self._rows.grades(student)
+        if record.status == "unreadable" and _holds_work(stored, pending.earlier):
+            return self._keep_earlier(pending, record)
+        changed = _changed_since_marked(stored, pending.earlier, record)
         for _, cell in changed:
             record = _with_reason(
                 record, f"The work for {cell} changed after it was marked by hand."
             )
-        self._ledger.write(student, script.timestamp, script.scores(), script.unanswered(), changed)
-        self.shelf.put(student, script.files(), record)
+        self._rows.write(
+            student, pending.timestamp, pending.scores(), pending.unanswered(), changed
+        )
+        self.folders.put(student, pending.files(), record)
         return record
 
     def answers_waiting(self, student: str) -> int:
-        grades = self._ledger.grades(student).values()
+        grades = self._rows.grades(student).values()
         return sum(grade.auto_score is None and grade.manual_score is None for grade in grades)
 
-    def _keep_earlier(self, script: Script, record: Record) -> Record:
+    def _keep_earlier(self, pending: Pending, record: Record) -> Record:
         reason = "This resubmission was not marked. The gradebook still has the earlier marks."
         record = _with_reason(record, reason)
-        earlier = script.earlier or Record("graded")
+        earlier = pending.earlier or Record("graded")
         record = replace(
             record,
             tests=earlier.tests,
@@ -81,10 +83,10 @@ class Recorder:
             fingerprints=earlier.fingerprints | record.fingerprints,
         )
         masters = self._assignment.masters
-        if all(self.shelf.notebook(script.student, master.id) for master in masters):
-            self.shelf.amend(script.student, record)
+        if all(self.folders.notebook(pending.student, master.id) for master in masters):
+            self.folders.amend(pending.student, record)
         else:
-            self.shelf.put(script.student, script.files(), record)
+            self.folders.put(pending.student, pending.files(), record)
         return record
 
 

@@ -65,8 +65,8 @@ def handed_in_again(course: Course, assignment: str, student: str, record: Recor
 def read_submission(course: Course, assignment: str, student: str) -> Submission:
     folder, ignore = course.path("submitted", student, assignment), course.directory.ignore
     submission = Submission()
-    if folder.is_symlink():
-        submission.refused[folder.name] = "is a link"
+    if folder.is_symlink() or folder.is_file():
+        submission.refused[folder.name] = "is a link" if folder.is_symlink() else "is not a folder"
         return submission
     room = MAX_MEGABYTES * 10**6
     for count, (name, path) in enumerate(_walk(folder, [*ignore, *LITTER], submission.refused)):
@@ -93,25 +93,24 @@ def _walk(root: Path, ignore: list[str], refused: dict[str, str]) -> Iterator[tu
     folders = [PurePosixPath()]
     for folder in folders:
         try:
-            names = [entry.name for entry in (root / folder).iterdir()]
+            is_folder = {e.name: e.is_dir(follow_symlinks=False) for e in os.scandir(root / folder)}
         except OSError as error:
-            refused[_printable(folder)] = f"cannot be opened ({error.strerror})"
+            refused[printable(folder)] = f"cannot be opened ({error.strerror})"
             continue
         for name in sorted(
-            names, key=lambda n: (n != TIMESTAMP_FILE, ".ipynb" not in n.lower(), n)
+            is_folder, key=lambda n: (n != TIMESTAMP_FILE, ".ipynb" not in n.lower(), n)
         ):
             path = root / folder / name
             if any(fnmatch(name, pattern) for pattern in ignore):
                 continue
-            if path.is_symlink() or not path.is_dir():
-                yield _printable(folder / name), path
+            if not is_folder[name]:
+                yield printable(folder / name), path
             elif len(folder.parts) < MAX_DEPTH:
                 folders.append(folder / name)
             else:
-                refused[_printable(folder / name)] = (
-                    f"is past the limit of {MAX_DEPTH} folders deep"
-                )
+                refused[printable(folder / name)] = f"is past the limit of {MAX_DEPTH} folders deep"
 
 
-def _printable(name: PurePosixPath) -> str:
-    return os.fsencode(name).decode(errors="replace")
+def printable(name: PurePosixPath | str) -> str:
+    """With a "?" for each byte that is not UTF-8, so that it is no longer than it was."""
+    return str(name).encode(errors="replace").decode()

@@ -3,6 +3,9 @@
 import json
 import shutil
 from copy import deepcopy
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -103,7 +106,21 @@ def write_course(root, settings=""):
     config = (REPOSITORY / "nbgrader_config.py").read_text()
     (root / "nbgrader_config.py").write_text(f"{config}\n{settings}")
     write_lesson(course := Course(root), lesson())
+    empty_gradebook(course)
     return course
+
+
+def empty_gradebook(course):
+    """A copy, since nbgrader takes seconds to make one."""
+    (course.root / "gradebook.db").write_bytes(_new_gradebook())
+
+
+@cache
+def _new_gradebook():
+    with TemporaryDirectory() as root:
+        shutil.copy(REPOSITORY / "nbgrader_config.py", root)
+        Course(Path(root)).gradebook().close()
+        return Path(root, "gradebook.db").read_bytes()
 
 
 class Work:

@@ -16,7 +16,7 @@ from perclib.grading import grade as command
 from perclib.grading.running import run_jobs
 from tests.grading.classroom import ASSIGNMENT
 
-WATCHED = ("/gradebook.py", "/recorder.py", "/ledger.py", "/shelf.py", "/penalties.py")
+WATCHED = ("/gradebook.py", "/recorder.py", "/grade_rows.py", "/graded_folders.py", "/penalties.py")
 POINTS, POINTS_WITH_KERNELS = 20, 2
 outcomes = {}
 
@@ -53,7 +53,7 @@ def main(original):
     choose = random.Random(20)
     for number in range(POINTS + POINTS_WITH_KERNELS):
         # By module and then by line, or the lines inside loops would take nearly every point.
-        module = WATCHED[number % len(WATCHED)] if number % 2 else "/shelf.py"
+        module = WATCHED[number % len(WATCHED)] if number % 2 else "/graded_folders.py"
         line = choose.choice(sorted({line for line in lines if line[0].endswith(module)}))
         point = choose.choice([count for count, ran in enumerate(lines, 1) if ran == line])
         root = shutil.copytree(original, original.with_name(f"killed-{number}"))

@@ -1,6 +1,8 @@
 """Each kind of damage, with its right result. One real run grades them all as one class."""
 
 import json
+import os
+import sys
 from dataclasses import dataclass
 
 import nbformat
@@ -65,6 +67,11 @@ def as_version_3(w):
         for c in w.cells
     ]
     return json.dumps({"nbformat": 3, "worksheets": [{"cells": cells}]}).encode()
+
+
+def as_script(w):
+    code = [c["source"] for c in w.cells if c["cell_type"] == "code"]
+    return "\r\n# %%\r\n".join(["%matplotlib inline", *code]).encode()
 
 
 CASES = {
@@ -170,6 +177,11 @@ CASES = {
     ),
     "answer-in-prose": Expect(
         lambda w: w.untouched("answer-area").add(f"My answer:\n{AREA}", "end", "markdown"),
+        "Took area from cell 17",
+        status=REVIEW,
+    ),
+    "broken-answer-in-prose": Expect(
+        lambda w: w.untouched("answer-area").add(AREA.replace(":", ""), "end", "markdown"),
         "area seems to be answered",
         FULL - 1,
         REVIEW,
@@ -226,6 +238,102 @@ CASES = {
         0,
         written=False,
     ),
+    # Syntax errors, and what is left of a stub
+    "syntax-errors-around-answers": Expect(
+        lambda w: w.write("answer-area", f"Here's mine:\nprint(1\n{HELPER}\n{WITH_HELPER}").append(
+            "answer-cube", "print 'done'"
+        ),
+        "Took faces, edges",
+        status=REVIEW,
+    ),
+    "syntax-error-in-the-answer": Expect(
+        lambda w: w.append("answer-area", "    )"), "answer-area is not valid Python", FULL - 1
+    ),
+    "wrong-draft-in-a-broken-cell": Expect(lambda w: w.add(f"{WRONG_AREA}\n)", "answer-area"), ""),
+    "right-draft-in-a-broken-cell": Expect(
+        lambda w: w.write("answer-area", WRONG_AREA).add(f"{AREA}\n)", "answer-area"),
+        "volume is right once",
+        FULL - 1,
+    ),
+    "helper-in-a-broken-cell": Expect(
+        lambda w: w.write("answer-area", WITH_HELPER).add(f"{HELPER}\n)", "imports"), "Copied times"
+    ),
+    "raise-above-answer": Expect(
+        lambda w: w.untouched("answer-area").append("answer-area", "    return side * side"),
+        "stub's raise",
+        status=REVIEW,
+    ),
+    "raise-above-values": Expect(
+        lambda w: w.untouched("answer-cube").append("answer-cube", "faces, edges = 6, 12"), "raise"
+    ),
+    "raise-below-return": Expect(
+        lambda w: w.append("answer-area", "    raise NotImplementedError()"), ""
+    ),
+    "stubs-below-answers": Expect(
+        lambda w: w.append("answer-area", w.given["answer-area"]).append(
+            "answer-cube", w.given["answer-cube"]
+        ),
+        "stub below the answer in answer-cube",
+    ),
+    "unseen-characters": Expect(lambda w: w.write("answer-area", f"\ufeff{AREA}\0"), ""),
+    # Names that scratch work takes away
+    "names-reused": Expect(
+        lambda w: (
+            w.write("answer-area", "def area(side):\n    return sum([side] * side)")
+            .add("math = 'fun'\nsum = 0", "imports")
+            .add("area = area(2)", "answer-area")
+        ),
+        "Defined math, sum, area again",
+    ),
+    "answer-wrapped": Expect(
+        lambda w: w.write("answer-area", "def area(side):\n    return side").add(
+            "area = lambda side, half=area: half(side) ** 2", "answer-area"
+        ),
+        "Defined area again",
+    ),
+    "variable-named-as-a-builtin": Expect(
+        lambda w: w.write("answer-area", "pow = 2\ndef area(side):\n    return side**pow"), ""
+    ),
+    "reset": Expect(lambda w: w.add("%reset -f", "test-area"), "%reset"),
+    # Answers in .py files
+    "answers-imported": Expect(
+        lambda w: {
+            "shapes.ipynb": w.untouched("answer-area").write("answer-volume", "from mine import *"),
+            "mine.py": f"{AREA}\n{VOLUME}".encode(),
+        },
+        "Imported area from mine.py",
+    ),
+    "answer-not-imported": Expect(
+        lambda w: {"shapes.ipynb": w.untouched("answer-area"), "mine.py": AREA.encode()},
+        "Took area from mine.py",
+        status=REVIEW,
+    ),
+    "module-does-not-outvote-the-notebook": Expect(
+        lambda w: {"shapes.ipynb": w.write("answer-area", WRONG_AREA), "mine.py": AREA.encode()},
+        "volume is right once",
+        FULL - 1,
+    ),
+    "module-left-at-home": Expect(
+        lambda w: w.write("answer-volume", "from mine import volume"),
+        "import mine, which is neither handed in",
+        FULL - 2,
+        REVIEW,
+    ),
+    "module-only-tried": Expect(lambda w: w.add("from mine import area", "end"), ""),
+    "module-written-by-a-cell": Expect(
+        lambda w: w.write("answer-area", f"%%writefile mine.py\n{AREA}").add(
+            "from mine import area", "answer-area"
+        ),
+        "Took area",
+        status=REVIEW,
+    ),
+    "exported-as-a-script": Expect(
+        lambda w: {"shapes.py": as_script(w.write("answer-volume", w.given["answer-volume"]))},
+        "only code from a .py file",
+        FULL - 2,
+        REVIEW,
+        written=False,
+    ),
     # Written answers
     "blank": Expect(blank, "", 0, written=False),
     "written-respaced": Expect(
@@ -272,7 +380,18 @@ CASES = {
     ),
     "nbformat-3": Expect(as_version_3, "metadata"),
     "own-kernel": Expect(lambda w: w.top(metadata={"kernelspec": {"name": "mine"}}), "'mine'"),
+    "one-id-for-all": Expect(
+        lambda w: w.strip().top(cells=[c | {"id": "answer-area"} for c in w.cells]), "lost"
+    ),
+    "older-wording-without-ids": Expect(
+        lambda w: w.write("about-why", "## Questions\n\nWhat will doubling the side do?").strip(
+            ids=True
+        ),
+        "Recognised question-why",
+    ),
     # Files
+    "a b, [c]*'é%s": Expect(lambda w: w, ""),
+    "folder-named-as-the-notebook": Expect(lambda w: {"shapes.ipynb/a.ipynb": w}, "Recognised"),
     "bom": Expect(lambda w: b"\xef\xbb\xbf" + bytes(w), ""),
     "utf-16": Expect(lambda w: bytes(w).decode().replace("\\n", "\\r\\n").encode("utf-16"), ""),
     "renamed": Expect(lambda w: {"shapes (1).ipynb": w}, "Recognised shapes (1).ipynb"),
@@ -357,6 +476,8 @@ CASES = {
     "pdf": unreadable(lambda w: b"%PDF-1.7\n\xe2\xe3", "is a PDF"),
     "pdf-by-name": unreadable(lambda w: {"shapes.pdf": b"%PDF"}, "shapes.pdf is a PDF"),
     "script": unreadable(lambda w: AREA.encode(), "not JSON"),
+    "blank-script": unreadable(lambda w: {"shapes.py": as_script(blank(w))}, "not a notebook"),
+    "instructors-script": unreadable(lambda w: {"given.py": AREA.encode()}, "not a notebook"),
     "other-json": unreadable(lambda w: b"[1, 2]", "no cells"),
     "no-files": unreadable(lambda w: {}, "No notebook"),
     "other-lesson": unreadable(lambda w: w.top(cells=other_lesson()), "circles/circles.ipynb"),
@@ -375,6 +496,7 @@ def graded(tmp_path_factory):
     write_lesson(course, other_lesson(), "circles", "circles")
     course.path("source", ASSIGNMENT, "data").mkdir()
     course.path("source", ASSIGNMENT, "data", "sides.csv").write_text("1,2")
+    course.path("source", ASSIGNMENT, "given.py").write_text(AREA)
     (master,) = read_masters(course, ASSIGNMENT)
     for name, case in CASES.items():
         hand_in(course, name, case.damage(Work(master.released)))
@@ -418,6 +540,22 @@ def test_the_summary_counts_each_status_and_says_why(graded, capsys):
         f"{statuses.count('unreadable')} unreadable. {len(CASES)} already up to date."
     ) in out
     assert "shapes.ipynb is a PDF, not a notebook." in out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
+def test_what_cannot_be_a_students_folder_is_named_and_stops_nobody(tmp_path, capsys):
+    course = write_course(tmp_path)
+    hand_in(course, os.fsdecode(b"Ren\xe9"), b"")
+    hand_in(course, "ada", {os.fsdecode(b"\xe9" * 200): b""})
+    for student, name in (("bob", ASSIGNMENT), ("cy", "shapes.ipynb")):
+        course.path("submitted", student).mkdir()
+        course.path("submitted", student, name).write_bytes(bytes(Work.of(course)))
+    grade(course, ASSIGNMENT)
+    out, err = capsys.readouterr()
+    assert "2 unreadable" in out
+    assert "shapes is not a folder" in out
+    assert "Ren? was passed over: the folder's name is not UTF-8" in err
+    assert "cy was passed over: work belongs in STUDENT/shapes/" in err
 
 
 def test_files_past_the_limits_are_refused_unread(tmp_path):

@@ -18,6 +18,8 @@ from tests.grading.classroom import (
     write_lesson,
 )
 
+# nbgrader's own add_submission warns.
+pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
 TASK = cell("task", "Draw a cube.", new_markdown_cell, task=True, locked=True, points=5)
 
 
@@ -83,6 +85,7 @@ def test_marks_of_a_notebook_that_leaves_come_back_with_it(course, capsys):
 
 
 def test_a_damaged_gradebook_is_named(tmp_path):
+    course = write_course(tmp_path)
     (tmp_path / "gradebook.db").write_text("This is not a database." * 10)
     with pytest.raises(CourseError, match="The gradebook cannot be used"):
-        sync_assignment(write_course(tmp_path), ASSIGNMENT)
+        sync_assignment(course, ASSIGNMENT)

@@ -23,6 +23,7 @@ from tests.grading.classroom import (
     Work,
     answer,
     cell,
+    empty_gradebook,
     entered_by_hand,
     gradebook_rows,
     hand_in,
@@ -170,7 +171,7 @@ def test_a_missing_notebook_loses_only_its_own_marks(course, regrade):
 
 
 def test_a_lost_gradebook_or_record_is_made_again(course, regrade):
-    (course.root / "gradebook.db").unlink()
+    empty_gradebook(course)
     record_path(course, ASSIGNMENT, "bob").write_text("{")
     assert regrade() == (["bob/more", "bob/shapes"], TOTALS)
 

@@ -1,6 +1,8 @@
 """Restoring on the real lessons, and on kinds of assignment that the quick course lacks."""
 
 import random
+import re
+from contextlib import suppress
 
 import pytest
 from nbformat.v4 import new_markdown_cell
@@ -80,6 +82,62 @@ def test_each_other_lesson_is_refused_by_its_name(lesson):
         found = recognise(files, lesson.templates, lesson.others)
         assert not found.notebooks
         assert other in found.findings.review[0]
+
+
+HEAD = "class Box:\n    def __init__(self):\n        self.side = 3\n"
+AREA = "    def area(self):\n        return self.side**2\n"
+VOLUME = "    def volume(self):\n        return self.side**3\n"
+NO_VOLUME = "    def volume(self):\n        raise NotImplementedError()\n"
+HELPED = "    def volume(self):\n        return self.cubed()\n" + VOLUME.replace("volume", "cubed")
+
+
+@pytest.mark.parametrize("after", ["answer-box", "test-area", "end"])
+@pytest.mark.parametrize(
+    "more",
+    [
+        HEAD + AREA + VOLUME,
+        HEAD + HELPED,
+        f"class Box(Box):\n{VOLUME}",
+        "def cubed(self):\n    return self.side**3\nBox.volume = cubed",
+        "setattr(Box, 'volume', lambda self: self.side**3)",
+    ],
+)
+def test_a_class_is_completed_from_wherever_its_methods_are(box, more, after):
+    work = Work.of(box.course, {"answer-box": HEAD + AREA + NO_VOLUME}).add(more, after)
+    assert passing(box, work) == ["test-area", "test-volume"]
+
+
+@pytest.mark.parametrize(
+    ("source", "passes"),
+    [
+        (HEAD + AREA.replace("**2", "**2)") + VOLUME, ["test-volume"]),
+        (HEAD + AREA + NO_VOLUME, ["test-area"]),
+        (HEAD + AREA + VOLUME.replace("**3", "*3"), ["test-area"]),
+    ],
+)
+def test_a_broken_blank_or_wrong_method_costs_only_itself(box, source, passes):
+    assert passing(box, Work.of(box.course, {"answer-box": source})) == passes
+
+
+@pytest.fixture(scope="module")
+def box(tmp_path_factory):
+    region = r"        ### BEGIN SOLUTION\n\g<0>\n        ### END SOLUTION"
+    source = re.sub(r" +return .*", region, HEAD + AREA + VOLUME)
+    tests = [
+        marking(name, "pass", 1, f"assert Box().{name}() == {value}")
+        for name, value in (("area", 9), ("volume", 27))
+    ]
+    cells = [cell("answer-box", source, solution=True), *tests]
+    return plain_assignment(tmp_path_factory.mktemp("box"), cells)
+
+
+def passing(assignment, work):
+    namespace, passed = {}, []
+    for each in restored(assignment, work).notebook.cells:
+        with suppress(Exception):
+            exec(each.source, namespace)
+            passed.append(each.id)
+    return [name for name in passed if name.startswith("test-")]
 
 
 def plain_assignment(root, cells):

@@ -6,8 +6,8 @@ import pytest
 
 from perclib.errors import CourseError
 from perclib.grading.assignment import Assignment
+from perclib.grading.course_limits import course_limits
 from perclib.grading.running import Limits
-from perclib.grading.settings import course_limits
 from tests.grading.classroom import ASSIGNMENT, hand_in, write_course
 
 
@@ -34,7 +34,7 @@ def test_the_instructors_files_win_unless_left_to_students(tmp_path):
     for name in ("data.csv", "mine.py"):
         course.path("source", ASSIGNMENT, name).write_bytes(b"given")
     handed_in = {"data.csv": b"changed", "mine.py": b"changed"}
-    files = Assignment(course, ASSIGNMENT).files_beside("shapes.ipynb", handed_in)
+    files = Assignment(course, ASSIGNMENT).files_for("shapes.ipynb", handed_in)
     assert files == {"data.csv": b"given", "mine.py": b"changed"}
 
 

@@ -24,6 +24,7 @@ from tests.grading.classroom import (
     FULL,
     WRONG_AREA,
     Work,
+    empty_gradebook,
     gradebook_rows,
     hand_in,
     record,
@@ -54,7 +55,7 @@ def ours(tmp_path_factory):
 def theirs(ours, tmp_path):
     course = Course(shutil.copytree(ours.root, tmp_path / "theirs"))
     shutil.rmtree(course.path("autograded"))
-    (course.root / "gradebook.db").unlink()
+    empty_gradebook(course)
     course.directory.assignment_id = ASSIGNMENT
     GenerateAssignment(coursedir=course.directory, config=course.config).start()
     return course
@@ -100,6 +101,8 @@ def test_the_user_guides_course_gets_nbgraders_marks(tmp_path):
         (tmp_path / name / "nbgrader_config.py").write_text(f"{config}\n{settings}")
     plain, course = Course(tmp_path / "plain"), Course(tmp_path / "ours")
     plain.directory.assignment_id = "ps1"
+    empty_gradebook(plain)
+    empty_gradebook(course)
     with chdir(plain.root):
         for converter in (GenerateAssignment, Autograde):
             converter(coursedir=plain.directory, config=plain.config).start()

@@ -48,7 +48,7 @@ class Attempts:
         attempts = self._attempts(place, name)
         if not attempts:
             return None
-        test = self._template.test_after(place)
+        test = self._template.last_test_of(place)
         tests = copies(self._cells, test) if test else []
         limit = self.position[tests[-1]] if tests else -1
         own = [attempt for attempt in attempts if attempt.cell.place == place.index]
@@ -79,6 +79,10 @@ class Attempts:
                 self.unwanted[cell].update(s for s in blanks if s.is_definition)
             if not (written := tuple(s for s in binders if s not in blanks)):
                 continue
+            if cell.place == place.index:
+                self._drop_stubs_below(written[0], name, cell, place)
+            elif all(s.methods and name in s.uses_now for s in written):
+                continue  # `class Model(Model)` adds to an answer, and cannot stand for one
             # Elsewhere, an assignment or an import is more likely scratch work than an answer.
             afresh = any(s.is_definition and name not in s.uses_now for s in written)
             (sure if afresh or cell.place == place.index else possible).append(
@@ -92,6 +96,13 @@ class Attempts:
         if sure and name not in self._template.variables:
             self._point_out(name, possible, {attempt.meaning for attempt in sure})
         return sure or possible
+
+    def _drop_stubs_below(self, answer: Statement, name: str, cell: Cell, place: Place) -> None:
+        found = statements(cell.source)
+        below = [s for s in found if name in s.binds and s.lines.start >= answer.lines.stop]
+        if stubs := [s for s in below if s.is_placeholder or (s.is_definition and place.gave(s))]:
+            self.unwanted[cell].update(stubs)
+            self._findings.notes.append(f"Left out the stub below the answer in {place.label}.")
 
     def _point_out(self, name: str, others: list[Attempt], known: set[tuple[str, ...]]) -> None:
         """A definition that owes nothing to the answer may be a second one, or may spoil it."""

@@ -1,7 +1,9 @@
 """Which of the instructor's cells each of the student's stands for: by metadata, id or content."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise, takewhile
 
 from nbformat import NotebookNode
@@ -65,7 +67,8 @@ def unfenced(text: str) -> str:
 
 def _by_label(cells: Sequence[Cell], template: Template) -> None:
     by_grade_id = {place.grade_id: place for place in template.places if place.grade_id}
-    by_id = {place.cell.id: place for place in template.places if "id" in place.cell}
+    unique = {name for name, count in Counter(cell.id for cell in cells).items() if count == 1}
+    by_id = {place.cell.id: place for place in template.places if place.cell.get("id") in unique}
     for cell in cells:
         place = by_grade_id.get(cell.grade_id) or by_id.get(cell.id)
         # A pasted copy keeps its metadata even when something else is then written over it.
@@ -133,3 +136,7 @@ def _by_similar_content(cells: Sequence[Cell], template: Template) -> None:
             if is_prose_piece or (shares[place] >= 0.5 and place.index not in present):
                 cell.place = place.index
                 break
+        else:  # the instructor may have reworded it since
+            absent = [place for place in shares if place.index not in present]
+            best = max(absent, key=partial(_likeness, cell), default=None)
+            cell.place = best.index if best and _likeness(cell, best) > 85 else None

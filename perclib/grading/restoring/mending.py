@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from perclib.grading.restoring.findings import Findings, listed
-from perclib.grading.restoring.matching import added_text, copies, is_as_released, unfenced
+from perclib.grading.restoring.matching import added_text, beside, copies, is_as_released, unfenced
 from perclib.grading.restoring.reading import CONFLICT, Cell
 from perclib.grading.restoring.statements import is_python
 from perclib.grading.restoring.template import Place, Template, lines_of
@@ -83,7 +83,9 @@ def report_damage(cells: Sequence[Cell], template: Template, findings: Findings)
     damage = defaultdict(list)
     for place in template.places:
         if not counts[place.index]:
-            damage["Put back what was deleted or overwritten"].append(place.label)
+            # An answer may yet be known by where it stands.
+            if not (place.is_answer and beside(cells, place)):
+                damage["Put back what was deleted or overwritten"].append(place.label)
         elif place.index not in unmoved:
             damage["Moved back into order"].append(place.label)
         if counts[place.index] > 1:

@@ -14,6 +14,7 @@ OTHER_FORMATS = {
     rb"%PDF": "a PDF",
     rb"(?i)<(!doctype|html|head|body|meta|\?xml|!--)": "an HTML page",
     rb"PK\x03\x04": "a zip archive or an Office document",
+    rb"\{\\rtf": "a rich text document",
     rb"\x89PNG|\xff\xd8\xff": "a picture",
     rb"version https://git-lfs": "a Git LFS pointer",
 }
@@ -65,6 +66,11 @@ def read_work(content: bytes) -> Work:
     return Work(cells, _text(kernel))
 
 
+def clean(source: str) -> str:
+    """With one kind of line end, and without the unseen characters that Python refuses."""
+    return re.sub(r"\r\n?", "\n", source).replace("\0", "").replace("\ufeff", "")
+
+
 def _cause(content: bytes, error: ValueError) -> str:
     start = content[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
     if not content.strip(b"\xef\xbb\xbf\0 \t\r\n"):
@@ -93,7 +99,7 @@ def _cell(cell: dict[str, Any]) -> Cell:
     }
     return Cell(
         kind=kind if kind in ("code", "raw") else "markdown",
-        source=re.sub(r"\r\n?", "\n", _text(cell.get("source", cell.get("input")))),
+        source=clean(_text(cell.get("source", cell.get("input")))),
         id=_text(cell.get("id")) or _text(metadata.get("id")),  # Colab's is in the metadata
         flags=_mapping(metadata.get("nbgrader")),
         attachments={name: bundle for name, bundle in attachments.items() if bundle},

@@ -1,23 +1,25 @@
 """The instructor's cells in the instructor's order, with the student's answers and own cells."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 from nbformat import NotebookNode, from_dict
 
 from perclib.grading.restoring.answers import CodeAnswers
+from perclib.grading.restoring.dependencies import report_missing_modules, supply_dependencies
 from perclib.grading.restoring.findings import Findings, listed
-from perclib.grading.restoring.helpers import Helpers
+from perclib.grading.restoring.leftovers import disable_leftover_raises
 from perclib.grading.restoring.matching import added_text, copies, is_as_released, match
 from perclib.grading.restoring.mending import in_order, rejoin, report_damage, restore_code_type
+from perclib.grading.restoring.methods import complete_classes
 from perclib.grading.restoring.reading import Cell, Work
+from perclib.grading.restoring.recovering import recover, unrun_code
+from perclib.grading.restoring.shadowing import unshadow
 from perclib.grading.restoring.statements import Statement, statements
 from perclib.grading.restoring.template import Place, Template
 from perclib.grading.restoring.written import adopt_code, new_prose, settle_written
-
-BORROWED = "# Copied here by the grader, because the next cell needs it.\n"
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Restored:
     findings: Findings = field(default_factory=Findings)
 
 
-def restore(work: Work, template: Template) -> Restored:
+def restore(work: Work, template: Template, files: Mapping[str, bytes]) -> Restored:
+    """`files` are the student's others, as they stand beside the notebook."""
     findings = Findings()
     cells = [replace(cell) for cell in work.cells]
     match(cells, template)
@@ -36,21 +39,27 @@ def restore(work: Work, template: Template) -> Restored:
     report_damage(cells, template, findings)
     restore_code_type(cells, template)
     rejoin(cells, template, findings)
+    unrun = unrun_code(cells, template, files)
+    recover(cells, unrun, template, findings)
+    typed = [statement for donor in _donors(cells, template) for statement in donor]
     CodeAnswers(cells, template, findings).settle()
+    complete_classes(cells, typed, template, findings)
+    disable_leftover_raises(cells, template, findings)
     settle_written(cells, template, findings)
     adopt_code(cells, template, findings)
     if work.kernel not in ("", template.master.blank.metadata.get("kernelspec", {}).get("name")):
         findings.notes.append(f"Used the course's kernel in place of {work.kernel[:60]!r}.")
-    arranged = _supply_helpers(
-        _arrange(cells, template), _donors(cells, template), template, findings
-    )
+    donors = [*_donors(cells, template), *template.imports, *(list(u.statements) for u in unrun)]
+    arranged = supply_dependencies(_arrange(cells, template), donors, template, findings)
+    arranged = unshadow(arranged, template, findings)
+    report_missing_modules(arranged, files, template, findings)
     answers = {
         place.grade_id: cell.source
         for place in template.answers
         for cell in copies(arranged, place)
         if cell.source != place.cell.source
     }
-    findings.notes[:] = dict.fromkeys(findings.notes)
+    findings = Findings(list(dict.fromkeys(findings.notes)), list(dict.fromkeys(findings.review)))
     own = [cell.source for cell in arranged if cell.place is None]
     return Restored(_notebook(arranged, template), answers, own, findings)
 
@@ -58,6 +67,15 @@ def restore(work: Work, template: Template) -> Restored:
 def blank(template: Template) -> Restored:
     """What stands for a notebook that was not handed in."""
     return Restored(_notebook(_arrange([], template), template))
+
+
+def untouched(template: Template) -> Work:
+    """The notebook as it was released."""
+    cells = template.master.released.cells
+    flags = [cell.metadata.get("nbgrader", {}) for cell in cells]
+    return Work(
+        [Cell(c.cell_type, c.source, flags=f) for c, f in zip(cells, flags, strict=True)], ""
+    )
 
 
 def _drop_withdrawn(cells: list[Cell], findings: Findings) -> None:
@@ -108,7 +126,7 @@ def _is_answered(cell: Cell, place: Place) -> bool:
 
 
 def _donors(cells: Sequence[Cell], template: Template) -> list[list[Statement]]:
-    """All that the student wrote, then the instructor's imports, wherever they stand."""
+    """All that the student wrote, cell by cell, wherever it stands."""
     donors = []
     for cell in cells:
         place = None if cell.place is None else template.places[cell.place]
@@ -116,26 +134,7 @@ def _donors(cells: Sequence[Cell], template: Template) -> list[list[Statement]]:
             donors.append(list(statements(cell.source)))
         elif cell.kind == "code" and place and added_text(cell, place):
             donors.append([s for s in statements(cell.source) if not place.gave(s)])
-    given = [statements(place.released) for place in template.places if place.kind == "code"]
-    return donors + [[s for s in cell if s.is_import] for cell in given]
-
-
-def _supply_helpers(
-    arranged: list[Cell], donors: list[list[Statement]], template: Template, findings: Findings
-) -> list[Cell]:
-    helpers = Helpers(donors)
-    supplied = []
-    for cell in arranged:
-        place = None if cell.place is None else template.places[cell.place]
-        is_attempt = place and place.is_code_answer and cell.source != place.cell.source
-        if place and is_attempt and (missing := helpers.missing_for(cell.source)):
-            supplied += [Cell("code", BORROWED + code) for code in dict.fromkeys(missing.values())]
-            findings.notes.append(f"Copied {listed(missing)} above {place.label}, which needs it.")
-        # A test of ours is not run as it is written, so nothing may rely on what it defines.
-        if cell.kind == "code" and not (place and "perclib.exercises" in cell.source):
-            helpers.run(cell.source, is_own=place is None)
-        supplied.append(cell)
-    return supplied
+    return donors
 
 
 def _notebook(arranged: Sequence[Cell], template: Template) -> NotebookNode:

@@ -4,9 +4,9 @@ import ast
 import re
 import symtable
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from textwrap import dedent
 
@@ -24,9 +24,12 @@ class Statement:
     text: str
     meaning: str  # equal for statements that differ only in comments, docstrings or layout
     binds: frozenset[str]
+    declares: frozenset[str]  # those that it binds by def, class or import
     changes: frozenset[str]  # as in `x[0] = 1`, `x.y = 1` or `x.append(1)`
     uses_now: frozenset[str]
     uses: frozenset[str]  # now, or when a function that it defines is called
+    modules: frozenset[str]  # the top-level packages that an import statement loads
+    methods: Mapping[str, str] = field(compare=False)  # of a class: the code of each
     is_definition: bool
     is_import: bool
     is_raise: bool
@@ -58,18 +61,26 @@ def commented_out(source: str, unwanted: Iterable[Statement]) -> str:
     return "\n".join(f"# {line}" if n in numbers else line for n, line in enumerate(lines))
 
 
-@lru_cache(maxsize=512)  # most cells are the same in every submission
-def _parse(source: str) -> tuple[Statement, ...] | None:
-    if NOT_PYTHON.match(source):
-        return ()
+def syntax_tree(source: str) -> ast.Module | None:
+    """Of the cell without its margin, and with `pass` for each magic."""
     source = dedent(source)
     with warnings.catch_warnings(action="ignore"):
-        for code in (source, MAGIC.sub(r"\1pass", source)):
-            with suppress(*UNPARSED):
-                body, typed = ast.parse(code).body, source.split("\n")
-                if len(body) > MOST_STATEMENTS:
-                    return ()
-                return tuple(_statement(node, typed) for node in body)
+        with suppress(*UNPARSED):
+            return ast.parse(source)
+        with suppress(*UNPARSED):
+            return ast.parse(MAGIC.sub(r"\1pass", source))
+    return None
+
+
+@lru_cache(maxsize=512)  # most cells are the same in every submission
+def _parse(source: str) -> tuple[Statement, ...] | None:
+    if NOT_PYTHON.match(source) or not (tree := syntax_tree(source)):
+        return None
+    if len(tree.body) > MOST_STATEMENTS:
+        return ()
+    typed = dedent(source).split("\n")
+    with warnings.catch_warnings(action="ignore"), suppress(*UNPARSED):
+        return tuple(_statement(node, typed) for node in tree.body)
     return None
 
 
@@ -83,20 +94,30 @@ def _statement(node: ast.stmt, typed: list[str]) -> Statement:
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
         binds = {"*"}
     is_definition = isinstance(node, DEFINITIONS)
+    members = node.body if isinstance(node, ast.ClassDef) else []
     _drop_docstrings(node)
     return Statement(
         lines=range(first, last),
         text="\n".join(typed[first:last]),
         meaning=ast.unparse(node),
         binds=frozenset(binds),
+        declares=frozenset(s.get_name() for s in symbols if s.is_imported() or s.is_namespace()),
         changes=frozenset(() if is_definition else _changed(node)),
         uses_now=frozenset(now),
         uses=frozenset(now | _globals_within(scope)),
+        modules=frozenset(name.partition(".")[0] for name in _imported(node)),
+        methods={m.name: ast.unparse(m) for m in members if isinstance(m, ast.FunctionDef)},
         is_definition=is_definition,
         is_import=isinstance(node, ast.Import | ast.ImportFrom),
         is_raise=isinstance(node, ast.Raise),
         is_placeholder=_is_placeholder(node),
     )
+
+
+def _imported(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.ImportFrom):
+        return [node.module] if node.module else []
+    return [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
 
 
 def _globals_within(scope: symtable.SymbolTable) -> set[str]:
@@ -125,7 +146,7 @@ def _changed(statement: ast.stmt) -> set[str]:
 def _drop_docstrings(node: ast.stmt) -> None:
     if isinstance(node, DEFINITIONS):
         if ast.get_docstring(node, clean=False) is not None:
-            del node.body[0]
+            node.body = node.body[1:] or [ast.Pass()]
         for inner in node.body:
             _drop_docstrings(inner)
 

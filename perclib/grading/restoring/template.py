@@ -1,6 +1,7 @@
 """What restoring needs to know of the instructor's notebook, worked out once for a class."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,6 +67,11 @@ class Place:
     def line_set(self) -> frozenset[str]:
         return frozenset(self.lines)
 
+    @cached_property
+    def asks_definition(self) -> bool:
+        """For a function or a class, as against values."""
+        return any(s.is_definition and s.binds & {*self.names} for s in statements(self.released))
+
     def gave(self, statement: Statement) -> bool:
         """Whether the student found this statement here."""
         return any(statement.meaning == given.meaning for given in statements(self.released))
@@ -75,8 +81,9 @@ class Place:
 
 
 class Template:
-    def __init__(self, master: Master) -> None:
+    def __init__(self, master: Master, files: Collection[str]) -> None:
         self.master = master
+        self.files = files  # the names of the instructor's, which stand beside the notebook
         stages = zip(master.solved.cells, master.blank.cells, master.released.cells, strict=True)
         words = set(re.findall(r"\w+", " ".join(cell.source for cell in master.blank.cells)))
         self.places = [
@@ -88,10 +95,24 @@ class Template:
         self.names = [name for place in self.code_answers for name in place.names]
         given = [p.released for p in self.places if p.kind == "code" and not p.is_answer]
         self.variables = {name for code in given for s in statements(code) for name in s.binds}
+        self.values = {name for p in self.code_answers if not p.asks_definition for name in p.names}
+        released = [statements(place.released) for place in self.places if place.kind == "code"]
+        self.imports = [[s for s in cell if s.is_import] for cell in released]
+        self._given = {statement.meaning for cell in released for statement in cell}
         self.lines = {line for place in self.places for line in place.lines}
 
-    def test_after(self, answer: Place) -> Place | None:
-        return next((place for place in self.places[answer.index :] if place.is_test), None)
+    def is_written(self, statement: Statement) -> bool:
+        """By the student, and more than a placeholder."""
+        return not statement.is_placeholder and statement.meaning not in self._given
+
+    def last_test_of(self, answer: Place) -> Place | None:
+        """A class has a test for each method, and may grow between them."""
+        found = None
+        for place in self.places[answer.index + 1 :]:
+            if found and place.is_code_answer:
+                break
+            found = place if place.is_test else found
+        return found
 
 
 def _asked(solved: NotebookNode, blank: NotebookNode, words: set[str]) -> tuple[str, ...]:

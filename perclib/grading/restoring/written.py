@@ -40,7 +40,7 @@ def _gather(cells: list[Cell], place: Place, template: Template, findings: Findi
         findings.review.append(f"{place.label} has copies that differ. It now shows them all.")
     if not parts:
         parts = [cell for cell in beside(cells, place) if _is_prose(cell, template)]
-        typed = _typed_into_question(cells, place, template)
+        typed = _typed_into_question(cells, place, template) if own or not parts else []
         texts = list(dict.fromkeys([*typed, *(cell.source for cell in parts)]))
         # With its own cell gone or stripped of metadata, text in its place is surely the answer.
         if texts and (own or typed):

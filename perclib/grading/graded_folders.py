@@ -12,7 +12,7 @@ from perclib.folder import Course
 from perclib.grading.records import RECORD_FILE, Record, read_record
 
 
-class Shelf:
+class GradedFolders:
     """For the gradebook's sole writer. Opening it clears up after a grader that was killed."""
 
     def __init__(self, course: Course, assignment: str) -> None:

@@ -5,20 +5,20 @@ from nbgrader import utils
 
 from perclib.grading.assignment import Assignment, merged
 from perclib.grading.deadlines import TIMESTAMP_FILE
+from perclib.grading.grade_rows import CellKey
+from perclib.grading.graded_folders import GradedFolders, notebook_bytes
 from perclib.grading.job import Job, Outcome
-from perclib.grading.ledger import CellKey
 from perclib.grading.recognising import recognise
 from perclib.grading.records import Record, Run
 from perclib.grading.restoring.findings import Findings
 from perclib.grading.restoring.restore import blank
-from perclib.grading.shelf import Shelf, notebook_bytes
 from perclib.grading.submission import fingerprint, read_submission
 
 
-class Script:
-    def __init__(self, assignment: Assignment, student: str, shelf: Shelf) -> None:
+class Pending:
+    def __init__(self, assignment: Assignment, student: str, folders: GradedFolders) -> None:
         self.student = student
-        self.earlier = shelf.record(student)
+        self.earlier = folders.record(student)
         self.jobs: dict[str, Job] = {}  # those still to run, by id
         self._assignment = assignment
         submission = read_submission(assignment.course, assignment.name, student)
@@ -32,13 +32,13 @@ class Script:
         self._run_fingerprints: dict[str, str] = {}
         self._outcomes: dict[str, Outcome] = {}
         for name, (path, restored) in found.notebooks.items():
-            files = assignment.files_beside(path, submission.files)
+            files = assignment.files_for(path, submission.files)
             self._files = merged(self._files, files)
             self._run_fingerprints[name] = assignment.run_fingerprint(
                 name, restored.notebook, files
             )
             job = Job(f"{student}/{name}", name, restored.notebook, files)
-            if outcome := self._earlier_outcome(job, shelf):
+            if outcome := self._earlier_outcome(job, folders):
                 self._outcomes[name] = outcome
             else:
                 self.jobs[job.id] = job
@@ -114,13 +114,13 @@ class Script:
                     found[f"{name}/{place.grade_id}"] = fingerprint({}, restored.own_cells)
         return found
 
-    def _earlier_outcome(self, job: Job, shelf: Shelf) -> Outcome | None:
+    def _earlier_outcome(self, job: Job, folders: GradedFolders) -> Outcome | None:
         """This student's last run of this notebook, if nothing that it depends on has changed."""
         name = job.notebook_id
         run = self.earlier.runs.get(name) if self.earlier else None
         if not self.earlier or not run or run.fingerprint != self._run_fingerprints[name]:
             return None
-        old, new = _code(shelf.notebook(self.student, name)), _code(job.notebook)
+        old, new = _code(folders.notebook(self.student, name)), _code(job.notebook)
         if [cell.source for cell in old] != [cell.source for cell in new]:
             return None
         for ran, cell in zip(old, new, strict=True):

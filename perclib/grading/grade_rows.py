@@ -24,7 +24,7 @@ class Stored:
     manual_score: float | None
 
 
-class Ledger:
+class GradeRows:
     def __init__(self, gradebook: api.Gradebook, name: str) -> None:
         self._db = gradebook.db
         assignment = gradebook.find_assignment(name)
