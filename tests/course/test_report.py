@@ -145,7 +145,7 @@ def test_the_class_report_says_what_to_reteach_and_whom_to_look_at(course):
         "1 missing",
     ]
     assert [words(row) for row in page.select(".rates tr")] == ["distance 25%", "test-square 25%"]
-    assert "distance signed 1 student 25%" in words(page.find(id="named-1"))
+    assert "Signed in distance 1 student 25%" in words(page.find(id="named-1"))
     assert "np.hypot" in page.find(id="named-1").get_text()
     assert "ValueError" in page.find(id="unnamed-1").get_text()
     assert "unreadable Unreadable" in words(page.find(id="review").find_next("table"))

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from perckit.checking.judge import Verdict
-from perclib.course.marks import Mark, StudentMarks
+from perclib.course.marks import MAY_HAVE_WORK, Mark, StudentMarks
 from perclib.course.report.outcomes import Outcome, outcome
 from perclib.course.report.pages import render
 from perclib.course.report.summary import Summary
@@ -17,7 +19,9 @@ def student(*marks, status="graded", score=0.0, max_score=4.0, who="id"):
 
 
 def page(summary):
-    return render("class.html.j2", assignment="a", summary=summary, links={}, title=str)
+    return render(
+        "class.html.j2", assignment="a", heading="A", summary=summary, links={}, title=str
+    )
 
 
 def sizes(groups):
@@ -34,6 +38,19 @@ def test_a_misconception_to_reteach_counts_each_student_once_across_exercises():
     others = [student(mark("h", mistake="tie"), who=who) for who in "bcd"]
     summary = Summary([student(*twice, who="a"), student(twice[0], who="b"), *others])
     assert [idea.students for idea in summary.ideas] == [{"b", "c", "d"}, {"a", "b"}]
+
+
+def test_of_two_equally_common_misconceptions_the_costlier_comes_first():
+    slips = [mark("f", mistake="sign"), mark("g", mistake="tie", score=1.0, max_score=5.0)]
+    summary = Summary([student(*slips, who=who) for who in "ab"])
+    assert [idea.lost for idea in summary.ideas] == [8, 4]
+    assert sizes(summary.named) == [("g", 2), ("f", 2)]
+
+
+def test_someone_missing_whose_work_may_have_come_in_needs_review():
+    absent = student(status="missing", score=None)
+    namesake = replace(absent, notes=[MAY_HAVE_WORK])
+    assert Summary([absent, namesake]).review == [namesake]
 
 
 def test_the_distribution_is_of_marks_for_code_until_every_answer_is_marked():

@@ -29,7 +29,7 @@ from perclib.terminal import say, warn
 
 def collect(course: Course, assignment: str, download: Path, roster: Path | None = None) -> None:
     if not download.exists():
-        raise CourseError(f"There is no zip or folder {download}.")
+        raise CourseError(f"There is no zip, folder or notebook {download}.")
     for own in (course.path("submitted"), collected(course), course.private):
         if own.resolve().is_relative_to(download.resolve()):
             raise CourseError(f"{download} holds the course's own work. Name the download itself.")
@@ -68,7 +68,7 @@ def _collect(
     taken |= {student.id for student in gradebook.students} | with_a_folder(course, assignment)
     enrolment = Enrolment(ledger, others, taken)
     _forget_foreign_numbers(rows, [*ledger.entries, *(upload.person for upload in uploads)])
-    listed = enrolment.roster(rows) if rows else []
+    listed = list(zip(rows, enrolment.roster(rows), strict=True)) if rows else []
     by_sender = defaultdict(list)
     for upload in sorted(uploads, key=lambda upload: upload.sender):
         by_sender[upload.sender].append(upload)
@@ -81,18 +81,19 @@ def _collect(
         work.append((entry, attempts(by_sender[sender], source, notebooks, seen)))
         for handed in work[-1][1]:
             add(entry.attempts, handed.attempt)
-    _take_times(rows, listed)
+    _take_times(listed)
 
     placer = Placer(course, assignment, store)
     changed = placer.place(ledger, {h.attempt.digest: h.files for _, own in work for h in own})
     enter_students(gradebook, ledger.entries)
     path = placer.write(ACCOUNT_FILE, account(left_out, work, assignment))
     say(
-        f"Read as a {source} download: work of {len(students)} students, "
-        f"{len(changed)} of them new or changed. "
-        f"{path.relative_to(course.root)} says what became of each of its {len(files)} files."
+        f"Read as a {source} download. Students with work in it: {len(students)}; "
+        f"new or changed: {len(changed)}.\n"
+        f"{path.relative_to(course.root)} says what became of each file."
     )
-    for line in (*on_files(left_out), *on_students(ledger, {e.student: own for e, own in work})):
+    by_student = {entry.student: own for entry, own in work}
+    for line in (*on_files(left_out), *on_students(ledger, by_student, listed)):
         warn(line)
 
 
@@ -130,11 +131,12 @@ def _forget_foreign_numbers(rows: Sequence[Listed], people: Sequence[Person]) ->
         warn("The roster is the worksheet of another assignment, so its numbers are not used.")
         for row in rows:
             del row.ids["moodle"]
+            row.time, row.draft = None, False
 
 
-def _take_times(rows: Sequence[Listed], entries: Sequence[Entry]) -> None:
+def _take_times(roster: Sequence[tuple[Listed, Entry]]) -> None:
     """Moodle's download has no times, but its worksheet has that of each latest attempt."""
-    for row, entry in zip(rows, entries, strict=True):
+    for row, entry in roster:
         if "moodle" in row.ids and entry.attempts and entry.attempts[-1].source == "Moodle":
             latest = entry.attempts[-1]
             latest.time, latest.late = row.time or latest.time, row.late

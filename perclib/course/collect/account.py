@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from perclib.course.collect.archives import File
 from perclib.course.collect.attempts import NO_LOSS, Handed
 from perclib.course.collect.names import is_notebook
-from perclib.course.students.identity import spellings
+from perclib.course.roster import Listed
+from perclib.course.students.identity import label, spellings
 from perclib.course.students.ledger import Entry, Ledger
 from perclib.terminal import some_of
 
@@ -36,10 +37,12 @@ def on_files(left_out: Iterable[File]) -> Iterator[str]:
         by_reason[file.left_out].append("/".join(file.parts))
     for reason, names in by_reason.items():
         shown = some_of(names, 3 if reason in NO_LOSS else 50)
-        yield f"Left out, {reason} ({len(names)}): {shown}"
+        yield f"Left out ({len(names)}): {shown}\n    Why: {reason}."
 
 
-def on_students(ledger: Ledger, work: Mapping[str, Sequence[Handed]]) -> Iterator[str]:
+def on_students(
+    ledger: Ledger, work: Mapping[str, Sequence[Handed]], roster: Sequence[tuple[Listed, Entry]]
+) -> Iterator[str]:
     """`work` has this download's attempts, by student."""
     latest = [(entry, entry.attempts[-1]) for entry in ledger.entries if entry.attempts]
     strangers = [entry for entry, _ in latest if not entry.enrolled]
@@ -58,17 +61,20 @@ def on_students(ledger: Ledger, work: Mapping[str, Sequence[Handed]]) -> Iterato
         "Flagged late by the LMS, which gives no time": [
             entry for entry, last in latest if last.late and not last.time
         ],
+        "A draft, says the worksheet, but collected all the same": [
+            entry for row, entry in roster if row.draft and entry.attempts
+        ],
+        "Handed in, says the worksheet, but not in the download; download the work again": [
+            entry for row, entry in roster if row.time and not (row.draft or entry.attempts)
+        ],
         "Matched to the roster by name alone": [entry for entry, _ in latest if entry.by_name],
         "Not matched to anyone on the roster": strangers if ledger.has_roster else [],
-        "Given no work, as several share their name (the LMS's own roster tells them apart)": [
+        "Given no work, as several share their name; the LMS's own file as --roster settles it": [
             entry for entry in without if spellings(entry) & unclaimed
         ],
         "On the roster, but missing": [e for e in without if not spellings(e) & unclaimed],
     }
     for heading, entries in groups.items():
         if entries:
-            yield f"{heading} ({len(entries)}): {some_of([_who(entry) for entry in entries])}"
-
-
-def _who(entry: Entry) -> str:
-    return entry.student if entry.name in ("", entry.student) else f"{entry.student} ({entry.name})"
+            listed = some_of([label(entry.student, entry.name) for entry in entries])
+            yield f"{heading} ({len(entries)}): {listed}"

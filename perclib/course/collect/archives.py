@@ -1,4 +1,4 @@
-"""Read a zip or a folder, and the zips inside it, within limits.
+"""Read a zip, a folder or one notebook, and the zips inside it, within limits.
 
 Contents go to a store under their digests, so no name from a download is ever used as a path here.
 """
@@ -26,6 +26,7 @@ from perclib.terminal import progress
 MB = 2**20
 MAX_FILE_BYTES = 256 * MB
 MAX_INDEX_BYTES = 16 * MB  # of a zip's list of its files, which zipfile holds in memory
+INDEX_ENTRY = b"PK\1\2"
 MAX_NESTING = 3
 MAX_SWELLING = 100  # times a download's own size, once it is past a student's limit
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
@@ -78,6 +79,8 @@ def unpack(download: Path, store: Path) -> list[File]:
     try:
         if download.is_dir():
             return _take(list(_walk(download.resolve())), store, _Budget(DOWNLOAD), depth=0)
+        if is_notebook(download.name):
+            return _take([_on_disk(download, download.name)], store, _Budget(DOWNLOAD), depth=0)
         size = max(STUDENT_ZIP.size, MAX_SWELLING * download.stat().st_size)
         budget = _Budget(replace(DOWNLOAD, size=min(size, DOWNLOAD.size)))
         return _unzip(download, (), store, budget, depth=0)
@@ -109,7 +112,7 @@ def _take(members: list[_Member], store: Path, budget: _Budget, depth: int) -> l
             try:
                 files += _inner(file, store, own, depth + 1)
             except Refusal as refusal:
-                files.append(File(file.parts, left_out=f"refused, as {refusal}"))
+                files.append(File(file.parts, left_out=str(refusal)))
             budget.spend(own.files, own.size)
     return files
 
@@ -122,22 +125,28 @@ def _unzip(path: Path, above: Parts, store: Path, budget: _Budget, depth: int) -
     """Empty for an inner zip of data alone, which a notebook may want just as it is."""
     try:
         with _Capped(path) as raw, zipfile.ZipFile(raw) as archive:
+            raw.listing = False
             members = [m for info in archive.infolist() if (m := _member(archive, info, above))]
             names = (m.file.parts[-1] for m in members if m.file.left_out != LITTER)
             if depth and not any(is_notebook(n) or is_zip(n) or n.endswith(".py") for n in names):
                 return []
             return _take(members, store, budget, depth)
     except DAMAGE as error:
-        raise Refusal(f"it is not a zip, or a damaged one ({error})") from error
+        raise Refusal("it is damaged, or not a zip at all") from error
 
 
 class _Capped(io.FileIO):
-    """zipfile reads the list of files in one go, before anything can be counted."""
+    """zipfile reads the list of files in one go, and makes an object of each before it returns."""
+
+    listing = True
 
     def read(self, size: int | None = -1) -> bytes:
         if size is not None and size > MAX_INDEX_BYTES:
             raise Refusal(f"its list of files is past the limit of {MAX_INDEX_BYTES // MB} MB")
-        return super().read(size)
+        data = super().read(size)
+        if self.listing:
+            _Budget(DOWNLOAD).spend(data.count(INDEX_ENTRY), 0)
+        return data
 
 
 def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, above: Parts) -> _Member | None:
@@ -192,9 +201,13 @@ def _walk(root: Path) -> Iterator[_Member]:
             elif path.is_dir():
                 folders.append(path)
             elif path.is_file():
-                yield _Member(file, path.stat().st_size, partial(io.FileIO, path))
+                yield _on_disk(path, name)
             else:
                 yield _Member(replace(file, left_out="not an ordinary file"))
+
+
+def _on_disk(path: Path, name: str) -> _Member:
+    return _Member(File(_parts(name)), path.stat().st_size, partial(io.FileIO, path))
 
 
 def _parts(name: str) -> Parts:

@@ -26,6 +26,7 @@ from perclib.grading.records import RECORD_FILE
 
 RESERVED = (TIMESTAMP_FILE, RECORD_FILE, "submission_secret.txt")
 NO_LOSS = (LITTER, RECEIPT, EXCHANGE_TIME, OTHER_ASSIGNMENT)
+OTHER_ARCHIVES = (".7z", ".gz", ".rar", ".tar", ".tgz")
 MAX_NAME_BYTES, MAX_PATH_BYTES = 240, 800
 
 
@@ -119,6 +120,10 @@ def _handed(
     files = _named(flat, notebooks)
     listing = json.dumps(sorted((name, file.digest) for name, file in files.items()))
     lost = [upload for upload in uploads if upload.file.left_out not in ("", *NO_LOSS)]
+    notes = [f"{each.parts[-1]} was left out: {each.file.left_out}." for each in lost]
+    if not any(map(is_notebook, files)):
+        closed = [name for name in files if name.casefold().endswith(OTHER_ARCHIVES)]
+        notes += [f"{name} was not unpacked: only a .zip is." for name in closed]
     attempt = Attempt(
         digest=hashlib.sha256(listing.encode()).hexdigest()[:16],
         source=source,
@@ -126,7 +131,7 @@ def _handed(
         time=uploads[-1].time,
         late=uploads[-1].late,
         files={name: "/".join(file.parts) for name, file in sorted(files.items())},
-        notes=[f"{each.parts[-1]} was left out: {each.file.left_out}." for each in lost[:10]],
+        notes=notes[:10],
     )
     return Handed(attempt, files)
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from perclib.course.roster import LASTING
-from perclib.course.students.identity import NEVER_TWO, Person, pair
+from perclib.course.students.identity import NEVER_TWO, Person, label, pair
 from perclib.course.students.ledger import Entry, Ledger
 from perclib.terminal import some_of, warn
 
@@ -51,8 +51,9 @@ class Enrolment:
             entry.learn(row)
             students.append(entry)
         listed = {entry.student for entry in students}
-        if gone := [e.student for e in entries if not e.senders and e.student not in listed]:
-            warn(f"No longer on the roster ({len(gone)}): {some_of(gone)}")
+        if gone := [e for e in entries if not e.senders and e.student not in listed]:
+            names = some_of([label(entry.student, entry.name) for entry in gone])
+            warn(f"No longer on the roster, or now under another id ({len(gone)}): {names}")
         entries[:] = [entry for entry in entries if entry.senders or entry.student in listed]
         self._ledger.has_roster = True
         return students

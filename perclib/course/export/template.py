@@ -10,7 +10,7 @@ from pathlib import Path
 from perclib.course.marks import StudentMarks
 from perclib.course.roster import Roster, points_possible, read_roster, worksheet
 from perclib.course.roster.table import Row, Table, simplified
-from perclib.course.students.identity import Person, pair
+from perclib.course.students.identity import Person, label, pair
 from perclib.errors import CourseError
 
 CANVAS_ASSIGNMENT = re.compile(r"(.*?)\s*[(（](\d+)[)）]", re.DOTALL)
@@ -49,7 +49,7 @@ def fill(
     for i, student in enumerate(students):
         if student.score is None:
             continue
-        who = Person(student.name, {"id": student.student}).describe()
+        who = label(student.student, student.name)
         if i not in rows:
             named.setdefault(f"Marked, but not matched in {template.name}", []).append(who)
             continue

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from typing import Literal
 
 from perckit.checking.judge import Verdict
@@ -184,9 +183,18 @@ def _on_lateness(
     times = (work.timestamp, work.due, work.extension) if work else (None, None, None)
     if seconds := deadline.seconds_late(entry.student, *times):
         cost = f"the late penalty is {penalty:g}" if penalty else "no late penalty"
-        yield f"Late by {timedelta(seconds=math.ceil(seconds))}; {cost}."
+        yield f"Late by {_in_words(seconds)}; {cost}."
     elif entry.attempts and not deadline.handed_in(entry.student):
         if entry.attempts[-1].late:
             yield ONLY_A_FLAG
         elif (deadline.due or times[1]) and entry.attempts[-1].source != "Canvas":
             yield NO_TIME
+
+
+def _in_words(seconds: float) -> str:
+    left, parts = math.ceil(seconds), []
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)):
+        number, left = divmod(left, length)
+        if number:
+            parts.append(f"{number} {unit}{'s' * (number > 1)}")
+    return " and ".join(parts[:2])

@@ -32,6 +32,8 @@ class Feedback:
             path.stem: Original(path, course.config) for path in course.notebooks(assignment)
         }
         self._sources = {name: Sources(original) for name, original in self.notebooks.items()}
+        first, *others = self.notebooks.values()
+        self.heading = first.heading if first.heading and not others else assignment
 
     def title(self, mark: Mark) -> str:
         """What students know a mark by: "Question 2" says more to them than its grade_id."""
@@ -60,6 +62,7 @@ class Feedback:
         return render(
             "feedback.html.j2",
             assignment=self._assignment,
+            heading=self.heading,
             notebook=notebook,
             student=student,
             title=self.title,

@@ -53,6 +53,8 @@ class Original:
             if cell["cell_type"] == "markdown" and not flags(cell).get("solution")
         }
         self.titles = self._titles(cells)
+        opening = next(iter(self._prose), "")
+        self.heading = found[1] if opening[:2] == "# " and (found := HEADING.match(opening)) else ""
         lines = {line.strip() for cell in cells for line in self._secret(cell).split("\n")}
         self.secrets = {line for line in lines if len(line) >= SHORTEST_SECRET}
         self.secrets |= {self._hidden[0], self._hidden[1], self._scheme[0]}

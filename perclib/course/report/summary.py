@@ -4,7 +4,7 @@ import ast
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from math import ceil
+from math import ceil, inf
 from statistics import fmean, median
 
 from perckit.checking.judge import Verdict
@@ -48,6 +48,7 @@ class Group:
     verdict: Verdict
     sample: str
     students: list[StudentMarks]
+    lost: float  # marks, in all
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ class Idea:
     groups: list[Group]  # the largest first
     students: set[str]
 
+    @property
+    def lost(self) -> float:
+        return sum(group.lost for group in self.groups)
+
 
 class Summary:
     """Only work that was marked counts: a missing or unreadable submission is not a zero."""
@@ -64,7 +69,7 @@ class Summary:
     def __init__(self, everyone: Sequence[StudentMarks]) -> None:
         self.everyone = everyone
         self.missing = [each for each in everyone if each.status == "missing"]
-        self.review = [each for each in everyone if each.status in ("needs-review", "unreadable")]
+        self.review = [each for each in everyone if _needs_review(each)]
         self.noted = [each for each in everyone if each.status == "graded" and each.notes]
         self.marked = [
             each
@@ -91,6 +96,11 @@ class Summary:
         self.ideas = _ideas(self.named)
 
 
+def _needs_review(student: StudentMarks) -> bool:
+    """So does someone who is missing with a note: their work may lie under another id."""
+    return bool(student.notes) if student.status == "missing" else student.status != "graded"
+
+
 def _bars(scores: list[float], max_score: float, width: int) -> list[Bar]:
     last = int(max_score // width)
     counts = Counter(min(max(int(score // width), 0), last) for score in scores)
@@ -108,20 +118,22 @@ def _items(students: list[StudentMarks]) -> list[Item]:
 
 
 def _groups(students: list[StudentMarks]) -> list[Group]:
-    """The largest first."""
-    alike: dict[tuple[str, str], list[tuple[StudentMarks, Verdict, str]]] = defaultdict(list)
+    """The largest first, and of equals the costliest."""
+    alike: dict[tuple[str, str], list[tuple[StudentMarks, Verdict, Mark]]] = defaultdict(list)
     for student in students:
         for mark in student.marks:
             verdict = mark.verdict
             if verdict and verdict.status == "wrong" and outcome(mark) is not Outcome.RIGHT:
                 key = verdict.name, verdict.mistake or verdict.behaviour
-                alike[key].append((student, verdict, mark.answer))
+                alike[key].append((student, verdict, mark))
     groups = []
-    for members in sorted(alike.values(), key=len, reverse=True):
+    for members in alike.values():
         # The shortest answer shows the mistake with the least around it.
-        _, verdict, answer = min(members, key=lambda member: (not member[2], len(member[2])))
-        groups.append(Group(verdict, _sample(answer, verdict.name), [who for who, *_ in members]))
-    return groups
+        _, verdict, shortest = min(members, key=lambda member: len(member[2].answer) or inf)
+        lost = sum(mark.max_score - (mark.score or 0) for *_, mark in members)
+        sample = _sample(shortest.answer, verdict.name)
+        groups.append(Group(verdict, sample, [who for who, *_ in members], lost))
+    return sorted(groups, key=_weight, reverse=True)
 
 
 def _ideas(named: list[Group]) -> list[Idea]:
@@ -129,7 +141,11 @@ def _ideas(named: list[Group]) -> list[Idea]:
     for group in named:
         ideas[group.verdict.mistake].groups.append(group)
         ideas[group.verdict.mistake].students.update(each.student for each in group.students)
-    return sorted(ideas.values(), key=lambda idea: len(idea.students), reverse=True)
+    return sorted(ideas.values(), key=_weight, reverse=True)
+
+
+def _weight(mistake: Group | Idea) -> tuple[int, float]:
+    return len(mistake.students), mistake.lost
 
 
 def _sample(answer: str, name: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from perclib.course.marks import StudentMarks, class_marks
+from perclib.course.marks.cautions import cautions
 from perclib.course.report.feedback import Feedback
 from perclib.course.report.pages import render
 from perclib.course.report.summary import Summary
@@ -33,17 +34,20 @@ def report(course: Course, assignment: str) -> Path:
         first_page = _write_feedback(course, assignment, student, feedback)
         links[student.student] = quote(Path(os.path.relpath(first_page, path.parent)).as_posix())
     page = render(
-        "class.html.j2", assignment=assignment, summary=summary, links=links, title=feedback.title
+        "class.html.j2",
+        assignment=assignment,
+        heading=feedback.heading,
+        summary=summary,
+        links=links,
+        title=feedback.title,
     )
     _write(path, page.encode())
 
     folder = course.path("feedback")
     say(f"Feedback for {len(students)} of {len(summary.everyone)} students is in {folder}")
     say(f"The class report is {path}")
-    if ungraded := len(summary.everyone) - len(summary.missing) - len(students):
-        warn(f"Handed in but not graded, so without feedback: {ungraded}. Run `perclib grade`.")
-    if summary.waiting:
-        warn(f"Written answers that wait to be marked: {summary.waiting}. The feedback says so.")
+    for caution in cautions(course, assignment, summary.everyone):
+        warn(caution)
     return path
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from perclib.course.roster.table import Row, Table, read_table, simplified
-from perclib.course.roster.worksheet import participants, submission_time, was_late
+from perclib.course.roster.worksheet import participants, status_words, submission_time
 from perclib.course.students.identity import Kind, Person
 from perclib.errors import CourseError
 from perclib.terminal import warn
@@ -38,6 +38,7 @@ class Listed(Person):
     row: Row = field(default_factory=lambda: Row(0, []))
     time: str | None = None  # of handing in, which only Moodle's worksheet tells
     late: bool = False
+    draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ def read_roster(path: Path) -> Roster:
         listed = _listed(table, row, columns)
         if row.line in numbers:
             listed.ids["moodle"] = numbers[row.line]
-            listed.time, listed.late = submission_time(table, row), was_late(table, row)
+            listed.time, status = submission_time(table, row), status_words(table, row)
+            listed.late, listed.draft = "late" in status, "draft" in status
         if not (listed.ids or listed.name) or simplified(listed.name) == POINTS_POSSIBLE:
             continue
         if _is_remark(row, columns) or (numbers and row.line not in numbers):

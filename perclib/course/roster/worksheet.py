@@ -54,5 +54,5 @@ def submission_time(table: Table, row: Row) -> str | None:
     return None
 
 
-def was_late(table: Table, row: Row) -> bool:
-    return bool(re.search(r"\blate\b", row[column(table, "Status")], re.IGNORECASE))
+def status_words(table: Table, row: Row) -> list[str]:
+    return re.findall(r"\w+", row[column(table, "Status")].casefold())

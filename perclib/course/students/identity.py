@@ -34,6 +34,11 @@ class Person:
         return f"{self.name} ({ids})" if self.name and ids else self.name or ids
 
 
+def label(student: str, name: str) -> str:
+    """A student as the commands list them: the id that their folders have, then the name."""
+    return student if name in ("", student) else f"{student} ({name})"
+
+
 @dataclass(frozen=True)
 class Match:
     index: int

@@ -8,6 +8,7 @@ from perclib.course.collect import collect
 from perclib.errors import CourseError
 from tests.course.lms.tools import (
     CANVAS,
+    MOODLE,
     files_in,
     marks_of,
     notebook,
@@ -201,6 +202,25 @@ def test_every_file_is_placed_or_listed_with_the_reason(course, hand_in):
     assert "whose it is" in fates["notes.txt"]
     assert "the grader keeps" in fates["kim_11_1_p.zip/p/timestamp.txt"]
     assert sum("placed as 11/hw/" in fate for fate in fates.values()) == len(placed)
+
+
+def test_where_moodles_worksheet_and_download_differ_it_is_said(hand_in, capsys):
+    worksheet = MOODLE.replace('"Submitted for grading",', '"Draft (not submitted)",')
+    hand_in({"Alex Kim_501_assignsubmission_file/lesson.ipynb": A}, worksheet)
+    warnings = capsys.readouterr().err
+    assert "collected all the same (1): akim (Alex Kim)" in warnings
+    assert "download the work again (1): akim2 (Alex Kim)" in warnings
+
+
+def test_an_archive_that_is_no_zip_is_placed_and_named(course, hand_in):
+    assert hand_in({"kim_11_1_work.rar": "Rar!"}) == {"11": {"work.rar": "Rar!"}}
+    assert "work.rar was not unpacked: only a .zip is." in marks_of(course)["11"].for_student
+
+
+def test_one_notebook_is_a_download_too(course, hand_in, tmp_path):
+    hand_in({"kimalex_12_1_lesson.ipynb": A}, CANVAS)
+    collect(course, "hw", unpacked(tmp_path, {"akim2.ipynb": B}) / "akim2.ipynb")
+    assert submitted(course) == {"12": {"lesson.ipynb": B}}
 
 
 def test_a_text_entry_is_not_missing(course, hand_in, capsys):

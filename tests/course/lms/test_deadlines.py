@@ -43,7 +43,7 @@ def test_each_change_after_grading_counts_at_once(course):
     late = "2027-03-07 12:00:00"
     extension = 'c.Deadlines.extensions = {{"hw": {{"amy": {}}}}}'.format
     one_day = "from datetime import timedelta", extension("timedelta(days=1)")
-    assert amy(course, late, DUE).notes == ["Late by 1 day, 19:00:00; no late penalty."]
+    assert amy(course, late, DUE).notes == ["Late by 1 day and 19 hours; no late penalty."]
     assert amy(course, late, DUE, ZERO).score == 0
     assert amy(course, late, DUE, DAILY, "c.DailyPenalty.share = 0.25").score == 5
     assert amy(course, late, DUE, DAILY, extension('"2027-03-07 12:00"')).score == 10

@@ -116,8 +116,8 @@ def test_the_excused_and_the_unmatched_are_left_and_named(exported, capsys):
     template = CANVAS.replace("4.50,,", "4.50,EX,").replace("12,00072,akim2", "99,00099,other")
     assert exported("canvas", template) == template.encode()
     warnings = capsys.readouterr().err
-    assert "left as EX (1): Kim, Alex (11)" in warnings
-    assert "not matched in template.csv (1): Kim, Alex (12)" in warnings
+    assert "left as EX (1): 11 (Kim, Alex)" in warnings
+    assert "not matched in template.csv (1): 12 (Kim, Alex)" in warnings
     assert "Kim, Alex (99, other, 00099)" in warnings
 
 
@@ -196,10 +196,20 @@ def test_the_template_is_never_overwritten(course, tmp_path):
         export(course, "hw", "canvas", tmp_path / "link.csv", tmp_path / "template.csv")
 
 
-def test_an_extension_for_nobody_is_named(course, capsys):
-    setting = 'c.Deadlines.extensions = {"hw": {"typo": "2027-03-08 17:00 UTC"}}'
-    export(configured(course, setting), "hw")
-    assert "no student has: typo" in capsys.readouterr().err
+@pytest.mark.usefixtures("canvas_class")
+def test_an_extension_under_the_wrong_id_is_named_with_the_right_one(course, capsys):
+    extensions = dict.fromkeys(("typo", "AKIM2"), "2027-03-08 17:00 UTC")
+    export(configured(course, f'c.Deadlines.extensions = {{"hw": {extensions}}}'), "hw")
+    warnings = capsys.readouterr().err
+    assert re.search(r"'AKIM2' .* not applied.* Did you mean 12 \(Kim, Alex\)\?", warnings)
+    assert re.search("'typo' .* not applied.* lists the ids", warnings)
+
+
+def test_an_empty_class_or_a_misleading_file_name_is_refused(course, tmp_path):
+    with pytest.raises(CourseError, match="perclib collect"):
+        export(course, "hw")
+    with pytest.raises(CourseError, match="--format json"):
+        export(course, "hw", output=tmp_path / "marks.json")
 
 
 def test_a_simulated_class_of_600_goes_from_canvas_and_back(course, monkeypatch):

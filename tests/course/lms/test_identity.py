@@ -111,7 +111,7 @@ def test_ids_from_a_roster_are_made_safe(course, hand_in):
 def test_a_new_roster_drops_only_those_without_work(course, hand_in, capsys):
     hand_in({"amy.ipynb": A}, "id\namy\nbob\ncy\n")
     hand_in({"amy.ipynb": A}, "id\ncy\n")
-    assert "No longer on the roster (1): bob" in capsys.readouterr().err
+    assert "or now under another id (1): bob" in capsys.readouterr().err
     assert handed_in(course) == {"amy": True, "cy": False}
     hand_in({"amy.ipynb": A}, "id\namy\nbob\ncy\n")
     assert handed_in(course) == {"amy": True, "bob": False, "cy": False}

@@ -1,8 +1,9 @@
 """A download that escapes or is too large is refused, and leaves nothing behind."""
 
 import io
+import re
 import stat
-import tracemalloc
+import sys
 import zipfile
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from perclib.course.collect import archives, collect
 from perclib.errors import CourseError
 from tests.course.lms.tools import files_in, marks_of, notebook, submitted, unpacked, zipped
+from tests.tiny import run
 
 GOOD = {"amy_1_1_lesson.ipynb": notebook("A")}
 
@@ -80,7 +82,7 @@ def test_a_link_out_of_a_folder_is_refused_and_one_within_is_listed(course, tmp_
     (folder / "bob_2_2_lesson.ipynb").symlink_to("amy_1_1_lesson.ipynb")
     collect(course, "hw", folder)
     assert submitted(course)["2"] == {}
-    assert "a link (1)" in capsys.readouterr().err
+    assert "Left out (1): bob_2_2_lesson.ipynb\n    Why: a link." in capsys.readouterr().err
 
 
 def test_too_many_files_are_refused(course, tmp_path, monkeypatch):
@@ -91,28 +93,52 @@ def test_too_many_files_are_refused(course, tmp_path, monkeypatch):
     assert_refused(course, unpacked(tmp_path / "folder", files), "limit of 10 files")
 
 
-def peak_of(action):
-    tracemalloc.start()
-    try:
-        action()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+UNDER_A_CAP = """
+import resource, sys
+import psutil
+import perclib.course.collect
+from perclib.cli import main
+
+cap = psutil.Process().memory_info().vms + int(sys.argv[1])
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+print(*(main(["collect", "hw", download]) for download in sys.argv[2:]))
+"""
+ROOM = 64 * 2**20  # beyond what the imports take
 
 
-def test_an_endless_list_of_files_is_refused_before_it_is_read(tmp_path):
-    (tmp_path / "d.zip").write_bytes(zipped({f"{n}{'x' * 60_000}": "" for n in range(300)}))
+def listing(count):
+    """A zip whose list of files names its one file `count` times."""
+    archive = zipped({"a": ""})
+    start, end = archive.index(b"PK\1\2"), archive.index(b"PK\5\6")
+    index = archive[start:end] * count
+    size = len(index).to_bytes(4, "little")
+    return archive[:start] + index + archive[end : end + 12] + size + archive[end + 16 :]
 
-    def refused():
-        with pytest.raises(CourseError, match="list of files"):
-            archives.unpack(tmp_path / "d.zip", tmp_path)
 
-    assert peak_of(refused) < 2**20
+def understating(archive):
+    """Its one file claims a single byte."""
+    size = archive.rindex(b"PK\1\2") + 24
+    return archive[:size] + (1).to_bytes(4, "little") + archive[size + 4 :]
 
 
-def test_a_large_file_never_lies_in_memory_whole(tmp_path):
-    (tmp_path / "d.zip").write_bytes(zipped({"amy.ipynb": b"0" * 2**25}))
-    assert peak_of(lambda: archives.unpack(tmp_path / "d.zip", tmp_path)) < 2**23
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on address space")
+def test_refusals_and_a_large_file_fit_under_a_cap_on_memory(course, tmp_path):
+    large = zipped({"amy.ipynb": bytes(ROOM + 2**20)})
+    refused = {
+        **BAD,
+        "understating": (understating(large), "damaged"),
+        "many files": (listing(50_001), "limit of 50,000 files"),
+        "very many files": (listing(300_000), "limit of 50,000 files"),
+        "endless list": (listing(1_000_000), "list of files"),
+    }
+    downloads = {name: archive for name, (archive, _) in refused.items()} | {"large": large}
+    unpacked(tmp_path, downloads)
+    paths = [tmp_path / name for name in downloads]
+    result = run("python", "-c", UNDER_A_CAP, str(ROOM), *paths, cwd=course.root)
+    assert result.stdout.endswith("1 " * len(refused) + "0\n"), result.stderr
+    for name, (_, reason) in refused.items():
+        assert re.search(f"collect: {name} is refused: .*{reason}", result.stderr)
+    assert files_in(course.path("submitted")).keys() == {"amy/hw/lesson.ipynb"}
 
 
 def test_one_file_past_the_limit_is_listed(course, hand_in, monkeypatch):
