@@ -62,7 +62,7 @@ def _number(value: Any) -> float | None:
 
 
 class _GuardComparisons(ast.NodeTransformer):
-    """Pass both sides of each comparison, and what is given to assert_equal and its kin, by GUARD."""
+    """Pass the sides of each comparison, and the arguments of assert_equal and kin, by GUARD."""
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
         self.generic_visit(node)

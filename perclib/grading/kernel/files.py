@@ -1,7 +1,10 @@
 """Which files a confined kernel may read: the system's and Python's, less the private ones."""
 
+import os
+import pkgutil
 import sys
 from collections.abc import Iterator, Sequence
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 
 import perckit
@@ -22,6 +25,7 @@ def readable(private: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """What may be read, with all beneath it; and the folders that may only be listed.
 
     Landlock can only allow, so a folder with something private inside is allowed piece by piece.
+    If that folder is on Python's path, this also teaches `import` what it holds.
     """
     package = Path(perclib.__file__).resolve().parent
     hidden = [package, *(path.resolve() for path in private)]
@@ -30,19 +34,36 @@ def readable(private: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     prefixes = {Path(prefix) for prefix in (sys.prefix, sys.base_prefix)}
     needed = [prefix / part for prefix in prefixes for part in IN_A_PREFIX]
     needed += [Path(perckit.__file__).parent, *map(Path, SYSTEM.split())]
-    imports = [Path(entry).resolve() for entry in sys.path if entry]
+    imports = [Path(entry).resolve() for entry in sys.path if os.access(entry, os.F_OK)]
     needed += [path for path in imports if not any(map(path.is_relative_to, hidden))]
 
-    roots = {path.resolve() for path in needed if path.exists()}
+    roots = {path.resolve() for path in needed if os.access(path, os.F_OK)}
     whole = {piece for root in roots for piece in _around(root, hidden)}
-    listed = [path for path in imports if path.is_dir() and _lies_in(path, roots - whole)]
-    return sorted(whole), [path for path in listed if path not in hidden]
+    pieced = [path for path in imports if path.is_dir() and _lies_in(path, roots - whole)]
+    pieced = [path for path in pieced if path not in hidden]
+    # The right to list a folder would reach the folders beneath it.
+    listed = [path for path in pieced if not any(p.resolve().is_relative_to(path) for p in private)]
+    for entry in sys.path:
+        if Path(entry).resolve() in set(pieced) - set(listed):
+            sys.path_importer_cache[entry] = _Unlisted(entry)
+    return sorted(whole), listed
+
+
+class _Unlisted:
+    """Finds the modules of a folder on Python's path that a kernel may not list."""
+
+    def __init__(self, folder: str) -> None:
+        found = pkgutil.iter_modules([folder])
+        self._specs = {each.name: each.module_finder.find_spec(each.name, None) for each in found}
+
+    def find_spec(self, name: str, _: object = None) -> ModuleSpec | None:
+        return self._specs.get(name)
 
 
 def _around(path: Path, hidden: Sequence[Path]) -> Iterator[Path]:
     if not any(secret.is_relative_to(path) for secret in hidden):
         yield path
-    elif path not in hidden:
+    elif path not in hidden and os.access(path, os.R_OK | os.X_OK):
         for child in path.iterdir():
             # A rule on a link would open up its target, wherever that is.
             if not child.is_symlink():

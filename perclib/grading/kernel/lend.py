@@ -1,12 +1,13 @@
 """Put other definitions in the place of a student's."""
 
 import ast
+import sys
 from collections.abc import Sequence
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 
-def lend(source: str, names: Sequence[str], namespace: dict[str, Any]) -> None:
+def lend(source: str, names: Sequence[str], namespace: dict[str, Any], folder: str) -> None:
     """Take `names` ("train", "Perceptron.grad") from `source`, and leave all else as it is."""
     # The helpers of `source` stay in this copy, and the student's own keep their names.
     scope = dict(namespace)
@@ -18,7 +19,17 @@ def lend(source: str, names: Sequence[str], namespace: dict[str, Any]) -> None:
             _graft(scope[owner], method, namespace[owner])
             scope[owner] = namespace[owner]
         else:
+            theirs = namespace.get(owner)
+            # An answer that is imported from the student's own module is called there too.
+            for home in _modules_in(folder):
+                if owner in home and home[owner] is theirs:
+                    home[owner] = scope[owner]
             namespace[owner] = scope[owner]
+
+
+def _modules_in(folder: str) -> list[dict[str, Any]]:
+    homes = [vars(module) for module in sys.modules.values() if type(module) is ModuleType]
+    return [home for home in homes if str(home.get("__file__")).startswith(folder)]
 
 
 def _graft(model: type, method: str, onto: type) -> None:

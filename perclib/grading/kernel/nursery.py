@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from perclib.grading.kernel.confine import Confinement, libc
+from perclib.grading.kernel.memory import gather_into_huge_pages
 from perclib.grading.kernel.serve import serve
-from perclib.grading.kernel.warm import warm_kernel
+from perclib.grading.kernel.warm import new_kernel, warm_up
 from perclib.grading.kernel.wire import Wire
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
@@ -28,6 +29,8 @@ def main() -> None:
     groups: set[int] = set()
     try:
         _nurse(grader, workplace, groups)
+    except Exception as error:
+        grader.send({"error": repr(error)})
     finally:
         for group in groups:
             _end(group)
@@ -47,18 +50,22 @@ def _nurse(grader: Wire, workplace: Path, groups: set[int]) -> None:
         return
     # Collecting while libraries load is wasted, and in a kernel it would copy their pages.
     gc.disable()
-    kernel = warm_kernel(setup["modules"])
+    kernel = new_kernel()
+    warm_up(kernel, setup["modules"])
     gc.freeze()
     gc.enable()
+    gather_into_huge_pages()
     # Adopt and reap what kernels leave behind.
     libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, _reap)
     grader.send({"confined": True})
 
     for request, descriptors in requests:
-        if "end" in request:
-            _end(request["end"])
-            groups.discard(request["end"])
+        if "folder" not in request:
+            # Without "end", the grader only wants a sign of life.
+            if request.get("end") in groups:
+                _end(request["end"])
+                groups.remove(request["end"])
             grader.send({})
         elif pid := os.fork():
             groups.add(pid)
@@ -91,6 +98,13 @@ def _become_kernel(kernel: Any, confinement: Confinement, descriptor: int, folde
         serve(kernel, wire, folder)
     finally:
         os._exit(1)
+
+
+def _reap(*_: object) -> None:
+    """Ignoring the signal would reap too, but hide the kernels' CPU time from `time`."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
 
 
 def _end(group: int) -> None:

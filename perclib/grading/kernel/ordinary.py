@@ -10,7 +10,7 @@ from contextlib import suppress
 import psutil
 
 from perclib.grading.kernel.serve import serve
-from perclib.grading.kernel.warm import warm_kernel
+from perclib.grading.kernel.warm import load, new_kernel
 from perclib.grading.kernel.wire import Wire
 
 
@@ -20,7 +20,8 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     wire = Wire(socket.create_connection(("127.0.0.1", setup["port"])))
     wire.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    kernel = warm_kernel(setup["modules"])
+    kernel = new_kernel()
+    load(setup["modules"])
     threading.Thread(target=_end_with_grader, args=[lifeline], daemon=True).start()
     wire.send({"token": setup["token"], "pid": os.getpid()})
     serve(kernel, wire, setup["folder"])

@@ -22,6 +22,10 @@ class Outlet(Session):
     _owner = 0
     _room = 0
 
+    @property
+    def is_muted(self) -> bool:
+        return self._wire is None
+
     def capture(self) -> None:
         """Take over the standard streams, those of subprocesses and C libraries included."""
         sys.stdout, sys.stderr = _Stream("stdout", self), _Stream("stderr", self)

@@ -6,6 +6,7 @@ import random
 import socket
 import sys
 import tempfile
+import traceback
 from contextlib import suppress
 from types import FrameType
 from typing import Any, NoReturn
@@ -44,6 +45,13 @@ def _settle(kernel: Any, folder: str) -> None:
             getattr(sys.modules[module], seed)(0)
 
 
+def _failing_line(shell: Any) -> int | None:
+    """The line of the last cell at which it stopped, if it began to run."""
+    error = shell.last_execution_result.error_in_exec
+    steps = traceback.walk_tb(error.__traceback__ if error else None)
+    return next((line for frame, line in steps if frame.f_globals is shell.user_ns), None)
+
+
 class _Server:
     """Each method named in a request's "do" returns the reply."""
 
@@ -68,19 +76,26 @@ class _Server:
         os._exit(0)
 
     def cell(self, source: str) -> Message:
+        shell = self.kernel.shell
+        # A traceback takes longer to set in type than most cells take to run.
+        if self.kernel.session.is_muted:
+            shell.showtraceback = lambda *_, **__: None
         try:
             # With no event loop running, the kernel's coroutine finishes in one step.
             self.kernel.do_execute(source, silent=False).send(None)
         except StopIteration as finished:
             if finished.value["status"] != "ok":
-                return {"error": finished.value["ename"], "message": finished.value["evalue"][:300]}
+                failure = {"error": finished.value["ename"], "line": _failing_line(shell)}
+                return failure | {"message": finished.value["evalue"][:300]}
+        finally:
+            vars(shell).pop("showtraceback", None)
         return {}
 
     def test(self, source: str) -> Message:
         return run_test(self.kernel.shell, source)
 
     def lend(self, source: str, names: list[str]) -> Message:
-        lend(source, names, self.kernel.shell.user_ns)
+        lend(source, names, self.kernel.shell.user_ns, self.folder)
         return {}
 
     def observe(self, case: str, names: list[str], trace: bool) -> Message:

@@ -19,7 +19,8 @@ INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 
 # Libraries load much of themselves on first use. Each line runs if its library has been imported.
 REHEARSALS = {
-    "perckit.data": "import perckit.data, sklearn.datasets, sklearn.model_selection",
+    "perckit": "from perckit.checking.key import public_keys; public_keys()",
+    "perckit.data": "import perckit.data; perckit.data.toy_split()",
     "torch": """
 import torch
 weights = torch.zeros(2, dtype=torch.float64, requires_grad=True)
@@ -48,20 +49,32 @@ picture.show()
 }
 
 
-def warm_kernel(modules: Iterable[str]) -> Any:
-    """A kernel with `modules` imported, an empty namespace, and no thread or socket of its own."""
+def load(modules: Iterable[str]) -> None:
     grader = os.getppid()
-    kernel = _new_kernel()
-    for module in modules:
+    # NumPy loads this one on first use, too late for it to be seeded.
+    for module in ("numpy.random", *modules):
         # What is not installed fails in the notebook, where the instructor can see it.
         with suppress(Exception):
             import_module(module)
         if os.getppid() != grader:
             sys.exit()
+
+
+def warm_up(kernel: Any, modules: Iterable[str]) -> None:
+    """Leaves the kernel's namespace empty."""
+    load(modules)
+    if "torch" in sys.modules:
+        _drop_profiler_labels()
     for module, code in REHEARSALS.items():
         if module in sys.modules:
             kernel.shell.run_cell(f"exec({code!r}, {{}})")
-    return kernel
+
+
+def _drop_profiler_labels() -> None:
+    """A quarter of a small training step goes on naming its parts, for a profiler that is off."""
+    label = import_module("torch.profiler").record_function
+    label.__enter__ = lambda self: self
+    label.__exit__ = lambda *_: None
 
 
 def forget_perclib() -> None:
@@ -74,7 +87,8 @@ def forget_perclib() -> None:
     sys.modules["perclib"] = None  # type: ignore[assignment]
 
 
-def _new_kernel() -> Any:
+def new_kernel() -> Any:
+    """One with no thread or socket of its own, so that it can be forked."""
     # Nobody will attach a debugger, and it is slow to load.
     sys.modules["debugpy"] = None  # type: ignore[assignment]
     config = Config({"HistoryManager": {"enabled": False}})

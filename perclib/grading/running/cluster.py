@@ -45,9 +45,10 @@ def run_on_cluster(
     at_once: int | None,
     private: Sequence[Path],
     limits: Limits,
+    keys: Path | None,
 ) -> Iterator[Outcome]:
     with _connect(address) as client:
-        plan = Plan.of(sources, catalogue)
+        plan = Plan.of(sources, catalogue, keys)
         run = _Run(uuid.uuid4().hex, plan, libraries(sources), list(private), limits)
         try:
             yield from _outcomes(client, jobs, run, at_once)

@@ -26,7 +26,9 @@ class Examination:
         self.trouble: Trouble | None = None
         self.ready_made = False
         self._sitting = sitting
-        self._twin = sitting.copy()
+        # Reading a value has no effect to keep from the notebook, and no input to hide.
+        is_only_read = all(case.code.isidentifier() for case in (*key.cases, *key.steps))
+        self._twin = None if is_only_read else sitting.copy()
         self._last: Observation | None = None
         self._seen = self._observe(key.cases[: key.shown], trace=True)
         astray = not all(

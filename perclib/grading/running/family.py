@@ -19,7 +19,6 @@ BLOCK = 4096
 class Family:
     """A kernel, the copies that the grader has asked of it, and strays: all else that it starts."""
 
-    can_copy = False
     listener: int | None = None
 
     def __init__(self, pid: int, folder: Path, limits: Limits, end: Callable[[], None]) -> None:
@@ -85,8 +84,6 @@ class Family:
 class ConfinedFamily(Family):
     """A process group that nothing can leave, and that grows only with the grader's consent."""
 
-    can_copy = True
-
     def __init__(
         self, pid: int, folder: Path, limits: Limits, end: Callable[[], None], listener: int
     ) -> None:
@@ -94,12 +91,12 @@ class ConfinedFamily(Family):
 
         self.listener = listener
         self._requests = Listener(listener)
-        self._has_forked = False
+        self._processes_ever = 1
         super().__init__(pid, folder, limits, end)
 
     def strays(self) -> list[psutil.Process]:
         found = []
-        for pid in psutil.pids() if self._has_forked else ():
+        for pid in psutil.pids() if self._processes_ever > len(self.kernels) else ():
             with suppress(OSError, psutil.Error):
                 if pid not in self.kernels and os.getpgid(pid) == self._leader.pid:
                     found.append(psutil.Process(pid))
@@ -108,8 +105,8 @@ class ConfinedFamily(Family):
     def admit(self) -> bool:
         from seccompy.notify import RespFlag
 
-        self._has_forked = True
         room = len(self.strays()) < self.limits.processes
+        self._processes_ever += 1
         # The process that asked may have died since.
         with suppress(OSError):
             request = self._requests.recv()

@@ -27,6 +27,7 @@ class Reply:
     trouble: Trouble | None = None
     stuck_in: str | None = None  # the function that used up the time
     seconds: float = 0.0
+    resumed: bool = False  # the cell raised, and statements below the error were run
 
 
 class Kernel:

@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from perclib.errors import CourseError
 from perclib.grading.kernel.wire import Message, Wire
 from perclib.grading.running.family import ConfinedFamily, Family
 from perclib.grading.running.kernel import Kernel
@@ -42,9 +43,13 @@ def can_confine() -> bool:
     """Whether it is worth trying. The warm parent has the last word."""
     if sys.platform == "linux":
         import landlockpy
+        import seccompy
 
+        # The last call fails on a processor whose system calls seccompy does not know.
         with suppress(OSError):
-            return landlockpy.supported()
+            return (
+                landlockpy.supported() and seccompy.supported() and seccompy.syscall_nr("exit") > 0
+            )
     return False
 
 
@@ -53,6 +58,7 @@ class Launcher:
 
     def __init__(self, modules: Sequence[str], private: Sequence[Path], limits: Limits) -> None:
         self.limits = limits
+        self.revivals = 0
         self._modules = list(modules)
         self._private = [str(path.resolve()) for path in private]
         self._lock = threading.RLock()
@@ -67,18 +73,26 @@ class Launcher:
         """Waits until the warm parent is ready."""
         with self._lock:
             if self._confined is None:
-                self._confined = bool(next(self._replies, ({}, []))[0].get("confined"))
+                self._confined = self._warmed_up()
             return self._confined
+
+    def revive(self) -> None:
+        """Replace the warm parent if it has died."""
+        with self._lock:
+            if not self._closed and self.confined:
+                try:
+                    self._ask({})
+                except (OSError, StopIteration):
+                    self.revivals += 1
+                    self._shut()
+                    self._open()
+                    self._warmed_up()
 
     def start(self, files: Mapping[str, bytes]) -> Kernel:
         """A new kernel, in a new folder that holds `files`."""
         with self._lock:
             if self._closed:
                 raise RuntimeError("grading has been stopped")
-            if self.confined and self._nursery and self._nursery.poll() is not None:
-                self._shut()
-                self._open()
-                next(self._replies)
             self._workplace.mkdir(mode=0o700, exist_ok=True)
             folder = Path(tempfile.mkdtemp(dir=self._workplace))
         for name, content in files.items():
@@ -106,6 +120,16 @@ class Launcher:
             self._wire = Wire(ours)
             self._replies = self._wire.trusted()
             self._wire.send({"modules": self._modules, "private": self._private})
+
+    def _warmed_up(self) -> bool:
+        """A parent that has failed is no reason to run anything unconfined."""
+        reply: Message = {}
+        with suppress(OSError, StopIteration):
+            reply, _ = next(self._replies)
+        if "confined" not in reply:
+            cause = reply.get("error", "it was killed or crashed, perhaps for lack of memory")
+            raise CourseError(f"The process that starts kernels could not warm up: {cause}.")
+        return bool(reply["confined"])
 
     def _shut(self) -> None:
         if self._nursery:

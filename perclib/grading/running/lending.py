@@ -1,27 +1,29 @@
 """Mark later exercises on their own merits, by lending model answers to earlier ones."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 
 from perclib.grading.job import Job
 from perclib.grading.running.examination import Examination
-from perclib.grading.running.plan import Plan, Question, flags, is_students, is_test
+from perclib.grading.running.plan import Plan, Question, flags, is_students
 from perclib.grading.running.sitting import Sitting
 
 
 def second_chances(
-    job: Job, plan: Plan, failed: Sequence[str], sitting: Sitting
+    job: Job, plan: Plan, failed: Collection[str], to_lend: Collection[str], sitting: Sitting
 ) -> dict[str, Examination]:
-    """Examine again each of `failed` that an earlier one may have spoilt.
+    """Examine again each of `failed` that an earlier one of `to_lend` may have spoilt.
 
     No output is kept, and an exercise's own model answer comes only after its examination. An
     instructor's own asserts get no second chance, since they may be tests of what is lent.
     """
-    questions = [plan.questions[name] for name in failed]
+    questions = [question for cell in job.notebook.cells if (question := plan.question(cell))]
     waiting = {
         question.key.name
         for place, question in enumerate(questions)
-        if any(_may_rely_on(question, earlier, job) for earlier in questions[:place])
+        for earlier in questions[:place]
+        if question.key.name in failed and earlier.key.name in to_lend
+        if _may_rely_on(question, earlier, job)
     }
     examinations = {}
     lent: list[Question] = []
@@ -31,19 +33,17 @@ def second_chances(
                 break
             question = plan.question(cell)
             if not question:
-                sitting.run("test" if is_test(cell) else "cell", cell.source)
+                sitting.run(cell)
                 # The student's cell may have defined a failed answer anew.
                 due = lent if is_students(cell) else []
-            elif question.key.name in failed:
+            else:
                 if question.key.name in waiting:
                     waiting.remove(question.key.name)
                     examinations[question.key.name] = examination = Examination(question, sitting)
                     examination.finish()
-                lent.append(question)
-                due = [question]
-            else:
-                due = []
-            for model in due:
+                due = [question] if question.key.name in to_lend else []
+                lent += due
+            for model in due if waiting else ():
                 sitting.lend(model.model, model.defines)
     return examinations
 

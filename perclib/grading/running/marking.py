@@ -2,11 +2,13 @@
 
 The notebook runs once with the student's code alone, and those outputs are kept. If an exercise
 fails after an earlier one has, the notebook runs again, unseen, with model answers lent.
+If it still fails, in no known way, it gets a last run with the model answers to all before it.
 """
 
+from collections.abc import Collection
 from copy import deepcopy
 
-from nbformat import NotebookNode, v4
+from nbformat import NotebookNode
 
 from perckit.checking.judge import Verdict
 from perckit.checking.render import headline, verdict_bundle
@@ -17,7 +19,7 @@ from perclib.grading.running.kernel import Reply
 from perclib.grading.running.launch import Launcher
 from perclib.grading.running.lending import disarm, second_chances
 from perclib.grading.running.limits import Trouble
-from perclib.grading.running.outputs import Outputs, error_output
+from perclib.grading.running.outputs import Outputs, error_output, output
 from perclib.grading.running.plan import Plan, flags, is_test, ready_made_names_in_answers
 from perclib.grading.running.sitting import Sitting
 
@@ -46,13 +48,19 @@ class Marking:
         first = self._run_as_handed_in()
         verdicts = {name: examination.verdict() for name, examination in first.items()}
         failed = [name for name, verdict in verdicts.items() if verdict.status != "right"]
-        second = second_chances(
-            self._job, self._plan, failed, Sitting(self._launcher, self._job.files, self._suspects)
-        )
+        second = self._examine_again(failed, to_lend=failed)
         for name, examination in second.items():
             verdicts[name] = examination.verdict_after(first[name])
             if verdicts[name].status == "right":
                 self._notes.append(f"{name} is right once the earlier exercises are put right.")
+        # An earlier answer can pass its own test and still differ: a list for an array, say.
+        unexplained = [
+            n for n in failed if verdicts[n].status == "wrong" and _is_vague(verdicts[n])
+        ]
+        for name, examination in self._examine_again(unexplained, to_lend=first).items():
+            if (verdict := examination.verdict_after(first[name])).status == "right":
+                verdicts[name], second[name] = verdict, examination
+                self._notes.append(f"{name} is right with the model answers to earlier exercises.")
         for name, examination in (first | second).items():
             if examination.trouble and verdicts[name].status != "right":
                 self._report(name, examination.trouble, graded=True)
@@ -64,6 +72,10 @@ class Marking:
                 )
         tests = [self._test_result(c, verdicts) for c in self._notebook.cells if is_test(c)]
         return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
+
+    def _examine_again(self, failed: list[str], to_lend: Collection[str]) -> dict[str, Examination]:
+        sitting = Sitting(self._launcher, self._job.files, self._suspects)
+        return second_chances(self._job, self._plan, failed, to_lend, sitting)
 
     def _run_as_handed_in(self) -> dict[str, Examination]:
         examinations = {}
@@ -92,15 +104,17 @@ class Marking:
 
     def _run_cell(self, cell: NotebookNode, sitting: Sitting) -> None:
         self._outputs.begin(cell)
-        reply = sitting.run("test" if is_test(cell) else "cell", cell.source, self._outputs.add)
+        reply = sitting.run(cell, self._outputs.add)
         name = f"Cell {flags(cell).get('grade_id', f'[{cell.execution_count}]')}"
         if self._outputs.overflowed:
             text = f"\n{self._report(name, Trouble.OUTPUT)}\n"
-            cell.outputs.append(v4.new_output("stream", name="stdout", text=text))
+            cell.outputs.append(output("stream", name="stdout", text=text))
         if reply.trouble:
             text = self._report(name, reply.trouble, graded=is_test(cell))
             cell.outputs = [out for out in cell.outputs if out.get("ename") != "TookTooLong"]
             cell.outputs.append(error_output("Stopped", text))
+        if reply.resumed:
+            self._notes.append(f"{name} raised an error. What it defines below that was still run.")
         if is_test(cell):
             self._scores[flags(cell)["grade_id"]] = self._score(name, cell, reply)
 
@@ -108,7 +122,7 @@ class Marking:
         """As nbgrader would, except that a warning is harmless and a NumPy number is a number."""
         points = float(flags(cell)["points"])
         if reply.trouble or reply.content.get("passed") is not True:
-            if not any(output.output_type == "error" for output in cell.outputs):
+            if not any(out.output_type == "error" for out in cell.outputs):
                 cell.outputs.append(error_output("Failed", f"{name} did not run to its end."))
             return 0.0
         credit = reply.content.get("credit")
@@ -134,12 +148,19 @@ class Marking:
             points = float(flags(cell)["points"])
             return _result(self._job, cell, self._scores.get(flags(cell)["grade_id"], points))
         verdict = verdicts[question.key.name]
-        cell.outputs = [v4.new_output("display_data", verdict_bundle(verdict, offer_hint=False))]
+        cell.outputs = [
+            output("display_data", data=verdict_bundle(verdict, offer_hint=False), metadata={})
+        ]
         if verdict.status != "right":
             cell.outputs.append(error_output("NotYet", headline(verdict)))
         answers = [c.source for c in self._code if flags(c).get("grade_id") == question.answer_cell]
         score = float(flags(cell)["points"]) * (verdict.status == "right")
         return _result(self._job, cell, score, verdict, "".join(answers))
+
+
+def _is_vague(verdict: Verdict) -> bool:
+    """Whether no mistake in the exercise itself is known to give these results."""
+    return verdict.mistake in (None, "wrong-shape")
 
 
 def _result(

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from nbformat import NotebookNode, ValidationError, v4
+from nbformat import NotebookNode, ValidationError, from_dict, v4
 
 from perclib.grading.kernel.wire import Message
 from perclib.grading.running.limits import MB, Limits
@@ -51,9 +51,13 @@ class Outputs:
             return
         content = json.loads(text)
         outputs = self._cell.outputs
-        if kind == "stream" and outputs and outputs[-1].get("name") == content["name"]:
-            outputs[-1].text += content["text"]
+        if kind == "stream":
+            name = "stderr" if content["name"] == "stderr" else "stdout"
             self._spend(len(content["text"].encode()))
+            if not outputs or outputs[-1].get("name") != name:
+                outputs.append(output("stream", name=name, text=""))
+                self._spend(len(json.dumps(outputs[-1])))
+            outputs[-1].text += content["text"]
             return
         self._spend(len(text))
         content.get("data", {}).pop(WIDGET, None)
@@ -61,14 +65,14 @@ class Outputs:
             content["execution_count"] = self._cell.execution_count
         updates = kind == "update_display_data"
         header = {"msg_type": "display_data" if updates else kind}
-        output = v4.output_from_msg({"header": header, "content": content})
+        checked = v4.output_from_msg({"header": header, "content": content})
         display = (content.get("transient") or {}).get("display_id")
         if updates:
-            self._displays[display].update(output)
+            self._displays[display].update(checked)
         else:
-            outputs.append(output)
+            outputs.append(checked)
             if display and kind == "display_data":
-                self._displays[display] = output
+                self._displays[display] = checked
 
     def _spend(self, size: int) -> None:
         self._room -= size
@@ -82,9 +86,14 @@ class Outputs:
         self._clear_next = False
 
 
+def output(kind: str, **fields: object) -> NotebookNode:
+    """For fields that are known to be valid: nbformat's check costs more than many a cell."""
+    made: NotebookNode = from_dict({"output_type": kind, **fields})
+    return made
+
+
 def error_output(name: str, text: str) -> NotebookNode:
-    output: NotebookNode = v4.new_output("error", ename=name, evalue=text, traceback=[text])
-    return output
+    return output("error", ename=name, evalue=text, traceback=[text])
 
 
 def _is_shallow(value: Any, depth: int) -> bool:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from nbformat import NotebookNode
 
@@ -10,6 +11,7 @@ from perckit.checking.key import Key
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import HIDDEN_CALL, defined, exercise_cells, parse
 from perclib.grading.running.delegation import ready_made_names
+from perclib.grading.running.stored_keys import hidden_key
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Plan:
     ready_made_allowed: bool  # the instructor's own answers use scikit-learn's linear models
 
     @classmethod
-    def of(cls, sources: Sequence[NotebookNode], catalogue: Catalogue) -> "Plan":
+    def of(cls, sources: Sequence[NotebookNode], catalogue: Catalogue, keys: Path | None) -> "Plan":
         questions = {}
         for source in sources:
             found = exercise_cells(source, catalogue)
@@ -38,7 +40,7 @@ class Plan:
                 name, defines = cells.exercise.name, cells.exercise.defined
                 statements = defined(cells.answer.source)
                 questions[name] = Question(
-                    catalogue.key(name, hidden=True),
+                    hidden_key(catalogue, name, keys),
                     flags(cells.answer)["grade_id"],
                     defines,
                     _without(cells.answer.source, everything - set(defines), defines),

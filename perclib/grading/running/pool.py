@@ -23,6 +23,7 @@ def run_jobs(
     scheduler: str | None = None,
     private: Sequence[Path] = (),
     limits: Limits | None = None,
+    keys: Path | None = None,
 ) -> Iterator[Outcome]:
     """An outcome for each job, in the order in which they finish.
 
@@ -38,7 +39,7 @@ def run_jobs(
         from perclib.grading.running.cluster import run_on_cluster
 
         yield from run_on_cluster(
-            jobs, sources, catalogue, scheduler, workers, private, limits or Limits()
+            jobs, sources, catalogue, scheduler, workers, private, limits or Limits(), keys
         )
         return
 
@@ -46,7 +47,7 @@ def run_jobs(
     # The threads only wait on kernels. The runner closes first, which frees them on Ctrl-C.
     with (
         ThreadPoolExecutor(workers) as threads,
-        Runner(sources, catalogue, private=private, limits=limits) as runner,
+        Runner(sources, catalogue, private=private, limits=limits, keys=keys) as runner,
     ):
         running: set[Future[Outcome]] = set()
         while running := running | {

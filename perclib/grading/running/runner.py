@@ -34,6 +34,8 @@ class Runner:
     private : sequence of Path
         Folders that students' code must never read.
     limits : Limits, optional
+    keys : Path, optional
+        A private folder in which to keep the exercises' expected results between runs.
     """
 
     def __init__(
@@ -43,11 +45,12 @@ class Runner:
         *,
         private: Sequence[Path] = (),
         limits: Limits | None = None,
+        keys: Path | None = None,
     ) -> None:
         # First, so that it warms up while the keys are computed.
         self._launcher = Launcher(libraries(sources), private, limits or Limits())
         try:
-            self._plan = Plan.of(sources, catalogue)
+            self._plan = Plan.of(sources, catalogue, keys)
             if not self._launcher.confined:
                 warn_unconfined()
         except BaseException:
@@ -69,10 +72,17 @@ class Runner:
 
 def mark(job: Job, plan: Plan, launcher: Launcher) -> Outcome:
     """Whatever goes wrong with one job, the rest of the class is graded."""
-    try:
-        return Marking(job, plan, launcher).outcome()
-    except Exception as error:
-        return failure(job, f"the grader met {error!r}.")
+    for _ in range(2):
+        before = launcher.revivals
+        try:
+            outcome = Marking(job, plan, launcher).outcome()
+        except Exception as error:
+            outcome = failure(job, f"the grader met {error!r}.")
+        # Kernels die with their parent, and no student is to pay for that.
+        launcher.revive()
+        if launcher.revivals == before:
+            return outcome
+    return failure(job, "the process that starts kernels was killed twice.")
 
 
 @cache

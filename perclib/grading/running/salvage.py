@@ -1,26 +1,41 @@
-"""What can be saved of a cell that passed a limit or ended its kernel."""
+"""What can be saved of a cell that did not run to its end."""
 
 import ast
 
 from perclib.exercises.cells import parse
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+DEFINE_NOTHING = (ast.Expr, ast.Assert, ast.Raise, ast.Delete, ast.Pass)
 ARRAYS = ("np.array", "np.asarray", "torch.tensor")
 
 
 def definitions(source: str) -> list[str]:
-    """The statements that define something at next to no cost."""
+    """For a cell that passed a limit: the statements that define something at next to no cost."""
+    return [ast.unparse(statement) for statement in parse(source).body if _is_cheap(statement)]
+
+
+def below_error(source: str, line: int, *, is_answer: bool) -> list[str]:
+    """For a cell that raised at `line`: the statements below it that are still worth running."""
+    # IPython numbers lines from the first that is not blank.
+    while (first := source.partition("\n"))[1] and not first[0].strip():
+        source = first[2]
+    statements = parse(source).body
+    below = [statement for statement in statements if statement.lineno > line]
+    reached = statements[: len(statements) - len(below)]
+    # A cell that ends itself, as a blank answer does, is meant to stop there.
+    if not reached or isinstance(reached[-1], ast.Raise):
+        return []
     return [
         ast.unparse(statement)
-        for statement in parse(source).body
-        if isinstance(statement, DEFINITIONS) or _is_plain_assignment(statement)
+        for statement in below
+        if _is_cheap(statement) or (is_answer and not isinstance(statement, DEFINE_NOTHING))
     ]
 
 
-def _is_plain_assignment(statement: ast.stmt) -> bool:
-    """Of a literal, an array of literals, or a lambda."""
+def _is_cheap(statement: ast.stmt) -> bool:
+    """A definition, or the assignment of a literal, an array of literals, or a lambda."""
     if not isinstance(statement, ast.Assign | ast.AnnAssign) or not statement.value:
-        return False
+        return isinstance(statement, DEFINITIONS)
     value = statement.value
     if isinstance(value, ast.Call) and value.args and ast.unparse(value.func) in ARRAYS:
         value = value.args[0]

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping
 from typing import Self
 
+from nbformat import NotebookNode
+
 from perclib.grading.kernel.wire import Message
 from perclib.grading.running.kernel import Kernel, Reply
 from perclib.grading.running.launch import Launcher
 from perclib.grading.running.limits import Trouble, trouble_behind
-from perclib.grading.running.salvage import definitions
+from perclib.grading.running.plan import flags, is_students, is_test
+from perclib.grading.running.salvage import below_error, definitions
 
 SECONDS_FOR_A_START = 5
 
@@ -38,17 +41,28 @@ class Sitting:
     def is_over(self) -> bool:
         return self._seconds > self.limits.notebook_seconds
 
-    def run(self, do: str, source: str, show: Callable[[Message], None] | None = None) -> Reply:
-        """Run a "cell" or a "test"."""
-        reply = self.ask(None, do, {"source": source}, show)
+    def run(self, cell: NotebookNode, show: Callable[[Message], None] | None = None) -> Reply:
+        """A right answer beside a statement that goes wrong is still a right answer."""
+        do = "test" if is_test(cell) else "cell"
+        reply = self.ask(None, do, {"source": cell.source}, show)
         if reply.trouble in (None, Trouble.REFUSED):
-            self._history.append((do, {"source": source}))
+            self._history.append((do, {"source": cell.source}))
+            if is_students(cell) and isinstance(line := reply.content.get("line"), int):
+                rest = below_error(cell.source, line, is_answer=bool(flags(cell)))
+                reply.resumed = self._run_each(rest)
         elif do == "cell":
-            # A right answer beside a call that goes wrong is still a right answer.
-            for statement in definitions(source):
-                if self.ask(None, "cell", {"source": statement}).trouble is None:
-                    self._history.append(("cell", {"source": statement}))
+            self._run_each(definitions(cell.source))
         return reply
+
+    def _run_each(self, statements: list[str]) -> bool:
+        """Whether any of them ran to its end."""
+        ran = False
+        for statement in statements:
+            reply = self.ask(None, "cell", {"source": statement})
+            if reply.trouble is None:
+                self._history.append(("cell", {"source": statement}))
+                ran |= "error" not in reply.content
+        return ran
 
     def lend(self, source: str, names: list[str]) -> None:
         arguments = {"source": source, "names": names}

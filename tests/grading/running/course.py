@@ -15,9 +15,9 @@ from perclib.grading.running.launch import can_confine
 
 SECRET = 73190
 LIMITS = Limits(
-    cell_seconds=1.5,
-    case_seconds=1,
-    stuck_again_seconds=0.2,
+    cell_seconds=1,
+    case_seconds=0.5,
+    stuck_again_seconds=0.1,
     memory_mb=200,
     processes=6,
     file_mb=2,

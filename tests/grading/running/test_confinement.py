@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +12,10 @@ import psutil
 import pytest
 
 import perclib
-from tests.grading.running.course import confined, job, lost, printed, scratch
+from perclib.errors import CourseError
+from perclib.grading.running import Runner
+from perclib.grading.running.outputs import Outputs
+from tests.grading.running.course import CATALOGUE, PLAIN, confined, job, lost, printed, scratch
 
 pytestmark = confined
 
@@ -78,13 +82,26 @@ def test_its_own_folder_works_and_is_nobody_elses(runner):
     assert not Path(folder).exists()
 
 
+def test_a_classmate_who_is_being_graded_at_the_same_time_cannot_be_read(runner):
+    classmate = runner._launcher.start({"answer.py": b"42"})
+    try:
+        path = Path(psutil.Process(min(classmate.family.kernels)).cwd())
+        (file,) = path.rglob("answer.py")
+        assert results(runner, f"open({str(file)!r})") == ["PermissionError"]
+    finally:
+        classmate.kill()
+        classmate.family.close()
+
+
 def test_pip_changes_nothing(runner):
     (said,) = results(runner, "%pip install ./some-package.zip")
     assert "neither installed nor removed" in said
 
 
 def test_the_instructors_environment_is_not_inherited(runner):
-    (environment,) = results(runner, "import os; print(os.environ, open('/proc/self/environ').read())")
+    (environment,) = results(
+        runner, "import os; print(os.environ, open('/proc/self/environ').read())"
+    )
     assert "PATH" in environment
     assert "instructors-secret" not in environment
 
@@ -146,8 +163,8 @@ GRADER = """
 from perclib.grading.running import Runner, sitting
 from tests.grading.running.course import CATALOGUE, scratch
 run = sitting.Sitting.run
-def announced(self, do, source, show):
-    return run(self, do, source, lambda message: print(flush=True))
+def announced(self, cell, show):
+    return run(self, cell, lambda message: print(flush=True))
 sitting.Sitting.run = announced
 busy = "import subprocess; subprocess.Popen(['sleep', '600']); print(); sum(range(10**15))"
 Runner([], CATALOGUE).run(scratch(busy))
@@ -172,3 +189,66 @@ def test_grading_goes_on_if_the_warm_parent_is_killed(runner):
     assert process.ppid() == os.getpid()
     process.kill()
     assert lost(runner.run(job())) == []
+
+
+def test_a_notebook_whose_warm_parent_dies_under_it_is_run_again(runner, monkeypatch):
+    (parent,) = results(runner, "import os; print(os.getppid())")
+    victims = [psutil.Process(int(parent))]
+    # At the first print, which comes in the middle of a test.
+    monkeypatch.setattr(Outputs, "add", lambda *_: victims and victims.pop().kill())
+    half = "import time\ndef half(x):\n    print(x)\n    time.sleep(0.2)\n    return x / 2"
+    outcome = runner.run(job(PLAIN, half=half))
+    assert (victims, lost(outcome), outcome.notes) == ([], [], [])
+
+
+def test_a_warm_parent_that_fails_stops_the_grader_and_nothing_runs_unconfined(
+    tmp_path, monkeypatch
+):
+    (tmp_path / "fatal.py").write_text("import os; os._exit(1)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(CourseError, match="could not warm up"):
+        Runner([scratch("import fatal").notebook], CATALOGUE)
+
+
+AS_NOBODY = """
+import os, socket, sys
+from pathlib import Path
+from perclib.grading.kernel.confine import Confinement
+if os.getuid() == 0:
+    os.setgroups([]), os.setgid(65534), os.setuid(65534)
+root = Path(sys.argv[1])
+(root / "own").mkdir()
+(root / "answers").write_text("42")
+server = socket.create_server(("127.0.0.1", 0))
+if not (bystander := os.fork()):
+    server.accept()
+    os._exit(0)
+attempts = [
+    lambda: (root / "own" / "work").write_text(""),
+    lambda: (root / "answers").read_text(),
+    lambda: (root / "other").write_text(""),
+    lambda: socket.socket().connect(server.getsockname()),
+    lambda: os.kill(bystander, 0),
+]
+if confined := os.fork():
+    os.waitpid(confined, 0)
+    socket.socket().connect(server.getsockname())
+    os.wait()
+else:
+    Confinement([root]).enter(str(root / "own"))
+    for attempt in attempts:
+        try:
+            attempt()
+            print("done", flush=True)
+        except PermissionError:
+            print("refused", flush=True)
+    os._exit(0)
+"""
+
+
+def test_confinement_needs_no_root():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o777)
+        command = [sys.executable, "-c", AS_NOBODY, folder]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.stdout.split() == ["done", *["refused"] * 4], done.stderr

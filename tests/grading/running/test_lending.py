@@ -45,6 +45,21 @@ def test_no_exercise_profits_from_its_own_model_answer(runner):
     assert "double" in lost(runner.run(job(double=circular)))
 
 
+def test_a_later_answer_does_not_pay_for_the_style_of_an_earlier_right_one(runner):
+    double = "def double(x):\n    return np.float32(2 * x)"
+    quadruple = "def quadruple(x):\n    return double(x) << 1"
+    outcome = runner.run(job(double=double, quadruple=quadruple))
+    assert lost(outcome) == []
+    assert "quadruple is right with the model answers to earlier exercises." in outcome.notes
+    assert "quadruple" in lost(runner.run(job(double=double, quadruple=f"{quadruple} << 1")))
+
+
+def test_a_wrong_answer_in_the_students_own_module_is_replaced_there(runner):
+    files = {"mine.py": f"{TRIPLES}\n{MODEL['quadruple']}".encode()}
+    imports = {name: f"from mine import {name}" for name in ("double", "quadruple")}
+    assert lost(runner.run(job(files=files, **imports))) == ["double"]
+
+
 @confined
 def test_a_model_answer_cannot_be_printed_into_feedback(runner):
     spy = """

@@ -1,10 +1,12 @@
 """Past a limit only that exercise is lost, and the note says which limit."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from tests.grading.running.course import (
+    LIMITS,
     MODEL,
     PLAIN,
     confined,
@@ -64,7 +66,9 @@ def test_a_cell_past_a_limit_keeps_its_definitions_and_those_above(runner, ruin)
     assert limit in note
 
 
-@pytest.mark.parametrize("code", ["exit()", "quit()", "raise SystemExit", "raise KeyboardInterrupt"])
+@pytest.mark.parametrize(
+    "code", ["exit()", "quit()", "raise SystemExit", "raise KeyboardInterrupt"]
+)
 def test_leaving_in_an_answer_costs_only_its_exercise(runner, code):
     assert lost(runner.run(job(double=f"def double(x):\n    {code}"))) == ["double"]
 
@@ -78,7 +82,7 @@ def test_an_endless_loop_is_diagnosed_with_its_line(runner):
 def test_an_endless_loop_is_paid_for_once_in_an_instructors_own_tests(runner):
     outcome = runner.run(job(PLAIN, half="def half(x):\n    while True: pass"))
     assert lost(outcome) == ["first", "second"]
-    assert "time limit of 1.5 s" in outcome.notes[0]
+    assert "time limit of 1 s" in outcome.notes[0]
     assert "stopped early" in outcome.notes[1]
 
 
@@ -105,6 +109,20 @@ def test_a_flood_of_output_is_cut_and_costs_no_marks(runner):
     sizes = [len(json.dumps(cell.outputs)) for cell in outcome.notebook.cells]
     assert max(sizes[:3]) < 130_000
     assert sizes[3] < 8_100_000
+
+
+def test_output_is_limited_over_the_whole_notebook_too(runner):
+    outcome = runner.run(scratch(*["display({'text/plain': 'x' * 7 * 10**6}, raw=True)"] * 4))
+    assert [note.split()[1] for note in outcome.notes if "output limit" in note] == ["[4]"]
+
+
+def test_a_notebook_past_its_time_keeps_its_earlier_marks_and_is_reviewed(runner, monkeypatch):
+    # A start counts for 5 s.
+    monkeypatch.setattr(runner._launcher, "limits", replace(LIMITS, notebook_seconds=5.5))
+    slow = "import time\nend = time.process_time() + 0.7\nwhile time.process_time() < end: pass"
+    outcome = runner.run(job(PLAIN, double=f"{slow}\n{MODEL['double']}"))
+    assert lost(outcome) == ["third"]
+    assert outcome.review == ["The notebook passed its time limit of 5.5 s in all."]
 
 
 def test_a_cell_that_forks_is_answered_once(runner):

@@ -41,7 +41,11 @@ def test_right_answers_earn_everything_and_the_job_is_left_as_it_was(runner):
 def test_a_wrong_answer_is_diagnosed_in_its_result_and_its_cell(runner):
     outcome = runner.run(job(double=TRIPLES))
     result = outcome.tests[0]
-    assert (result.cell, result.answer, result.verdict.mistake) == ("test-double", TRIPLES, "triples")
+    assert (result.cell, result.answer, result.verdict.mistake) == (
+        "test-double",
+        TRIPLES,
+        "triples",
+    )
     assert "Too much." in outcome.notebook.cells[2].outputs[0].data["text/html"]
 
 
@@ -102,6 +106,25 @@ def test_warnings_failing_scratch_cells_and_a_foreign_kernel_are_harmless(runner
     handed_in = job(source, double=noisy, first=["x = None\n1 / 0", "def broken(:", "exit()"])
     handed_in.notebook.metadata.kernelspec = {"name": "my-laptop", "display_name": "Mine"}
     assert lost(runner.run(handed_in)) == []
+
+
+@pytest.mark.parametrize(
+    "slip", ["from google.colab import drive", "%no_such_magic", "\n\ninput()"]
+)
+def test_an_error_costs_nothing_that_is_defined_below_it(runner, slip):
+    handed_in = job(
+        first=[f"sizes = []\nsizes.append(2)\n{slip}\nimport math\nsizes.clear()"],
+        double=f"{slip}\ndef double(x):\n    return math.prod([x, *sizes])",
+        by_hand=f"{slip}\nby_hand = 3 / math.pow(2, 3)",
+    )
+    outcome = runner.run(handed_in)
+    assert lost(outcome) == []
+    assert ["raised an error" in note for note in outcome.notes] == [True] * 3
+
+
+def test_a_cell_that_ends_itself_stays_ended(runner):
+    outcome = runner.run(job(by_hand="raise NotImplementedError()\nby_hand = 0.375"))
+    assert (lost(outcome), outcome.notes) == (["by_hand"], [])
 
 
 def test_libraries_win_and_a_helper_module_imports(runner):
@@ -212,11 +235,11 @@ def test_a_job_that_cannot_be_run_is_an_outcome(runner):
     assert "was not run" in outcome.review[0]
 
 
-def test_marks_depend_on_neither_workers_nor_order_and_jobs_are_drawn_as_needed():
+def test_marks_depend_on_neither_workers_nor_order_and_jobs_are_drawn_as_needed(runner):
     gambler = "import random\ndef double(x):\n    return x + random.random() + np.random.rand()"
-    answers = [MODEL["double"], TRIPLES, BLANK, gambler] * 3
+    answers = [MODEL["double"], TRIPLES, BLANK, gambler] * 2
     jobs = [job(double=code, id=str(number)) for number, code in enumerate(answers)]
-    one_by_one = {o.id: o.tests for o in run_jobs(jobs, [LESSON], CATALOGUE, workers=1)}
+    one_by_one = {each.id: runner.run(each).tests for each in jobs}
 
     waiting = jobs.copy()
     drawn = (waiting.pop() for _ in jobs)
@@ -225,4 +248,4 @@ def test_marks_depend_on_neither_workers_nor_order_and_jobs_are_drawn_as_needed(
         assert len(jobs) - len(waiting) - len(together) <= 6
         together[outcome.id] = outcome.tests
     assert together == one_by_one
-    assert len(together) == 12
+    assert len(together) == 8

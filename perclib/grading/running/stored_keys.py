@@ -1,0 +1,48 @@
+"""The grader's keys, kept between runs: making one runs every known mistake on every case."""
+
+import hashlib
+import tempfile
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+import perckit
+import perclib
+from perckit.checking.key import Key, dumps, loads
+from perclib.exercises.catalogue import Catalogue
+
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "torch")
+
+
+def hidden_key(catalogue: Catalogue, name: str, store: Path | None) -> Key:
+    """From the folder `store` if it holds this very key; otherwise made, and left there."""
+    if store is None:
+        return catalogue.key(name, hidden=True)
+    definitions = [exercise.fingerprint for exercise in (catalogue[name], *catalogue.needs(name))]
+    digest = hashlib.sha256(repr([definitions, _code_behind_keys()]).encode()).hexdigest()
+    file = store / f"{name}-{digest[:32]}.json"
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return loads(file.read_bytes())[0]
+
+    key = catalogue.key(name, hidden=True)
+    with suppress(OSError):
+        store.mkdir(parents=True, exist_ok=True)
+        for outdated in store.glob(f"{name}-*.json"):
+            outdated.unlink()
+        with tempfile.NamedTemporaryFile(dir=store, delete=False) as unfinished:
+            unfinished.write(dumps([key]).encode())
+        Path(unfinished.name).replace(file)
+    return key
+
+
+@cache
+def _code_behind_keys() -> list[str]:
+    ours = Path(perclib.__file__).parent
+    folders = (Path(perckit.__file__).parent, ours / "reference", ours / "exercises")
+    files = sorted(file for folder in folders for file in folder.rglob("*.py"))
+    found = [hashlib.sha256(file.read_bytes()).hexdigest() for file in files]
+    for library in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found.append(version(library))
+    return found
