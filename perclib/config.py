@@ -12,6 +12,10 @@ def configure(c: Config) -> None:
     c.CourseDirectory.solution_directory = "solutions"
     # A fresh clone has release/ but no gradebook, which nbgrader would skip and leave empty.
     c.GenerateAssignment.force = True
+    after_clear_solutions = 4
+    c.GenerateAssignment.preprocessors.insert(
+        after_clear_solutions, "perclib.course.blanks.KeepBlanksOnly"
+    )
     # Preprocessors would come too late: nbgrader has by then refused a file with a BOM or another
     # name. These two reach those steps, and are given by name so that nothing is imported yet.
     c.Autograde.pre_convert_hook = "perclib.grading.autograde.expect_notebooks"

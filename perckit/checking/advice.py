@@ -18,6 +18,8 @@ ADVICE = {
     "a missing `*`, brackets after `.shape` or `.T`, or a variable with a function's name.",
     r"NoneType": "Something on that line is `None`. Look for a function that has no "
     "`return`, or a variable that has not been given its value yet.",
+    r"^AttributeError": "That value has no such attribute. Check the spelling, and print its "
+    "`type`: lists, arrays and tensors each have their own methods.",
     r"positional argument|keyword argument": "A function was called with other arguments than it "
     "takes. Keep the `def` line as it was given, and compare each call with its description.",
     r"values to unpack|cannot unpack": "The number of names left of `=`, or after `for`, differs "
@@ -26,7 +28,7 @@ ADVICE = {
     "Print the `.dtype` of each.",
     r"leaf Variable|requires? grad": "Autograd is recording where it should not, or is not where "
     "it should. Print `.requires_grad` for each tensor on that line.",
-    r"(?i)shape|size|dimension|broadcast|axis|index|indices": "The shapes on that line do not "
+    r"(?i)shape|size|dimension|broadcast|axis|index|indices|1D tensors": "The shapes on that line do not "
     "fit. Print the `.shape` of each thing on it, and compare with the exercise's description.",
 }
 OTHERWISE = "Read the error's message, then print each value that goes into that line."

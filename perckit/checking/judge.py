@@ -106,7 +106,10 @@ def alike(seen: Observation, known: Observation, key: Key) -> bool:
 
 def opening(message: str) -> str:
     """The start of an error message, less what varies with the input or a variable's name."""
-    return " ".join(re.findall(r"[A-Za-z_]+", message)[:5])
+    words = re.findall(r"[A-Za-z_]+", message)
+    # Here the first five are always the same, and the types that follow tell the slips apart.
+    kinds = sorted(words[5:]) if message.startswith("unsupported operand") else []
+    return " ".join(words[:5] + kinds)
 
 
 def evidence(case: KeyCase, seen: Observation) -> Evidence:

@@ -8,6 +8,7 @@ from perclib.course.build import build
 from perclib.course.build.products import Products, notebook_bytes
 from perclib.errors import CourseError
 from perclib.folder import Course
+from perclib.grading.masters import read_masters
 from tests import tiny
 from tests.tiny import ANSWER, ASSIGNMENT, NOTEBOOK, TEST, snapshot, write_course
 
@@ -131,6 +132,15 @@ def test_partial_credit_is_read_from_a_numpy_number(course):
     write_course(course.root, answer=answer, test="np.float64(0.75 * marks)")
     with pytest.raises(CourseError, match=r"the model answer earns 1\.5 of 2"):
         build(course)
+
+
+def test_an_answer_worked_by_hand_is_released_as_its_blanks_alone(tmp_path):
+    answer = "size = ...\n### BEGIN SOLUTION\nsize = 5\n### END SOLUTION"
+    course = write_course(tmp_path, answer=answer, test="assert size > 0")
+    assert tiny.run("nbgrader", "generate_assignment", ASSIGNMENT, cwd=tmp_path).returncode == 0
+    (master,) = read_masters(course, ASSIGNMENT)
+    for released in (master.released, course.read(course.path("release", NOTEBOOK))):
+        assert released.cells[1].source == "size = ..."
 
 
 def test_the_release_of_a_renamed_lesson_is_named_and_kept(course):

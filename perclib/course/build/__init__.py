@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from perclib.course.build.editions import Editions, editions, other_files
 from perclib.course.build.keys import key_files
@@ -25,7 +26,7 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
     if not assignments:
         raise CourseError(f"There is no notebook in any folder of {course.path('source')}.")
     _refuse([] if assignment else _without_source(course))
-    products = _make(course, assignments)
+    products = _make(course, assignments, None if check else course.private / "keys")
 
     if check:
         if stale := products.stale():
@@ -53,7 +54,7 @@ def _without_source(course: Course) -> list[str]:
     ]
 
 
-def _make(course: Course, assignments: list[str]) -> Products:
+def _make(course: Course, assignments: list[str], key_store: Path | None) -> Products:
     catalogue = Catalogue.of(course.root)
     products = Products(course.directory.ignore)
     lessons: list[tuple[Editions, Bench]] = []
@@ -61,7 +62,7 @@ def _make(course: Course, assignments: list[str]) -> Products:
     for assignment in assignments:
         notebooks = editions(course, assignment)
         names = [name for each in notebooks for name in _exercise_names(each, catalogue)]
-        keys = key_files(course, assignment, names, catalogue)
+        keys = key_files(course, assignment, names, catalogue, key_store)
         files = other_files(course, assignment) | keys.beside_notebooks
         products.files |= keys.stored | teaching_notes(course, assignment, names, catalogue)
         for step in ("release", "solution"):

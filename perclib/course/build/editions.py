@@ -1,16 +1,20 @@
 """What a build starts from: each notebook in four editions, and the files beside it."""
 
+import re
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests
-from nbgrader.utils import find_all_files
+from nbgrader.utils import find_all_files, is_solution
 
 from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.folder import Course
 from perclib.grading.masters import cell_place, read_masters
+
+BEGINS = re.compile(r"^=+ BEGIN SOLUTION =+$", re.MULTILINE)
+ENDS = re.compile(r"\n+=+ END SOLUTION =+$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -34,11 +38,19 @@ def editions(course: Course, assignment: str) -> list[Editions]:
             name=f"{assignment}/{master.id}.ipynb",
             release=master.released,
             blank=master.blank,
-            solution=hide_tests.preprocess(deepcopy(master.solved), {})[0],
+            solution=_tidied(hide_tests.preprocess(deepcopy(master.solved), {})[0]),
             model=master.solved,
         )
         for master in read_masters(course, assignment)
     ]
+
+
+def _tidied(solution: NotebookNode) -> NotebookNode:
+    """In a text cell, nbgrader's markers would be shown as they are typed."""
+    for cell in solution.cells:
+        if cell.cell_type == "markdown" and is_solution(cell):
+            cell.source = BEGINS.sub("**Model answer.**", ENDS.sub("", cell.source))
+    return solution
 
 
 def other_files(course: Course, assignment: str) -> dict[str, bytes]:

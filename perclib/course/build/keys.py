@@ -1,11 +1,12 @@
 """The public keys that a student's `check` reads, and where each belongs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from perckit.checking.key import BESIDE_NOTEBOOK, Key, dumps
 from perclib.exercises.catalogue import Catalogue
 from perclib.folder import Course
+from perclib.grading.running.stored_keys import hidden_key
 
 
 @dataclass(frozen=True)
@@ -15,9 +16,15 @@ class KeyFiles:
     for_trial: dict[str, bytes]  # all of them, so that a trial never reads a stale key
 
 
-def key_files(course: Course, assignment: str, names: list[str], catalogue: Catalogue) -> KeyFiles:
+def key_files(
+    course: Course, assignment: str, names: list[str], catalogue: Catalogue, store: Path | None
+) -> KeyFiles:
+    """The grader's keys are left in the folder `store`, if there is one, to start it sooner."""
     needed = [need.name for name in names for need in catalogue.needs(name)]
-    keys = {name: catalogue.key(name) for name in dict.fromkeys([*names, *needed])}
+    keys = {
+        name: _public(hidden_key(catalogue, name, store)) if store else catalogue.key(name)
+        for name in dict.fromkeys([*names, *needed])
+    }
     shipped = Catalogue.of()
     own = [name for name in keys if not _ships(name, catalogue, shipped)]
 
@@ -34,6 +41,11 @@ def key_files(course: Course, assignment: str, names: list[str], catalogue: Cata
         # This course is perclib's own repository.
         stored[course.root / "perckit" / "keys" / f"{assignment}.json"] = _file(packaged)
     return KeyFiles(stored, beside, {BESIDE_NOTEBOOK: _file(list(keys.values()))} if keys else {})
+
+
+def _public(key: Key) -> Key:
+    mistakes = [replace(m, observations=m.observations[: key.shown]) for m in key.mistakes]
+    return replace(key, cases=key.cases[: key.shown], mistakes=mistakes)
 
 
 def _ships(name: str, catalogue: Catalogue, shipped: Catalogue) -> bool:

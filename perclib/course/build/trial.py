@@ -47,7 +47,8 @@ class Bench:
         problems = [f"{lesson.place(i)}: {problem}" for i, problem in _failures(model)]
         pairs = list(zip(model.cells, lesson.solution.cells, strict=True))
         # Our own hidden tests are silent. Any other may have printed.
-        if any(a.source != b.source and not _is_ours(a.source) for a, b in pairs):
+        changed = [a for a, b in pairs if a.cell_type == "code" and a.source != b.source]
+        if not all(_is_ours(cell.source) for cell in changed):
             return Trial(self._run(lesson, lesson.solution), problems)
         for executed, shown in pairs:
             executed.update(source=shown.source, metadata=shown.metadata)
