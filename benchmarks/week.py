@@ -10,17 +10,15 @@ it is stopped after `--patience` seconds, and the ratio is then a lower bound.
 import argparse
 import json
 import shutil
-import subprocess
-import sys
 import tempfile
 import zipfile
-from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 import nbformat
+from measuring import Cost, measure
 from nbgrader import api
 from sqlalchemy import insert, select
 
@@ -31,36 +29,7 @@ from perclib.folder import Course
 from perclib.grading.grade import grade
 from perclib.terminal import say, show_table
 
-# A process starts with its parent's peak memory, so a small one launches each command.
-LAUNCHER = """
-import json, resource, subprocess, sys, time
-start, finished = time.perf_counter(), True
-try:
-    subprocess.run(sys.argv[2:], stdout=sys.stderr, check=True, timeout=float(sys.argv[1]))
-except subprocess.TimeoutExpired:
-    finished = False
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-seconds = time.perf_counter() - start
-print(json.dumps([seconds, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, finished]))
-"""
 PEER = "nbgrader generate_feedback"
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    finished: bool
-
-
-def measure(folder: Path, *command: str, patience: float = 3600) -> Cost:
-    say(f"Timing {' '.join(command)}")
-    line = [sys.executable, "-c", LAUNCHER, str(patience), sys.executable, "-m", *command]
-    result = subprocess.run(line, cwd=folder, capture_output=True, text=True)
-    if result.returncode:
-        raise SystemExit(result.stderr[-3000:])
-    return Cost(*json.loads(result.stdout))
 
 
 def graded_samples(folder: Path, assignment: str, size: int) -> tuple[Course, list[str]]:

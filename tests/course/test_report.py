@@ -3,8 +3,10 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from nbformat.v4 import new_markdown_cell
 from nbgrader.utils import notebook_hash
 
 from perclib.course.marks import class_marks
@@ -13,7 +15,7 @@ from perclib.course.report.feedback import Feedback
 from perclib.errors import CourseError
 from perclib.folder import Course
 from tests.course.marked import SECRETS, TAGS, WORK, feedback_page, graded_course
-from tests.tiny import ASSIGNMENT, NOTEBOOK, REPOSITORY, run, write_course
+from tests.tiny import ASSIGNMENT, NOTEBOOK, REPOSITORY, run
 
 
 @pytest.fixture(scope="module")
@@ -145,7 +147,7 @@ def test_the_class_report_says_what_to_reteach_and_whom_to_look_at(course):
         "1 missing",
     ]
     assert [words(row) for row in page.select(".rates tr")] == ["distance 25%", "test-square 25%"]
-    assert "Signed in distance 1 student 25%" in words(page.find(id="named-1"))
+    assert "Signed · distance 1 student 25%" in words(page.find(id="named-1"))
     assert "np.hypot" in page.find(id="named-1").get_text()
     assert "ValueError" in page.find(id="unnamed-1").get_text()
     assert "unreadable Unreadable" in words(page.find(id="review").find_next("table"))
@@ -181,12 +183,23 @@ def test_nbgrader_releases_the_pages(course, tmp_path):
         assert released.read_bytes() == feedback_page(course, student).read_bytes()
 
 
-def test_a_report_before_grading_says_what_to_run(tmp_path):
-    course = write_course(tmp_path)
-    course.gradebook().close()
-    with pytest.raises(CourseError, match=r"perclib (build|grade)"):
-        report(course, ASSIGNMENT)
-    assert not course.path("feedback").exists()
+def test_a_report_before_grading_says_what_to_run(copy):
+    shutil.rmtree(copy.path("feedback"))
+    with copy.gradebook() as gradebook:
+        for student in (*WORK, "unreadable"):
+            gradebook.remove_submission(ASSIGNMENT, student)
+    with pytest.raises(CourseError, match="perclib grade"):
+        report(copy, ASSIGNMENT)
+    assert not copy.path("feedback").exists()
+
+
+def test_the_pages_are_headed_by_the_lessons_own_title(course, copy):
+    assert words(class_report(course).h1) == ASSIGNMENT
+    lesson = copy.read(path := copy.path("source", NOTEBOOK))
+    lesson.cells.insert(0, new_markdown_cell("# How far?\n\nFrom a point to a line."))
+    nbformat.write(lesson, path)
+    report(copy, ASSIGNMENT)
+    assert words(class_report(copy).h1) == words(feedback(copy, "right").h1) == "How far?"
 
 
 def test_loading_the_configuration_loads_none_of_the_report():

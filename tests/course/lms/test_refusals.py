@@ -96,9 +96,9 @@ def test_too_many_files_are_refused(course, tmp_path, monkeypatch):
 UNDER_A_CAP = """
 import resource, sys
 import psutil
-import perclib.course.collect
 from perclib.cli import main
 
+main(["collect", "hw", "none"])  # loads what the command needs
 cap = psutil.Process().memory_info().vms + int(sys.argv[1])
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 print(*(main(["collect", "hw", download]) for download in sys.argv[2:]))
