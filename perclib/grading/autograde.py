@@ -1,4 +1,4 @@
-"""perclib's grader in the seat of nbgrader's exporter. See `preprocessors.configure`."""
+"""perclib's grader in the seat of nbgrader's exporter. See `perclib.config.configure`."""
 
 import weakref
 from contextlib import ExitStack
@@ -44,6 +44,7 @@ class Grader(NotebookExporter):
                 assignment.catalogue,
                 private=(self._course.root,),
                 limits=assignment.limits,
+                keys=assignment.keys,
             )
             self._loaded[name] = assignment, self._open.enter_context(runner)
         assignment, runner = self._loaded[name]

@@ -63,6 +63,7 @@ def _grade_each(
         scheduler=scheduler,
         private=(assignment.course.root,),
         limits=assignment.limits,
+        keys=assignment.keys,
     ):
         pending = running.pop(outcome.id)
         pending.finish(outcome)

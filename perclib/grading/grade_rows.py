@@ -40,7 +40,9 @@ class GradeRows:
 
     def grades(self, student: str) -> dict[CellKey, Stored]:
         """Empty if the gradebook has no such submission."""
-        submitted = self._submitted(self._submission(student))
+        if not (submission := self._submission(student)):
+            return {}
+        submitted = self._submitted(submission)
         columns = GRADE.c.auto_score, GRADE.c.manual_score
         rows = self._rows(GRADE, self._graded, submitted.values(), *columns)
         return {self._graded[cell]: Stored(*values) for cell, *values in rows}
@@ -61,7 +63,7 @@ class GradeRows:
         unmarked = GRADE.c.manual_score.is_(None)
         waits = (unmarked & bindparam("waits")) | (~unmarked & GRADE.c.needs_manual_grade)
         grade = update(GRADE).values(needs_manual_grade=waits | bindparam("again"))
-        self._update(
+        self._for_each(
             grade.where(GRADE.c.id == bindparam("row")),
             [
                 {
@@ -73,7 +75,7 @@ class GradeRows:
                 for key, row in grades.items()
             ],
         )
-        self._update(
+        self._for_each(
             update(COMMENT).where(COMMENT.c.id == bindparam("row")),
             [
                 {"row": row, "auto_comment": NO_RESPONSE if key in unanswered else None}
@@ -82,7 +84,7 @@ class GradeRows:
         )
         self._db.commit()
 
-    def _update(self, statement: Any, rows: list[dict[str, Any]]) -> None:
+    def _for_each(self, statement: Any, rows: list[dict[str, Any]]) -> None:
         if rows:
             self._db.execute(statement, rows)
 
@@ -93,7 +95,7 @@ class GradeRows:
         found: str | None = self._db.scalar(query)
         return found
 
-    def _submitted(self, submission: str | None) -> dict[str, str]:
+    def _submitted(self, submission: str) -> dict[str, str]:
         """For each notebook's row, the row of this student's copy."""
         query = select(SUBMITTED.c.notebook_id, SUBMITTED.c.id).where(
             SUBMITTED.c.notebook_id.in_(self._notebooks.values()),
@@ -132,7 +134,11 @@ class GradeRows:
         self, table: Any, cells: dict[str, CellKey], submitted: dict[str, str]
     ) -> dict[CellKey, str]:
         known = dict(self._rows(table, cells, submitted.values(), table.c.id))
-        return {
-            key: known.get(cell) or self._insert(table, cell_id=cell, notebook_id=submitted[key[0]])
-            for cell, key in cells.items()
-        }
+        new = [
+            {"id": api.new_uuid(), "cell_id": cell, "notebook_id": submitted[notebook]}
+            for cell, (notebook, _) in cells.items()
+            if cell not in known
+        ]
+        self._for_each(insert(table), new)
+        known |= {row["cell_id"]: row["id"] for row in new}
+        return {key: known[cell] for cell, key in cells.items()}

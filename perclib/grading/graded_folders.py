@@ -67,5 +67,5 @@ class GradedFolders:
 
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:
-    """Valid by construction, so spared the validating and copying of nbformat's writer."""
-    return json.dumps(notebook, indent=1, sort_keys=True).encode() + b"\n"
+    """Valid by construction, so spared the checking, copying and indenting in nbformat.writes."""
+    return json.dumps(notebook, sort_keys=True).encode() + b"\n"

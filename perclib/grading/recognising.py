@@ -13,7 +13,15 @@ from perclib.grading.restoring.template import Template, lines_of
 
 MAX_NOTEBOOKS = 30
 NOTEBOOK_START = re.compile(rb'\W{0,9}\{\s*"(cells|nbformat|metadata)"')
-EXPORTS = (".pdf", ".html", ".htm", ".py", ".md", ".docx", ".zip")
+EXPORTS = {
+    ".pdf": "a PDF",
+    ".html": "a web page",
+    ".htm": "a web page",
+    ".py": "a Python script",
+    ".md": "a Markdown file",
+    ".docx": "a Word document",
+    ".zip": "a zip archive",
+}
 
 
 @dataclass
@@ -23,8 +31,8 @@ class Recognised:
 
 
 def is_notebook(name: str, content: bytes) -> bool:
-    if ".ipynb" in PurePosixPath(name).name.lower():
-        return not name.lower().endswith(EXPORTS)
+    if ".ipynb" in (path := PurePosixPath(name.lower())).name:
+        return path.suffix not in EXPORTS
     return bool(NOTEBOOK_START.match(content)) and b'"cell_type"' in content
 
 
@@ -92,9 +100,12 @@ def _mark_scripts(files: Mapping[str, bytes], template: Template, found: Recogni
 def _exports(files: Mapping[str, bytes], templates: Sequence[Template], alone: bool) -> list[str]:
     """With no work in any notebook, it may be in a file that cannot be marked."""
     stems = tuple(template.master.id.lower() for template in templates)
-    paths = [PurePosixPath(name) for name in files if name.lower().endswith(EXPORTS)]
-    paths = [path for path in paths if alone or path.name.lower().startswith(stems)]
-    return [f"{path} is a {path.suffix[1:].upper()} file, not a notebook." for path in paths[:5]]
+    paths = {name: PurePosixPath(name.lower()) for name in files}
+    return [
+        f"{name} is {EXPORTS[path.suffix]}, not a notebook."
+        for name, path in paths.items()
+        if path.suffix in EXPORTS and (alone or path.name.startswith(stems))
+    ][:5]
 
 
 def _owner(

@@ -204,6 +204,28 @@ def test_with_nothing_handed_in_it_says_what_to_do(tmp_path):
         grade(write_course(tmp_path), ASSIGNMENT)
 
 
+def test_marks_depend_on_neither_the_number_of_jobs_nor_the_order(tmp_path):
+    def marks(jobs, names):
+        course = write_course(tmp_path / str(jobs))
+        spoiler = "import math\nmath.sqrt = abs\nopen('left.txt', 'w').close()"
+        nosy = "import os\nif os.path.exists('left.txt'):\n    del area"
+        works = [
+            Work.of(course).add(spoiler, "imports"),
+            Work.of(course).add(nosy, "answer-area"),
+            Work.of(course).write("answer-area", WRONG_AREA),
+            Work.of(course, {}),
+        ]
+        for name, work in zip(names, works, strict=True):
+            hand_in(course, name, work)
+        grade(course, ASSIGNMENT, jobs=jobs)
+        rows = gradebook_rows(course)
+        return [(total(rows[name]), record(course, name)) for name in names]
+
+    one_by_one = marks(1, "abcd")
+    assert [mark for mark, _ in one_by_one] == [FULL - 8, FULL, FULL - 1, 0]
+    assert marks(4, "dcba") == one_by_one
+
+
 def test_two_graders_at_once_leave_what_one_would(graded, course):
     (course.root / "gradebook.db").unlink()
     shutil.rmtree(course.path("autograded"))

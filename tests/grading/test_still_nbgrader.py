@@ -33,6 +33,8 @@ from tests.grading.classroom import (
 )
 from tests.tiny import REPOSITORY, run
 
+# nbgrader's own add_submission warns.
+pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
 USER_GUIDE = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"
 
 
@@ -116,7 +118,7 @@ def test_the_user_guides_course_gets_nbgraders_marks(tmp_path):
     assert course.path("autograded", "hacker", "ps1", "jupyter.png").is_file()
 
 
-def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path):
+def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path, capfd):
     lesson, notebook = "01-perceptron", "01-perceptron/perceptron.ipynb"
     teacher, student, exchange = tmp_path / "course", tmp_path / "home", tmp_path / "exchange"
     for step in ("source", "release"):
@@ -150,7 +152,8 @@ def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path):
     work = Work(nbformat.read(student / notebook, 4), {cell.id: cell.source for cell in coded})
     (student / notebook).write_bytes(bytes(work.untouched("answer-train_and_test")))
     # An untouched written answer is also a complaint, so look for the exercises by name.
-    complaints = run("nbgrader", "validate", notebook, cwd=student).stdout
+    nbgrader_in(student, "validate", notebook)
+    complaints = capfd.readouterr().out
     assert 'check("train_and_test")' in complaints
     assert 'check("train")' not in complaints
     nbgrader_in(student, "submit", lesson)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from perclib.terminal import some_of
+
 MOST_NAMED = 8
 
 
@@ -18,6 +20,4 @@ class Findings:
 
 def listed(names: Iterable[str]) -> str:
     """A list that stays short, however many names there are."""
-    unique = list(dict.fromkeys(names))
-    more = f" and {len(unique) - MOST_NAMED} more" if len(unique) > MOST_NAMED else ""
-    return ", ".join(unique[:MOST_NAMED]) + more
+    return some_of(list(dict.fromkeys(names)), MOST_NAMED)

@@ -45,7 +45,7 @@ def beside(cells: Sequence[Cell], place: Place) -> list[Cell]:
 
 def added_text(cell: Cell, place: Place) -> str:
     """What the student typed into one of the instructor's cells."""
-    if is_as_released(cell):
+    if cell.source == place.released or is_as_released(cell):
         return ""
     lines = [line for line in cell.source.split("\n") if not place.is_untouched(line)]
     return "\n".join(lines)
@@ -72,11 +72,13 @@ def _by_label(cells: Sequence[Cell], template: Template) -> None:
     for cell in cells:
         place = by_grade_id.get(cell.grade_id) or by_id.get(cell.id)
         # A pasted copy keeps its metadata even when something else is then written over it.
-        if place and (place.is_answer or is_as_released(cell) or _resembles(cell, place)):
+        if place and (place.is_answer or _resembles(cell, place) or is_as_released(cell)):
             cell.place = place.index
 
 
 def _resembles(cell: Cell, place: Place) -> bool:
+    if cell.source == place.released:
+        return True
     lines = lines_of(cell.source)
     return not lines or not place.line_set.isdisjoint(lines) or _likeness(cell, place) > 60
 

@@ -110,7 +110,8 @@ def _repairs(cell: Cell, place: Place) -> Iterator[str]:
         yield "Replaced metadata of another schema version"
     elif any(cell.flags.get(flag) != given.get(flag) for flag in ("grade", "solution", "points")):
         yield "Replaced metadata that differs from the instructor's"
-    if place.grade_id and not place.is_answer and not place.is_editable_code:
+    is_locked = place.grade_id and not place.is_answer and not place.is_editable_code
+    if is_locked and cell.source != place.released:
         if is_as_released(cell) and not place.is_untouched(cell.source):
             yield "Brought up to date"
         elif added_text(cell, place) or lines_of(cell.source) != place.lines:

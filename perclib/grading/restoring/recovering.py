@@ -56,10 +56,8 @@ def _may_hide_code(cell: Cell, template: Template) -> bool:
         return False
     if cell.kind == "code":
         return not is_python(cell.source)
-    if place and cell.source == place.released:
-        return False
     text = added_text(cell, place) if place else cell.source
-    return any(seems_to_define(text, name) for name in template.names)
+    return bool(text) and any(seems_to_define(text, name) for name in template.names)
 
 
 def recover(

@@ -109,6 +109,8 @@ def _fill(place: Place, found: Sequence[Cell]) -> list[Cell]:
         return [next((c for c in found if c.attachments or _is_answered(c, place)), given)]
     if place.is_editable_code and any(added_text(cell, place) for cell in found):
         return [replace(given, source="\n".join(dict.fromkeys(cell.source for cell in found)))]
+    if all(cell.source == place.released for cell in found):
+        return [given]
     # What the student typed into the instructor's cell is not run, but the marker sees it.
     typed = added_text if place.kind == "code" else new_prose
     texts = dict.fromkeys(typed(cell, place) for cell in found)
