@@ -29,6 +29,9 @@ def interruptible(wire: Wire, suspects: Collection[str], folder: str) -> Iterato
     handlers = {NUDGE: nudged, signal.SIGINT: stopped} if NUDGE else {}
     for number, handler in handlers.items():
         signal.signal(number, handler)
+    if NUDGE:
+        # Otherwise it would fail a fork that is waiting for the grader's consent.
+        signal.siginterrupt(NUDGE, False)
     try:
         yield
     finally:

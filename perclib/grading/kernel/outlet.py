@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import tempfile
+import time
 from typing import Any
 
 from jupyter_client.jsonutil import json_default
@@ -13,6 +14,8 @@ from jupyter_client.session import Session
 from perclib.grading.kernel.wire import LONGEST_MESSAGE, Message, Wire
 
 KINDS = {"display_data", "update_display_data", "execute_result", "error", "clear_output"}
+# Lines that are printed closer together than this travel together.
+SECONDS_BETWEEN_PRINTS = 0.01
 
 
 class Outlet(Session):
@@ -21,6 +24,8 @@ class Outlet(Session):
     _wire: Wire | None = None
     _owner = 0
     _room = 0
+    _printed_at = 0.0
+    _stream, _unsent = "stdout", ""
 
     @property
     def is_muted(self) -> bool:
@@ -37,30 +42,44 @@ class Outlet(Session):
         """`characters` is as much as the cell may print. None at all mutes it."""
         self._wire = wire if characters else None
         self._owner, self._room = os.getpid(), characters
+        self._printed_at = 0.0
 
     def close(self) -> None:
         self._spill.seek(0)
         if spilt := self._spill.read(max(self._room, 0) + 1):
             self.print("stdout", spilt.decode(errors="replace"))
             self._spill.truncate(0)
+        self._flush()
         self._wire = None
 
     def print(self, stream: str, text: str) -> None:
         if self._wire and text and self._room >= 0:
-            self._emit("stream", {"name": stream, "text": text[: self._room]})
+            if stream != self._stream:
+                self._flush()
+            self._stream = stream
+            self._unsent += text[: self._room]
             self._room -= len(text)
             if self._room < 0:
                 self._emit("overflow", {})
+            elif "\n" in text and time.monotonic() - self._printed_at > SECONDS_BETWEEN_PRINTS:
+                self._flush()
 
     def send(self, stream: Any, msg_or_type: Any, content: Any = None, *_: Any, **__: Any) -> None:
         if isinstance(msg_or_type, dict):
             msg_or_type, content = msg_or_type["msg_type"], msg_or_type["content"]
         if self._wire and msg_or_type in KINDS:
+            self._flush()
             text = json.dumps(content, default=json_default)
             if len(text) < LONGEST_MESSAGE - 100:
                 self._emit(msg_or_type, json.loads(text))
             else:
                 self._emit("overflow", {})
+
+    def _flush(self) -> None:
+        text, self._unsent = self._unsent, ""
+        if text:
+            self._emit("stream", {"name": self._stream, "text": text})
+            self._printed_at = time.monotonic()
 
     def _emit(self, kind: str, content: Message) -> None:
         # A process that a cell has forked would write into the middle of our lines.

@@ -80,7 +80,7 @@ def _connect(address: str) -> Any:
 
 async def _greet(address: str) -> None:
     from distributed import Security
-    from distributed.comm import connect
+    from distributed.comm.core import connect
 
     comm = await connect(address, **Security().get_connection_args("client"))
     await comm.close()
@@ -89,21 +89,22 @@ async def _greet(address: str) -> None:
 def _outcomes(
     client: Any, jobs: Iterator[Job], run: _Run, at_once: int | None
 ) -> Iterator[Outcome]:
-    from distributed import KilledWorker, wait
+    from distributed import KilledWorker
 
     if not client.nthreads():
         warn("The scheduler has no workers yet. Waiting for one; `dask worker ADDRESS` starts it.")
-    # A task and not scattered data, so that it outlives the worker that holds it.
-    shared = client.submit(_as_it_is, run, key=f"perclib-plan-{run.id}")
     running: dict[Any, Job] = {}
+    news = threading.Event()
     while True:
         room = at_once or 2 * max(sum(client.nthreads().values()), 1)
         for job in islice(jobs, max(room - len(running), 0)):
-            running[client.submit(_mark_on_worker, _Parcel(job), shared, pure=False)] = job
+            future = client.submit(_mark_on_worker, _Parcel(job, run), pure=False)
+            future.add_done_callback(lambda _: news.set())
+            running[future] = job
         if not running:
             return
-        with suppress(TimeoutError):
-            wait(list(running), SECONDS_BETWEEN_LOOKS, return_when="FIRST_COMPLETED")
+        news.wait(SECONDS_BETWEEN_LOOKS)
+        news.clear()
         for future in [future for future in running if future.done()]:
             job = running.pop(future)
             try:
@@ -124,20 +125,19 @@ def _lost(address: str) -> str:
     return f"The Dask scheduler at {address} stopped answering. Grade again to do the rest."
 
 
-def _as_it_is(run: _Run) -> _Run:
-    return run
-
-
 class _Parcel:
-    """Dask searches lists, dicts and dataclasses for tasks. A student's notebook holds none."""
+    """Dask searches lists, dicts and dataclasses for tasks. A student's notebook holds none.
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    Each carries the whole run: a worker that fetched it from a dead one would wait half a minute.
+    """
+
+    def __init__(self, job: Job, run: _Run) -> None:
+        self.job, self.run = job, run
 
 
-def _mark_on_worker(parcel: _Parcel, run: _Run) -> tuple[Outcome, bool]:
-    with _launcher_for(run) as launcher:
-        return mark(parcel.job, run.plan, launcher), launcher.confined
+def _mark_on_worker(parcel: _Parcel) -> tuple[Outcome, bool]:
+    with _launcher_for(parcel.run) as launcher:
+        return mark(parcel.job, parcel.run.plan, launcher), launcher.confined
 
 
 @dataclass

@@ -69,8 +69,10 @@ class Examination:
             return verdict
         cases = self.key.cases[: self.key.shown]
         code = verdict.evidence.code
-        seen = next((s for s, c in zip(self._seen, cases, strict=False) if c.code == code), {})
-        error = seen.get("error", "")
+        errors = [
+            s.get("error", "") for s, c in zip(self._seen, cases, strict=False) if c.code == code
+        ]
+        error = errors[0] if errors else ""
         got = error if error.endswith("Error") and hasattr(builtins, error) else "something else"
         got += " (with the earlier exercises put right)"
         return replace(verdict, evidence=replace(verdict.evidence, got=got, where="", line=""))

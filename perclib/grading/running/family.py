@@ -27,6 +27,7 @@ class Family:
         self._leader = psutil.Process(pid)
         self._folder = folder
         self._end = end
+        self._killed: set[psutil.Process] = set()
         self._given = sum(_sizes(folder))
         self._at_rest = self._leader.memory_info()
         if psutil.LINUX:
@@ -38,8 +39,12 @@ class Family:
                 self._leader.rlimit(resource, (most, most))
 
     def strays(self) -> list[psutil.Process]:
+        """Less those that have been killed, which take a while to go."""
+        return [process for process in self._others() if process not in self._killed]
+
+    def _others(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
-            return self._leader.children(recursive=True)
+            return list(self._leader.children(recursive=True))
         return []
 
     def excess(self, kernel: psutil.Process, *, thorough: bool) -> Trouble | None:
@@ -67,6 +72,7 @@ class Family:
 
     def kill_strays(self) -> None:
         for stray in self.strays():
+            self._killed.add(stray)
             with suppress(psutil.Error):
                 stray.kill()
 
@@ -94,7 +100,7 @@ class ConfinedFamily(Family):
         self._processes_ever = 1
         super().__init__(pid, folder, limits, end)
 
-    def strays(self) -> list[psutil.Process]:
+    def _others(self) -> list[psutil.Process]:
         found = []
         for pid in psutil.pids() if self._processes_ever > len(self.kernels) else ():
             with suppress(OSError, psutil.Error):

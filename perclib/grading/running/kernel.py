@@ -50,7 +50,7 @@ class Kernel:
     ) -> Reply:
         """Outputs go to `show`, and without it are dropped. The kernel may not survive."""
         limits = self.family.limits
-        request = {"do": do, "arguments": arguments, "suspects": sorted(suspects)}
+        request: Message = {"do": do, "arguments": arguments, "suspects": sorted(suspects)}
         request["characters"] = limits.printed_characters if show else 0
         reply = Reply()
         try:

@@ -79,14 +79,16 @@ class Launcher:
     def revive(self) -> None:
         """Replace the warm parent if it has died."""
         with self._lock:
-            if not self._closed and self.confined:
-                try:
-                    self._ask({})
-                except (OSError, StopIteration):
-                    self.revivals += 1
-                    self._shut()
-                    self._open()
-                    self._warmed_up()
+            if self._closed or not self.confined:
+                return
+            with suppress(OSError, StopIteration):
+                self._ask({})
+                return
+            if not self._closed:
+                self.revivals += 1
+                self._shut()
+                self._open()
+                self._warmed_up()
 
     def start(self, files: Mapping[str, bytes]) -> Kernel:
         """A new kernel, in a new folder that holds `files`."""

@@ -20,7 +20,7 @@ class Outputs:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._left = limits.notebook_output_mb * MB
-        self._displays: dict[str, NotebookNode] = {}
+        self._displays: dict[object, NotebookNode] = {}
 
     def begin(self, cell: NotebookNode) -> None:
         self._cell = cell

@@ -160,6 +160,7 @@ def test_no_process_outlives_its_notebook(runner):
 
 
 GRADER = """
+import sys; sys.modules["rfc3987_syntax"] = None  # slow to load, and not needed
 from perclib.grading.running import Runner, sitting
 from tests.grading.running.course import CATALOGUE, scratch
 run = sitting.Sitting.run
