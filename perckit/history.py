@@ -1,12 +1,12 @@
-"""The weights after each epoch of a student's own torch training function."""
+"""The weights after each epoch of a student's own torch training function, and their errors."""
 
 from collections.abc import Callable
-from itertools import count
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
-from torch.optim.optimizer import Optimizer, register_optimizer_step_post_hook
 
 
 def weights_by_epoch(
@@ -14,22 +14,55 @@ def weights_by_epoch(
 ) -> NDArray[np.float64]:
     """What `train(X, y, n_epochs=k)` returns, for k = 1 to `n_epochs`, one row for each k.
 
-    One run is enough for a function whose optimiser steps once a row, since the optimiser can be
-    watched. Any other function is run afresh for each k.
+    One run is enough for a function that differentiates one loss a row, since each loss's graph
+    leads back to the weights. Any other function is run afresh for each k.
     """
-    seen: list[NDArray[np.float64]] = []
-    steps = count(1)
-
-    def watch(optimizer: Optimizer, *_: object) -> None:
-        if next(steps) % len(X) == 0:
-            held = [w.detach().ravel() for group in optimizer.param_groups for w in group["params"]]
-            seen.append(torch.cat(held).numpy())
 
     def run(epochs: int) -> NDArray[np.float64]:
         return np.array(train(X.clone(), y.clone(), n_epochs=epochs), dtype=float)
 
-    with register_optimizer_step_post_hook(watch):
+    graphs = 0
+    weights: list[torch.Tensor] = []
+    starts: list[list[torch.Tensor]] = []  # the weights as each epoch begins
+
+    def watching(differentiate: Callable[..., Any]) -> Callable[..., Any]:
+        def watched(loss: Any, *arguments: Any, **options: Any) -> Any:
+            nonlocal graphs, weights
+            if graphs % len(X) == 0:
+                weights = _leaves(getattr(loss, "grad_fn", None))
+                starts.append([w.detach().clone() for w in weights])
+            graphs += 1
+            return differentiate(loss, *arguments, **options)
+
+        return watched
+
+    backward, grad = watching(torch.autograd.backward), watching(torch.autograd.grad)
+    with patch.multiple(torch.autograd, backward=backward, grad=grad):
         last = run(n_epochs)
-    if len(seen) == n_epochs and np.array_equal(seen[-1], last):
-        return np.array(seen)
+    if graphs == n_epochs * len(X) and all(starts):
+        for order in (1, -1):  # a bias that is kept apart may come first or last
+            if np.array_equal(_joined(weights[::order]), last):
+                return np.array([*(_joined(start[::order]) for start in starts[1:]), last])
     return np.array([*map(run, range(1, n_epochs)), last])
+
+
+def scores(w: ArrayLike, X: ArrayLike) -> NDArray[np.float64]:
+    """The score of each row, for weights with the bias first."""
+    return np.asarray(np.insert(X, 0, 1, axis=1) @ np.asarray(w), dtype=float)
+
+
+def count_wrong(w: ArrayLike, X: ArrayLike, y: ArrayLike) -> int:
+    """How many rows are given the wrong label by weights with the bias first."""
+    return int(np.sum((scores(w, X) >= 0) != (np.asarray(y) > 0)))
+
+
+def _leaves(node: Any) -> list[torch.Tensor]:
+    """The tensors that a graph starts from, each once."""
+    if hasattr(node, "variable"):
+        return [node.variable]
+    earlier = getattr(node, "next_functions", ())
+    return list(dict.fromkeys(leaf for before, _ in earlier for leaf in _leaves(before)))
+
+
+def _joined(tensors: list[torch.Tensor]) -> NDArray[np.float64]:
+    return np.concatenate([tensor.detach().numpy().ravel() for tensor in tensors])

@@ -56,6 +56,8 @@ def _hulls_are_apart(Z: Rows, y: Labels) -> bool:
 
 def _reason(X: Rows, Z: Rows) -> str:
     Z = _scaled(Z)
+    if not Z.size:
+        return ": every feature is constant"
     linear = np.column_stack([np.ones(len(X)), X])
     if np.allclose(linear @ np.linalg.lstsq(linear, Z)[0], Z, atol=NARROWEST_GAP):
         return ": every feature is linear"

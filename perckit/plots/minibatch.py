@@ -54,18 +54,19 @@ def plot_data(named: Mapping[str, tuple[ArrayLike, ArrayLike]], alt: str) -> Non
         for axes, (name, (X, y)) in zip(picture.axes, named.items(), strict=True):
             scatter_classes(axes, X, y)
             axes.set(title=name)
-            axes.legend(loc="upper left")
+        picture.axes[0].legend(loc="upper left")
     picture.show()
 
 
-def plot_run(run: Run, alt: str) -> None:
-    """Every boundary of a run in the plane, beside its loss."""
+def plot_run(run: Run, alt: str, last: int | None = None) -> None:
+    """Every boundary of a run in the plane, or only its `last` few, beside its loss."""
     with drawing(alt, columns=2, size=(9, 4)) as picture:
         picture.figure.subplots_adjust(top=0.86)
         plane, losses = picture.axes
-        draw_boundaries(plane, run)
-        last = ", ".join(f"{weight:.4f}" for weight in run.weights[-1]).replace("-", "−")
-        plane.set(title=f"Every boundary, darker with time\nlast w = ({last})")
+        draw_boundaries(plane, run, first=-last if last else 0)
+        which = f"The last {last} boundaries" if last else "Every boundary"
+        w = ", ".join(f"{weight:.4f}" for weight in run.weights[-1]).replace("-", "−")
+        plane.set(title=f"{which}, darker with time\nlast w = ({w})")
         draw_loss(losses, run)
     picture.show()
 
@@ -88,7 +89,7 @@ def plot_updates(run: Run) -> None:
             for row in run.batches[update]:
                 ring(axes, run.X[row])
             axes.set(title=f"update {update}: loss {run.losses[update]:.2f}")
-        picture.axes[0].legend(loc="upper left")
+        _legend_below(picture.axes[0])
     picture.show()
 
 
@@ -133,8 +134,8 @@ def draw_boundaries(axes: Axes, run: Run, *, first: int = 0) -> None:
         lines.set(linewidth=1 if len(earlier) < 50 else 0.4)
         axes.add_collection(lines, autolim=False)
     last = run.weights[-1]
-    draw_line(axes, last[:2], last[2], color=INK, linewidth=2.5, label="last")
-    axes.legend(loc="upper left")
+    draw_line(axes, last[:2], last[2], color=INK, linewidth=2.5, label="last boundary")
+    _legend_below(axes)
 
 
 def draw_loss(axes: Axes, run: Run) -> None:
@@ -150,6 +151,13 @@ def draw_loss(axes: Axes, run: Run) -> None:
     )
     last = f"last loss {round(run.losses[-1], 4):g}"
     axes.text(0.97, 0.97, last, transform=axes.transAxes, ha="right", va="top")
+
+
+def _legend_below(axes: Axes) -> None:
+    """Under the whole figure, where it covers no point and no line."""
+    figure = axes.figure
+    figure.subplots_adjust(bottom=85 / figure.bbox.height)
+    figure.legend(*axes.get_legend_handles_labels(), loc="lower center", ncols=3)
 
 
 def _segment(w: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -78,14 +78,16 @@ def network_picture(
         _draw_points(plane, X, y, f"The inputs: {_mistakes(score, X, y)} of {np.size(y)} wrong")
         draw_regions(plane, score, resolution=50)
         for j, (colour, dashes) in enumerate([(GREEN, "--"), (PURPLE, "-.")]):
-            draw_line(plane, W1[j], b1[j], color=colour, linestyle=dashes, label=f"unit {j + 1}")
+            look = {"color": colour, "linestyle": dashes, "linewidth": 2.5}
+            draw_line(plane, W1[j], b1[j], label=f"unit {j + 1}", **look)
+        plane.plot([], [], color=INK, label="boundary")
 
         scatter_classes(inside, np.column_stack([unit(X) for unit in units]), y)
         inside.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), xticks=[-1, 0, 1], yticks=[-1, 0, 1])
         inside.set(xlabel="h₁", ylabel="h₂", title="What the second layer sees")
         draw_line(inside, w2, float(b2))
         picture.figure.subplots_adjust(bottom=0.22)
-        picture.figure.legend(*plane.get_legend_handles_labels(), loc="lower center", ncols=4)
+        picture.figure.legend(*plane.get_legend_handles_labels(), loc="lower center", ncols=5)
     return picture
 
 

@@ -106,6 +106,12 @@ def test_a_right_answer_in_another_style_earns_the_check_the_asserts_and_the_mar
             "weights-not-stored",
         ),
         ("step", STEP + "self.model.w += 0.1 * g / n\nreturn before", "alpha-ignored"),
+        ("grad", "y[self.score(X) * y > 0] = 0\nreturn y @ X", "changes-its-inputs"),
+        (
+            "step",
+            STEP + "self.alpha /= n\nself.model.w += self.alpha * g\nreturn before",
+            "alpha-worn-down",
+        ),
         ("step", "return self.loss(X, y)", "no-such-attribute"),
         # Two faults at once, or a new one, get no name: a false diagnosis is worse than none.
         ("loss", "return 100 * (self.score(X) * y > 0).float().mean()", None),
@@ -143,7 +149,7 @@ def test_a_stale_subclass_is_pointed_out(name):
 def test_what_the_cases_see_does_not_depend_on_the_random_stream():
     def seen(seed):
         torch.manual_seed(seed)
-        return [CATALOGUE.key(name) for name in ("LinearModel.score", "Perceptron.loss")]
+        return [CATALOGUE.key(name, hidden=True, mistakes=False) for name in CATALOGUE]
 
     assert seen(1) == seen(2)
 

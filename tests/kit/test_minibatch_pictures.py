@@ -43,6 +43,14 @@ def test_earlier_boundaries_lie_where_the_score_is_zero_and_darken(shown):
     assert losses.get_title() == "3 updates, 15 iterations"
 
 
+def test_a_long_run_can_be_cut_to_its_last_boundaries(shown):
+    plot_run(run_of(WEIGHTS), "alt", last=2)
+    plane = shown[0].axes[0]
+    (ends,) = plane.collections[0].get_segments()
+    assert ends @ WEIGHTS[2][:2] + WEIGHTS[2][2] == pytest.approx([0, 0], abs=1e-9)
+    assert plane.get_title().startswith("The last 2 boundaries")
+
+
 def test_each_update_rings_its_row_and_a_short_run_leaves_panels_without_lines(shown):
     plot_updates(run_of(WEIGHTS))
     third, fourth = shown[0].axes[2:4]

@@ -29,8 +29,8 @@ def test_each_line_through_the_kink_has_the_slope_that_its_label_gives(shown):
 
 def test_the_boundary_takes_the_first_weight_as_the_bias(shown):
     pytorch.plot_boundary([1.0, 2.0, -4.0], (X, y), (X[:4], y[:4]))
-    line = shown[0].axes[0].lines[-1]
-    assert np.array([line.get_xy1(), line.get_xy2()]) @ [2, -4] + 1 == pytest.approx([0, 0])
+    (boundary,) = shown[0].axes[0].collections[-1].get_paths()
+    assert boundary.vertices @ [2, -4] == pytest.approx(-1)
 
 
 def test_error_curves_start_at_epoch_one_and_share_a_scale(shown):

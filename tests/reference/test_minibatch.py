@@ -77,6 +77,8 @@ def test_a_larger_rate_collapses_the_weights_and_learns_nothing():
     run = fit("coin toss", answers=True, k=300, alpha=0.01, max_iterations=2000)
     assert np.linalg.norm(run.weights[-1]) == pytest.approx(0.006, abs=5e-4)
     assert run.losses == pytest.approx([0.5] * 2001, abs=0.05)
+    # It is not at rest: the last steps are a fair part of the weights' own length.
+    assert np.linalg.norm(np.diff(run.weights[-100:], axis=0), axis=1).mean() > 0.0003
 
 
 def test_on_overlapping_classes_the_full_batch_finds_a_good_line_and_loses_it():

@@ -73,7 +73,11 @@ def test_voters_and_mistakes_on_the_spirals(width, figures):
     K, K_new = (rbf_kernel(A, rows, gamma=0.5 / width**2) for A in (rows, new))
     counts = train_kernel_perceptron(K, labels, n_epochs=20)
     scores, new_scores = (kernel_scores(matrix, labels, counts) for matrix in (K, K_new))
-    assert (np.sum(counts > 0), mistakes(scores, labels), mistakes(new_scores, new_labels)) == figures
+    assert (
+        np.sum(counts > 0),
+        mistakes(scores, labels),
+        mistakes(new_scores, new_labels),
+    ) == figures
 
     # The same model, written as scores that each update adds a column of K to.
     running, updates = np.zeros(len(rows) + len(new)), np.zeros(len(rows))
@@ -82,6 +86,8 @@ def test_voters_and_mistakes_on_the_spirals(width, figures):
             running += labels[i] * np.append(K[:, i], K_new[:, i])
             updates[i] += 1
     assert np.array_equal(updates, counts)
+    # No printed count hangs on rounding: each score is far from zero, beside its own terms.
+    assert (abs(new_scores) > 1e-9 * (K_new @ counts)).all()
     assert mistakes(running[len(rows) :], new_labels) == figures[2]
 
 
@@ -123,6 +129,11 @@ def test_the_start_decides_whether_the_network_learns_xor(start, wrong):
     for more_epochs in (200, 800):
         parameters = train_network(*tensors(X, y), parameters, more_epochs)
         assert mistakes(network_scores(torch.tensor(X), parameters), y) == wrong
+
+
+def test_from_the_unlucky_start_both_units_find_nearly_the_same_line():
+    W1, b1, *_ = train_network(*tensors(X, y), tensors(*UNLUCKY))
+    assert torch.cosine_similarity(*torch.column_stack([W1, b1]), dim=0) > 0.99
 
 
 @pytest.mark.parametrize(

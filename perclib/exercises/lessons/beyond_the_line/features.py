@@ -46,6 +46,12 @@ XOR_FEATURES = Exercise(
             {PRODUCT: "x1 + x2"},
         ),
         Mistake(
+            "constant-features",
+            "Your features are the same for every point. Print them. (`np.logical_xor` and its "
+            "kin count every number but zero as true, negative ones included.)",
+            {FEATURES: "np.logical_xor(x1, x2)[:, None]"},
+        ),
+        Mistake(
             "coordinates-never-meet",
             "Your features bend, but each treats x₁ and x₂ separately, so the argument against a "
             "line still holds. In XOR, what x₁ means depends on x₂.",
@@ -76,6 +82,12 @@ XOR_FEATURES = Exercise(
             "Your matrix is on its side: it has a row for each feature. Each feature should be "
             "a column.",
             {"np.column_stack": "np.array"},
+        ),
+        Mistake(
+            "features-not-in-a-list",
+            "A function was given more arguments than it takes. `np.column_stack` takes just one: "
+            "a list of the columns, in square brackets.",
+            {"[x1, x2, x1 * x2]": "x1, x2, x1 * x2"},
         ),
         Mistake(
             "not-a-row-for-each-point",

@@ -52,6 +52,13 @@ KERNEL_SCORES = Exercise(
             [-1, 1, 1],
             [1, 0, 2],
         ),
+        Case(
+            "The same call twice",
+            "kernel_scores(K, y, counts)\nkernel_scores(K, y, counts)",
+            K=np.array([[1, 0.5, 0.25]]),
+            y=np.array([-1, 1, -1]),
+            counts=np.array([2, 3, 1]),
+        ),
     ],
     hidden=_hidden(),
     mistakes=[
@@ -112,17 +119,37 @@ KERNEL_SCORES = Exercise(
             "mean-for-sum",
             "You take the mean of the terms. The score is their sum.",
             {VOTE: f"{VOTE} / len(y)"},
+            also=[{VOTE: f"{VOTE} / counts.sum()"}],
+        ),
+        Mistake(
+            "scores-made-whole",
+            "Your scores have lost their fractions. An array made like `counts` or `y` holds only "
+            "whole numbers.",
+            {VOTE: f"({VOTE}).astype(int)"},
         ),
         Mistake(
             "returns-predictions",
             "You return predicted labels. This function returns the scores themselves.",
             {VOTE: f"np.where({VOTE} >= 0, 1, -1)"},
-            also=[{VOTE: f"np.sign({VOTE})"}],
+            also=[{VOTE: f"np.sign({VOTE})"}, {VOTE: f"{VOTE} >= 0"}],
         ),
         Mistake(
             "bias-added",
             "You add a bias of your own. Use `K` just as it is given: any bias is already in it.",
             {VOTE: "(K + 1) @ (counts * y)"},
+            also=[{VOTE: f"{VOTE} + 1"}],
+        ),
+        Mistake(
+            "changes-its-inputs",
+            "A second call with the same arguments gives another result, so the first changed "
+            "them. Training will need them as they were: beware of `*=`.",
+            {f"return {VOTE}": "counts *= y\n    return K @ counts"},
+        ),
+        Mistake(
+            "kernel-applied-again",
+            "You put `K` through an exponential. It holds the kernel's values already, so use it "
+            "as it is.",
+            {VOTE: "np.exp(-K) @ (counts * y)"},
         ),
     ],
     hints=[

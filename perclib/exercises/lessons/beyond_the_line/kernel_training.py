@@ -11,6 +11,7 @@ UPDATE = "counts[i] += 1"
 ROWS = np.array([[1, 0], [2, 1], [0, 1], [1, 2]])
 KERNEL = ROWS @ ROWS.T + 1
 LABELS = np.array([1, -1, -1, 1])
+LINE, LINE_LABELS = [3, 2, 0, 1, -2], [-1, 1, 1, 1, 1]
 
 
 def _case(about: str, K: ArrayLike, y: ArrayLike, **settings: int) -> Case:
@@ -74,6 +75,12 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
         _case("Four rows for one epoch", KERNEL, LABELS, n_epochs=1),
         _case("Four rows for three epochs", KERNEL, LABELS, n_epochs=3),
         _case(
+            "Five rows, some of which make several updates",
+            np.outer(LINE, LINE) + 1,
+            LINE_LABELS,
+            n_epochs=5,
+        ),
+        _case(
             "Two equal rows with opposite labels, and the default n_epochs", [[1, 1]] * 2, [1, -1]
         ),
     ],
@@ -82,7 +89,8 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
         *(_case(f"Epoch 1, row {i}", KERNEL[:i, :i], LABELS[:i], n_epochs=1) for i in range(1, 5)),
         *(
             _case(
-                f"Epoch {epoch}, at the first row whose count differs",
+                f"Epoch {epoch}, at the first row whose count differs "
+                f"(n_epochs={epoch - 1} gives you the counts that it starts from)",
                 KERNEL,
                 LABELS,
                 n_epochs=epoch,
@@ -94,7 +102,7 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
         Mistake(
             "never-updates",
             "Your counts never leave zero. At the start every score is exactly zero: does your "
-            "test treat that as a mistake, and is the new count stored?",
+            "test treat that as a mistake? Is the new count a whole number, and is it stored?",
             {TEST: "y[i] * s < 0"},
         ),
         Mistake(
@@ -103,6 +111,12 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             "score is exactly zero. Here the textbook rule is graded: zero is a mistake for "
             "either label.",
             {TEST: "(s >= 0) != (y[i] > 0)"},
+        ),
+        Mistake(
+            "negative-tie-not-counted",
+            "A row labelled -1 makes no update when its score is exactly zero. Under the textbook "
+            "rule, zero is a mistake for either label.",
+            {TEST: "(s > 0) != (y[i] > 0)"},
         ),
         Mistake(
             "label-left-out-of-test",
@@ -114,6 +128,13 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             "test-reversed",
             "You update on the rows that are right, and pass over those that are wrong.",
             {TEST: "y[i] * s >= 0"},
+        ),
+        Mistake(
+            "margin-demanded",
+            "Rows on their correct side make updates too. Any y·s above zero is correct, however "
+            "small: a score need not reach its label.",
+            {TEST: "y[i] * s < 1"},
+            also=[{TEST: "y[i] * s <= 1"}, {TEST: "s != y[i]"}],
         ),
         Mistake(
             "every-row-updates",
@@ -165,9 +186,21 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             {SCORE: "K[i, i] * counts[i] * y[i]"},
         ),
         Mistake(
+            "another-row-scored",
+            "You test every row with the same score. Which entry of the scores belongs to row `i`?",
+            {SCORE: "K[0] @ (counts * y)"},
+            also=[{SCORE: "(K @ (counts * y)).sum()"}],
+        ),
+        Mistake(
             "counts-left-out-of-score",
             "Your score does not depend on the counts, so an update changes nothing.",
             {SCORE: "K[i] @ y"},
+        ),
+        Mistake(
+            "counts-as-yes-or-no",
+            "A row that has made several updates votes only once in your score. It should vote "
+            "once for each.",
+            {"(counts * y)": "((counts > 0) * y)"},
         ),
         Mistake(
             "only-earlier-rows-vote",
@@ -212,6 +245,11 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             "return-inside-row-loop",
             "Your function stops after the very first row. Check the indentation of `return`.",
             {"\n    return counts": "\n            return counts"},
+        ),
+        Mistake(
+            "stops-at-first-mistake",
+            "You leave the epoch at its first mistake. Every row has its turn: look for a `break`.",
+            {UPDATE: f"{UPDATE}; break"},
         ),
     ],
     hints=[

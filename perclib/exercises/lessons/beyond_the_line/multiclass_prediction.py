@@ -52,6 +52,7 @@ PREDICT_MULTICLASS = Exercise(
         _case("Two classes tie for the highest score", [[1, 1]], [[0, 0], [2, 0], [0, 2]], [0] * 3),
         _case("Every score is negative", [[1]], [[-3], [-1], [-2]], [0, 0, 0]),
         _case("Scores that are close together", [[0.5]], [[0.5], [1], [1.5]], [0, 0, 0]),
+        _case("Rows on either side of zero", [[-2], [0], [3]], [[-1], [0], [1]], [0, 1.5, -1]),
         _case(
             "As many rows as features and as classes",
             [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
@@ -68,6 +69,12 @@ PREDICT_MULTICLASS = Exercise(
             {WINNER: "np.argmax(scores)"},
         ),
         Mistake(
+            "first-row-only",
+            "You return the class of the first row alone. If you wrote a loop, look at where its "
+            "`return` stands.",
+            {WINNER: "np.argmax(scores[0])"},
+        ),
+        Mistake(
             "wrong-axis",
             "You find the best row for each class, and not the best class for each row. Print the "
             "shape of your scores: which axis runs over the classes?",
@@ -77,6 +84,7 @@ PREDICT_MULTICLASS = Exercise(
             "best-score-for-class",
             "You return how high the highest score is. The prediction is which class has it.",
             {"np.argmax": "np.max"},
+            also=[{WINNER: "np.max(scores)"}],
         ),
         Mistake(
             "returns-scores",
@@ -99,17 +107,24 @@ PREDICT_MULTICLASS = Exercise(
             {SCORES: "X @ W.T - b"},
         ),
         Mistake(
+            "bias-added-to-weights",
+            "You add the biases to the weights, so they are multiplied by the features. Look at "
+            "your brackets: a bias is added to the finished dot product.",
+            {SCORES: "X @ (W.T + b)"},
+        ),
+        Mistake(
             "bias-along-wrong-axis",
             "Your biases are lined up with the rows of `X`, and not with the classes. Print the "
             "shape of the product before you add them.",
             {SCORES: "W @ X.T + b", "axis=1": "axis=0"},
+            also=[{SCORES: "W @ X.T + b"}],
         ),
         Mistake(
             "weights-not-transposed",
             "`W` has one row for each class, and a score is a dot product with one of those rows. "
             "A matrix product pairs the rows of its left side with the columns of its right.",
             {"W.T": "W"},
-            also=[{SCORES: "W @ X + b"}],
+            also=[{SCORES: "W @ X + b"}, {"X @ W.T": "np.dot(X, W)"}],
         ),
         Mistake(
             "tie-goes-to-last",
@@ -136,6 +151,8 @@ PREDICT_MULTICLASS = Exercise(
             also=[
                 {"argmax(scores": "argmax(scores > 0"},
                 {"argmax(scores": "argmax(np.sign(scores)"},
+                {WINNER: "np.where(scores >= 0, 1, -1)"},
+                {WINNER: "np.sign(scores)"},
             ],
         ),
         Mistake(

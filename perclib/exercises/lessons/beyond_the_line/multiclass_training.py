@@ -135,6 +135,7 @@ TRAIN_MULTICLASS = Exercise(
             "You raise the true class, but the class that wrongly won is left as it was. A "
             "mistake changes two classes.",
             {LOWER_W: "pass", LOWER_B: "pass"},
+            also=[{LOWER_W: "pass", LOWER_B: "pass", RAISE_B: "pass"}],
         ),
         Mistake(
             "truth-not-raised",
@@ -153,6 +154,7 @@ TRAIN_MULTICLASS = Exercise(
             "The true class and the predicted class move the same way, so the gap between their "
             "scores does not close.",
             {LOWER_W: "W[guess] += eta * x", LOWER_B: "b[guess] += eta"},
+            also=[{LOWER_W: "W[guess] += eta * x"}],
         ),
         Mistake(
             "every-other-class-lowered",
@@ -162,6 +164,20 @@ TRAIN_MULTICLASS = Exercise(
                 LOWER_W: "W[np.arange(len(W)) != label] -= eta * x",
                 LOWER_B: "b[np.arange(len(W)) != label] -= eta",
             },
+        ),
+        Mistake(
+            "all-classes-move-together",
+            "You change every class by the same amount, so none gains on another. `W[k]` and "
+            "`b[k]` pick out one class.",
+            {RAISE_W: "W += eta * x", RAISE_B: "b += eta", LOWER_W: "pass", LOWER_B: "pass"},
+            also=[
+                {
+                    RAISE_W: "W += eta * label * x",
+                    RAISE_B: "b += eta * label",
+                    LOWER_W: "pass",
+                    LOWER_B: "pass",
+                }
+            ],
         ),
         Mistake(
             "bias-never-updated",
@@ -190,11 +206,17 @@ TRAIN_MULTICLASS = Exercise(
             "eta-ignored",
             "The size of your update does not depend on `eta`.",
             {"W, b = W.copy(), b.copy()": "W, b, eta = W.copy(), b.copy(), 1"},
+            also=[{"W, b = W.copy(), b.copy()": "W, b, eta = W.copy(), b.copy(), 0.1"}],
         ),
         Mistake(
             "eta-missing-from-bias",
             "Your weights take a step of size `eta`, but your biases do not.",
             {RAISE_B: "b[label] += 1", LOWER_B: "b[guess] -= 1"},
+        ),
+        Mistake(
+            "eta-missing-from-weights",
+            "Your biases take a step of size `eta`, but your weights do not.",
+            {RAISE_W: "W[label] += x", LOWER_W: "W[guess] -= x"},
         ),
         Mistake(
             "row-left-out",
@@ -261,6 +283,12 @@ TRAIN_MULTICLASS = Exercise(
             {"argmax": "argmin"},
         ),
         Mistake(
+            "score-for-class",
+            "You pick a row of `W` with something that is not a whole number. Is your prediction "
+            "the highest score, or the class that has it?",
+            {"np.argmax": "np.max"},
+        ),
+        Mistake(
             "stale-predictions",
             "You predict all the rows at the start of an epoch. Each row must be predicted with "
             "the weights as they are when its turn comes.",
@@ -276,6 +304,16 @@ TRAIN_MULTICLASS = Exercise(
             "has shape (p,), and its scores are a plain vector. `predict_multiclass` wants a "
             "matrix, which `x[None]` is.",
             {GUESS: "np.argmax(W @ x + b, axis=1)"},
+        ),
+        Mistake(
+            "all-rows-for-one",
+            "You use the whole set where one row is meant. `X` and `y` hold all the rows and "
+            "labels; the ones in hand are `x` and `label`.",
+            {"guess != label": "guess != y"},
+            also=[
+                {RAISE_W: "W[y] += eta * x", RAISE_B: "b[y] += eta"},
+                {GUESS: "np.argmax(W @ X[0] + b)"},
+            ],
         ),
         Mistake(
             "start-ignored",
@@ -299,6 +337,13 @@ TRAIN_MULTICLASS = Exercise(
             "return-inside-row-loop",
             "Your function stops after the very first row. Check the indentation of `return`.",
             {"\n    return W, b": "\n            return W, b"},
+        ),
+        Mistake(
+            "stops-at-first-mistake",
+            "You leave the loop at the first mistake. Every row has its turn in each epoch: look "
+            "for a `break` or a `return` under your `if`.",
+            {LOWER_B: f"{LOWER_B}; break"},
+            also=[{LOWER_B: f"{LOWER_B}; return W, b"}],
         ),
         Mistake(
             "results-swapped",

@@ -50,9 +50,11 @@ NETWORK_SCORES = Exercise(
         _case("Two rows, two features and two hidden units", [[1, 0], [-1, 2]], shared.TWO_UNITS),
         _case("Two rows, one feature and three hidden units", [[2], [-1]], shared.THREE_UNITS),
         Case(
-            "Whether autograd can follow the scores back to the parameters",
+            "Whether autograd can follow the scores back to W1, b1, w2 and b2",
             f"for tensor in {shared.LIST}:\n    tensor.requires_grad_()\n"
-            f"s = {CALL}\ngetattr(s, 'requires_grad', s)",
+            f"s = {CALL}\n"
+            "if getattr(s, 'requires_grad', False):\n    s.sum().backward()\n"
+            f"[t.grad is not None for t in {shared.LIST}] if torch.is_tensor(s) else s",
             **shared.tensors(shared.ONE_UNIT, X=[[1, 1]]),
         ),
     ],
@@ -85,6 +87,12 @@ NETWORK_SCORES = Exercise(
             also=[{OUTPUT: f"torch.sigmoid({OUTPUT})"}],
         ),
         Mistake(
+            "returns-predictions",
+            "You return predicted labels. This function returns the scores themselves.",
+            {OUTPUT: f"torch.sign({OUTPUT})"},
+            also=[{OUTPUT: f"torch.where({OUTPUT} >= 0, 1, -1)"}],
+        ),
+        Mistake(
             "activation-misplaced",
             "Your tanh is in the wrong place. It comes between the two layers, and acts on each "
             "hidden unit's score.",
@@ -98,6 +106,12 @@ NETWORK_SCORES = Exercise(
             {HIDDEN: "torch.tanh(X @ W1.T) + b1"},
         ),
         Mistake(
+            "hidden-bias-along-rows",
+            "Your hidden biases are lined up with the rows of `X`, and not with the units. Print "
+            "the shape of the product before you add them.",
+            {HIDDEN: "torch.tanh(W1 @ X.T + b1).T"},
+        ),
+        Mistake(
             "hidden-bias-left-out",
             "The hidden units' biases, `b1`, have no effect on your scores.",
             {" + b1": ""},
@@ -106,6 +120,11 @@ NETWORK_SCORES = Exercise(
             "output-bias-left-out",
             "The output's bias, `b2`, has no effect on your scores.",
             {" + b2": ""},
+        ),
+        Mistake(
+            "output-weights-left-out",
+            "The output's weights, `w2`, have no effect on your scores.",
+            {"hidden @ w2": "hidden.sum(dim=1)"},
         ),
         Mistake(
             "output-bias-repeated",
@@ -126,6 +145,14 @@ NETWORK_SCORES = Exercise(
             {"hidden @ w2": "hidden * w2"},
         ),
         Mistake(
+            "summed-over-rows",
+            "Your second layer pairs `w2` with the rows, and not with the hidden units. The "
+            "formula is for one row; with many, write down the shapes and see which sizes must "
+            "meet.",
+            {"hidden @ w2": "w2 @ hidden"},
+            also=[{"hidden @ w2": "(hidden * w2).sum(dim=0)"}],
+        ),
+        Mistake(
             "all-summed-to-one",
             "You sum over the rows as well as over the hidden units. Each row needs a score of "
             "its own.",
@@ -143,6 +170,12 @@ NETWORK_SCORES = Exercise(
             {OUTPUT: f"({OUTPUT})[:, None]"},
         ),
         Mistake(
+            "one-row-squeezed",
+            "With a single row you return a bare number, and not shape (1,). Without an axis to "
+            "work on, `squeeze` removes every axis of length 1.",
+            {OUTPUT: f"({OUTPUT}).squeeze()"},
+        ),
+        Mistake(
             "leaves-torch",
             "The numbers are right, but they pass through NumPy, where autograd cannot follow. "
             "Use torch's functions all the way.",
@@ -150,9 +183,16 @@ NETWORK_SCORES = Exercise(
         ),
         Mistake(
             "graph-cut",
-            "The numbers are right, but the result is cut off from the graph, so the network "
-            "could not be trained. Do not detach it, or rebuild it with `torch.tensor`.",
+            "The numbers are right, but some of the parameters are cut off from the graph, so "
+            "they could not be trained. Look for `.detach()`, `.item()` or a new `torch.tensor`.",
             {OUTPUT: f"({OUTPUT}).detach()"},
+            also=[{OUTPUT: "hidden.detach() @ w2 + b2"}, {"+ b2": "+ b2.item()"}],
+        ),
+        Mistake(
+            "returns-a-list",
+            "The numbers are right, but they are not in a tensor, and the loss will need one. "
+            "`torch.stack` makes one from a list; better, let a product do all the rows.",
+            {OUTPUT: f"list({OUTPUT})"},
         ),
     ],
     hints=[

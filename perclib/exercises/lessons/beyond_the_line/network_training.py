@@ -98,8 +98,9 @@ TRAIN_NETWORK = Exercise(
         ),
         Mistake(
             "nothing-changes",
-            "The parameters come back just as they went in. Are `backward` and `step` both "
-            "called, with nothing cleared between them, and is it `parameters` that you return?",
+            "The parameters come back just as they went in. Are `backward` and then `step` both "
+            "called, with nothing cleared between them? Does the optimiser hold `parameters`? "
+            "Does the loss avoid `sign`, which has no slope?",
             {f"{LINE}optimizer.step()": ""},
         ),
         Mistake(
@@ -109,15 +110,22 @@ TRAIN_NETWORK = Exercise(
             {".mean()": ".sum()"},
         ),
         Mistake(
+            "mean-taken-twice",
+            "Your steps are too short by a factor of the number of rows. `mean` has divided by it "
+            "already.",
+            {".mean()": ".mean() / len(y)"},
+        ),
+        Mistake(
             "loss-not-reduced",
             "`backward` needs a single number, and your loss still has one for each row.",
             {".mean()": ""},
         ),
         Mistake(
             "mean-inside-loss",
-            "You take the mean of the signed scores, then one loss of that. Each row has a loss "
-            "of its own, and the mean comes last.",
+            "You add up the signed scores, with a mean or with `@`, then take one loss of that. "
+            "Each row has a loss of its own, and the mean comes last.",
             {LOSS: "F.softplus((-y * s).mean())"},
+            also=[{LOSS: "F.softplus(-y @ s)"}, {LOSS: "F.softplus(-y @ s) / len(y)"}],
         ),
         Mistake(
             "labels-broadcast",
@@ -147,10 +155,18 @@ TRAIN_NETWORK = Exercise(
             {LOSS: f"-{LOSS}"},
         ),
         Mistake(
+            "sign-outside-the-loss",
+            "A sign stands in front of your `softplus` that belongs inside it. Compare with the "
+            "formula: what is in the exponent?",
+            {LOSS: "-F.softplus(y * s).mean()"},
+            also=[{LOSS: "(-y * F.softplus(s)).mean()"}],
+        ),
+        Mistake(
             "label-left-out",
             "Your result is the same whatever the labels are. The loss should depend on the "
             "signed score.",
             {"-y * s": "-s"},
+            also=[{"-y * s": "s"}],
         ),
         Mistake(
             "signs-in-cross-entropy",
@@ -165,6 +181,16 @@ TRAIN_NETWORK = Exercise(
             also=[
                 {"-y * s": "-y * torch.tanh(s)"},
                 {LOSS: "F.binary_cross_entropy_with_logits(torch.sigmoid(s), (y + 1) / 2)"},
+            ],
+        ),
+        Mistake(
+            "softplus-wrapped-again",
+            "`F.softplus` takes the exponential and the logarithm itself. You apply one of them "
+            "again.",
+            {LOSS: "torch.log(F.softplus(-y * s)).mean()"},
+            also=[
+                {LOSS: "torch.log(1 + F.softplus(-y * s)).mean()"},
+                {"-y * s": "torch.exp(-y * s)"},
             ],
         ),
         Mistake(
@@ -183,11 +209,23 @@ TRAIN_NETWORK = Exercise(
             also=[{LOSS: "F.mse_loss(s, y)"}],
         ),
         Mistake(
+            "many-class-loss",
+            "`F.cross_entropy` is for a score for each of several classes, and takes your rows "
+            "for the classes. Here a row has one score.",
+            {LOSS: "F.cross_entropy(s, y)"},
+        ),
+        Mistake(
             "some-parameters-frozen",
             "Some of the four tensors never move. The optimiser changes only those that it is "
             "given.",
             {"SGD(parameters,": "SGD(parameters[2:],"},
             also=[{"SGD(parameters,": "SGD(parameters[::2],"}],
+        ),
+        Mistake(
+            "parameters-in-two-lists",
+            "The optimiser was given a list inside a list. `parameters` is a list of tensors "
+            "already.",
+            {"SGD(parameters,": "SGD([parameters],"},
         ),
         Mistake(
             "scores-from-start",
@@ -208,7 +246,13 @@ TRAIN_NETWORK = Exercise(
             "eta-ignored",
             "The size of your steps does not depend on `eta`. Does the optimiser get to see it?",
             {"lr=eta": "lr=1.0"},
-            also=[{"lr=eta": "lr=0.1"}, {", lr=eta": ""}],
+            also=[{"lr=eta": "lr=0.1"}, {", lr=eta": ""}, {"lr=eta": "lr=0.03"}],
+        ),
+        Mistake(
+            "eta-applied-twice",
+            "Your steps are scaled by `eta` twice. The optimiser multiplies the gradient by its "
+            "learning rate, so the loss should not.",
+            {"loss.backward()": "(eta * loss).backward()"},
         ),
         Mistake(
             "not-plain-sgd",
@@ -225,8 +269,9 @@ TRAIN_NETWORK = Exercise(
         ),
         Mistake(
             "epochs-off-by-one",
-            "You take one step too many. Count the values that your `range` yields.",
+            "You take one step too few or too many. Count the values that your `range` yields.",
             {"range(n_epochs)": "range(n_epochs + 1)"},
+            also=[{"range(n_epochs)": "range(1, n_epochs)"}],
         ),
     ],
     hints=[

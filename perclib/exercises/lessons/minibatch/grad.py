@@ -13,6 +13,7 @@ TWICE = """
 model = Perceptron()
 model.w = w
 model.grad(X, y)
+model.w = -model.w
 model.grad(X, y)
 """
 
@@ -43,7 +44,11 @@ MISTAKES = [
         "You have the gradient, which points uphill. Despite its name, `grad` returns the "
         "downhill direction, the one that `step` will add to the weights.",
         giving("-pulls.sum(0)"),
-        also=[giving("self.predict(X)[wrong] @ X[wrong]"), giving("-pulls.sum(0) / len(X)")],
+        also=[
+            giving("self.predict(X)[wrong] @ X[wrong]"),
+            giving("-pulls.sum(0) / len(X)"),
+            giving("-pulls.sum(0)", wrong="y * s < 0"),
+        ],
     ),
     Mistake(
         "labels-converted-again",
@@ -103,7 +108,13 @@ MISTAKES = [
         "Rows that are already right add to your sum. Only the mistakes should, each judged by "
         "its own signed score.",
         giving("y @ X"),
-        also=[giving("wrong.any() * (y @ X)")],
+        also=[giving("wrong.any() * (y @ X)"), giving("y @ X / len(X)"), over("s != y")],
+    ),
+    Mistake(
+        "scaled-by-loss",
+        "You add up every row, then scale the total by the loss. Each row is in the sum or out of "
+        "it, according to its own signed score.",
+        giving("self.loss(X, y) * (y @ X)"),
     ),
     Mistake(
         "right-rows",
@@ -121,7 +132,7 @@ MISTAKES = [
     ),
     Mistake(
         "margin-demanded",
-        "Rows on the right side add to your sum when they are near the boundary. Any y·s above "
+        "Rows on the correct side add to your sum when they are near the boundary. Any y·s above "
         "zero is right, however small.",
         over("y * s < 1"),
         also=[over("y * s <= 1")],
@@ -150,6 +161,7 @@ MISTAKES = [
             giving("(y * X)[wrong].sum(0)"),
             giving("(wrong[:, None] * y * X).sum(0)"),
             giving("(wrong * (y[:, None] * X)).sum(0)"),
+            giving("(wrong * y * X).mean(0)"),
         ],
     ),
     Mistake(
@@ -157,6 +169,13 @@ MISTAKES = [
         "Your matrix product runs only when k = p, and is wrong even then. The k numbers belong "
         "to the rows of `X`: write down both shapes and see which sizes must meet.",
         giving("X @ (wrong * y)"),
+    ),
+    Mistake(
+        "mask-on-one-side",
+        "Your rows and labels no longer pair up. If the mask picks out some of the one, it must "
+        "pick the same ones out of the other.",
+        giving("y @ X[wrong]"),
+        also=[giving("(y[wrong][:, None] * X).sum(0)")],
     ),
     Mistake(
         "mask-in-a-matrix-product",
@@ -221,10 +240,14 @@ MISTAKES = [
     ),
     Mistake(
         "changes-its-inputs",
-        "A second call with the same arguments gives another result, so the first changed the "
-        "rows or the weights. `grad` only reads them: beware of `*=` and `+=`.",
+        "Your first call is right and a second one is not, so the first changed the rows, the "
+        "labels or the weights. `grad` only reads them: beware of `*=`, `+=` and assigning to "
+        "entries.",
         giving("X[wrong].sum(0)", first="X *= y[:, None]"),
-        also=[giving("pulls.sum(0)", first="self.w += pulls.sum(0)")],
+        also=[
+            giving("pulls.sum(0)", first="self.w += pulls.sum(0)"),
+            giving("y @ X", first="y[~wrong] = 0"),
+        ],
     ),
     Mistake(
         "if-on-a-tensor",
@@ -255,14 +278,14 @@ EXERCISE = Exercise(
     ],
     cases=[
         case("One row, on its wrong side", batches.ONE_WRONG),
-        case("One row, on its right side", batches.ONE_RIGHT),
+        case("One row, on its correct side", batches.ONE_RIGHT),
         case("A row with label +1, exactly on the boundary", batches.TIE_POSITIVE),
         case("A row with label -1, exactly on the boundary", batches.TIE_NEGATIVE),
         case("A batch without mistakes", batches.ALL_RIGHT),
         case("As many rows as columns", batches.SQUARE),
         case("Mistakes in both classes", batches.BOTH_CLASSES),
-        case("Rows that are right by a hair's breadth", batches.NEAR_TIES),
-        case("The same call twice", batches.SQUARE, TWICE),
+        case("Rows that are correct by a hair's breadth", batches.NEAR_TIES),
+        case("A second call, with the weights reversed", batches.SQUARE, TWICE),
     ],
     hidden=[case(about, batch) for about, batch in batches.HIDDEN.items()],
     mistakes=MISTAKES,

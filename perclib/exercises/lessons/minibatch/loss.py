@@ -55,9 +55,22 @@ MISTAKES = [
         also=[giving("(y * s < 0).sum()"), giving("(self.predict(X) != y).sum()")],
     ),
     Mistake(
+        "correct-rows-counted",
+        "You return how many rows are correct. The loss is about the mistakes, and is a share "
+        "between 0 and 1.",
+        giving("(y * s > 0).sum()"),
+    ),
+    Mistake(
         "percentage",
         "Your loss is a hundred times too large. It is a share between 0 and 1, not a percentage.",
         giving("100 * wrong.float().mean()"),
+    ),
+    Mistake(
+        "label-minus-prediction",
+        "Each mistake counts 2 or -2 in your loss, which is the gap between the labels -1 and +1. "
+        "A mistake should count 1, and be found from its signed score.",
+        share("(y - self.predict(X)).abs()"),
+        also=[share("y - self.predict(X)")],
     ),
     Mistake(
         "tie-not-counted",
@@ -112,19 +125,22 @@ MISTAKES = [
     ),
     Mistake(
         "size-of-mistakes",
-        "Your loss depends on how large the scores are, like the one that lesson 2 "
-        "differentiated. This one only counts: each row is a mistake or is not.",
+        "Your loss depends on how large the scores are, as L does. This method only counts: each "
+        "row is a mistake or is not.",
         share("torch.clamp(-y * s, min=0)"),
         also=[
             share("y * s"),
             share("-y * s"),
             share("y * s * wrong"),
             giving("torch.relu(-y * s).sum()"),
+            giving("(y * s)[wrong].mean()"),
+            share("(y - s) ** 2"),
+            share("(y - s).abs()"),
         ],
     ),
     Mistake(
         "margin-demanded",
-        "Rows on the right side count as mistakes when they are near the boundary. Any y·s "
+        "Rows on the correct side count as mistakes when they are near the boundary. Any y·s "
         "above zero is right, however small.",
         share("y * s <= 1e-9"),
         also=[share("y * s < 1"), share("y * s <= 1")],
@@ -134,6 +150,7 @@ MISTAKES = [
         "Your loss is 1 even when every row is right. Are you comparing raw scores with labels, "
         "or taking the length of a mask, which counts its `False` entries too?",
         giving("len(wrong) / len(y)"),
+        also=[share("s != y")],
     ),
     Mistake(
         "wrong-divisor",
@@ -165,8 +182,14 @@ MISTAKES = [
     Mistake(
         "mean-of-booleans",
         "Unlike NumPy, torch will not average truth values or whole numbers. Turn them into "
-        "floats first.",
+        "floats first, as the cell above the exercise does.",
         giving("wrong.mean()"),
+    ),
+    Mistake(
+        "numpy-on-a-tensor",
+        "That is NumPy's way of writing it, and it does not work on a tensor. The cell above the "
+        "exercise shows how torch turns a mask into numbers; a tensor has a `mean` of its own.",
+        giving("np.mean(wrong)"),
     ),
     Mistake(
         "arithmetic-on-booleans",
@@ -205,14 +228,14 @@ EXERCISE = Exercise(
         giving("sum(1 for a, b in zip(s, y) if not a * b > 0) / X.shape[0]"),
     ],
     cases=[
-        case("One row, on its right side", batches.ONE_RIGHT),
+        case("One row, on its correct side", batches.ONE_RIGHT),
         case("One row, on its wrong side", batches.ONE_WRONG),
-        case("A row of each label, both right", batches.ALL_RIGHT),
+        case("A row of each label, both correct", batches.ALL_RIGHT),
         case("A row with label +1, exactly on the boundary", batches.TIE_POSITIVE),
         case("A row with label -1, exactly on the boundary", batches.TIE_NEGATIVE),
         case("As many rows as columns", batches.SQUARE),
         case("Mistakes in both classes", batches.BOTH_CLASSES),
-        case("Rows that are right by a hair's breadth", batches.NEAR_TIES),
+        case("Rows that are correct by a hair's breadth", batches.NEAR_TIES),
         case("A second call, on fewer rows", batches.BOTH_CLASSES, TWICE),
         Case("A new model's first use", FIRST_USE, X=batches.SQUARE.X, y=batches.SQUARE.y),
     ],

@@ -50,15 +50,16 @@ MISTAKES = [
     ),
     Mistake(
         "boundary-nudged",
-        "A score just below zero comes out as +1. Adding a little to the scores, or rounding "
-        "them, moves the boundary; a comparison can settle the tie exactly.",
+        "A score just below zero comes out as +1. Adding a little to the scores moves the "
+        "boundary, and so can rounding or squashing them. A comparison of the score itself is "
+        "exact.",
         given_scores("return torch.sign(s + 1e-9)"),
         also=[given_scores("return torch.where(s.round() >= 0, 1.0, -1.0)")],
     ),
     Mistake(
         "zero-one-labels",
         "Your labels are 0 and 1. In this course they are -1 and +1, so that a label times a "
-        "score says whether the row is on its right side.",
+        "score says whether the row is on its correct side.",
         given_scores("return (s >= 0).float()"),
         also=[given_scores("return (s > 0).float()")],
     ),
@@ -113,6 +114,7 @@ MISTAKES = [
             given_scores("return 1 if (s >= 0).all() else -1"),
             given_scores("return 1 if (s >= 0).any() else -1"),
             given_scores("return 1 if s.sum() >= 0 else -1"),
+            given_scores("return 1 if s[-1] >= 0 else -1"),
         ],
     ),
     Mistake(
@@ -133,6 +135,18 @@ MISTAKES = [
         "+1. Put `False` and then `True` through your arithmetic by hand, as 0 and 1.",
         given_scores("return 2 * (s >= 0) + 1"),
         also=[given_scores("return (s >= 0).float() - 1"), given_scores("return 2 * (s >= 0)")],
+    ),
+    Mistake(
+        "signs-converted-again",
+        "Your negative rows get the label -3. Doubling and subtracting 1 is for 0 and 1, and "
+        "signs are neither.",
+        given_scores("return 2 * torch.sign(s) - 1"),
+    ),
+    Mistake(
+        "arithmetic-on-booleans",
+        "Torch will not subtract truth values. Turn the mask into numbers first, with `.float()`.",
+        given_scores("return (s >= 0) - (s < 0)"),
+        also=[given_scores("return (s >= 0) - 1")],
     ),
     Mistake(
         "features-compared",

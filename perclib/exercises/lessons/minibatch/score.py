@@ -85,6 +85,13 @@ MISTAKES = [
         answer("return (X @ self.w[:, None]).squeeze()"),
     ),
     Mistake(
+        "scores-made-one-number",
+        "You turn the scores into one Python number, which works only for a single row. Return "
+        "the tensor as it is.",
+        answer("return (X @ self.w).item()"),
+        also=[answer("return float(X @ self.w)")],
+    ),
+    Mistake(
         "bias-added-again",
         "Something is added to every score after the weighted sum. The bias is already in that "
         "sum: what does the last column of `X` hold, and which weight does it meet?",
@@ -137,7 +144,10 @@ MISTAKES = [
         "You return only the side of the boundary that each row is on. That is `predict`'s job; "
         "`score` hands back the weighted sums themselves.",
         answer("return torch.sign(X @ self.w)"),
-        also=[answer("return torch.where(X @ self.w >= 0, 1.0, -1.0)")],
+        also=[
+            answer("return torch.where(X @ self.w >= 0, 1.0, -1.0)"),
+            answer("return X @ self.w >= 0"),
+        ],
     ),
     Mistake(
         "scores-squashed",
@@ -147,9 +157,16 @@ MISTAKES = [
     ),
     Mistake(
         "first-row-only",
-        "You return the score of the first row alone. If you wrote a loop, look at where its "
-        "`return` stands; better, let one product do all the rows.",
+        "You return the score of one row alone. If you wrote a loop, look at where its `return` "
+        "stands; better, let one product do all the rows.",
         answer("for x in X:\n    return x @ self.w"),
+        also=[answer("return X[-1] @ self.w")],
+    ),
+    Mistake(
+        "rows-changed",
+        "A second call gives the wrong scores, because the first changed `X`. `score` only reads "
+        "the rows: beware of `*=`.",
+        answer("X *= self.w\nreturn X.sum(dim=1)"),
     ),
     Mistake(
         "return-inside-if",

@@ -39,6 +39,7 @@ MISTAKES = [
         "Your step goes uphill. Gradient descent subtracts the gradient, but `grad` has already "
         "been turned round: it is the downhill direction.",
         adding("-self.alpha / k * g"),
+        also=[adding("-self.alpha * g")],
     ),
     Mistake(
         "alpha-ignored",
@@ -95,11 +96,28 @@ MISTAKES = [
         also=[adding("self.alpha * g / (loss * len(X))")],
     ),
     Mistake(
+        "divided-by-columns",
+        "You divide by the number of weights. k counts the rows of the batch.",
+        adding("self.alpha / len(g) * g"),
+    ),
+    Mistake(
         "scaled-by-loss",
         "The loss has got into your update. It is only reported to the caller; the weights move "
         "by `grad`.",
         adding("self.alpha / k * g * loss"),
         also=[adding("self.alpha / k * loss")],
+    ),
+    Mistake(
+        "label-applied-again",
+        "You multiply by the labels, but `grad` has done that already.",
+        adding("self.alpha / k * g * y"),
+    ),
+    Mistake(
+        "grad-made-one-number",
+        "All your weights move by the same amount. `grad` has an entry for each weight, and is "
+        "already summed over the rows.",
+        adding("self.alpha * g.mean()"),
+        also=[adding("self.alpha / k * g.sum()")],
     ),
     Mistake(
         "given-k-ignored",
@@ -132,6 +150,18 @@ MISTAKES = [
         "The size of an earlier batch is still in use on the next call. Work out k afresh for "
         "each batch.",
         answer(k="self.k = k = k or getattr(self, 'k', len(X))"),
+    ),
+    Mistake(
+        "step-inside-if",
+        "When `k` is given, your weights do not move. Check the indentation: only the default for "
+        "`k` belongs under the `if`.",
+        answer("if k is None:\n    self.model.w += self.alpha / len(X) * g", k=""),
+    ),
+    Mistake(
+        "alpha-worn-down",
+        "Your first step is right, but it changes the optimiser's learning rate, so later steps "
+        "are too short. Read `alpha`, and leave it as it is.",
+        answer("self.alpha /= k\nself.model.w += self.alpha * g"),
     ),
     Mistake(
         "weights-replaced",
@@ -199,10 +229,10 @@ MISTAKES = [
     ),
     Mistake(
         "self-left-out",
-        "`model` and `alpha` were arguments of `__init__`, and those names ended with it. See "
-        "where `__init__` put their values.",
+        "Inside `step`, bare names such as `model`, `alpha` and `grad` mean nothing. See where "
+        "`__init__` put the model and the learning rate; `grad` belongs to the model.",
         adding("alpha / k * g"),
-        also=[answer("model.w += self.alpha / k * g")],
+        also=[answer("model.w += self.alpha / k * g"), adding("self.alpha / k * grad(X, y)")],
     ),
 ]
 
@@ -219,7 +249,7 @@ EXERCISE = Exercise(
     ],
     cases=[
         case("One row, on its wrong side", batches.ONE_WRONG, 1.0),
-        case("One row, on its right side", batches.ONE_RIGHT, 1.0),
+        case("One row, on its correct side", batches.ONE_RIGHT, 1.0),
         case("Another learning rate", batches.ONE_WRONG, 0.25),
         case("A row exactly on the boundary", batches.TIE_POSITIVE, 0.5),
         case("As many rows as columns", batches.SQUARE, 1.5),
@@ -227,7 +257,7 @@ EXERCISE = Exercise(
         case("A k that is larger than the batch", batches.SQUARE, 0.5, k=8),
         case("A k that is smaller than the batch", EQUAL_ROWS, 0.25, k=2),
         case(
-            "Two steps, of two sizes", batches.SQUARE, 0.75, earlier="optimizer.step(X[:1], y[:1])"
+            "Two steps, of two sizes", batches.SQUARE, 0.75, earlier="optimizer.step(X[:2], y[:2])"
         ),
     ],
     hidden=[

@@ -28,6 +28,8 @@ GRADIENT_BY_HAND = Exercise(
             "That is the slope of one term on its own. The function is the mean of its terms, "
             "not their sum: how much does each one count?",
             "-np.exp(-1 / 2)",
+            "-0.607",
+            "-0.61",
         ),
         _mistake(
             "sign-lost",
@@ -46,12 +48,14 @@ GRADIENT_BY_HAND = Exercise(
             "Your value is too large by a whole factor. The mean runs over every entry of the "
             "tensor: count them. Then check the derivative of the exponent.",
             "-np.exp(-1 / 2) / 2",
+            "np.exp(-1 / 2) / 2",
         ),
         _mistake(
             "twice-too-large",
             "Your value is too large by a whole factor. Did the half in the exponent reach its "
             "derivative? Does your mean run over the whole tensor, or over one row?",
             "-np.exp(-1 / 2) / 3",
+            "np.exp(-1 / 2) / 3",
         ),
         _mistake(
             "half-not-cancelled",
@@ -65,6 +69,7 @@ GRADIENT_BY_HAND = Exercise(
             "so squaring does not remove it.",
             "-np.exp(1 / 2) / 6",
             "np.exp(1 / 2) / 6",
+            "-np.exp(1 / 2)",
         ),
         _mistake(
             "half-missing-from-exponent",
@@ -72,6 +77,7 @@ GRADIENT_BY_HAND = Exercise(
             "leaves its exponent just as it was. (In Python, `//` rounds down and `/` does not.)",
             "-np.exp(-1) / 6",
             "-2 * np.exp(-1) / 6",
+            "-np.exp(-1)",
         ),
         _mistake(
             "half-outside-exponential",
@@ -118,10 +124,12 @@ GRADIENT_BY_HAND = Exercise(
         ),
         _mistake(
             "too-few-decimals",
-            "The check compares four decimal places. Give that many, or type the expression and "
-            "let Python do the arithmetic.",
+            "The check compares four decimal places, and rounding too soon spoils the last of "
+            "them. Type the expression, and let Python do the arithmetic.",
             "-0.101",
             "-0.1",
+            "-0.607 / 6",
+            "-0.61 / 6",
         ),
         _mistake(
             "whole-gradient",

@@ -29,7 +29,7 @@ TRAIN_LOGISTIC = Exercise(
             n_epochs=1,
             eta=1.0,
         ),
-        loop.call("One feature, and the default n_epochs and eta", NAME, [[0.5]], [-1]),
+        loop.default_epochs(NAME),
     ],
     hidden=loop.hidden_cases(NAME),
     steps=loop.steps(NAME),
@@ -87,6 +87,13 @@ TRAIN_LOGISTIC = Exercise(
             {"m = label * s": f"m = {TARGET} * s"},
         ),
         Mistake(
+            "label-outside-the-loss",
+            "Your first step is right, but rows labelled -1 then pull by the wrong amount. The "
+            "label belongs inside the sigmoid, as part of the signed score, and not in front of "
+            "the logarithm.",
+            {LOSS: "-label * F.logsigmoid(s)"},
+        ),
+        Mistake(
             "logarithm-missing",
             "You descend a probability, or its distance from the target. The cross entropy is "
             "minus the logarithm of the probability given to the true label.",
@@ -98,6 +105,12 @@ TRAIN_LOGISTIC = Exercise(
             "This is still the perceptron's loss. The loop stays as it was, but the loss must "
             "change.",
             {LOSS: "torch.where(m <= 0, -m, 0.0)"},
+        ),
+        Mistake(
+            "correct-rows-skipped",
+            "Rows on their correct side leave your weights alone, as in the perceptron. Under the "
+            "cross entropy every row pulls, if only a little.",
+            {LOSS: "torch.where(m <= 0, F.softplus(-m), 0.0)"},
         ),
         Mistake(
             "kink-in-stable-form",

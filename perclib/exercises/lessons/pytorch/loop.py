@@ -61,7 +61,7 @@ def {name}(X, y, n_epochs={n_epochs}, eta=0.1):
 ]
 
 # A shuffled loader or a random start can be recognised only if it draws the same on every run.
-_SEED = "torch.default_generator.manual_seed(0)  # in case your code draws random numbers"
+_SEED = "torch.default_generator.manual_seed(0)  # so that this run can be repeated"
 
 
 def styles(name: str, n_epochs: int, *losses: str) -> list[str]:
@@ -83,7 +83,7 @@ def shared_cases(name: str) -> list[Case]:
         call("One row and one step, from zero", name, [[2, 3]], [1], n_epochs=1, eta=0.5),
         call("One row with the label -1", name, [[2, -1]], [-1], n_epochs=1, eta=1.0),
         call(
-            "Two rows, the second already on its right side",
+            "Two rows, the second already on its correct side",
             name,
             [[1, 0], [0.5, 2]],
             [1, 1],
@@ -127,6 +127,15 @@ def shared_cases(name: str) -> list[Case]:
             [1],
         ),
     ]
+
+
+def default_epochs(name: str) -> Case:
+    """Read and not run: that many epochs would cost more than all the other cases together."""
+    code = (
+        f"from inspect import signature\nw = {name}(X, y, n_epochs=1)\n"
+        f"w if w is ... else signature({name}).parameters['n_epochs'].default"
+    )
+    return _case("The default for n_epochs, which should stay as it was given", code, [[2]], [1])
 
 
 def hidden_cases(name: str) -> list[Case]:

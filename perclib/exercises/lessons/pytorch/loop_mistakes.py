@@ -25,10 +25,24 @@ SETTING_UP = [
         {f"[{_ONES}, X]": f"[X, {_ONES}]"},
     ),
     Mistake(
+        "ones-not-a-column",
+        "Your ones do not fit beside the rows. They must form a column, with two axes and an "
+        "entry for each row, and be joined on along the axis that counts the columns. Section 1 "
+        "joins two tensors side by side.",
+        {"ones(n, 1,": "ones(n,"},
+        also=[{"ones(n, 1,": "ones(1, n,"}, {", dim=1)": ")"}],
+    ),
+    Mistake(
         "bias-never-moves",
         "Your bias stays at zero while the other weights move. Look at the column that it "
         "multiplies: what should that column hold?",
         {"torch.ones(": "torch.zeros("},
+    ),
+    Mistake(
+        "bias-added-again",
+        "Your bias moves twice as far as it should. It is already one of the weights, and meets "
+        "the column of ones, so the score needs no separate term for it.",
+        {"x @ w": "x @ w + w[0]"},
     ),
     Mistake(
         "bias-not-returned",
@@ -80,8 +94,8 @@ SETTING_UP = [
     Mistake(
         "shapes-do-not-fit",
         "The two sides of your product do not fit. The loader hands over a batch of one row, of "
-        "shape (1, p + 1) if it has its column of ones, and each column needs one weight. Print "
-        "both shapes.",
+        "shape (1, p + 1) if it has its column of ones, and each column needs one weight. A batch "
+        "is a matrix, so the order of the two sides matters too. Print both shapes.",
         {"p + 1": "p"},
         also=[{"x @ w": "w @ x"}, {"x @ w": "torch.dot(x, w)"}],
     ),
@@ -89,6 +103,13 @@ SETTING_UP = [
         "weights-not-in-a-list",
         "An optimiser looks after a collection of tensors, even when there is only one of them.",
         {"SGD([w],": "SGD(w,"},
+    ),
+    Mistake(
+        "rows-and-labels-not-paired",
+        "Your loader does not hand out a row and its label together. Section 3 shows what pairs "
+        "them up before they reach the loader.",
+        {"TensorDataset(X_tilde, y)": "X_tilde"},
+        also=[{"TensorDataset(X_tilde, y)": "(X_tilde, y)"}],
     ),
     Mistake(
         "rows-shuffled",
@@ -109,7 +130,7 @@ SETTING_UP = [
         "eta-ignored",
         "The size of your steps does not depend on `eta`. Does the optimiser ever get to see it?",
         {"lr=eta": "lr=0.1"},
-        also=[{", lr=eta": ""}, {"lr=eta": "lr=0.01"}, {"lr=eta": "lr=1.0"}],
+        also=[{", lr=eta": ""}, {"lr=eta": "lr=0.01"}, {"lr=eta": "lr=1.0"}, {"lr=eta": "lr=0.03"}],
     ),
     Mistake(
         "not-plain-sgd",
@@ -142,8 +163,9 @@ STEPPING = [
     ),
     Mistake(
         "step-without-gradient",
-        "When the optimiser steps, the weights have no gradient, so they stay at zero. Either "
-        "`backward` is not called before the step, or its result is cleared before it is used.",
+        "When the optimiser steps, what it looks after has no gradient, so the weights stay at "
+        "zero. Is `backward` called before the step, with nothing cleared between them? Was the "
+        "optimiser given the weights?",
         {f"{_LINE}loss.backward()": ""},
     ),
     Mistake(
@@ -157,6 +179,12 @@ STEPPING = [
         "You change the weights yourself while autograd is recording them. Leave that to the "
         "optimiser, which does it with the recording switched off.",
         {"optimizer.step()": "w -= eta * w.grad"},
+    ),
+    Mistake(
+        "update-made-twice",
+        "Each step is twice as long as it should be. `step` moves the weights for you, so they "
+        "need no update of your own, and one `backward` is enough.",
+        {"optimizer.step()": "optimizer.step(); w.data -= eta * w.grad"},
     ),
     Mistake(
         "eta-applied-twice",
@@ -184,9 +212,16 @@ STEPPING = [
     ),
     Mistake(
         "elementwise-product",
-        "`backward` needs a single number, and your loss has several. Is the score a sum over "
-        "the features, or still one product for each?",
+        "`backward` needs a single number, and was given several. Do you call it on the loss? Is "
+        "the score a sum over the features, or still one product for each?",
         {"x @ w": "x * w"},
+    ),
+    Mistake(
+        "all-rows-for-one",
+        "Your loss has a number for each of several rows, and `backward` needs just one. `y` and "
+        "`X_tilde` hold the whole set: inside the loop, use the one row and label that the loader "
+        "hands you, in batches of one.",
+        {"m = label * s": "m = y * s"},
     ),
     Mistake(
         "n-epochs-ignored",
@@ -206,6 +241,7 @@ STEPPING = [
         "Your function stops after the very first row. A `return` ends it at once, even in the "
         "middle of a loop: check the indentation.",
         {_RETURN: f"{_LINE}return w.detach().numpy()"},
+        also=[{_RETURN: f"{_LINE}return w"}],
     ),
 ]
 
@@ -218,8 +254,8 @@ RETURNING = [
     ),
     Mistake(
         "numpy-without-detach",
-        "NumPy cannot take a tensor that autograd is still following. Section 2 shows how to cut "
-        "it loose from the graph first.",
+        "NumPy cannot take a tensor that autograd is still following. For the score and the loss, "
+        "use torch's own functions. For the result, section 2 shows how to cut a tensor loose.",
         {".detach().numpy()": ".numpy()"},
     ),
     Mistake(

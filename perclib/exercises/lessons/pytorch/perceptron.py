@@ -31,7 +31,8 @@ TRAIN_PERCEPTRON = Exercise(
             n_epochs=3,
             eta=1.0,
         ),
-        loop.call("One feature, and the default n_epochs and eta", NAME, [[3.17], [3.43]], [-1, 1]),
+        loop.call("One feature, and the default eta", NAME, [[3.17], [3.43]], [-1, 1], n_epochs=4),
+        loop.default_epochs(NAME),
     ],
     hidden=loop.hidden_cases(NAME),
     steps=loop.steps(NAME),
@@ -60,8 +61,9 @@ TRAIN_PERCEPTRON = Exercise(
         ),
         Mistake(
             "python-max",
-            "Your loss is sometimes a plain Python number, which has no `backward`. Python's own "
-            "`max` or `if` hands back a bare 0 when that side wins. Keep the loss a tensor.",
+            "Your loss is, at least sometimes, a plain Python number, which has no `backward`. "
+            "Python's own `max` or `if` hands back a bare 0 when that side wins, and `.item()` "
+            "gives a bare number too. Keep the loss a tensor.",
             {LOSS: "max(0, -m)"},
             also=[{LOSS: "max(-m, 0)"}, {LOSS: "max(0.0, -m)"}, {LOSS: "max(-m, 0.0)"}],
         ),
@@ -87,21 +89,29 @@ TRAIN_PERCEPTRON = Exercise(
         ),
         Mistake(
             "every-row-updates",
-            "Rows that are already on their right side move your weights too. Their loss should "
+            "Rows that are already on their correct side move your weights too. Their loss should "
             "be flat, at zero.",
             {LOSS: "-m"},
         ),
         Mistake(
             "signed-score-not-negated",
-            "Your loss grows with the signed score, so it punishes rows for being right. Which "
-            "sign of y·s should cost something?",
+            "Your loss grows with the signed score, so it punishes rows for being correct. "
+            "Which sign of y·s should cost something?",
             {LOSS: "torch.where(m >= 0, m, 0.0)"},
+            also=[{LOSS: "torch.max(torch.zeros_like(m), m)"}, {LOSS: "m"}],
         ),
         Mistake(
             "rewards-right-rows",
-            "Your loss is flat on the wrong side of the kink: right rows move the weights and "
+            "Your loss is flat on the wrong side of the kink: correct rows move the weights and "
             "wrong rows do not. Sketch it against y·s, beside the picture in section 4.",
             {LOSS: "torch.where(m >= 0, -m, 0.0)"},
+        ),
+        Mistake(
+            "kink-on-the-score",
+            "The label is missing from one part of your loss. Both whether a row costs anything, "
+            "and how much, depend on the signed score y·s, and not on the score alone.",
+            {LOSS: "torch.where(s <= 0, -m, 0.0)"},
+            also=[{LOSS: "torch.where(s >= 0, -m, 0.0)"}, {LOSS: "torch.where(m <= 0, -s, 0.0)"}],
         ),
         Mistake(
             "hinge-loss",
