@@ -12,6 +12,7 @@ import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -24,9 +25,10 @@ CROSSES = {-1: "x", 1: "+"}
 STYLE = [
     "seaborn-v0_8-darkgrid",
     {
-        "axes.prop_cycle": mpl.rcsetup.cycler(color=[BLUE, ORANGE, GREEN, PURPLE, SKY]),
+        "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, PURPLE, SKY]),
         "font.family": "DejaVu Sans",
         "axes.titlesize": 11,
+        "axes.titley": 1.0,  # left to itself, matplotlib measures every tick to place a title
         "legend.fontsize": 9,
         "legend.frameon": True,
         "legend.facecolor": "white",
@@ -94,7 +96,7 @@ def scatter_classes(
             *X[y == label, :2].T,
             linestyle="",
             marker=marker,
-            markersize=5 if markers is DOTS else 7,
+            markersize=5.5 if marker == "o" else 7,  # a dot covers more of its box
             markeredgewidth=0 if markers is DOTS else 1.5,
             color=COLOURS[label],
             alpha=0.85,

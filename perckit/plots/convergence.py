@@ -35,11 +35,11 @@ class Trial:
 
 def plot_corridor(gap: float) -> Picture:
     """The corridor data, with its middle line and its two edges."""
-    alt = f"Two classes on either side of an empty corridor, which reaches {gap:g} each way from u."
-    with drawing(alt, size=(5.6, 4.4)) as picture:
+    alt = f"Two classes on either side of an empty corridor, which reaches {gap:g} to each side."
+    with drawing(alt, size=(6.2, 4.4)) as picture:
         _draw_corridor(picture.axes[0], gap)
         picture.axes[0].legend(loc="upper left", bbox_to_anchor=(1, 1))
-        picture.figure.subplots_adjust(left=0.12, right=0.78)
+        picture.figure.subplots_adjust(left=0.1, right=0.72)
     return picture
 
 
@@ -122,7 +122,7 @@ def _draw_corridor(axes: Axes, gap: float) -> None:
     scatter_classes(axes, X, y)
     axes.set(xlim=(-1.6, 2.6), ylim=(-1.5, 2.7), xticks=[-1, 0, 1, 2], yticks=[-1, 0, 1, 2])
     axes.set_aspect("equal")
-    draw_line(axes, u[1:], u[0], linestyle="--", linewidth=1, label="u")
+    draw_line(axes, u[1:], u[0], linestyle="--", linewidth=1, label="boundary of u")
     for side in (-1, 1):
         draw_line(axes, u[1:], u[0] + side * gap * np.hypot(*u[1:]), linestyle=":", linewidth=1)
     axes.set_title(f"A corridor with gap {gap:g}")

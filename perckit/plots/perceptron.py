@@ -57,7 +57,11 @@ def plot_weights(score: Score, X: Rows, y: Labels, w: Rows, b: float) -> Picture
 
 
 def plot_boundary(
-    score: Score, training: Labelled, test: Labelled | None = None, title: str = ""
+    score: Score,
+    training: Labelled,
+    test: Labelled | None = None,
+    title: str = "",
+    ring_wrong: bool = False,
 ) -> Picture:
     """Where any score function is zero, over training rows (solid) and test rows (crosses)."""
     points = "training points" if test is None else "training points (solid) and test crosses"
@@ -67,6 +71,10 @@ def plot_boundary(
         if test is not None:
             scatter_classes(axes, *test, role="test", markers=CROSSES)
         draw_regions(axes, score)
+        if ring_wrong:
+            for X, y in filter(None, (training, test)):
+                for row in X[(np.asarray(score(X)) >= 0) != (y > 0)]:
+                    ring(axes, row)
         axes.set_title(title)
         axes.legend(loc="lower right")
     return picture
@@ -125,6 +133,9 @@ def plot_separation(
         left.set(xlim=(-5, 5), ylim=(-6, 3), xticks=[-4, 0, 4], yticks=[-4, 0])
         left.set_title(f"class_sep = {class_sep:.2f}")
         _draw_errors(right, training, test)
+        # A wobble of one or two rows is too small to see on this scale.
+        wrong = ", ".join(str(round(error * len(data[0]))) for error in training[-5:])
+        right.set_title(f"Training rows wrong: …, {wrong}")
     return picture
 
 
@@ -138,7 +149,7 @@ def plot_attempt(score: Score, data: Labelled, w: Rows, b: float, error: float) 
 
 def _draw_errors(axes: Axes, training: Sequence[float], test: Sequence[float]) -> None:
     epochs = range(1, len(training) + 1)
-    axes.plot(epochs, training, "o-", color=GREEN, markersize=5, label="training")
+    axes.plot(epochs, training, "o-", color=GREEN, markersize=5, label="training", zorder=3)
     axes.plot(epochs, test, "s--", color=PURPLE, markersize=5, label="test")
     axes.set(
         xlabel="epoch", ylabel="error rate", xticks=epochs[::2], title="Error after each epoch"

@@ -15,8 +15,8 @@ KEEP = "\n    if wrong < fewest:\n        fewest = wrong\n        pocket = "
 MEAN = "return total / n_epochs / len(X)"
 
 
-def programme(A="-(rows.T * y).T", limits="[-1] * n", bounds=", bounds=(None, None)"):
-    return f"return linprog([0] * unknowns, {A}, {limits}{bounds}).x"
+def programme(A="-(rows.T * y).T", limits="[-1] * n", bounds=", bounds=(None, None)", cost=0):
+    return f"return linprog([{cost}] * unknowns, {A}, {limits}{bounds}).x"
 
 
 @pytest.mark.parametrize(
@@ -27,12 +27,16 @@ def programme(A="-(rows.T * y).T", limits="[-1] * n", bounds=", bounds=(None, No
         ("margin", ["return min(u / np.sqrt(sum(u * u)) @ with_ones(X).T * y)"]),
         ("find_separator", [programme()]),
         ("find_separator", [programme(limits="np.full(n, -0.01)")]),
+        ("find_separator", ["y *= -1\n" + programme(A="(rows.T * y).T")]),
         ("count_mistakes", [COUNT + "\n    path.append(np.copy(w))"]),
         ("progress_floor", ["return gamma * k * eta"]),
         ("length_ceiling", ["return np.sqrt(sum([(eta * R) ** 2] * k))"]),
         ("mistake_bound", ["return (radius(X) / np.maximum(margin(X, y, u), 0)) ** 2"]),
         ("train_pocket", [LOOK + KEEP + "1 * w"]),
-        ("train_pocket", [(LOOK + KEEP).replace("\n    ", "\n").replace("\nw", "\n    w", 1) + "+w"]),
+        (
+            "train_pocket",
+            [(LOOK + KEEP).replace("\n    ", "\n").replace("\nw", "\n    w", 1) + "+w"],
+        ),
         ("train_averaged", [UPDATE + "\ntotal += w", MEAN]),
         ("train_averaged", [UPDATE + "\ntotal += w / len(y)", "return total / n_epochs"]),
     ],
@@ -49,6 +53,9 @@ def test_a_right_answer_in_an_odd_style_passes(name, typed):
         ("margin", ["return min(abs(with_ones(X) @ u)) / np.linalg.norm(u)"], "absolute-value"),
         ("margin", ["return min(y * (X @ u[1:] + u[0]))"], "not-normalised"),
         ("find_separator", [programme(bounds="")], "default-bounds"),
+        ("find_separator", [programme(cost=1)], "cost-not-zero"),
+        ("find_separator", [programme(limits="[-1]")], "limits-do-not-fit"),
+        ("find_separator", [programme().removesuffix(".x")], "whole-result"),
         ("find_separator", [programme(limits="[1] * n")], "constraints-too-weak"),
         ("find_separator", [programme(A="-rows")], "constraints-too-weak"),
         ("find_separator", [programme(A="(rows.T * y).T")], "weights-do-not-separate"),

@@ -1,6 +1,8 @@
 """Answers to lesson 1, typed into its stubs in ways that its definitions do not list."""
 
 from functools import partial
+from itertools import product
+from random import Random
 
 import pytest
 
@@ -25,7 +27,7 @@ def by_hand(*epochs):
     [
         ("weighted_sum", "return np.einsum('...j,j->...', X, w) + b"),
         ("weighted_sum", "return np.inner(w, X) + b"),
-        ("weighted_sum", "X *= w\nreturn X.T.sum(axis=0) + b"),
+        ("weighted_sum", "return (X @ w + b).tolist()"),
         ("weighted_sum", "return np.apply_along_axis(lambda x: x.dot(w.T) + b, -1, X)"),
         ("predict", "return np.vectorize(lambda s: 1 if s >= 0 else -1)(weighted_sum(X, w, b))"),
         ("predict", "return 2 * np.heaviside(weighted_sum(X, w, b), 1) - 1"),
@@ -52,6 +54,7 @@ def test_a_right_answer_in_an_odd_style_passes(name, typed):
         ("weighted_sum", "return (w * X).sum() + b", "rows-summed"),
         ("weighted_sum", "return np.dot(w.T, X) + b", "product-order"),
         ("weighted_sum", "return np.multiply(X, w) + b", "elementwise-product"),
+        ("weighted_sum", "X *= w\nreturn X.T.sum(axis=0) + b", "rows-changed"),
         ("weighted_sum", "print(X @ w + b)", "prints-instead"),
         ("weighted_sum", "s = X @ w + b", "returns-none"),
         ("predict", "return np.sign(np.dot(X, w) + b).astype(int)", "tie-gives-zero"),
@@ -74,6 +77,8 @@ def test_a_right_answer_in_an_odd_style_passes(name, typed):
         ("train", "d = eta * (label - predict(x, w, b))\nw += d * x\nb += d", "update-doubled"),
         ("evaluate", "return 1 - np.mean(predict(X, w, b) != y)", "accuracy"),
         ("evaluate", "return np.mean(np.sign(X @ w + b) != y)", "tie-always-wrong"),
+        ("evaluate", "return np.mean(predict != y)", "always-one"),
+        ("evaluate", "return 1 - np.mean(X @ w + b == y)", "scores-for-labels"),
         ("evaluate", "return len(y[predict(X, w, b) != y])", "count"),
         ("train_and_test", "test_error = evaluate(X_train, y_train, w, b)", "training-error-twice"),
         ("train_and_test", "test_error = 0.0222222", "figure-typed-in"),
@@ -87,7 +92,7 @@ def test_a_beginners_mistake_is_named(name, typed, mistake):
     ("typed", "place"),
     [
         (WRONG + UPDATE.replace("* x", "* x / np.linalg.norm(x)"), "Epoch 1, row 2 "),
-        (WRONG + UPDATE.replace("* x", "* (x if label < 0 else abs(x))"), "Epoch 1, row 3 "),
+        (WRONG + UPDATE.replace("* x", "* (x if label < 0 else abs(x))"), "Epoch 2, row 4 "),
         (WRONG + UPDATE.replace("eta", "eta / (_ + 1)"), "Epoch 2, when one call"),
     ],
 )
@@ -109,13 +114,15 @@ def test_the_test_set_call_survives_a_scratch_cell():
     assert check("train_and_test", TEST_CALL, after=scratch).status == "right"
 
 
-def test_the_test_set_call_earns_its_mark_with_every_style_of_train():
+@pytest.mark.parametrize("name", ["predict", "train", "evaluate", "train_and_test"])
+def test_right_answers_work_together_whatever_their_styles(name):
     catalogue = stubs.catalogue()
-    key = catalogue.key("train_and_test", hidden=True, mistakes=False)
-    for style in catalogue["train"].right_answers:
-        answer = f"{style}\n{catalogue[key.name].right_answers[0]}"
-        seen = observe(key.code, key.names, catalogue.namespace(key.name, answer))
-        assert judge(key, seen).status == "right"
+    key = catalogue.key(name, hidden=True, mistakes=False)
+    styles = [catalogue[each].right_answers for each in (*key.needs, name)]
+    mixes = list(product(*styles))
+    for mix in Random(0).sample(mixes, min(len(mixes), 30)):
+        seen = observe(key.code, key.names, catalogue.namespace(name, "\n".join(mix)))
+        assert judge(key, seen).status == "right", mix
 
 
 def test_the_lesson_has_at_least_45_distinct_diagnoses():

@@ -90,6 +90,17 @@ def test_a_boundary_is_drawn_from_any_score_with_a_marker_for_each_set_and_class
     assert len({line.get_marker() for line in axes.lines}) == 4
 
 
+def test_the_ringed_rows_are_the_three_of_class_minus_one_that_the_lesson_speaks_of(run):
+    def score(rows):
+        return weighted_sum(rows, run.w[-1], run.b[-1])
+
+    (axes,) = plot_boundary(score, (X, y), (X_TEST, Y_TEST), ring_wrong=True).axes
+    rings = [line.get_xydata()[0] for line in axes.lines if line.get_markerfacecolor() == "none"]
+    negative = np.r_[X[y == -1], X_TEST[Y_TEST == -1]]
+    assert len(rings) == 3
+    assert np.array_equal(rings, negative[score(negative) >= 0])
+
+
 def test_the_arrow_of_the_weights_starts_on_the_boundary():
     w, b = np.array([1.0, 2.0]), 3.0
     arrow = plot_weights(lambda rows: weighted_sum(rows, w, b), X, y, w, b).axes[0].texts[0]
@@ -122,6 +133,7 @@ def test_sliding_the_classes_together_unsettles_the_error(widget, class_sep, set
     widget.controls["class_sep"].value = class_sep
     axes = widget.draw().axes[1]
     assert (len(set(lines(axes)["training"].get_ydata()[5:])) == 1) == settles
+    assert axes.get_title().endswith("0, 0, 0, 0, 0") == settles
     assert max(max(line.get_ydata()) for line in axes.lines) < axes.get_ylim()[1]
 
 

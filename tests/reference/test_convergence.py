@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression, Perceptron, SGDClassifier
 from sklearn.model_selection import train_test_split
 
 from perckit.data import corridor_data, create_toy_data, toy_split
-from perclib import PerceptronClassifier, train
+from perclib import train
 from perclib.reference import convergence
 from perclib.reference.convergence import (
     count_mistakes,
@@ -144,15 +144,13 @@ def test_pocket_and_average_are_the_best_and_the_mean_of_all_weights(problem):
     assert train_averaged(X, y, 3) == pytest.approx(seen.mean(axis=0))
 
 
-def test_the_cures_have_the_lessons_weights_and_the_estimators():
+def test_the_cures_have_the_lessons_weights():
     X, _, y, _ = toy_split(0.5)
-    for kind, learn, expected in [
-        ("pocket", train_pocket, [1, 2.601303, 0.020171]),
-        ("averaged", train_averaged, [0.367619, 1.536627, 0.051373]),
-    ]:
-        estimator = PerceptronClassifier(n_epochs=10, eta=1.0, shuffle=False, weights=kind)
-        assert learn(X, y) == pytest.approx(expected, abs=5e-7)
-        assert learn(X, y) == pytest.approx(weights_of(estimator.fit(X, y)))
+    seen = weights_after_every_row(X, y, 10)
+    for pocket in (train_pocket(X, y), min(seen, key=lambda w: errors(X, y, w))):
+        assert pocket == pytest.approx([1, 2.601303, 0.020171], abs=5e-7)
+    for mean in (train_averaged(X, y), seen.mean(axis=0)):
+        assert mean == pytest.approx([0.367619, 1.536627, 0.051373], abs=5e-7)
 
 
 def contest(X_train, X_test, y_train, y_test):

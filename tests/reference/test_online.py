@@ -61,6 +61,7 @@ def test_the_error_on_overlapping_classes_wanders():
     X, _, y, _ = toy_split(0.5)
     errors = [evaluate(X, y, *train(X, y, [0, 0], 0, n_epochs)) for n_epochs in range(1, 16)]
     assert (round(min(errors), 3), round(max(errors), 3)) == (0.238, 0.362)
+    assert np.argmin(errors) + 1 == 12
 
 
 @pytest.mark.parametrize(
@@ -144,7 +145,13 @@ BAD_MODEL = [
     ("b", [0, 0]),
     ("b", np.nan),
 ]
-BAD_LABELS = [("y", [0, 1]), ("y", [True, False]), ("y", [1]), ("y", [[1], [-1]]), ("y", [1, np.nan])]
+BAD_LABELS = [
+    ("y", [0, 1]),
+    ("y", [True, False]),
+    ("y", [1]),
+    ("y", [[1], [-1]]),
+    ("y", [1, np.nan]),
+]
 BAD_SETTINGS = [("eta", eta) for eta in (0, -0.1, np.nan, np.inf, "0.1")]
 BAD_SETTINGS += [("n_epochs", -1), ("n_epochs", 2.5), ("rule", "strict"), ("X", [1, 2])]
 

@@ -62,7 +62,7 @@ TRAIN_AVERAGED = Exercise(
     cases=[
         _case("One row", [[2]], [-1], 1, 0.25),
         _case("Two mistakes", [[1], [3]], [1, -1], 1, 1.0),
-        _case("A row that is right already", [[0.5], [1], [3]], [1, 1, -1], 1, 1.0),
+        _case("A row that is right already", [[0.5], [1.0], [3.0]], [1, 1, -1], 1, 1.0),
         _case("Epochs without a mistake count too", [[1], [-1]], [1, -1], 4, 2.0),
         _case("Three epochs over five rows", ROWS, LABELS, 3, 0.5),
         overlap_case("train_averaged"),
@@ -90,8 +90,8 @@ TRAIN_AVERAGED = Exercise(
         ),
         Mistake(
             "last-weights-divided",
-            "You divide the last weights, not a sum. Does `total` grow on every row, and is it "
-            "what you divide?",
+            "You divide the last weights, not the sum of them all. Does `total` grow by the "
+            "weights themselves on every row, and is it what you divide?",
             {"total + w": "w"},
         ),
         Mistake(
@@ -100,12 +100,19 @@ TRAIN_AVERAGED = Exercise(
             "count many times: check the indentation.",
             {ADD: ADD.replace("total", "    total", 1)},
             also=[
+                {ADD: ADD.replace("total", "    total", 1), STEPS: "len(rows)"},
                 {
                     ADD: "\n                total, k = total + w, k + 1",
                     "    for epoch": "    k = 0\n    for epoch",
                     STEPS: "k",
-                }
+                },
             ],
+        ),
+        Mistake(
+            "summed-when-right-only",
+            "You add the weights only after a row that was right. Those that an update has just "
+            "made count too.",
+            {ADD: "\n            else:\n                total = total + w"},
         ),
         Mistake(
             "summed-before-update",
@@ -134,6 +141,9 @@ TRAIN_AVERAGED = Exercise(
                 {STEPS: "n_epochs * len(rows)"},
                 {STEPS: "(n_epochs * len(rows) + 1)"},
                 {STEPS: "(n_epochs + len(rows))"},
+                {STEPS: "(n_epochs * len(w))"},
+                {STEPS: "(n_epochs * X.size)"},
+                {STEPS: "len(w)"},
             ],
         ),
         Mistake(
@@ -141,6 +151,7 @@ TRAIN_AVERAGED = Exercise(
             "You average over the entries of the weights as well, and end with one number. "
             "Each weight has a mean of its own.",
             {"return total": "return total.mean()"},
+            also=[{f"total / {STEPS}": "total.mean()"}],
         ),
         Mistake(
             "last-epoch-only",

@@ -57,7 +57,7 @@ COUNT_MISTAKES = Exercise(
     cases=[
         _case("One -1 row", [[2]], [-1], 1, 0.25),
         _case("One +1 row, whose score starts at exactly 0", [[2]], [1], 1, 0.25),
-        _case("The second row is right already", [[0.5], [1]], [1, 1], 1, 1.0),
+        _case("The second row is right already", [[0.5], [1.0]], [1, 1], 1, 1.0),
         _case("Two mistakes, one after the other", [[1], [3]], [1, -1], 1, 1.0),
         _case("Several epochs, until one is clean", [[0], [1]], [-1, 1], 20, 2.0),
         _case("No line fits, so `n_epochs` ends the run", ROWS, LABELS, 2, 0.5),
@@ -78,6 +78,36 @@ COUNT_MISTAKES = Exercise(
     steps=training_steps("count_mistakes"),
     mistakes=[
         *LOOP_MISTAKES,
+        Mistake(
+            "weights-never-updated",
+            "You count and record every row as a mistake, because the weights stay at zero. "
+            "Is the update stored in `w`?",
+            {"w + eta * label * row": "w"},
+        ),
+        Mistake(
+            "epoch-cut-short",
+            "An epoch of yours ends early, at its first mistake or at its first right row. "
+            "Every epoch visits every row: look for a `break`.",
+            {RECORD: RECORD + "\n                break"},
+            also=[{RECORD: RECORD + "\n            else:\n                break"}],
+        ),
+        Mistake(
+            "append-assigned",
+            "Your path has become `None`. `append` changes a list in place and returns nothing, "
+            "so its result should not be stored.",
+            {"path.append": "path = path.append"},
+        ),
+        Mistake(
+            "ragged-path",
+            "The entries of `path` are not all of one shape, so they make no array. Print it: "
+            "each mistake should add one entry, which is a whole vector of weights.",
+            {"path.append": "path.extend"},
+        ),
+        Mistake(
+            "rows-recorded",
+            "Your path holds the rows that went wrong. It should hold the weights.",
+            {"append(w)": "append(row)"},
+        ),
         Mistake(
             "path-aliased",
             "The count is right, but every entry after the start shows the final weights. `+=` "

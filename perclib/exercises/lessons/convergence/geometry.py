@@ -35,10 +35,10 @@ RADIUS = Exercise(
     cases=[
         Case(about, "radius(X)", X=floats(X))
         for about, X in [
-            ("One row", [[2, 2]]),
-            ("The longest of three rows", [[1, 0], [-4, 8], [3, -2]]),
+            ("One row", [[4, 8]]),
+            ("The longest of three rows", [[1, 0], [-6, 18], [3, -2]]),
             ("A row at the origin", [[0]]),
-            ("Three features", [[5, 0, 0], [-4, -4, 4]]),
+            ("Three features", [[5, 0, 0], [-4, -4, 3]]),
         ]
     ],
     hidden=[
@@ -71,8 +71,40 @@ RADIUS = Exercise(
         Mistake(
             "whole-matrix",
             "You measure the whole matrix at once, as `np.linalg.norm` does unless it is given "
-            "an `axis`. Each row has a length of its own.",
+            "`axis=`, by name. Each row has a length of its own.",
             _radius("np.linalg.norm(rows)"),
+            also=[
+                _radius("np.linalg.norm(X)"),
+                _radius("np.linalg.norm(rows, 1)"),
+                _radius("np.linalg.norm(rows, 2)"),
+                _radius("max(np.linalg.norm(rows))"),
+            ],
+        ),
+        Mistake(
+            "entries-counted",
+            "That is how many entries a row has. Here length is geometric: the distance from "
+            "the origin to the row, as a point.",
+            _radius("len(rows[0])"),
+        ),
+        Mistake(
+            "entries-added",
+            "You add up a row's entries as they are. Look again at how the length of a vector is "
+            "defined, at the top of the lesson.",
+            _radius("np.abs(rows).sum(axis=1).max()"),
+            also=[_radius("rows.sum(axis=1).max()"), _radius("np.sqrt(rows.sum(axis=1)).max()")],
+        ),
+        Mistake(
+            "largest-before-length",
+            "You pick the largest entries first, and measure those. They may come from different "
+            "rows: measure each row, and only then compare.",
+            _radius("np.linalg.norm(rows.max(axis=0))"),
+            also=[_radius("np.linalg.norm(rows.max(axis=1))")],
+        ),
+        Mistake(
+            "halved-for-root",
+            "You halve where you mean to take a square root. Python reads `** 1/2` as `** 1`, "
+            "and then `/ 2`.",
+            _radius("lengths.max() ** 2 / 2"),
         ),
         Mistake(
             "wrong-axis",
@@ -161,7 +193,36 @@ MARGIN = Exercise(
             "The smallest signed score is right, but what you scale it by is not. Look again "
             "at how the length of `u` is measured, and where it stands in the formula.",
             _margin("m.min() / length**2"),
-            also=[_margin("m.min() / np.abs(u).sum()"), _margin("m.min() * length")],
+            also=[
+                _margin("m.min() / np.abs(u).sum()"),
+                _margin("m.min() / np.abs(u)"),
+                _margin("m.min() * length"),
+                _margin("m.min() / np.linalg.norm(X)"),
+            ],
+        ),
+        Mistake(
+            "entries-counted",
+            "You divide by how many entries `u` has. Its length is geometric, like that of a row "
+            "in `radius`.",
+            _margin("m.min() / len(u)"),
+        ),
+        Mistake(
+            "labels-along-columns",
+            "The labels are being matched with the columns, not with the rows. Python works "
+            "through `*` and `@` from left to right: use brackets, so that the scores come first.",
+            _margin("m.min() / length", m="y * with_ones(X) @ u"),
+        ),
+        Mistake(
+            "column-against-row",
+            "Every label is being multiplied by every score. A column of shape (n, 1) against "
+            "an array of shape (n,) broadcasts to (n, n): print the shape of your product.",
+            _margin("m.min() / length", m="y[:, None] * (with_ones(X) @ u)"),
+        ),
+        Mistake(
+            "never-positive",
+            "Your margin is never above zero. If you keep a running minimum, what does it start "
+            "from?",
+            _margin("min(m.min(), 0) / length"),
         ),
         Mistake(
             "labels-left-out",
@@ -174,11 +235,17 @@ MARGIN = Exercise(
             "Your margin is never negative. A row on the wrong side is not safe, however far "
             "from the boundary it is: let the sign show that.",
             _margin("np.abs(m).min() / length"),
-            also=[_margin("abs(m.min()) / length"), _margin("max(m.min(), 0) / length")],
+            also=[
+                _margin("abs(m.min()) / length"),
+                _margin("max(m.min(), 0) / length"),
+                _margin("m[m > 0].min() / length"),
+                _margin("np.abs(m).min() / np.linalg.norm(u[1:])"),
+            ],
         ),
         Mistake(
             "not-the-worst-row",
-            "Your signed scores are right, but the margin is decided by the worst row alone.",
+            "The margin is decided by one row alone, the worst. Print your signed scores: "
+            "there should be one for each row.",
             _margin("m.max() / length"),
             also=[_margin("m.mean() / length"), _margin("m.sum() / length")],
         ),

@@ -72,7 +72,8 @@ TRAIN_POCKET = Exercise(
         Mistake(
             "pocket-stays-empty",
             "You always return zeros. Either no update is made (at the start every signed "
-            "score is exactly 0), or better weights never reach `pocket`.",
+            "score is exactly 0), or better weights never reach `pocket`. Print your count of "
+            "errors beside `fewest`, just before you compare them.",
             {"errors < fewest": "errors > fewest"},
             also=[LOOP_MISTAKES[1].code],
         ),
@@ -91,6 +92,29 @@ TRAIN_POCKET = Exercise(
             {"pocket, fewest = w, errors": "pocket = w"},
         ),
         Mistake(
+            "record-follows-the-last",
+            "You compare new weights with the ones just before them, not with the best so far. "
+            "The number to beat changes only when the pocket does.",
+            {"pocket, fewest = w, errors": "pocket = w\n                fewest = errors"},
+        ),
+        Mistake(
+            "loss-for-errors",
+            "You judge the weights by how wrong their scores are. The pocket only counts rows.",
+            {ERRORS: "np.maximum(0, -y * (rows @ w)).sum()"},
+        ),
+        Mistake(
+            "scores-for-labels",
+            "You count a row as an error unless its score is exactly its label. "
+            "Only the sign of a score matters.",
+            {ERRORS: "np.sum(rows @ w != y)"},
+        ),
+        Mistake(
+            "labels-along-columns",
+            "The labels are being matched with the columns, not with the rows. Python works "
+            "through `*` and `@` from left to right: use brackets, so that the scores come first.",
+            {ERRORS: "np.sum(y * rows @ w <= 0)"},
+        ),
+        Mistake(
             "latest-on-a-tie",
             "You swap when new weights are only as good as the pocket's. The earliest must stay.",
             {"errors < fewest": "errors <= fewest"},
@@ -98,7 +122,7 @@ TRAIN_POCKET = Exercise(
         Mistake(
             "first-weights",
             "Your pocket keeps the weights of the first update for ever. Are the errors counted "
-            "on all the rows, as a number of rows, each time?",
+            "on all the rows each time? And does training carry on after a swap?",
             {ERRORS: "0"},
         ),
         Mistake(
@@ -128,9 +152,15 @@ TRAIN_POCKET = Exercise(
         ),
         Mistake(
             "errors-of-old-weights",
-            "You count the errors before the update, so the count and the weights that you "
-            "judge are one update behind.",
+            "You count the errors before the update, so the weights that you judge are one "
+            "update behind.",
             {ERRORS: "np.sum(y * (rows @ (w - eta * label * row)) <= 0)"},
+            also=[
+                {
+                    ERRORS: "np.sum(y * (rows @ (old := w - eta * label * row)) <= 0)",
+                    "= w, errors": "= old, errors",
+                }
+            ],
         ),
         Mistake(
             "training-from-the-pocket",

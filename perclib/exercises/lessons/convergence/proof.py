@@ -44,7 +44,7 @@ PROGRESS_FLOOR = Exercise(
         ("After one mistake", 1, 0.25, 1.0),
         ("After three mistakes", 3, 0.25, 1.0),
         ("Before any mistake", 0, 0.25, 1.0),
-        ("With another learning rate", 5, 1.5, 0.1),
+        ("With another learning rate", 5, 2.5, 0.1),
     ),
     hidden=_floor_cases(("A long run", 240, 0.016, 3.0), ("A short run", 2, 7.0, 0.5)),
     mistakes=[
@@ -52,6 +52,7 @@ PROGRESS_FLOOR = Exercise(
             "one-step-only",
             "That is the gain from a single mistake. How much have k of them gained together?",
             _floor("eta * gamma"),
+            also=[_floor("gamma")],
         ),
         Mistake(
             "eta-left-out",
@@ -65,6 +66,26 @@ PROGRESS_FLOOR = Exercise(
             also=[_floor("(k - 1) * eta * gamma")],
         ),
         Mistake(
+            "margin-left-out",
+            "Your floor is the same whatever the margin. Look at what one update gains.",
+            _floor("k * eta"),
+        ),
+        Mistake(
+            "count-added",
+            "You add k to the gain of one mistake. Each of the k mistakes brings that gain.",
+            _floor("k + eta * gamma"),
+        ),
+        Mistake(
+            "gains-growing",
+            "Your gains grow from one mistake to the next. Step 1 promises each the same amount.",
+            _floor("k * (k + 1) / 2 * eta * gamma"),
+        ),
+        Mistake(
+            "rounded",
+            "You round down. Here a floor is a lower limit, and has nothing to do with `np.floor`.",
+            _floor("np.floor(k * eta * gamma)"),
+        ),
+        Mistake(
             "gains-multiplied",
             "You multiply the gains together. Each is added to what was there before.",
             _floor("(eta * gamma) ** k"),
@@ -74,7 +95,11 @@ PROGRESS_FLOOR = Exercise(
             "squared",
             "Nothing is squared in this step. It is about a dot product, not a length.",
             _floor("(k * eta * gamma) ** 2"),
-            also=[_floor("k * (eta * gamma) ** 2"), _floor("k * eta * gamma**2")],
+            also=[
+                _floor("k * (eta * gamma) ** 2"),
+                _floor("k * eta * gamma**2"),
+                _floor("k * eta**2 * gamma"),
+            ],
         ),
     ],
     hints=[
@@ -127,12 +152,27 @@ LENGTH_CEILING = Exercise(
                 _ceiling("np.sqrt(k * eta * R)"),
                 _ceiling("np.sqrt(k) * eta**2 * R**2"),
                 _ceiling("np.sqrt(k) * eta * R**2"),
+                _ceiling("np.sqrt(k) * eta**2 * R"),
+                _ceiling("np.sqrt(k * R) * eta"),
             ],
         ),
         Mistake(
+            "halved-for-root",
+            "You halve where you mean to take a square root. Python reads `** 1/2` as `** 1`, "
+            "and then `/ 2`.",
+            _ceiling("k * eta**2 * R**2 / 2"),
+            also=[_ceiling("k / 2 * eta * R")],
+        ),
+        Mistake(
+            "rounded",
+            "You round up. Here a ceiling is an upper limit, and has nothing to do with `np.ceil`.",
+            _ceiling("np.ceil(np.sqrt(k) * eta * R)"),
+        ),
+        Mistake(
             "one-step-only",
-            "That is the ceiling after a single mistake. It has to allow for k of them.",
+            "You allow for a single mistake. The ceiling has to allow for k of them.",
             _ceiling("eta * R"),
+            also=[_ceiling("eta**2 * R**2")],
         ),
         Mistake(
             "off-by-one",
@@ -183,10 +223,16 @@ MISTAKE_BOUND = Exercise(
     mistakes=[
         Mistake(
             "not-squared",
-            "Something that should be squared is not. The floor meets the ceiling when √k, "
-            "not k, reaches a certain ratio.",
+            "Something that should be squared is not. Compare your expression with the "
+            "theorem's, brackets included.",
             _bound("R / gamma"),
-            also=[_bound("R / gamma**2"), _bound("R**2 / gamma")],
+            also=[
+                _bound("R / gamma**2"),
+                _bound("R**2 / gamma"),
+                _bound("R / gamma * 2"),
+                _bound("R / gamma", otherwise=""),
+                _bound("R / gamma**2", otherwise=""),
+            ],
         ),
         Mistake(
             "upside-down",
@@ -206,14 +252,24 @@ MISTAKE_BOUND = Exercise(
             "Your bound is right where there is one. Where `u` does not separate the rows it "
             "sets no limit on the mistakes: see the description for how to say that.",
             _bound("(R / gamma) ** 2", otherwise=" if gamma > 0 else None"),
-            also=[_bound("(R / gamma) ** 2", otherwise=" if gamma > 0 else 0")],
+            also=[
+                _bound("(R / gamma) ** 2", otherwise=f" if gamma > 0 else {other}")
+                for other in ("0", "-1", "-np.inf", "np.nan", "'inf'")
+            ],
+        ),
+        Mistake(
+            "condition-reversed",
+            "You give no bound for the very weights that do separate the rows. "
+            "Which sign does their margin have?",
+            _bound("(R / gamma) ** 2", otherwise=" if gamma < 0 else np.inf"),
+            also=[_bound("(R / gamma) ** 2", otherwise=" if gamma <= 0 else np.inf")],
         ),
         Mistake(
             "rounded",
             "You round the bound to a whole number. That is fair, but the description asks for "
             "it as it is.",
             _bound("np.floor((R / gamma) ** 2 + 1e-9)"),
-            also=[_bound("np.ceil((R / gamma) ** 2 - 1e-9)")],
+            also=[_bound("np.ceil((R / gamma) ** 2 - 1e-9)"), _bound("round((R / gamma) ** 2)")],
         ),
         Mistake(
             "ones-left-out",

@@ -18,9 +18,9 @@ RESULT = "result.x if result.success else None"
 
 # Many separators are right, so a case judges what the answer does and not its numbers.
 VERDICT = """
-u = find_separator(X, y)
-works = u is not None and all(y * (u[0] + X @ u[1:]) > 0)
-"no weights" if u is None else "weights that separate" if works else "weights that fail"
+from perckit.separation import describe
+u = find_separator(X.copy(), y.copy())
+describe(u, X, y)
 """
 
 
@@ -57,7 +57,8 @@ FIND_SEPARATOR = Exercise(
         """,
     ],
     cases=[
-        _case("Two rows, on either side of the origin", [[1], [-1]], [1, -1]),
+        _case("Two rows, on either side of the origin", [[2], [-1]], [1, -1]),
+        _case("Two rows, equally far from the origin", [[1], [-1]], [1, -1]),
         _case("A +1 row between two -1 rows", [[0], [1], [2]], [-1, 1, -1]),
         _case("The +1 class lies to the left", [[-2], [-1], [3]], [1, 1, -1]),
         _case("The boundary cannot pass through the origin", [[1], [2], [4]], [-1, 1, 1]),
@@ -65,7 +66,7 @@ FIND_SEPARATOR = Exercise(
             "The corners of a square, crosswise", [[0, 0], [1, 1], [0, 1], [1, 0]], [1, 1, -1, -1]
         ),
         _case("Three features", [[1, 0, 2], [0, 3, 1], [2, 2, 0]], [1, -1, -1]),
-        _case("A very narrow gap", [[1, 0], [1.001, 0], [0, 1], [3, -1]], [-1, 1, -1, 1]),
+        _case("A very narrow gap", [[1.0, 0], [1.001, 0], [0.0, 1], [3.0, -1]], [-1, 1, -1, 1]),
         _case("One point with both labels", [[1, 2], [3, 0], [1, 2]], [1, 1, -1]),
         Case(
             "Lesson 1's training set",
@@ -86,6 +87,26 @@ FIND_SEPARATOR = Exercise(
             {", bounds=(None, None)": ""},
         ),
         Mistake(
+            "cost-not-zero",
+            "You miss separators that exist. If the cost can fall for ever, `linprog` reports "
+            "failure: print `result.message`. Is there anything to minimise here?",
+            {"np.zeros(A.shape[1])": "np.ones(A.shape[1])"},
+        ),
+        Mistake(
+            "costs-do-not-fit",
+            "`c` and `A_ub` do not fit together. `A_ub` needs a row for each row of the data and "
+            "a column for each of the p + 1 unknowns, and `c` one cost for each unknown.",
+            {"np.zeros(A.shape[1])": "[0]"},
+            also=[{"np.zeros(A.shape[1])": "np.zeros(len(A))"}],
+        ),
+        Mistake(
+            "limits-do-not-fit",
+            "`b_ub` does not fit `A_ub`. It needs one number for each inequality, and there is "
+            "an inequality for each row of the data.",
+            {"-np.ones(len(rows))": "-1"},
+            also=[{"-np.ones(len(rows))": "-np.ones(rows.shape[1])"}],
+        ),
+        Mistake(
             "misses-narrow-gaps",
             "You miss separators where the gap is narrow. A linear programme finds those too, "
             "as long as it may make the weights as large as it needs.",
@@ -94,10 +115,11 @@ FIND_SEPARATOR = Exercise(
         ),
         Mistake(
             "constraints-too-weak",
-            "You return weights for any data at all, and they do not separate it. Would "
+            "You return weights even for data that no line separates. Would "
             "all-zero weights satisfy your constraints? Are the labels in them? And when you "
             "negate an inequality, both of its sides change sign.",
             {"-np.ones(len(rows))": "np.zeros(len(rows))"},
+            also=[{"-y[:, None] * rows, -np": "y[:, None] * rows, np"}],
         ),
         Mistake(
             "weights-do-not-separate",
@@ -109,8 +131,9 @@ FIND_SEPARATOR = Exercise(
         Mistake(
             "ones-left-out",
             "Your weights have no bias: there should be p + 1 of them. Build the constraints "
-            "from the rows with their column of ones.",
+            "from the rows with their column of ones, and return all the unknowns.",
             {"with_ones(X)": "X"},
+            also=[{"result.x": "result.x[1:]"}],
         ),
         Mistake(
             "labels-along-columns",
@@ -136,9 +159,10 @@ FIND_SEPARATOR = Exercise(
             {RESULT: "result.success"},
         ),
         Mistake(
-            "false-for-none",
-            "Your separators work. When there is none, the result should be `None`, not False.",
+            "not-none",
+            "Your separators work. When there is none, the result should be Python's `None`.",
             {"else None": "else False"},
+            also=[{"else None": "else 'None'"}, {"else None": "else np.zeros(A.shape[1])"}],
         ),
         Mistake(
             "whole-result",

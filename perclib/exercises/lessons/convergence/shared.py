@@ -39,6 +39,12 @@ LOOP_MISTAKES = [
         "every-row-updated",
         "Rows that are already right change your weights too. Only a mistake may do that.",
         {WRONG: "True"},
+        also=[{WRONG: "row @ w != label"}],
+    ),
+    Mistake(
+        "updates-when-right",
+        "You update on rows whose signed score is positive. Those are the ones that are right.",
+        {WRONG: "label * (row @ w) >= 0"},
     ),
     Mistake(
         "label-not-consulted",
@@ -70,9 +76,16 @@ LOOP_MISTAKES = [
     ),
     Mistake(
         "if-on-a-vector",
-        "Your condition holds one value for every row of the data, and `if` can take only "
-        "one. `y` is all the labels: this row's own is `label`.",
+        "An `if` of yours is given a whole array, and can take only one value. Print what it "
+        "tests. `rows` and `y` are all the data, `row` and `label` are one row, and `*` makes no "
+        "dot product.",
         {WRONG: "y * (row @ w) <= 0"},
+        also=[{WRONG: "label * row * w <= 0"}],
+    ),
+    Mistake(
+        "all-labels-in-update",
+        "Your update uses the whole array of labels, `y`. This row's own is `label`.",
+        {UPDATE: "w + eta * y * row"},
     ),
 ]
 

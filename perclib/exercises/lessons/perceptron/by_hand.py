@@ -75,9 +75,38 @@ MISTAKES = [
     ),
     Mistake(
         "one-update-an-epoch",
-        "You stop each epoch at its first mistake. An epoch visits all four rows, and can hold "
-        "several updates.",
+        "Your epoch 2 holds only its first update. An epoch carries on through all four rows, "
+        "and can hold several updates.",
         {"w = w + y * x": "w = w + y * x\n            break"},
+    ),
+    Mistake(
+        "second-tie-missed",
+        "Epoch 1 is right, but an update is missing from epoch 2. A score of exactly 0 comes up "
+        "again there: what does it predict, and what is that row's label?",
+        {"guess != y": "guess != y and (epoch == 0 or s != 0)"},
+    ),
+    Mistake(
+        "changes-for-weights",
+        "You give the change that each epoch makes. Each answer should be the weights themselves, "
+        "as they stand when the epoch ends.",
+        {"= ends": "= np.diff(ends, axis=0, prepend=0)"},
+    ),
+    Mistake(
+        "one-epoch-behind",
+        "You give the weights at the start of each epoch. Give those at its end.",
+        {"= ends": "= [0 * w, *ends[:2]]"},
+    ),
+    Mistake(
+        "rows-for-epochs",
+        "You give the weights after each of the first three rows. One epoch is a pass over all "
+        "four rows, so three epochs make twelve visits.",
+        {"zip(rows, [1, 1, -1, -1])": "[(rows[epoch], [1, 1, -1][epoch])]"},
+    ),
+    Mistake(
+        "bias-sign",
+        "The two feature weights are right, but the first number has the wrong sign. "
+        "It is updated like the others, with the row's label.",
+        {"0.1 * w": "0.1 * w * [-1, 1, 1]"},
     ),
     Mistake(
         "bias-last",

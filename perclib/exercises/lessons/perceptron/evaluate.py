@@ -19,6 +19,8 @@ def _returning(expression: str) -> str:
     )
 
 
+NOTEBOOK = "from perckit.data import toy_split\nX_train, X_test, y_train, y_test = toy_split()\n"
+
 MISTAKES = [
     Mistake(
         "accuracy",
@@ -67,6 +69,30 @@ MISTAKES = [
         _returning("np.mean(s != y)"),
     ),
     Mistake(
+        "always-one",
+        "Your rate is 1, whatever the model. Print your comparison: it should hold True or False "
+        "for each row. And `len` of such an array counts the False entries too.",
+        _returning("len(guess != y) / len(y)"),
+    ),
+    Mistake(
+        "length-of-where",
+        "Your count of mistakes is always 1. Given a condition alone, `np.where` returns a tuple "
+        "with one array in it: print what you take the length of.",
+        _returning("len(np.where(guess != y)) / len(y)"),
+    ),
+    Mistake(
+        "labels-not-consulted",
+        "Your result depends on the predictions alone. Whether one is a mistake depends on that "
+        "row's true label.",
+        _returning("np.mean(guess == -1)"),
+        also=[_returning("np.mean(guess == 1)"), _returning("np.mean(guess)")],
+    ),
+    Mistake(
+        "divided-twice",
+        "You divide by the number of rows twice. A mean has already done it once.",
+        _returning("np.mean(guess != y) / len(y)"),
+    ),
+    Mistake(
         "tie-always-wrong",
         "A row exactly on the boundary always counts as a mistake in your code. `predict` "
         "calls it +1, and sometimes that is right.",
@@ -112,20 +138,21 @@ MISTAKES = [
             _returning("np.sum(guess != y) / X.size"),
             _returning("np.sum(guess != y) / np.sum(guess == y)"),
             _returning("np.sum(guess != y) / (len(y) - 1)"),
+            _returning("np.sum(guess != y) / 100"),
             _returning("np.sum(guess != y) / 105"),
             _returning("np.sum(guess != y) / 150"),
         ],
     ),
     Mistake(
         "floor-division",
-        "Your rate is rounded down to a whole number. In Python, `//` throws the fraction away.",
+        "Your rate is rounded down to a whole number. `//` and `int` throw the fraction away.",
         _returning("np.sum(guess != y) // len(y)"),
     ),
     Mistake(
         "rounded",
         "Your rate is right, but rounded. Round when you print; return the full value.",
         _returning("round(np.mean(guess != y), 2)"),
-        also=[_returning(f"round(np.mean(guess != y), {places})") for places in (3, 4)],
+        also=[_returning(f"round(np.mean(guess != y), {places})") for places in (0, 1, 3, 4, 5)],
     ),
     Mistake(
         "not-averaged",
@@ -136,10 +163,14 @@ MISTAKES = [
     ),
     Mistake(
         "return-in-loop",
-        "Only the first row, or the first mistake, is counted. Look for a `return` inside your "
-        "loop, or a counter that is set where it should grow.",
+        "At most one mistake is ever counted. Look for a `return` inside your loop, or a counter "
+        "that is set where it should grow.",
         _returning("int(guess[0] != y[0]) / len(y)"),
-        also=[_returning("int(np.any(guess != y)) / len(y)")],
+        also=[
+            _returning("int(np.any(guess != y)) / len(y)"),
+            _returning("1 / len(y) if np.any(guess != y) else None"),
+            _returning("int(guess[-1] != y[-1]) / len(y)"),
+        ],
     ),
     Mistake(
         "if-on-a-vector",
@@ -154,14 +185,10 @@ MISTAKES = [
     ),
     Mistake(
         "notebook-variables",
-        "Your function always judges the lesson's training set, whatever it is given. "
-        "Inside it, use its own arguments `X` and `y`.",
-        """
-        from perckit.data import toy_split
-        X_train, _, y_train, _ = toy_split()
-        def evaluate(X, y, w, b):
-            return np.mean(predict(X_train, w, b) != y_train)
-        """,
+        "Your function uses the lesson's own rows or labels, whatever it is given. "
+        "Inside it, use only its arguments `X` and `y`.",
+        NOTEBOOK + _returning("np.mean(predict(X_train, w, b) != y_train)"),
+        also=[NOTEBOOK + _returning("np.mean(predict(X_test, w, b) != y_test)")],
     ),
     Mistake(
         "loss-for-error",
@@ -189,7 +216,7 @@ EVALUATE = Exercise(
         """,
     ],
     cases=[
-        _case("One mistake in four rows", [[2], [3], [-2], [-3]], [1, 1, 1, -1], [1], 0.0),
+        _case("One mistake in four rows", [[1], [3], [-2], [-3]], [1, 1, 1, -1], [1], 0.0),
         _case("No mistakes", [[2, 0], [0, 3]], [1, -1], [1, -1], 0.0),
         _case("Every row wrong", [[2, 0], [0, 3]], [-1, 1], [1, -1], 0.0),
         _case("A +1 row exactly on the boundary", [[2], [0]], [1, -1], [1], -2.0),

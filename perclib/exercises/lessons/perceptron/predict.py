@@ -14,6 +14,11 @@ def _returning(expression: str, s: str = "weighted_sum(X, w, b)") -> str:
     return f"def predict(X, w, b):\n    s = {s}\n    return {expression}"
 
 
+def _looping(label: str) -> str:
+    """Fails on a single row too, but the wrong label is the thing to mend first."""
+    return _returning(f"[{label} for score in s]")
+
+
 LABELS = "np.where(s >= 0, 1, -1)"
 
 MISTAKES = [
@@ -30,16 +35,17 @@ MISTAKES = [
     ),
     Mistake(
         "tie-goes-negative",
-        "Only points exactly on the boundary come out wrong. Read again which class gets a "
+        "Points exactly on the boundary get the wrong label. Read again which class gets a "
         "score of exactly zero, then look at your comparison.",
         _returning("np.where(s > 0, 1, -1)"),
+        also=[_looping("1 if score > 0 else -1")],
     ),
     Mistake(
         "zero-one-labels",
         "Your labels are 0 and 1. In this course they are -1 and +1, because the update rule "
         "uses the label as a direction.",
         _returning("np.where(s >= 0, 1, 0)"),
-        also=[_returning("np.where(s > 0, 1, 0)")],
+        also=[_returning("np.where(s > 0, 1, 0)"), _looping("1 if score >= 0 else 0")],
     ),
     Mistake(
         "boolean-labels",
@@ -57,8 +63,8 @@ MISTAKES = [
     ),
     Mistake(
         "if-on-a-vector",
-        "Python's `if` makes one decision, and it has been given a whole array of scores. "
-        "You need a choice that is made separately for each entry.",
+        "Python's `if`, like `and` and `or`, makes one decision, and it has been given a whole "
+        "array of scores. You need a choice that is made separately for each entry.",
         _returning("1 if s >= 0 else -1"),
         also=[_returning("1 if s > 0 else -1")],
     ),
@@ -70,7 +76,29 @@ MISTAKES = [
         also=[
             _returning("1 if np.any(s >= 0) else -1"),
             _returning("1 if np.sum(s) >= 0 else -1"),
+            _returning("1 if s.all() >= 0 else -1"),
+            _returning("1 if s.any() > 0 else -1"),
         ],
+    ),
+    Mistake(
+        "one-row-only",
+        "Something in your code, such as `int(...)`, insists on one number. "
+        "A matrix of n rows has n labels.",
+        _returning(f"int({LABELS})"),
+        also=[_returning("int(s >= 0)")],
+    ),
+    Mistake(
+        "scores-in-a-list",
+        "Your scores are in a Python list, which cannot be compared with a number all at once. "
+        "Make sure that they come as a NumPy array, from `weighted_sum` onwards.",
+        _returning(LABELS, s="weighted_sum(X, w, b).tolist()"),
+    ),
+    Mistake(
+        "features-for-scores",
+        "You have a label for each feature of each row. It is a row's score that decides, and "
+        "you already have a function for that.",
+        _returning(LABELS, s="X"),
+        also=[_returning(LABELS, s="X * w + b")],
     ),
     Mistake(
         "labels-swapped",
@@ -92,8 +120,8 @@ MISTAKES = [
     ),
     Mistake(
         "bias-left-out",
-        "Your labels ignore the bias, so your boundary always passes through the origin. "
-        "You already have a function that gives the whole score.",
+        "Your labels do not depend on the bias, so your boundary always passes through the "
+        "origin. Is `b` missing from the score, or cancelled by what you compare the score with?",
         _returning(LABELS, s="X @ w"),
     ),
     Mistake(
@@ -110,13 +138,15 @@ MISTAKES = [
     Mistake(
         "matrix-only",
         "A matrix works, but a single row does not. Its score is one number, which cannot be "
-        "looped over or assigned into, and `train` will hand over one row at a time.",
+        "looped over or assigned into, and its `len` counts features, not rows. `train` will hand "
+        "over one row at a time, so find a way that suits both shapes.",
         _returning("np.array([1 if score >= 0 else -1 for score in s])"),
         also=[
             _returning("np.array([1 if s[i] >= 0 else -1 for i in range(len(s))])"),
             _returning("np.array([1 if s[i] >= 0 else -1 for i in range(len(X))])"),
             _returning("np.array([1 if s[i] >= 0 else -1 for i in range(s.shape[0])])"),
             _returning("[1 if weighted_sum(x, w, b) >= 0 else -1 for x in X]"),
+            _returning(f"np.ones(len(X)) * {LABELS}"),
             """
             def predict(X, w, b):
                 s = weighted_sum(X, w, b)
@@ -146,6 +176,12 @@ MISTAKES = [
         also=[_returning("1 if next(iter(s)) >= 0 else -1")],
     ),
     Mistake(
+        "last-row-only",
+        "Only the last row of a matrix gets a label. Each turn of a loop replaces the label of "
+        "the turn before, unless you keep them all.",
+        _returning("1 if list(s)[-1] >= 0 else -1"),
+    ),
+    Mistake(
         "indices-for-labels",
         "These are the positions of the rows that meet a condition, which is what `np.where` "
         "gives for a condition alone. Look up what it does with more arguments.",
@@ -153,8 +189,8 @@ MISTAKES = [
     ),
     Mistake(
         "score-rounded",
-        "Scores just below zero get the label +1, as if they had been rounded to a whole "
-        "number first. However small a score is, its sign decides.",
+        "Scores just below zero get the label +1, as if they had been rounded or nudged upwards "
+        "first. However small a score is, its sign decides.",
         _returning("np.where(np.trunc(s) >= 0, 1, -1)"),
         also=[_returning("np.where(np.round(s) >= 0, 1, -1)")],
     ),
@@ -180,7 +216,7 @@ PREDICT = Exercise(
         _case("A point exactly on the boundary", [[1, 2], [3, 0], [0, 3]], [1, -1], 1.0),
         _case("A single row", [1, 3], [1, -1], 0.5),
         _case("A single row exactly on the boundary", [1, 2, 3], [0, 0, 0], 0.0),
-        _case("The bias decides", [[-3], [-1], [1], [2.5], [3], [12]], [1], -2.0),
+        _case("The bias decides", [[-3.0], [-1.0], [1.0], [2.5], [3.0], [12.0]], [1], -2.0),
         _case("Scores very close to zero", [[-1e-12], [1e-12], [-0.75], [0.25]], [1], 0.0),
         _case("A matrix with one row", [[1, 2, -1]], [1, -1, 2], 0.5),
     ],
@@ -188,7 +224,7 @@ PREDICT = Exercise(
         _case("Many rows", quarters(11, 60, 2), quarters(12, 2), -0.75),
         _case("A square matrix", quarters(13, 6, 6), quarters(14, 6), 1.5),
         _case("Zero weights", quarters(15, 4, 3), [0, 0, 0], 0.0),
-        _case("Exact ties", [[2, 1], [-2, -1], [0, 0.5], [4, 1.5], [4, 2]], [0.5, -2], 1.0),
+        _case("Exact ties", [[2.0, 1], [-2.0, -1], [0, 0.5], [4, 1.5], [4.0, 2]], [0.5, -2], 1.0),
         _case("A long row", quarters(16, 5), quarters(17, 5), 0.25),
     ],
     mistakes=MISTAKES,

@@ -58,7 +58,7 @@ TRAIN_AND_TEST = Exercise(
         _case(
             "Two rows to train on, and five to test on",
             [[-2], [3]],
-            [[4], [-1], [0.25], [-3], [-5]],
+            [[4.0], [-1.0], [0.25], [-3.0], [-5.0]],
             [-1, 1],
             [1, -1, -1, -1, 1],
         ),
@@ -117,6 +117,24 @@ TRAIN_AND_TEST = Exercise(
                 "from perckit.data import create_toy_data\nX, y = create_toy_data()"
                 + ANSWER.replace(CALL, "evaluate(X, y, w, b)")
             ],
+        ),
+        Mistake(
+            "judged-by-itself",
+            "Your test error is always 0. The predictions must be compared with the true labels "
+            "of the test rows, not with themselves.",
+            {CALL: "evaluate(X_test, predict(X_test, w, b), w, b)"},
+        ),
+        Mistake(
+            "predictions-for-error",
+            "`test_error` holds a prediction for each row. It should be one number, measured as "
+            "the training error is.",
+            {CALL: "predict(X_test, w, b)"},
+        ),
+        Mistake(
+            "training-error-lost",
+            "The test error is right, but the function returns it alone. Store it as "
+            "`test_error`, and leave the last line to return both.",
+            {"return training_error, ": "return "},
         ),
         Mistake(
             "accuracy",

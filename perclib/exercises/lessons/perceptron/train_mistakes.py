@@ -54,8 +54,8 @@ WHEN_TO_UPDATE = [
     ),
     Mistake(
         "every-row-updated",
-        "Rows that are already predicted rightly change your weights too. Check that your "
-        "condition compares a predicted label, not a score, with this row's label.",
+        "Rows that are already predicted rightly change your weights too. Print the two things "
+        "that your condition compares: is each -1 or +1? (`is not` cannot compare numbers.)",
         {WRONG: "True"},
         also=[{WRONG: "x @ w + b != label"}],
     ),
@@ -81,6 +81,13 @@ WHEN_TO_UPDATE = [
         also=[{WRONG: "x @ w + b <= 0"}],
     ),
     Mistake(
+        "margin-demanded",
+        "You also update on rows that are right but close to the boundary. That is another "
+        "algorithm: here only the sign of the score counts, however small the score is.",
+        {WRONG: "label * (x @ w + b) < 1"},
+        also=[{WRONG: "label * (x @ w + b) <= 1"}],
+    ),
+    Mistake(
         "zero-one-prediction",
         "Every -1 row counts as a mistake in your code, even when its score is negative. "
         "That happens when a prediction of 0 or 1 is compared with a label of -1 or +1.",
@@ -95,13 +102,14 @@ WHEN_TO_UPDATE = [
     Mistake(
         "if-on-a-vector",
         "Your condition holds one value for every row of the data, and `if` can take only "
-        "one. `X` and `y` are all the rows and all the labels: inside the loop, use only this "
-        "row and its own label.",
+        "one. `X` and `y` are all the rows and all the labels: in the condition and in the update, "
+        "use only this row and its own label.",
         {"predict(x,": "predict(X,"},
         also=[
             {"!= label": "!= y"},
             {"!= label": "!= y"} | ALL_LABELS,
             {WRONG: "predict(X, w, b) != y"} | ALL_LABELS,
+            {"!= label": "!= y", NEW_W: "w + eta * y * X", NEW_B: "b + eta * y"},
             {WRONG: "y * (x @ w + b) <= 0"} | ALL_LABELS,
         ],
     ),
@@ -127,6 +135,13 @@ THE_UPDATE = [
         "The weights build up as they should, but each update replaces the bias. "
         "It should build up too.",
         {NEW_B: "eta * label"},
+    ),
+    Mistake(
+        "old-value-twice",
+        "Each update counts the old value twice. `+=` already keeps what was there, so only the "
+        "change belongs on its right.",
+        {NEW_W: "w + " + NEW_W, NEW_B: "b + " + NEW_B},
+        also=[{NEW_W: "w + " + NEW_W}],
     ),
     _slip(
         "update-subtracted",
@@ -190,7 +205,7 @@ THE_UPDATE = [
     Mistake(
         "nothing-updated",
         "`w` and `b` always come back as they went in. Either your condition is never true, or "
-        "the new values are not stored under the names that you return.",
+        "the new values are not stored, with `=`, under the names that you return.",
         {WRONG: "False"},
     ),
     _slip(
@@ -221,7 +236,27 @@ THE_UPDATE = [
         "Your update uses the whole array of labels, so it works only for a single row. "
         "Inside the loop, only this row's label matters.",
         ALL_LABELS,
-        also=[{f"w = {NEW_W}": "w += eta * y * x", NEW_B: "b + eta * y"}],
+        also=[
+            {f"w = {NEW_W}": "w += eta * y * x", NEW_B: "b + eta * y"},
+            {f"w = {NEW_W}": "w += eta * y * x"},
+        ],
+    ),
+    Mistake(
+        "all-rows-in-update",
+        "Your update uses the whole matrix, `X`. Only the row that went wrong belongs in it, "
+        "and that is the lower-case `x`.",
+        {f"w = {NEW_W}": "w += eta * label * X"},
+        also=[{NEW_W: "w + eta * label * X"}],
+    ),
+    Mistake(
+        "score-in-update",
+        "The size of your steps depends on the score, as in the least-squares rule. "
+        "Rosenblatt's rule asks only whether the predicted label is right.",
+        {
+            f"if {WRONG}": "if gap := label - (x @ w + b)",
+            NEW_W: "w + eta * gap * x",
+            NEW_B: "b + eta * gap",
+        },
     ),
 ]
 
@@ -263,7 +298,7 @@ THE_LOOPS = [
     Mistake(
         "epoch-cut-short",
         "An epoch of yours ends early, at its first mistake or at its first right answer. "
-        "Every epoch visits every row: look for a `break`.",
+        "Every epoch visits every row: look for a `break` or a `return`.",
         {NEW_B: NEW_B + _line(4, "break")},
         also=[{NEW_B: NEW_B + _line(3, "else:") + _line(4, "break")}],
     ),

@@ -20,7 +20,12 @@ MISTAKES = [
         "You have added up all the rows into one number. Each row is a separate example, "
         "and needs a score of its own.",
         _returning("np.sum(X * w) + b"),
-        also=[_returning("np.sum(X @ w + b)")],
+        also=[
+            _returning("np.sum(X @ w + b)"),
+            _returning("np.sum(X * w + b)"),
+            _returning("sum(X @ w) + b"),
+            _returning("sum(np.dot(x, w) for x in X) + b"),
+        ],
     ),
     Mistake(
         "bias-left-out",
@@ -55,6 +60,8 @@ MISTAKES = [
             _returning("np.dot(w, X) + b"),
             _returning("sum(X[j] * w[j] for j in range(len(w))) + b"),
             _returning("sum(x * weight for x, weight in zip(X, w)) + b"),
+            _returning("sum(X[i] * w[i] for i in range(len(X))) + b"),
+            _returning("X[0] * w[0] + X[1] * w[1] + b"),
         ],
     ),
     Mistake(
@@ -65,14 +72,16 @@ MISTAKES = [
     ),
     Mistake(
         "matrix-only",
-        "A matrix works, but a single row, of shape (p,), does not. It has only one axis, and "
-        "`train` will hand over one row at a time. Look for a way that suits both shapes.",
+        "A matrix works, but a single row, of shape (p,), does not: its one axis runs over the "
+        "features. `train` will hand over one row at a time, so find a way that suits both shapes.",
         _returning("np.sum(X * w, axis=1) + b"),
         also=[
             _returning("np.array([np.dot(x, w) + b for x in X])"),
             _returning("np.array([np.sum(x * w) + b for x in X])"),
             _returning("np.array([x @ w + b for x in X])"),
             _returning("np.array([sum(a * c for a, c in zip(x, w)) + b for x in X])"),
+            _returning("X @ w + np.full(len(X), b)"),
+            "def weighted_sum(X, w, b):\n    n, p = X.shape\n    return X @ w + b",
             _returning("sum(X[:, j] * w[j] for j in range(len(w))) + b"),
             _returning("sum(X[:, j] * w[j] for j in range(X.shape[1])) + b"),
         ],
@@ -101,6 +110,7 @@ MISTAKES = [
         "The bias is counted once for every feature. In the formula, is it inside the sum "
         "or outside it?",
         _returning("np.sum(X * w + b, axis=-1)"),
+        also=[_returning("np.sum(X * w + b, axis=1)")],
     ),
     Mistake(
         "bias-inside-product",
@@ -136,6 +146,32 @@ MISTAKES = [
         also=[_returning("np.dot(X[0], w) + b"), _returning("[np.dot(X[0], w) + b]")],
     ),
     Mistake(
+        "last-row-only",
+        "Only the last row of a matrix gets a score. Each turn of a loop replaces the score of "
+        "the turn before, unless you keep them all.",
+        _returning("np.dot(X[-1], w) + b"),
+        also=[_returning("np.atleast_2d(X)[-1] @ w + b")],
+    ),
+    Mistake(
+        "sign-dropped",
+        "Your scores are never negative. A score keeps its sign, which says on which side of "
+        "the boundary the row lies.",
+        _returning("np.abs(X @ w + b)"),
+    ),
+    Mistake(
+        "rows-changed",
+        "Your function alters the caller's `X`, so a second call gives other scores. An "
+        "operator such as `*=` changes an array in place: give the result a name of its own.",
+        "def weighted_sum(X, w, b):\n    X *= w\n    return X.sum(axis=-1) + b",
+    ),
+    Mistake(
+        "notebook-variables",
+        "Your function always scores the lesson's training set, whatever it is given. "
+        "Inside it, use its own argument `X`.",
+        "from perckit.data import toy_split\nX_train = toy_split()[0]\n"
+        + _returning("X_train @ w + b"),
+    ),
+    Mistake(
         "labels-for-scores",
         "You return only the sign of each score. That step belongs to the next exercise; "
         "this one hands back the score itself.",
@@ -154,11 +190,11 @@ WEIGHTED_SUM = Exercise(
         """
         def weighted_sum(X, w, b):
             if np.ndim(X) == 2:
-                return [weighted_sum(row, w, b) for row in X]
-            total = b
+                return np.array([weighted_sum(row, w, b) for row in X])
+            total = 0
             for feature, weight in zip(X, w):
                 total += feature * weight
-            return float(total)
+            return float(total + b)
         """,
     ],
     cases=[
@@ -166,8 +202,15 @@ WEIGHTED_SUM = Exercise(
         _case("A single row", [3, 1], [2, -1], 0.5),
         _case("As many rows as features", [[1, 2], [3, 4]], [1, -2], 3.0),
         _case("A matrix with one row", [[1, 2, 3]], [1, 0.5, -2], -1.0),
-        _case("Four features", [[1, 2, 3, 4], [0, -1, 0, 1.5]], [1, -1, 2, 0.25], 0.0),
-        _case("One feature", [[2], [-1], [0.5]], [-2], 1.0),
+        _case("Four features", [[1.0, 2, 3, 4], [0, -1, 0, 1.5]], [1, -1, 2, 0.25], 0.0),
+        _case("One feature", [[2.0], [-1.0], [0.5]], [-2], 1.0),
+        Case(
+            "A second call on the same rows",
+            "weighted_sum(X, w, b)\nweighted_sum(X, w, b)",
+            X=floats([[1, 2], [0, -1], [3, 1]]),
+            w=floats([2, 3]),
+            b=-1.0,
+        ),
     ],
     hidden=[
         _case("Many rows", quarters(1, 40, 2), quarters(2, 2), -1.25),
