@@ -1,6 +1,5 @@
 """Answers to lesson 1, typed into its stubs in ways that its definitions do not list."""
 
-from functools import partial
 from itertools import product
 from random import Random
 
@@ -11,11 +10,15 @@ from perckit.checking.observe import observe
 from perclib.exercises.lessons.perceptron import EXERCISES
 from tests.exercises import stubs
 
-check = partial(stubs.check, "01-perceptron")
-
 WRONG = "if predict(x, w, b) != label:"
 UPDATE = "\n    w += eta * label * x\n    b += eta * label"
 TEST_CALL = "test_error = evaluate(X_test, y_test, w, b)"
+
+
+def check(name, typed, after=""):
+    if name == "train_by_hand":  # its stub has no gap, only values to replace
+        return stubs.check("01-perceptron", name, after=typed)
+    return stubs.check("01-perceptron", name, typed, after=after)
 
 
 def by_hand(*epochs):
