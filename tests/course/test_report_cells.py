@@ -1,4 +1,5 @@
 import json
+import re
 from base64 import b64encode
 
 import pytest
@@ -9,9 +10,10 @@ from traitlets.config import Config
 
 from perclib.course.report.cells import Sources, output_text, outputs_html
 from perclib.course.report.formulas import formula_html
-from perclib.course.report.original import Original
+from perclib.course.report.original import Original, read_cells
 from perclib.course.report.prose import LONGEST_TEXT, instructor_html, student_html
 from perclib.course.report.screen import QUOTES_A_SECRET, Screen
+from tests.tiny import REPOSITORY
 
 PNG = b"\x89PNG\r\n"
 PNG_URL = f"data:image/png;base64,{b64encode(PNG).decode()}"
@@ -86,6 +88,15 @@ def test_letters_and_operators_come_out_as_tex_has_them(tex, text):
 )
 def test_a_formula_that_cannot_be_typeset_is_shown_as_typed(tex):
     assert parsed(formula_html(tex, block=False)).select_one("code").text == tex
+
+
+@pytest.mark.parametrize("path", sorted(REPOSITORY.glob("source/*/*.ipynb")), ids=lambda p: p.stem)
+def test_every_formula_of_a_lesson_is_typeset(path):
+    prose = [each["source"] for each in read_cells(path) if each["cell_type"] == "markdown"]
+    page = parsed("".join(instructor_html(text, lambda _: None) for text in prose))
+    assert page("math")
+    # A formula that fails is shown as code, and an unknown command as its name.
+    assert re.findall(r".*(?:\$|\\[A-Za-z]{2}|[_^]\{).*", page.get_text()) == []
 
 
 PIECES = [

@@ -50,7 +50,7 @@ def on_students(
     without = [entry for entry in ledger.entries if not entry.attempts]
     groups = {
         "Several attempts, of which the latest counts": [e for e, _ in latest if e.attempts[1:]],
-        "This download holds only older work than was collected before": [
+        "This download holds only older work than was collected before, which stays": [
             entry
             for entry, last in latest
             if entry.student in work and work[entry.student][-1].attempt.digest != last.digest

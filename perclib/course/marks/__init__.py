@@ -89,10 +89,7 @@ def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
         elif _may_be_among(entry, unclaimed):
             marks.notes.append(MAY_HAVE_WORK)
         if marks.status != "missing":
-            theirs = [
-                *_on_attempts(entry),
-                *_on_lateness(entry, work, deadline, marks.late_penalty),
-            ]
+            theirs = [*_on_attempts(entry), *_on_lateness(entry, work, deadline, marks)]
             marks.for_student.extend(theirs)
             marks.notes.extend([*theirs, *_on_matching(entry, ledger)])
         if marks.status == "graded" and entry.attempts and entry.attempts[-1].notes:
@@ -178,12 +175,13 @@ def _on_matching(entry: Entry, ledger: Ledger) -> Iterator[str]:
 
 
 def _on_lateness(
-    entry: Entry, work: Submission | None, deadline: Deadline, penalty: float
+    entry: Entry, work: Submission | None, deadline: Deadline, marks: StudentMarks
 ) -> Iterator[str]:
     times = (work.timestamp, work.due, work.extension) if work else (None, None, None)
     if seconds := deadline.seconds_late(entry.student, *times):
-        cost = f"the late penalty is {penalty:g}" if penalty else "no late penalty"
-        yield f"Late by {_in_words(seconds)}; {cost}."
+        penalty = marks.late_penalty
+        cost = f"; the late penalty is {penalty:g}" if penalty else "; no late penalty"
+        yield f"Late by {_in_words(seconds)}{'' if marks.score is None else cost}."
     elif entry.attempts and not deadline.handed_in(entry.student):
         if entry.attempts[-1].late:
             yield ONLY_A_FLAG

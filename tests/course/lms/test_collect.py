@@ -150,6 +150,14 @@ def test_an_old_moodle_download_does_not_undo_a_newer_one(course, hand_in):
     assert placed == {"alex-kim-501": {"lesson.ipynb": B}}
 
 
+@pytest.mark.parametrize("roster", [CANVAS, None])
+def test_the_wrong_weeks_download_is_undone_by_deleting_what_was_collected(course, hand_in, roster):
+    hand_in({"kimalex_11_900_next.ipynb": A}, roster)
+    shutil.rmtree(course.root / "collected" / "hw")
+    assert hand_in({"kimalex_11_1_lesson.ipynb": B}, roster) == {"11": {"lesson.ipynb": B}}
+    assert kept(course, "11") == {A, B}
+
+
 def test_work_mended_by_hand_stays_until_a_new_attempt_and_is_then_kept(course, hand_in):
     hand_in({"kim_11_1_lesson.ipynb": A})
     course.path("submitted", "11", "hw", "lesson.ipynb").write_text(C)

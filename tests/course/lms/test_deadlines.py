@@ -53,6 +53,10 @@ def test_each_change_after_grading_counts_at_once(course):
     assert amy(course, late, DAILY).score == 10
 
 
+def test_ungraded_work_is_not_said_to_have_no_penalty(course):
+    assert amy(course, "2027-03-05 18:00:00", DUE, DAILY).notes[-1] == "Late by 1 hour."
+
+
 def test_the_gradebooks_own_due_date_and_extension_count_too(course):
     enter(course, "amy", essay=4)
     with course.gradebook() as gradebook:

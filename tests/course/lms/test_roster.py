@@ -62,6 +62,23 @@ def test_moodle_is_read_in_any_language(read):
     assert read(japanese + "参加者501,Alex Kim,akim@example.org,提出済み,,100.00,-") == [expected]
 
 
+@pytest.mark.parametrize(
+    ("written", "time"),
+    [
+        ("Friday, March 5, 2027, 4:59\u202fPM", "2027-03-05 16:59:00"),
+        ("Friday, 5 March 2027, 16:59", "2027-03-05 16:59:00"),
+        ("2027-03-05 16:59", "2027-03-05 16:59:00"),
+        ("05/03/2027 16:59", None),
+        ("vendredi 5 mars 2027, 16:59", None),
+        ("46451.70764", None),
+    ],
+)
+def test_a_worksheets_time_is_read_or_else_unknown_but_never_guessed(tmp_path, written, time):
+    path = tmp_path / "worksheet.csv"
+    path.write_text(MOODLE.replace("Friday, 5 March 2027, 4:59 PM", written), "utf-8")
+    assert read_roster(path).students[0].time == time
+
+
 def test_ids_that_look_like_moodles_are_still_ids(read):
     roster = "id,name,tutor,room,group,year\nstu001,Amy Lee,Bo,A,1,2027\n#002,Bo Li,Bo,A,2,2027\n"
     assert read(roster) == [("Amy Lee", {"id": "stu001"}), ("Bo Li", {"id": "#002"})]
