@@ -34,7 +34,7 @@ class Outlet(Session):
     def capture(self) -> None:
         """Take over the standard streams, those of subprocesses and C libraries included."""
         sys.stdout, sys.stderr = _Stream("stdout", self), _Stream("stderr", self)
-        self._spill = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self._spill = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         os.dup2(self._spill.fileno(), 1)
         os.dup2(self._spill.fileno(), 2)
 
@@ -48,7 +48,8 @@ class Outlet(Session):
         self._spill.seek(0)
         if spilt := self._spill.read(max(self._room, 0) + 1):
             self.print("stdout", spilt.decode(errors="replace"))
-            self._spill.truncate(0)
+            self._spill.seek(0)
+            self._spill.truncate()
         self._flush()
         self._wire = None
 

@@ -98,6 +98,12 @@ def new_kernel() -> Any:
     shell: Any = kernel.shell
     # `!command` would otherwise ask for a terminal.
     shell.system = shell.system_raw
+    # There is no window to open, so any `%matplotlib` means inline.
+    enable_matplotlib = shell.enable_matplotlib
+    shell.enable_matplotlib = lambda gui=None: enable_matplotlib("inline")
+    shell.enable_gui = lambda gui=None: None
+    # `%cd` and `%store` would write to the profile, outside the kernel's folder.
+    shell.db = {}
     for installer in INSTALLERS:
         shell.register_magic_function(_install_nothing, magic_name=installer)
     return kernel

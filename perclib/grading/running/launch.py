@@ -33,6 +33,7 @@ SETTINGS = {
     **{f"{library}_NUM_THREADS": "1" for library in ONE_THREAD},
     "CUDA_VISIBLE_DEVICES": "",
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "NBGRADER_EXECUTION": "autograde",
     "PIP_DRY_RUN": "1",
     "PIP_NO_INDEX": "1",
     "PYTHONHASHSEED": "0",

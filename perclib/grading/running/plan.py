@@ -8,6 +8,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from perckit.checking.key import Key
+from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import HIDDEN_CALL, defined, exercise_cells, parse
 from perclib.grading.running.delegation import ready_made_names
@@ -34,6 +35,11 @@ class Plan:
     def of(cls, sources: Sequence[NotebookNode], catalogue: Catalogue, keys: Path | None) -> "Plan":
         questions = {}
         for source in sources:
+            language = source.metadata.get("kernelspec", {}).get("language") or "python"
+            if not language.lower().startswith("python"):
+                raise CourseError(
+                    f"perclib grades Python only, and this assignment is in {language}."
+                )
             found = exercise_cells(source, catalogue)
             everything = {name for cells in found for name in cells.exercise.defined}
             for cells in found:

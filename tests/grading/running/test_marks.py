@@ -7,6 +7,7 @@ import nbformat
 import pytest
 from nbformat import v4
 
+from perclib.errors import CourseError
 from perclib.grading.running import run_jobs
 from tests.grading.running.course import (
     CATALOGUE,
@@ -64,23 +65,25 @@ def test_outputs_and_plots_are_kept(runner):
     outcome = runner.run(
         scratch(
             "print('one'); print('two'); 1 + 2",
-            "import matplotlib.pyplot as plt\nplt.plot([1, 2]);",
+            "%matplotlib qt\n%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);",
             "!echo from a shell",
             "import asyncio\nawait asyncio.sleep(0)\nprint(type(get_ipython()).__name__)",
             "shown = display(1, display_id=True)\nshown.update(2)",
             "print(1)\nfrom IPython.display import clear_output\nclear_output(wait=True)\nprint(2)",
             "input()",
+            "%mkdir data\n%cd -q data\n!echo $NBGRADER_EXECUTION",
         )
     )
     text, plot, _, _, updated, *_ = (cell.outputs for cell in outcome.notebook.cells)
     assert (text[0].text, text[1].data["text/plain"]) == ("one\ntwo\n", "3")
-    assert "image/png" in plot[0].data
+    assert ["image/png" in output.data for output in plot] == [True]
     assert [output.data["text/plain"] for output in updated] == ["2"]
-    assert [printed(outcome, place) for place in (2, 3, 5, 6)] == [
+    assert [printed(outcome, place) for place in (2, 3, 5, 6, 7)] == [
         "from a shell",
         "ZMQInteractiveShell",
         "2",
         "StdinNotImplementedError",
+        "autograde",
     ]
 
 
@@ -233,6 +236,14 @@ def test_a_job_that_cannot_be_run_is_an_outcome(runner):
     outcome = runner.run(job(files={"data.txt": None}))
     assert len(lost(outcome)) == 7
     assert "was not run" in outcome.review[0]
+
+
+def test_an_assignment_in_another_language_is_refused():
+    source = v4.new_notebook(
+        metadata={"kernelspec": {"name": "ir", "display_name": "R", "language": "R"}}
+    )
+    with pytest.raises(CourseError, match="Python only"):
+        list(run_jobs([job(source)], [source], CATALOGUE))
 
 
 def test_marks_depend_on_neither_workers_nor_order_and_jobs_are_drawn_as_needed(runner):
