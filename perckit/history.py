@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
 
+from perckit.replay import quietly
+
 
 def weights_by_epoch(
     train: Callable[..., ArrayLike], X: torch.Tensor, y: torch.Tensor, n_epochs: int
@@ -19,7 +21,8 @@ def weights_by_epoch(
     """
 
     def run(epochs: int) -> NDArray[np.float64]:
-        return np.array(train(X.clone(), y.clone(), n_epochs=epochs), dtype=float)
+        with quietly():
+            return np.array(train(X.clone(), y.clone(), n_epochs=epochs), dtype=float)
 
     graphs = 0
     weights: list[torch.Tensor] = []
