@@ -62,7 +62,8 @@ def main(original):
             grade(root, running, point)
             os._exit(0)
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL
-        grade(root, running)
+        command.run_jobs = running
+        command.grade(Course(root), ASSIGNMENT, jobs=1)
 
 
 if __name__ == "__main__":

@@ -129,6 +129,20 @@ CASES = {
     ),
     "split-between-values": Expect(lambda w: w.split("answer-cube", 3), "split"),
     "split-below-the-dots": Expect(lambda w: w.split("answer-cube", 2), "split"),
+    "split-without-labels-below-another-answer": Expect(
+        lambda w: (
+            w.write("answer-area", "def area(side):\n    return side**2")
+            .split("answer-volume", 2)
+            .strip(ids=True)
+        ),
+        "Joined the pieces of answer-volume",
+    ),
+    "split-and-broken": Expect(
+        lambda w: w.append("answer-area", "print(1").split("answer-area", 3),
+        "cannot be joined",
+        FULL - 1,
+        REVIEW,
+    ),
     "answers-merged": Expect(
         lambda w: w.append("answer-area", VOLUME).delete("answer-volume"), "Found volume"
     ),
@@ -156,6 +170,12 @@ CASES = {
             "n = []\nn += [3]\nfaces = 2 * n[0]\nedges = 12", "end"
         ),
         "Found faces, edges",
+    ),
+    "values-below-copied-dots": Expect(
+        lambda w: w.untouched("answer-cube").add(CUBE, "answer-cube"), "Found faces, edges"
+    ),
+    "scratch-where-the-answer-was": Expect(
+        lambda w: w.write("answer-area", "area = area(2)").add(AREA, "end"), "Found area"
     ),
     "all-in-one-cell": Expect(
         lambda w: (
@@ -264,7 +284,8 @@ CASES = {
         status=REVIEW,
     ),
     "raise-above-values": Expect(
-        lambda w: w.untouched("answer-cube").append("answer-cube", "faces, edges = 6, 12"), "raise"
+        lambda w: w.write("answer-cube", "raise NotImplementedError()\nfaces, edges = 6, 12"),
+        "raise",
     ),
     "raise-below-return": Expect(
         lambda w: w.append("answer-area", "    raise NotImplementedError()"), ""

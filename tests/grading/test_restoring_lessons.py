@@ -154,6 +154,13 @@ def test_answers_that_define_the_same_name_are_kept_apart(tmp_path):
     assert (result.answers, result.findings.review) == (answers, [])
 
 
+def test_a_written_answer_that_may_have_joined_another_is_pointed_out(lesson):
+    first, second = [place.cell.id for place in lesson.templates[0].answers if place.is_graded][:2]
+    work = solved(lesson).write(first, "One answer.").write(second, "Another answer.")
+    (reason,) = restored(lesson, work.move(second, first).strip(ids=True)).findings.review
+    assert f"Found no answer to {second}" in reason
+
+
 def test_deleting_what_does_not_apply_is_an_answer(tmp_path):
     choice = "True\nFalse\n=== BEGIN SOLUTION ===\nTrue\n=== END SOLUTION ==="
     question = cell("pick", choice, new_markdown_cell, solution=True, grade=True, points=1)

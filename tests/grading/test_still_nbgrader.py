@@ -118,7 +118,7 @@ def test_the_user_guides_course_gets_nbgraders_marks(tmp_path):
     assert course.path("autograded", "hacker", "ps1", "jupyter.png").is_file()
 
 
-def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path, capfd):
+def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path):
     lesson, notebook = "01-perceptron", "01-perceptron/perceptron.ipynb"
     teacher, student, exchange = tmp_path / "course", tmp_path / "home", tmp_path / "exchange"
     for step in ("source", "release"):
@@ -152,8 +152,7 @@ def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path, capfd):
     work = Work(nbformat.read(student / notebook, 4), {cell.id: cell.source for cell in coded})
     (student / notebook).write_bytes(bytes(work.untouched("answer-train_and_test")))
     # An untouched written answer is also a complaint, so look for the exercises by name.
-    nbgrader_in(student, "validate", notebook)
-    complaints = capfd.readouterr().out
+    complaints = run("nbgrader", "validate", notebook, cwd=student).stdout
     assert 'check("train_and_test")' in complaints
     assert 'check("train")' not in complaints
     nbgrader_in(student, "submit", lesson)

@@ -56,7 +56,8 @@ class CodeAnswers:
             if donor is main or not names:
                 continue
             typed = self._attempts.typed(donor)
-            wanted = [s for s in typed if any(map(s.touches, names)) and not s.is_placeholder]
+            stubs = [s for s in typed if s.is_placeholder or (s.is_definition and place.gave(s))]
+            wanted = [s for s in typed if any(map(s.touches, names)) and s not in stubs]
             is_spare = donor not in mains and donor.place in (None, place.index)
             if is_spare and not all(s.is_definition for s in wanted):
                 # A value depends on all that ran before it, so its whole working comes along.

@@ -76,13 +76,12 @@ class Attempts:
             binders = [s for s in self.typed(cell) if name in s.binds]
             blanks = [s for s in binders if s.is_placeholder or place.gave(s)]
             if cell.place != place.index:
-                self.unwanted[cell].update(s for s in blanks if s.is_definition)
-            if not (written := tuple(s for s in binders if s not in blanks)):
+                self.unwanted[cell].update(s for s in blanks if s.is_definition or s.is_placeholder)
+            written = tuple(s for s in binders if s not in blanks)
+            if not any(place.is_answered_by(s, name) for s in written):
                 continue
             if cell.place == place.index:
                 self._drop_stubs_below(written[0], name, cell, place)
-            elif all(s.methods and name in s.uses_now for s in written):
-                continue  # `class Model(Model)` adds to an answer, and cannot stand for one
             # Elsewhere, an assignment or an import is more likely scratch work than an answer.
             afresh = any(s.is_definition and name not in s.uses_now for s in written)
             (sure if afresh or cell.place == place.index else possible).append(

@@ -26,7 +26,7 @@ def disable_leftover_raises(cells: Sequence[Cell], template: Template, findings:
 
 
 def _leftovers(tree: ast.Module, lines: list[str], place: Place) -> Iterator[ast.Raise]:
-    given = place.released.split("\n")
+    given = [*place.released.split("\n"), "raise NotImplementedError()"]
     for node in ast.walk(tree):
         block = getattr(node, "body", None)
         if not isinstance(block, list):

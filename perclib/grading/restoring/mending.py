@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from perclib.grading.restoring.findings import Findings, listed
 from perclib.grading.restoring.matching import added_text, beside, copies, is_as_released, unfenced
@@ -13,6 +13,8 @@ from perclib.grading.restoring.template import Place, Template, lines_of
 
 SCHEMA_VERSION = 3
 MOST_PIECES = 12
+DEFINES = re.compile(r"^(def|class) ", re.MULTILINE)
+METHOD = re.compile(r"\s*[ \t]def \w+\(self\b")
 CONTINUES = re.compile(r"([ \t]*(#.*)?\n)*+[ \t]+[^\s#]")
 
 
@@ -34,9 +36,8 @@ def rejoin(cells: list[Cell], template: Template, findings: Findings) -> None:
     for head in [cell for cell in cells if cell.place in answers]:
         if head not in cells or head.place is None:
             continue
-        rest = cells[cells.index(head) + 1 :]
-        pieces = [c for c in rest if c.kind == "code" and c.place in (None, head.place)]
-        joined, taken = head.source, []
+        pieces = _possible_pieces(head, cells[cells.index(head) + 1 :], answers)
+        label, joined, taken = answers[head.place].label, head.source, []
         for piece in pieces[:MOST_PIECES]:
             whole = is_python(joined)
             if whole and not _continues(piece, head):
@@ -45,12 +46,26 @@ def rejoin(cells: list[Cell], template: Template, findings: Findings) -> None:
                 break
             joined += "\n" + piece.source
             taken.append(piece)
-            if is_python(joined) and (
-                whole or _continues(piece, head) or not is_python(piece.source)
-            ):
+            fits = whole or _continues(piece, head) or not is_python(piece.source)
+            if (fits and is_python(joined)) or METHOD.match(piece.source):
                 head.source = joined
                 cells[:] = [cell for cell in cells if cell not in taken]
-                findings.notes.append(f"Joined the pieces of {answers[head.place].label}.")
+                findings.notes.append(f"Joined the pieces of {label}.")
+        if any(piece in cells and _continues(piece, head) for piece in taken):
+            findings.review.append(f"{label} seems to go on in a cell that cannot be joined to it.")
+
+
+def _possible_pieces(head: Cell, below: Sequence[Cell], answers: Container[int]) -> list[Cell]:
+    """Below the start of another answer or definition, only a cell with its label is one."""
+    pieces, is_open = [], True
+    for cell in (cell for cell in below if cell.kind == "code"):
+        if cell.place == head.place or (cell.place is None and is_open):
+            pieces.append(cell)
+        if cell.place is None:
+            is_open &= bool(CONTINUES.match(cell.source) or not DEFINES.search(cell.source))
+        else:
+            is_open &= cell.place == head.place or cell.place not in answers
+    return pieces
 
 
 def _continues(piece: Cell, head: Cell) -> bool:

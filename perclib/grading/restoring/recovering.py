@@ -93,7 +93,7 @@ def _attempts(cell: Cell, place: Place, template: Template) -> bool:
     return any(
         cell.place == place.index or s.is_definition or not (s.is_import or place.asks_definition)
         for s in statements(cell.source)
-        if template.is_written(s) and not s.binds.isdisjoint(place.names)
+        if template.is_written(s) and any(place.is_answered_by(s, name) for name in place.names)
     )
 
 

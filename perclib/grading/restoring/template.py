@@ -72,6 +72,10 @@ class Place:
         """For a function or a class, as against values."""
         return any(s.is_definition and s.binds & {*self.names} for s in statements(self.released))
 
+    def is_answered_by(self, statement: Statement, name: str) -> bool:
+        """`class Model(Model)` and `radius = radius(X)` need an answer, and cannot be one."""
+        return name in statement.binds and not (self.asks_definition and name in statement.uses_now)
+
     def gave(self, statement: Statement) -> bool:
         """Whether the student found this statement here."""
         return any(statement.meaning == given.meaning for given in statements(self.released))

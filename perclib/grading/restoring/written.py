@@ -12,8 +12,10 @@ from perclib.grading.restoring.template import Place, Template, lines_of
 def settle_written(cells: list[Cell], template: Template, findings: Findings) -> None:
     """Leave at most one cell in each written answer's place."""
     places = [place for place in template.answers if not place.is_code_answer]
-    blank = [place.label for place in places if not _gather(cells, place, template, findings)]
-    if blank and any(_has_stray_text(cell, template) for cell in cells):
+    texts = {place.label: _gather(cells, place, template, findings) for place in places}
+    blank = [label for label, count in texts.items() if not count]
+    # An answer put together from several cells may have taken in another's.
+    if blank and (max(texts.values()) > 1 or any(_has_stray_text(c, template) for c in cells)):
         findings.review.append(
             f"Found no answer to {listed(blank)}, but the student has written text elsewhere."
         )
@@ -30,7 +32,8 @@ def adopt_code(cells: list[Cell], template: Template, findings: Findings) -> Non
             )
 
 
-def _gather(cells: list[Cell], place: Place, template: Template, findings: Findings) -> bool:
+def _gather(cells: list[Cell], place: Place, template: Template, findings: Findings) -> int:
+    """Returns the number of texts that make up the answer."""
     own = copies(cells, place)
     parts = [cell for cell in own if not place.is_untouched(cell.source) or cell.attachments]
     if not parts and {line for cell in own for line in lines_of(cell.source)} < place.line_set:
@@ -58,7 +61,7 @@ def _gather(cells: list[Cell], place: Place, template: Template, findings: Findi
         cells[:] = [cell for cell in cells if cell not in old]
     else:
         cells.append(answer)
-    return bool(texts)
+    return len(texts)
 
 
 def _typed_into_question(cells: list[Cell], place: Place, template: Template) -> list[str]:
