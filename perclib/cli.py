@@ -90,7 +90,9 @@ def _parser() -> argparse.ArgumentParser:
         "put an LMS download into submitted/",
         "01-perceptron submissions.zip --roster roster.csv",
     )
-    collect.add_argument("download", metavar="DOWNLOAD", type=Path, help="a zip or a folder")
+    collect.add_argument(
+        "download", metavar="DOWNLOAD", type=Path, help="a zip, a folder or one notebook"
+    )
     collect.add_argument("--roster", metavar="CSV", type=Path, help="who is in the class")
 
     grade = add("grade", "grade what is new or outdated", "01-perceptron --jobs 4")
