@@ -1,7 +1,8 @@
 """`perclib grade` beside `nbgrader autograde`, on a simulated class, and as that class grows.
 
 Run as `python benchmarks/grading.py`. Both commands run as typed, start-up included, in a course
-that has been built and never graded. nbgrader has no configuration, and grades the smallest class.
+that has been built and never graded. The build leaves the exercises' expected results on disk, and
+is not timed. nbgrader has no configuration, and grades the smallest class.
 No two submissions are the same file: each draws its answers from the exercises' right styles and
 known mistakes. The run fails if the two graders' marks or numbers of plots differ without reason.
 """

@@ -1,6 +1,7 @@
 """A tiny course, and students' versions of it."""
 
 from copy import deepcopy
+from dataclasses import replace
 from textwrap import dedent
 
 import numpy as np
@@ -14,15 +15,9 @@ from perclib.grading.running import Limits
 from perclib.grading.running.launch import can_confine
 
 SECRET = 73190
-LIMITS = Limits(
-    cell_seconds=1,
-    case_seconds=0.5,
-    stuck_again_seconds=0.1,
-    memory_mb=200,
-    processes=6,
-    file_mb=2,
-    folder_mb=5,
-)
+LIMITS = Limits(memory_mb=200, processes=6, file_mb=2, folder_mb=5)
+# Only for tests that wait out a time limit: on a slow machine, honest work could pass these.
+HASTY = replace(LIMITS, cell_seconds=0.8, case_seconds=0.5, stuck_again_seconds=0.1)
 
 MODEL = {
     "double": "def double(x):\n    model_secret = 2\n    return model_secret * x",

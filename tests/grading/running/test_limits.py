@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from tests.grading.running.course import (
+    HASTY,
     LIMITS,
     MODEL,
     PLAIN,
@@ -47,18 +48,29 @@ RUINS = {
 }
 
 
-@pytest.mark.parametrize("ruin", RUINS)
+@pytest.fixture
+def hasty(runner, monkeypatch):
+    monkeypatch.setattr(runner._launcher, "limits", HASTY)
+
+
+@pytest.fixture(params=RUINS)
+def ruin(request):
+    code, limit = RUINS[request.param]
+    if limit == "time limit":
+        request.getfixturevalue("hasty")
+    return code, limit
+
+
 def test_an_answer_past_a_limit_costs_only_its_exercise(runner, ruin):
-    code, limit = RUINS[ruin]
+    code, limit = ruin
     outcome = runner.run(job(double=f"def double(x):\n    {code}"))
     assert lost(outcome) == ["double"]
     # Once: the cell below that calls it does not pay again.
     assert [note.split()[0] for note in outcome.notes if limit in note] == ["double"]
 
 
-@pytest.mark.parametrize("ruin", RUINS)
 def test_a_cell_past_a_limit_keeps_its_definitions_and_those_above(runner, ruin):
-    code, limit = RUINS[ruin]
+    code, limit = ruin
     outcome = runner.run(job(quadruple=f"if True:\n    {code}\n{MODEL['quadruple']}"))
     assert lost(outcome) == []
     (note,) = outcome.notes
@@ -73,20 +85,20 @@ def test_leaving_in_an_answer_costs_only_its_exercise(runner, code):
     assert lost(runner.run(job(double=f"def double(x):\n    {code}"))) == ["double"]
 
 
-def test_an_endless_loop_is_diagnosed_with_its_line(runner):
+def test_an_endless_loop_is_diagnosed_with_its_line(runner, hasty):
     outcome = runner.run(job(quadruple="def quadruple(x):\n    while x: x += 0"))
     assert verdict(outcome, "quadruple").mistake == "never-ends"
     assert verdict(outcome, "quadruple").evidence.line == "while x: x += 0"
 
 
-def test_an_endless_loop_is_paid_for_once_in_an_instructors_own_tests(runner):
+def test_an_endless_loop_is_paid_for_once_in_an_instructors_own_tests(runner, hasty):
     outcome = runner.run(job(PLAIN, half="def half(x):\n    while True: pass"))
     assert lost(outcome) == ["first", "second"]
-    assert "time limit of 1 s" in outcome.notes[0]
+    assert "time limit of 0.8 s" in outcome.notes[0]
     assert "stopped early" in outcome.notes[1]
 
 
-def test_a_function_that_is_endless_on_one_input_still_passes_on_another(runner):
+def test_a_function_that_is_endless_on_one_input_still_passes_on_another(runner, hasty):
     half = "def half(x):\n    while x == 4: pass\n    return x / 2"
     assert lost(runner.run(job(PLAIN, half=half))) == ["first"]
 

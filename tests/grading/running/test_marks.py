@@ -65,7 +65,7 @@ def test_outputs_and_plots_are_kept(runner):
     outcome = runner.run(
         scratch(
             "print('one'); print('two'); 1 + 2",
-            "%matplotlib qt\n%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);",
+            "%matplotlib qt\n%matplotlib inline\nfrom matplotlib.pyplot import plot\nplot([1, 2]);",
             "!echo from a shell",
             "import asyncio\nawait asyncio.sleep(0)\nprint(type(get_ipython()).__name__)",
             "shown = display(1, display_id=True)\nshown.update(2)",

@@ -4,7 +4,7 @@ import psutil
 
 from perclib.grading.running import launch, run_jobs
 from perclib.grading.running.runner import warn_unconfined
-from tests.grading.running.course import CATALOGUE, LESSON, LIMITS, job, lost, printed, verdict
+from tests.grading.running.course import CATALOGUE, HASTY, LESSON, job, lost, printed, verdict
 
 
 def test_ordinary_kernels_give_the_same_marks_and_one_warning(monkeypatch, capsys):
@@ -17,7 +17,7 @@ def test_ordinary_kernels_give_the_same_marks_and_one_warning(monkeypatch, capsy
         job(id="crash", by_hand="by_hand = 0.375\nimport os\nos._exit(0)"),
         job(id="loop", classes="class Line:\n    def score(self, x):\n        while True: pass"),
     ]
-    outcomes = {o.id: o for o in run_jobs(jobs, [LESSON], CATALOGUE, workers=2, limits=LIMITS)}
+    outcomes = {o.id: o for o in run_jobs(jobs, [LESSON], CATALOGUE, workers=2, limits=HASTY)}
 
     assert lost(outcomes["wrong"]) == ["double"]
     assert "PATH" in printed(outcomes["wrong"])
