@@ -69,4 +69,4 @@ def _reason(X: Rows, Z: Rows) -> str:
 
 def _scaled(Z: Rows) -> Rows:
     varying = Z[:, Z.std(axis=0) > 1e-12]
-    return (varying - varying.mean(axis=0)) / varying.std(axis=0)
+    return np.asarray((varying - varying.mean(axis=0)) / varying.std(axis=0))

@@ -51,7 +51,7 @@ PREDICT_MULTICLASS = Exercise(
         _case("The biases decide", [[1, 0]], [[1, 0], [2, 0], [0, 5]], [0, -3, 2]),
         _case("Two classes tie for the highest score", [[1, 1]], [[0, 0], [2, 0], [0, 2]], [0] * 3),
         _case("Every score is negative", [[1]], [[-3], [-1], [-2]], [0, 0, 0]),
-        _case("Scores that are close together", [[0.5]], [[0.5], [1], [1.5]], [0, 0, 0]),
+        _case("Scores that are close together", [[0.5]], [[0.5], [1.0], [1.5]], [0, 0, 0]),
         _case("Rows on either side of zero", [[-2], [0], [3]], [[-1], [0], [1]], [0, 1.5, -1]),
         _case(
             "As many rows as features and as classes",

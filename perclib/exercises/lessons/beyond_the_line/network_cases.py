@@ -13,9 +13,9 @@ LIST = f"[{', '.join(NAMES)}]"
 
 Parameters = Sequence[ArrayLike]
 
-ONE_UNIT: Parameters = ([[0.5, -1]], [0.25], [2], 0.5)
+ONE_UNIT: Parameters = ([[0.5, -1.0]], [0.25], [2], 0.5)
 TWO_UNITS: Parameters = ([[1, 0.5], [-0.25, 1]], [0.5, -0.5], [1, -2], 0.25)
-THREE_UNITS: Parameters = ([[1], [-0.5], [0.25]], [0, 0.5, -1], [0.5, 1, -1], -0.5)
+THREE_UNITS: Parameters = ([[1.0], [-0.5], [0.25]], [0, 0.5, -1], [0.5, 1, -1], -0.5)
 
 
 def tensors(parameters: Parameters, **data: ArrayLike) -> dict[str, Tensor]:

@@ -8,7 +8,7 @@ from perclib.exercises.lessons.beyond_the_line import network_cases as shared
 
 LOSS = "F.softplus(-y * s).mean()"
 LINE = "\n        "
-ROWS, LABELS = [[1, 0], [-1, 2], [0.5, 0.5]], [1, 1, -1]
+ROWS, LABELS = [[1.0, 0.0], [-1.0, 2.0], [0.5, 0.5]], [1, 1, -1]
 
 
 def _case(

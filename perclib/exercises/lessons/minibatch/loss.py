@@ -192,12 +192,6 @@ MISTAKES = [
         giving("np.mean(wrong)"),
     ),
     Mistake(
-        "arithmetic-on-booleans",
-        "Torch will not subtract truth values. Turn the mask into floats first, or write the "
-        "comparison the other way round.",
-        share("1 - (y * s > 0)"),
-    ),
-    Mistake(
         "if-on-a-tensor",
         "Python's `if` makes one decision, and you need one for each row. A comparison of "
         "tensors gives you all of them at once.",

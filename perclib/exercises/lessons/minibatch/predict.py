@@ -143,12 +143,6 @@ MISTAKES = [
         given_scores("return 2 * torch.sign(s) - 1"),
     ),
     Mistake(
-        "arithmetic-on-booleans",
-        "Torch will not subtract truth values. Turn the mask into numbers first, with `.float()`.",
-        given_scores("return (s >= 0) - (s < 0)"),
-        also=[given_scores("return (s >= 0) - 1")],
-    ),
-    Mistake(
         "features-compared",
         "You return a label for every entry of `X`. It is each row's score that decides its "
         "label, and you have a method that gives the scores.",

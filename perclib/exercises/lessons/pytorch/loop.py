@@ -85,7 +85,7 @@ def shared_cases(name: str) -> list[Case]:
         call(
             "Two rows, the second already on its correct side",
             name,
-            [[1, 0], [0.5, 2]],
+            [[1.0, 0.0], [0.5, 2.0]],
             [1, 1],
             n_epochs=1,
             eta=0.25,
@@ -93,7 +93,7 @@ def shared_cases(name: str) -> list[Case]:
         call(
             "Two rows, the second on its wrong side",
             name,
-            [[1, 0], [0.5, 2]],
+            [[1.0, 0.0], [0.5, 2.0]],
             [1, -1],
             n_epochs=1,
             eta=0.5,
