@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo lab test lint lessons
+.PHONY: setup demo lab test lint lessons pytest
 
 setup: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -c constraints.txt -e '.[dev]'
 	touch $@
 
 # perclib overwrites nothing, so a second demo goes into demo-2, and so on.
@@ -23,8 +23,11 @@ lab: $(READY)
 	cd my-work && PATH="$(CURDIR)/$(BIN):$$PATH" ../$(BIN)/jupyter lab $(LAB_OPTIONS)
 
 test: export OMP_NUM_THREADS = 1
-test: lint lessons
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --nbval solutions tests
+test: lint lessons pytest
+
+pytest: $(READY)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder \
+	--nbval solutions tests
 
 lint: $(READY)
 	$(BIN)/ruff check

@@ -1,6 +1,7 @@
 """The data of lesson 5: more than two classes, and two classes that no line separates."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from perckit.data import Labels, Rows
 
@@ -67,5 +68,5 @@ def spirals_split() -> tuple[Rows, Rows, Labels, Labels]:
     return X[:120], X[120:], y[:120], y[120:]
 
 
-def _polar(radius: Rows, angle: Rows) -> Rows:
+def _polar(radius: NDArray[np.floating], angle: NDArray[np.floating]) -> Rows:
     return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])

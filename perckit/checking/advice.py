@@ -28,8 +28,9 @@ ADVICE = {
     "Print the `.dtype` of each.",
     r"leaf Variable|requires? grad": "Autograd is recording where it should not, or is not where "
     "it should. Print `.requires_grad` for each tensor on that line.",
-    r"(?i)shape|size|dimension|broadcast|axis|index|indices|1D tensors": "The shapes on that line do not "
-    "fit. Print the `.shape` of each thing on it, and compare with the exercise's description.",
+    r"(?i)shape|size|dimension|broadcast|axis|index|indices|1D tensors": "The shapes on that line "
+    "do not fit. Print the `.shape` of each thing on it, and compare with the exercise's "
+    "description.",
 }
 OTHERWISE = "Read the error's message, then print each value that goes into that line."
 

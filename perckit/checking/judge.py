@@ -101,7 +101,7 @@ def wants_steps(key: Key, verdict: Verdict) -> bool:
 def alike(seen: Observation, known: Observation, key: Key) -> bool:
     if "value" in known:
         return "value" in seen and agree(seen["value"], known["value"], key.tolerance)
-    return _behaviour(seen) == _behaviour(known)
+    return bool(_behaviour(seen) == _behaviour(known))
 
 
 def opening(message: str) -> str:

@@ -31,7 +31,7 @@ def predict_multiclass(X: ArrayLike, W: ArrayLike, b: ArrayLike) -> NDArray[np.i
     """
     X = arguments.rows(X)
     W, b = _model(W, b, X.shape[1])
-    return np.argmax(X @ W.T + b, axis=1)
+    return np.asarray(np.argmax(X @ W.T + b, axis=1))
 
 
 def train_multiclass(
