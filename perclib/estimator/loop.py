@@ -13,12 +13,6 @@ Codes = NDArray[np.int32]
 NOT_FINITE = -1
 # With fewer columns than this, vector instructions cost more than they save.
 WIDE = 16
-CACHE_LINE = 64
-FETCH_AHEAD = 8192
-
-
-def prefetch(X: Floats, offset: int) -> None:
-    """Once compiled, ask the processor for the memory `offset` bytes into X."""
 
 
 def dot_in_order(X: Floats, i: int, w: Floats) -> np.floating:
@@ -42,9 +36,6 @@ def dot_in_any_order(X: Floats, i: int, w: Floats) -> tuple[np.floating, np.floa
 def score(X: Floats, i: int, w: Floats, b: float) -> np.floating:
     """X[i]·w + b, with the sign that it has when added in order."""
     if len(w) >= WIDE:
-        start = i * X.strides[0] + FETCH_AHEAD
-        for offset in range(start, start + X.strides[0], CACHE_LINE):
-            prefetch(X, offset)
         total, size = dot_in_any_order(X, i, w)
         s = np.float64(total) + b
         # Regrouping a sum of p terms moves it by less than this, so the sign is safe.
