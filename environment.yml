@@ -16,6 +16,7 @@ dependencies:
   - numba
   - psutil
   - rich
+  - tqdm
   - beautifulsoup4
   - latex2mathml
   - mdit-py-plugins

@@ -37,6 +37,11 @@ from tests.tiny import snapshot
 REVIEW = "needs-review"
 WITH_HELPER = "def area(side):\n    return times(side, side)"
 HELPER = "def times(a, b):\n    return a * b"
+WITH_PROGRESS_BAR = """
+def area(side):
+    from tqdm.auto import tqdm
+    return sum(length * side for length in tqdm([side]))
+"""
 
 
 @dataclass
@@ -368,6 +373,12 @@ CASES = {
         "text beside it",
         status=REVIEW,
     ),
+    "shell-command-beside-written": Expect(
+        lambda w: w.untouched("question-why").add("!pip install numpy", "question-why"),
+        "",
+        written=False,
+    ),
+    "progress-bar": Expect(lambda w: w.write("answer-area", WITH_PROGRESS_BAR), ""),
     "written-in-question": Expect(
         lambda w: w.untouched("question-why").append("about-why", WRITTEN), "beside", status=REVIEW
     ),

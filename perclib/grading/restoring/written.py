@@ -5,7 +5,7 @@ from rapidfuzz import fuzz, process
 from perclib.grading.restoring.findings import Findings, listed
 from perclib.grading.restoring.matching import added_text, beside, copies
 from perclib.grading.restoring.reading import Cell
-from perclib.grading.restoring.statements import statements
+from perclib.grading.restoring.statements import MAGIC, statements
 from perclib.grading.restoring.template import Place, Template, lines_of
 
 
@@ -92,7 +92,8 @@ def _is_prose(cell: Cell, template: Template) -> bool:
     """Text, or a code cell that holds only comments or sentences."""
     if cell.kind != "code":
         return bool(cell.source.strip())
-    own = [line for line in lines_of(cell.source) if {line, line[2:]}.isdisjoint(template.lines)]
+    lines = lines_of(MAGIC.sub("", cell.source))
+    own = [line for line in lines if {line, line[2:]}.isdisjoint(template.lines)]
     words = " ".join(own).split()  # not a stub's lines, even if commented out
     plain = sum(word.strip("#.,;?!'\"").isalpha() for word in words)
     is_code = any(s.binds or s.uses for s in statements(cell.source))
