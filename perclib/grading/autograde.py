@@ -10,6 +10,7 @@ from nbconvert.exporters import NotebookExporter
 
 from perclib.folder import Course
 from perclib.grading.assignment import Assignment
+from perclib.grading.control import Control
 from perclib.grading.recorder import recording
 from perclib.grading.running import Runner
 
@@ -46,12 +47,14 @@ class Grader(NotebookExporter):
                 limits=assignment.limits,
                 keys=assignment.keys,
             )
-            self._loaded[name] = assignment, self._open.enter_context(runner)
-        assignment, runner = self._loaded[name]
+            self._loaded[name] = assignment, self._open.enter_context(runner), Control(assignment)
+        assignment, runner, control = self._loaded[name]
+        for job in list(control.jobs.values()):
+            control.finish(runner.run(job))
         with recording(assignment, student) as recorder:
             pending = recorder.open(student)
             for job in list(pending.jobs.values()):
-                pending.finish(runner.run(job))
+                pending.finish(runner.run(job), control)
             record = recorder.record(pending)
         for note in record.notes:
             self.log.warning("%s (%s): %s", student, record.status, note)
@@ -68,7 +71,7 @@ class Grader(NotebookExporter):
         return course
 
     @cached_property
-    def _loaded(self) -> dict[str, tuple[Assignment, Runner]]:
+    def _loaded(self) -> dict[str, tuple[Assignment, Runner, Control]]:
         return {}
 
     @cached_property

@@ -7,7 +7,8 @@ from contextlib import closing
 from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.grading.assignment import Assignment
-from perclib.grading.job import Job
+from perclib.grading.control import Control
+from perclib.grading.job import Job, Outcome
 from perclib.grading.pending import Pending
 from perclib.grading.recorder import Recorder, recording
 from perclib.grading.running import run_jobs
@@ -42,6 +43,8 @@ def _grade_each(
     """Yields each student once recorded. Only those being run are held in memory."""
     running: dict[str, Pending] = {}
     recorded: deque[str] = deque()
+    control = Control(assignment)
+    waiting: list[Outcome] = []  # for the control's jobs, which start first
 
     def record_if_finished(pending: Pending) -> None:
         if not pending.jobs:
@@ -49,10 +52,13 @@ def _grade_each(
             recorded.append(pending.student)
 
     def jobs() -> Iterator[Job]:
+        controls = iter(list(control.jobs.values()))
         for student in students:
             pending = recorder.open(student)
             record_if_finished(pending)
             running.update(dict.fromkeys(pending.jobs, pending))
+            if pending.jobs:
+                yield from controls
             yield from list(pending.jobs.values())
 
     for outcome in run_jobs(
@@ -65,9 +71,14 @@ def _grade_each(
         limits=assignment.limits,
         keys=assignment.keys,
     ):
-        pending = running.pop(outcome.id)
-        pending.finish(outcome)
-        record_if_finished(pending)
+        if outcome.id in control.jobs:
+            control.finish(outcome)
+        else:
+            waiting.append(outcome)
+        while waiting and not control.jobs:
+            pending = running.pop(waiting[-1].id)
+            pending.finish(waiting.pop(), control)
+            record_if_finished(pending)
         while recorded:
             yield recorded.popleft()
     yield from recorded

@@ -105,7 +105,9 @@ def _sync_cells(
     for (kind, name), columns in wanted.items():
         if entry := old.get((kind, name)):
             for column, value in columns.items():
-                setattr(entry, column, value)
+                # Under nbgrader 0.9.5, setting a column that is not loaded yet always writes.
+                if getattr(entry, column) != value:
+                    setattr(entry, column, value)
         else:
             db.add(entry := kind(name=name, notebook=notebook, **columns))
             db.flush()

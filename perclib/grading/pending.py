@@ -1,9 +1,12 @@
 """One student's submission on its way through grading: the jobs to run, then what to record."""
 
+from dataclasses import replace
+
 from nbformat import NotebookNode
 from nbgrader import utils
 
 from perclib.grading.assignment import Assignment, merged
+from perclib.grading.control import Control
 from perclib.grading.deadlines import TIMESTAMP_FILE
 from perclib.grading.grade_rows import CellKey
 from perclib.grading.graded_folders import GradedFolders, notebook_bytes
@@ -43,10 +46,12 @@ class Pending:
             else:
                 self.jobs[job.id] = job
 
-    def finish(self, outcome: Outcome) -> None:
+    def finish(self, outcome: Outcome, control: Control) -> None:
         name = self.jobs.pop(outcome.id).notebook_id
-        self._outcomes[name] = outcome
-        if outcome.review and not any(cell.execution_count for cell in _code(outcome.notebook)):
+        doubts = control.doubts(outcome)
+        self._outcomes[name] = replace(outcome, review=[*outcome.review, *doubts])
+        ran = any(cell.execution_count for cell in _code(outcome.notebook))
+        if doubts or (outcome.review and not ran):
             self._run_fingerprints[name] = ""  # the machine failed, so the next grader tries again
 
     def record(self) -> Record:

@@ -73,12 +73,13 @@ def course(graded, tmp_path):
 
 @pytest.fixture
 def regrade(course, monkeypatch):
-    """Grades, and returns the jobs that were run and each student's total."""
+    """Grades, and returns the students' jobs that were run and each student's total."""
     run_jobs, ran = command.run_jobs, []
 
     def spy(*arguments, **options):
         for outcome in run_jobs(*arguments, **options):
-            ran.append(outcome.id)
+            if "/" in outcome.id:
+                ran.append(outcome.id)
             yield outcome
 
     def regrade():

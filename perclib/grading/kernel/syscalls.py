@@ -30,6 +30,8 @@ HARMLESS = """
 """
 # Landlock leaves modes and owners alone. These do nothing and succeed, so that copying works.
 IGNORED = "chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat listxattr flistxattr"
+# It could move another process, but the OpenMP of conda's NumPy and torch aborts if it fails.
+IGNORED += " sched_setaffinity"
 INSPECTED = "open openat socket socketpair ioctl fcntl prlimit64 clone fork vfork"
 SIGNALS = "kill tkill tgkill"
 IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
