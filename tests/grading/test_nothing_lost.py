@@ -43,8 +43,8 @@ c.LateSubmissionPlugin.penalty_method = "zero"
 HALF = "def half(x):\n    return x / 2"
 
 
-def second_notebook(hidden="assert half(3) == 1.5"):
-    return [answer("half", HALF, 1), marking("half", "assert half(2) == 1", 16, hidden)]
+def second_notebook(hidden="assert half(3) == 1.5", model=HALF):
+    return [answer("half", model, 1), marking("half", "assert half(2) == 1", 16, hidden)]
 
 
 def both(course, work):
@@ -108,7 +108,7 @@ def test_grading_again_changes_nothing(course, regrade):
 
 
 def test_a_fixed_test_reruns_its_notebook_and_keeps_marks_entered_by_hand(course, regrade):
-    write_lesson(course, second_notebook("assert half(3) == 1"), "more")
+    write_lesson(course, second_notebook("assert half(3) == 1", HALF.replace("/", "//")), "more")
     assert regrade() == (["ada/more", "bob/more"], {"ada": FULL, "bob": FULL - 1})
     assert entered_by_hand(course, "ada") == (2.5, "Well put.")
     assert gradebook_rows(course)["ada"]["question-why"] == (None, 2.5, False)

@@ -18,7 +18,7 @@ SYSTEM = """
     /sys/devices/system/cpu /sys/fs/cgroup
 """
 # Not the whole prefix, which may be the course folder itself.
-IN_A_PREFIX = ("bin", "lib", "lib64", "share", "pyvenv.cfg")
+IN_A_PREFIX = ("bin", "etc/fonts", "lib", "lib64", "share", "pyvenv.cfg", "var/cache/fontconfig")
 
 
 def readable(private: Sequence[Path]) -> tuple[list[Path], list[Path]]:

@@ -94,7 +94,7 @@ def test_too_many_files_are_refused(course, tmp_path, monkeypatch):
 
 
 UNDER_A_CAP = """
-import resource, sys
+import resource, sqlite3, sys
 import psutil
 from perclib.cli import main
 
