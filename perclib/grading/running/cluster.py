@@ -52,10 +52,15 @@ def run_on_cluster(
         run = _Run(uuid.uuid4().hex, plan, libraries(sources), list(private), limits)
         try:
             yield from _outcomes(client, jobs, run, at_once)
-        except OSError as error:
-            if client.status == "running":
+        except CourseError:
+            raise
+        except Exception as error:
+            # A call can fail before the client has noticed that its scheduler is gone.
+            if client.status == "running" and not isinstance(error, _Unanswered):
                 raise
-            raise CourseError(_lost(address)) from error
+            raise CourseError(
+                f"The Dask scheduler at {address} stopped answering. Grade again to do the rest."
+            ) from error
         finally:
             if client.status == "running":
                 with suppress(Exception):
@@ -91,12 +96,12 @@ def _outcomes(
 ) -> Iterator[Outcome]:
     from distributed import KilledWorker
 
-    if not client.nthreads():
+    if not _threads(client):
         warn("The scheduler has no workers yet. Waiting for one; `dask worker ADDRESS` starts it.")
     running: dict[Any, Job] = {}
     news = threading.Event()
     while True:
-        room = at_once or 2 * max(sum(client.nthreads().values()), 1)
+        room = at_once or 2 * max(_threads(client), 1)
         for job in islice(jobs, max(room - len(running), 0)):
             future = client.submit(_mark_on_worker, _Parcel(job, run), pure=False)
             future.add_done_callback(lambda _: news.set())
@@ -121,8 +126,15 @@ def _outcomes(
             yield outcome
 
 
-def _lost(address: str) -> str:
-    return f"The Dask scheduler at {address} stopped answering. Grade again to do the rest."
+def _threads(client: Any) -> int:
+    try:
+        return sum(client.nthreads().values())
+    except OSError as error:
+        raise _Unanswered from error
+
+
+class _Unanswered(Exception):
+    """The scheduler's silence, as against an OSError from reading a submission."""
 
 
 class _Parcel:

@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from unittest.mock import patch
 
 import pytest
 
@@ -52,6 +53,10 @@ def test_marks_survive_a_killed_worker_and_a_lost_scheduler_is_reported(dask, ru
     local = [runner.run(each) for each in jobs]
     assert remote == {outcome.id: outcome.tests for outcome in local}
     assert [lost(outcome) for outcome in local[:2]] == [[], ["double"]]
+
+    dropped = patch.object(distributed.Client, "nthreads", side_effect=ConnectionResetError)
+    with dropped, pytest.raises(CourseError, match="stopped answering"):
+        list(run_jobs(jobs, [LESSON], CATALOGUE, scheduler=address, limits=LIMITS))
 
     with pytest.raises(CourseError, match=r"(?i)grade again"):
         for _ in run_jobs(jobs, [LESSON], CATALOGUE, scheduler=address, limits=LIMITS):
