@@ -22,6 +22,7 @@ from perclib.grading.running.limits import Trouble
 from perclib.grading.running.outputs import Outputs, error_output, output
 from perclib.grading.running.plan import Plan, flags, is_test, ready_made_names_in_answers
 from perclib.grading.running.sitting import Sitting
+from perclib.grading.running.versions import version_doubts
 
 READY_MADE = "may hand the work to sklearn.linear_model"
 
@@ -71,6 +72,7 @@ class Marking:
                     f"{', '.join(dict.fromkeys(users)) or 'An answer'} {READY_MADE}."
                 )
         tests = [self._test_result(c, verdicts) for c in self._notebook.cells if is_test(c)]
+        self._review += [doubt for test in tests for doubt in version_doubts(test)]
         return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
 
     def _examine_again(self, failed: list[str], to_lend: Collection[str]) -> dict[str, Examination]:
