@@ -12,6 +12,7 @@ import nbformat
 from measuring import Cost, measure
 from nbformat.v4 import new_code_cell, new_notebook
 
+from perclib.exercises.cells import parse
 from perclib.folder import Course
 from perclib.terminal import show_table
 
@@ -22,7 +23,7 @@ def run(notebook: Path) -> Cost:
 
 def imports_alone(course: Course, lesson: Path) -> Path:
     cells = [cell for cell in course.read(lesson).cells if cell.cell_type == "code"]
-    statements = [node for cell in cells for node in ast.walk(ast.parse(cell.source))]
+    statements = [node for cell in cells for node in ast.walk(parse(cell.source))]
     imports = [node for node in statements if isinstance(node, ast.Import | ast.ImportFrom)]
     bare = lesson.with_stem("imports")
     nbformat.write(new_notebook(cells=[new_code_cell("\n".join(map(ast.unparse, imports)))]), bare)

@@ -74,6 +74,11 @@ class Course:
         """Where perclib keeps locks, caches and work in progress."""
         return self.root / ".perclib"
 
+    @property
+    def key_store(self) -> Path:
+        """Where the exercises' expected results are kept between runs."""
+        return self.private / "keys"
+
     def assignments(self) -> list[str]:
         """Every folder of source/ that holds a notebook."""
         found = {notebook.parent.name for notebook in self.path("source").glob("*/*.ipynb")}

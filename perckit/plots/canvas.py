@@ -134,3 +134,10 @@ def ring(axes: Axes, point: ArrayLike) -> None:
     """Mark the row that is being looked at."""
     x1, x2 = np.asarray(point)[:2]
     axes.plot(x1, x2, "o", markersize=15, markerfacecolor="none", color=INK, markeredgewidth=1.8)
+
+
+def legend_below(axes: Axes) -> None:
+    """In one row under the whole figure, where it covers no point and no line."""
+    handles, labels = axes.get_legend_handles_labels()
+    axes.figure.subplots_adjust(bottom=85 / axes.figure.bbox.height)
+    axes.figure.legend(handles, labels, loc="lower center", ncols=len(labels))

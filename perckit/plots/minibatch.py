@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike, NDArray
 
-from perckit.plots.canvas import INK, draw_line, drawing, ring, scatter_classes
+from perckit.plots.canvas import INK, draw_line, drawing, legend_below, ring, scatter_classes
 
 
 @dataclass
@@ -89,7 +89,7 @@ def plot_updates(run: Run) -> None:
             for row in run.batches[update]:
                 ring(axes, run.X[row])
             axes.set(title=f"update {update}: loss {run.losses[update]:.2f}")
-        _legend_below(picture.axes[0])
+        legend_below(picture.axes[0])
     picture.show()
 
 
@@ -135,7 +135,7 @@ def draw_boundaries(axes: Axes, run: Run, *, first: int = 0) -> None:
         axes.add_collection(lines, autolim=False)
     last = run.weights[-1]
     draw_line(axes, last[:2], last[2], color=INK, linewidth=2.5, label="last boundary")
-    _legend_below(axes)
+    legend_below(axes)
 
 
 def draw_loss(axes: Axes, run: Run) -> None:
@@ -151,13 +151,6 @@ def draw_loss(axes: Axes, run: Run) -> None:
     )
     last = f"last loss {round(run.losses[-1], 4):g}"
     axes.text(0.97, 0.97, last, transform=axes.transAxes, ha="right", va="top")
-
-
-def _legend_below(axes: Axes) -> None:
-    """Under the whole figure, where it covers no point and no line."""
-    figure = axes.figure
-    figure.subplots_adjust(bottom=85 / figure.bbox.height)
-    figure.legend(*axes.get_legend_handles_labels(), loc="lower center", ncols=3)
 
 
 def _segment(w: NDArray[np.float64]) -> NDArray[np.float64]:

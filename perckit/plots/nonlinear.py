@@ -15,6 +15,7 @@ from perckit.plots.canvas import (
     draw_line,
     draw_regions,
     drawing,
+    legend_below,
     scatter_classes,
 )
 
@@ -86,8 +87,7 @@ def network_picture(
         inside.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), xticks=[-1, 0, 1], yticks=[-1, 0, 1])
         inside.set(xlabel="h₁", ylabel="h₂", title="What the second layer sees")
         draw_line(inside, w2, float(b2))
-        picture.figure.subplots_adjust(bottom=0.22)
-        picture.figure.legend(*plane.get_legend_handles_labels(), loc="lower center", ncols=5)
+        legend_below(plane)
     return picture
 
 

@@ -33,7 +33,6 @@ class Assignment:
         self.files = self._own_files()
         self.templates = [Template(master, self.files.keys()) for master in self.masters]
         self.limits = course_limits(course)
-        self.keys = course.private / "keys"  # where running keeps the exercises' expected results
         self._tests = {master.id: self._test_fingerprint(master) for master in self.masters}
         notebooks = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.masters]
         self.fingerprint = fingerprint(self.files, self._tests, notebooks, self._left_to_students)

@@ -45,7 +45,7 @@ class Grader(NotebookExporter):
                 assignment.catalogue,
                 private=(self._course.root,),
                 limits=assignment.limits,
-                keys=assignment.keys,
+                keys=self._course.key_store,
             )
             self._loaded[name] = assignment, self._open.enter_context(runner), Control(assignment)
         assignment, runner, control = self._loaded[name]

@@ -2,6 +2,7 @@
 
 from perclib.grading.assignment import Assignment
 from perclib.grading.job import Job, Outcome
+from perclib.grading.records import TestResult
 from perclib.terminal import warn
 
 
@@ -15,7 +16,7 @@ class Control:
 
     def finish(self, outcome: Outcome) -> None:
         del self.jobs[outcome.id]
-        failed = [test for test in outcome.tests if test.score < test.max_score]
+        failed = _short_of_full_marks(outcome)
         self._failed |= {(test.notebook, test.cell) for test in failed}
         if failed:
             outputs = (out for cell in outcome.notebook.cells for out in cell.get("outputs", []))
@@ -29,7 +30,11 @@ class Control:
 
     def doubts(self, outcome: Outcome) -> list[str]:
         """A reason for review, if a student loses marks where the model answers do."""
-        lost = [test for test in outcome.tests if test.score < test.max_score]
+        lost = _short_of_full_marks(outcome)
         names = ", ".join(test.name for test in lost if (test.notebook, test.cell) in self._failed)
         reason = f"The mark for {names} may be too low: the model answer fails in the grader too."
         return [reason] if names else []
+
+
+def _short_of_full_marks(outcome: Outcome) -> list[TestResult]:
+    return [test for test in outcome.tests if test.score < test.max_score]

@@ -69,7 +69,7 @@ def _grade_each(
         scheduler=scheduler,
         private=(assignment.course.root,),
         limits=assignment.limits,
-        keys=assignment.keys,
+        keys=assignment.course.key_store,
     ):
         if outcome.id in control.jobs:
             control.finish(outcome)

@@ -27,8 +27,8 @@ def graded(request, tmp_path_factory):
     shutil.copytree(REPOSITORY / "source" / lesson, course.path("source", lesson))
     empty_gradebook(course)
     # A build leaves these, and only saves time by it: an outdated one is made again.
-    if (keys := Course(REPOSITORY).private / "keys").is_dir():
-        shutil.copytree(keys, course.private / "keys")
+    if (keys := Course(REPOSITORY).key_store).is_dir():
+        shutil.copytree(keys, course.key_store)
     (path,) = course.notebooks(lesson)
     source, release = course.read(path), course.read(REPOSITORY / "release" / lesson / path.name)
     right = {cell.id: cell.source for cell in source.cells if cell.id.startswith("answer-")}

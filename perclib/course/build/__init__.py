@@ -26,7 +26,7 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
     if not assignments:
         raise CourseError(f"There is no notebook in any folder of {course.path('source')}.")
     _refuse([] if assignment else _without_source(course))
-    products = _make(course, assignments, None if check else course.private / "keys")
+    products = _make(course, assignments, None if check else course.key_store)
 
     if check:
         if stale := products.stale():

@@ -51,16 +51,13 @@ def run_on_cluster(
         plan = Plan.of(sources, catalogue, keys)
         run = _Run(uuid.uuid4().hex, plan, libraries(sources), list(private), limits)
         try:
-            yield from _outcomes(client, jobs, run, at_once)
+            yield from _outcomes(client, address, jobs, run, at_once)
         except CourseError:
             raise
         except Exception as error:
-            # A call can fail before the client has noticed that its scheduler is gone.
-            if client.status == "running" and not isinstance(error, _Unanswered):
+            if client.status == "running":
                 raise
-            raise CourseError(
-                f"The Dask scheduler at {address} stopped answering. Grade again to do the rest."
-            ) from error
+            raise _lost(address) from error
         finally:
             if client.status == "running":
                 with suppress(Exception):
@@ -92,16 +89,16 @@ async def _greet(address: str) -> None:
 
 
 def _outcomes(
-    client: Any, jobs: Iterator[Job], run: _Run, at_once: int | None
+    client: Any, address: str, jobs: Iterator[Job], run: _Run, at_once: int | None
 ) -> Iterator[Outcome]:
     from distributed import KilledWorker
 
-    if not _threads(client):
+    if not _threads(client, address):
         warn("The scheduler has no workers yet. Waiting for one; `dask worker ADDRESS` starts it.")
     running: dict[Any, Job] = {}
     news = threading.Event()
     while True:
-        room = at_once or 2 * max(_threads(client), 1)
+        room = at_once or 2 * max(_threads(client, address), 1)
         for job in islice(jobs, max(room - len(running), 0)):
             future = client.submit(_mark_on_worker, _Parcel(job, run), pure=False)
             future.add_done_callback(lambda _: news.set())
@@ -126,15 +123,18 @@ def _outcomes(
             yield outcome
 
 
-def _threads(client: Any) -> int:
+def _threads(client: Any, address: str) -> int:
+    """This can fail before the client has noticed that its scheduler is gone."""
     try:
         return sum(client.nthreads().values())
     except OSError as error:
-        raise _Unanswered from error
+        raise _lost(address) from error
 
 
-class _Unanswered(Exception):
-    """The scheduler's silence, as against an OSError from reading a submission."""
+def _lost(address: str) -> CourseError:
+    return CourseError(
+        f"The Dask scheduler at {address} stopped answering. Grade again to do the rest."
+    )
 
 
 class _Parcel:
