@@ -30,5 +30,5 @@ dependencies:
   - pytest-xdist
   - pip
   - pip:
-      - landlockpy
-      - seccompy
+      - landlockpy==0.2.0
+      - seccompy==0.2.0

@@ -16,11 +16,11 @@ from pathlib import Path
 from measuring import Cost, measure
 from nbgrader.api import Gradebook
 
-from perclib.course.build import build
-from perclib.course.init import init
-from perclib.course.simulated import hand_in
+from perclib.authoring.build.command import build
+from perclib.authoring.init import init
+from perclib.authoring.simulated import hand_in
 from perclib.folder import Course
-from perclib.grading.records import Record, read_record
+from perclib.gradebook.records import Record, read_record
 from perclib.terminal import say, show_table
 
 OURS, PEER = "perclib grade", "nbgrader autograde"

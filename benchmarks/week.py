@@ -22,9 +22,9 @@ from measuring import Cost, measure
 from nbgrader import api
 from sqlalchemy import insert, select
 
-from perclib.course.build import build
-from perclib.course.init import init
-from perclib.course.simulated import hand_in
+from perclib.authoring.build.command import build
+from perclib.authoring.init import init
+from perclib.authoring.simulated import hand_in
 from perclib.folder import Course
 from perclib.grading.grade import grade
 from perclib.terminal import say, show_table

@@ -10,15 +10,15 @@ from perclib.errors import CourseError
 from perclib.folder import Course, put_scripts_on_path
 
 # For each subcommand, the function that does it. Its parameters are the subcommand's arguments.
-OUTSIDE_A_COURSE = {"init": "perclib.course.init:init", "demo": "perclib.course.demo:demo"}
+OUTSIDE_A_COURSE = {"init": "perclib.authoring.init:init", "demo": "perclib.authoring.demo:demo"}
 IN_A_COURSE = {
-    "build": "perclib.course.build:build",
-    "audit": "perclib.course.audit:audit",
-    "pack": "perclib.course.pack:pack",
-    "collect": "perclib.course.collect:collect",
+    "build": "perclib.authoring.build.command:build",
+    "audit": "perclib.authoring.audit.command:audit",
+    "pack": "perclib.authoring.pack.command:pack",
+    "collect": "perclib.lms.collect.command:collect",
     "grade": "perclib.grading.grade:grade",
-    "report": "perclib.course.report:report",
-    "export": "perclib.course.export:export",
+    "report": "perclib.report.command:report",
+    "export": "perclib.lms.export.command:export",
 }
 
 

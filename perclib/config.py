@@ -2,8 +2,8 @@
 
 from traitlets.config import Config
 
-from perclib.course import formgrader
 from perclib.folder import put_scripts_on_path
+from perclib.report import formgrader
 
 
 def configure(c: Config) -> None:
@@ -14,7 +14,7 @@ def configure(c: Config) -> None:
     c.GenerateAssignment.force = True
     after_clear_solutions = 4
     c.GenerateAssignment.preprocessors.insert(
-        after_clear_solutions, "perclib.course.blanks.KeepBlanksOnly"
+        after_clear_solutions, "perclib.authoring.blanks.KeepBlanksOnly"
     )
     # Preprocessors would come too late: nbgrader has by then refused a file with a BOM or another
     # name. These two reach those steps, and are given by name so that nothing is imported yet.

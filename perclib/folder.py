@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from traitlets.config import Config
 
 CONFIG_FILE = "nbgrader_config.py"
+TIMESTAMP_FILE = "timestamp.txt"
 
 Step = Literal["source", "release", "solution", "submitted", "autograded", "feedback"]
 
@@ -28,6 +29,12 @@ def put_scripts_on_path() -> None:
     path = os.environ.get("PATH", os.defpath)
     if scripts not in path.split(os.pathsep):
         os.environ["PATH"] = scripts + os.pathsep + path
+
+
+def template() -> Path:
+    """The course that `perclib init` copies. In a checkout, that is the repository itself."""
+    package = Path(__file__).parent
+    return package / "template" if (package / "template").is_dir() else package.parent
 
 
 @dataclass(frozen=True)

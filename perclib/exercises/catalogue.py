@@ -4,9 +4,7 @@ import runpy
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
 from textwrap import dedent
 from typing import Any
 
@@ -15,16 +13,9 @@ from perckit.checking.key import Key, KeyCase, KeyMistake, sealed
 from perckit.checking.observe import Observation, observe
 from perckit.checking.watchdog import TookTooLong, within
 from perclib.errors import CourseError
-from perclib.exercises import lessons
 from perclib.exercises.definition import Case, Exercise
-
-OWN_EXERCISES = "exercises"
-
-
-def packaged() -> dict[str, list[Exercise]]:
-    """The exercises that ship with perclib, by the name of their module."""
-    names = sorted(module.name for module in iter_modules(lessons.__path__))
-    return {name: list(import_module(f"{lessons.__name__}.{name}").EXERCISES) for name in names}
+from perclib.exercises.loading import OWN_EXERCISES, of_assignment
+from perclib.folder import template
 
 
 def own(root: Path) -> list[Exercise]:
@@ -47,10 +38,13 @@ class Catalogue(Mapping[str, Exercise]):
         self._exercises = {exercise.name: exercise for exercise in exercises}
 
     @classmethod
-    def of(cls, root: Path | None = None) -> "Catalogue":
+    def of(cls, root: Path | None = None, assignment: str | None = None) -> "Catalogue":
         """The packaged exercises, and those of the course at `root`."""
-        shipped = [exercise for lesson in packaged().values() for exercise in lesson]
-        return cls([*shipped, *(own(root) if root else [])])
+        lessons = sorted(folder.name for folder in (template() / OWN_EXERCISES).glob("*"))
+        found = [exercise for name in lessons for exercise in of_assignment(template(), name)]
+        if root:
+            found += [*(of_assignment(root, assignment) if assignment else []), *own(root)]
+        return cls(found)
 
     def __getitem__(self, name: str) -> Exercise:
         return self._exercises[name]

@@ -1,1 +1,1 @@
-"""Restore a notebook, run it, judge it, record the marks."""
+"""Decide what to run, run it, and judge it."""

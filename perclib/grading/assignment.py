@@ -13,33 +13,32 @@ from nbgrader.utils import find_all_files
 from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
-from perclib.folder import Course
+from perclib.folder import TIMESTAMP_FILE, Course
+from perclib.gradebook.records import RECORD_FILE
 from perclib.grading.course_limits import course_limits
-from perclib.grading.deadlines import TIMESTAMP_FILE
-from perclib.grading.masters import Master, read_masters
-from perclib.grading.recognising import files_beside, notebook_lines
-from perclib.grading.records import RECORD_FILE
-from perclib.grading.restoring.reading import Unreadable, read_work
-from perclib.grading.restoring.template import Template
-from perclib.grading.submission import fingerprint, printable
+from perclib.repair.reading import Unreadable, read_work
+from perclib.repair.recognising import files_beside, notebook_lines
+from perclib.repair.submission import fingerprint, printable
+from perclib.repair.template import Template
+from perclib.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.terminal import warn
 
 
 class Assignment:
     def __init__(self, course: Course, name: str) -> None:
         self.course, self.name = course, name
-        self.catalogue = Catalogue.of(course.root)
-        self.masters = read_masters(course, name)
+        self.catalogue = Catalogue.of(course.root, name)
+        self.notebooks = read_source_notebooks(course, name)
         self.files = self._own_files()
-        self.templates = [Template(master, self.files.keys()) for master in self.masters]
+        self.templates = [Template(source, self.files.keys()) for source in self.notebooks]
         self.limits = course_limits(course)
-        self._tests = {master.id: self._test_fingerprint(master) for master in self.masters}
-        notebooks = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.masters]
-        self.fingerprint = fingerprint(self.files, self._tests, notebooks, self._left_to_students)
+        self._tests = {source.id: self._test_fingerprint(source) for source in self.notebooks}
+        cells = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.notebooks]
+        self.fingerprint = fingerprint(self.files, self._tests, cells, self._left_to_students)
 
     @property
     def sources(self) -> list[NotebookNode]:
-        return [master.solved for master in self.masters]
+        return [source.solved for source in self.notebooks]
 
     def students(self) -> list[str]:
         """Everyone with a folder for this assignment, whom nbgrader is not told to exclude."""
@@ -101,11 +100,11 @@ class Assignment:
         checks = self.course.path("release", self.name).glob(BESIDE_NOTEBOOK)
         return files | {path.name: path.read_bytes() for path in checks}
 
-    def _test_fingerprint(self, master: Master) -> str:
-        exercises = [cells.exercise for cells in exercise_cells(master.solved, self.catalogue)]
+    def _test_fingerprint(self, source: SourceNotebook) -> str:
+        exercises = [cells.exercise for cells in exercise_cells(source.solved, self.catalogue)]
         exercises += [need for each in exercises for need in self.catalogue.needs(each.name)]
-        models = [cell.source for cell in master.solved.cells if cell.cell_type == "code"]
-        settings = self.limits, master.solved.metadata.get("kernelspec")
+        models = [cell.source for cell in source.solved.cells if cell.cell_type == "code"]
+        settings = self.limits, source.solved.metadata.get("kernelspec")
         definitions = [exercise.fingerprint for exercise in exercises]
         return fingerprint({}, version("perclib"), definitions, models, settings)
 

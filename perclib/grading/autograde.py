@@ -12,7 +12,7 @@ from perclib.folder import Course
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import Control
 from perclib.grading.recorder import recording
-from perclib.grading.running import Runner
+from perclib.grading.running.runner import Runner
 
 
 def expect_notebooks(assignment: str, student: str, notebooks: list[str]) -> None:

@@ -1,8 +1,8 @@
 """Grade the model answers too, so that no student pays for a fault of the grading machine."""
 
+from perclib.gradebook.records import TestResult
 from perclib.grading.assignment import Assignment
 from perclib.grading.job import Job, Outcome
-from perclib.grading.records import TestResult
 from perclib.terminal import warn
 
 
@@ -11,7 +11,9 @@ class Control:
 
     def __init__(self, assignment: Assignment) -> None:
         # Those still to run. A student's job has a slash in its id.
-        self.jobs = {m.id: Job(m.id, m.id, m.solved, assignment.files) for m in assignment.masters}
+        self.jobs = {
+            m.id: Job(m.id, m.id, m.solved, assignment.files) for m in assignment.notebooks
+        }
         self._failed: set[tuple[str, str]] = set()
 
     def finish(self, outcome: Outcome) -> None:

@@ -4,7 +4,7 @@ import math
 
 from perclib.errors import CourseError
 from perclib.folder import CONFIG_FILE, Course
-from perclib.grading.running import Limits
+from perclib.sandbox.limits import Limits
 
 
 def course_limits(course: Course) -> Limits:

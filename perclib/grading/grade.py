@@ -11,7 +11,7 @@ from perclib.grading.control import Control
 from perclib.grading.job import Job, Outcome
 from perclib.grading.pending import Pending
 from perclib.grading.recorder import Recorder, recording
-from perclib.grading.running import run_jobs
+from perclib.grading.running.pool import run_jobs
 from perclib.terminal import progress, say, show_table
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
-from perclib.grading.records import TestResult
+from perclib.gradebook.records import TestResult
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from dataclasses import replace
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from perclib.folder import TIMESTAMP_FILE
+from perclib.gradebook.grade_rows import CellKey
+from perclib.gradebook.graded_folders import GradedFolders, notebook_bytes
+from perclib.gradebook.records import Record, Run
 from perclib.grading.assignment import Assignment, merged
 from perclib.grading.control import Control
-from perclib.grading.deadlines import TIMESTAMP_FILE
-from perclib.grading.grade_rows import CellKey
-from perclib.grading.graded_folders import GradedFolders, notebook_bytes
 from perclib.grading.job import Job, Outcome
-from perclib.grading.recognising import recognise
-from perclib.grading.records import Record, Run
-from perclib.grading.restoring.findings import Findings
-from perclib.grading.restoring.restore import blank
-from perclib.grading.submission import fingerprint, read_submission
+from perclib.repair.findings import Findings
+from perclib.repair.recognising import recognise
+from perclib.repair.restore import blank
+from perclib.repair.submission import fingerprint, read_submission
 
 
 class Pending:
@@ -57,7 +57,7 @@ class Pending:
     def record(self) -> Record:
         findings = Findings()
         findings.add(self._findings)
-        names = [master.id for master in self._assignment.masters]
+        names = [source.id for source in self._assignment.notebooks]
         ran = {name: self._outcomes[name] for name in names if name in self._outcomes}
         for name in names:
             prefix = f"{name}: " if len(names) > 1 else ""
@@ -82,7 +82,7 @@ class Pending:
         """A cell that is left out waits for a person."""
         scores = {}
         for template in self._assignment.templates:
-            name = template.master.id
+            name = template.source.id
             restored = self._restored.get(name)
             for place in template.places:
                 is_blank = place.is_graded and not (restored and place.grade_id in restored.answers)
@@ -94,21 +94,21 @@ class Pending:
     def unanswered(self) -> set[CellKey]:
         answered = {(name, cell) for name, work in self._restored.items() for cell in work.answers}
         templates = self._assignment.templates
-        return {(t.master.id, place.grade_id) for t in templates for place in t.answers} - answered
+        return {(t.source.id, place.grade_id) for t in templates for place in t.answers} - answered
 
     def files(self) -> dict[str, bytes]:
         """What autograded/ holds. The formgrader wants every notebook, so a blank may stand in."""
         notebooks = {}
         for template in self._assignment.templates:
-            outcome = self._outcomes.get(template.master.id) or blank(template)
-            notebooks[f"{template.master.id}.ipynb"] = notebook_bytes(outcome.notebook)
+            outcome = self._outcomes.get(template.source.id) or blank(template)
+            notebooks[f"{template.source.id}.ipynb"] = notebook_bytes(outcome.notebook)
         return merged(notebooks, self._files)
 
     def _work_fingerprints(self) -> dict[str, str]:
         """For each graded cell, of the work that a mark entered by hand would be about."""
         found = {}
         for template in self._assignment.templates:
-            if not (restored := self._restored.get(name := template.master.id)):
+            if not (restored := self._restored.get(name := template.source.id)):
                 continue
             latest = None
             for place in template.places:

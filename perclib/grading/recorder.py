@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from perclib.gradebook.database import sole_writer, sync_notebooks
+from perclib.gradebook.grade_rows import CellKey, GradeRows, Stored
+from perclib.gradebook.graded_folders import GradedFolders
+from perclib.gradebook.penalties import apply_late_penalties
+from perclib.gradebook.records import Record, handed_in_again
 from perclib.grading.assignment import Assignment
-from perclib.grading.grade_rows import CellKey, GradeRows, Stored
-from perclib.grading.gradebook import sole_writer, sync_masters
-from perclib.grading.graded_folders import GradedFolders
-from perclib.grading.penalties import apply_late_penalties
 from perclib.grading.pending import Pending
-from perclib.grading.records import Record
-from perclib.grading.submission import handed_in_again
 
 
 @contextmanager
@@ -23,7 +22,7 @@ def recording(assignment: Assignment, only: str | None = None) -> Iterator["Reco
     """Ends by settling the late penalties of the class, or of `only` that student."""
     course = assignment.course
     with sole_writer(course) as gradebook:
-        sync_masters(course, gradebook, assignment.name, assignment.masters)
+        sync_notebooks(course, gradebook, assignment.name, assignment.notebooks)
         yield Recorder(assignment, GradeRows(gradebook, assignment.name))
         apply_late_penalties(course, gradebook, assignment.name, only)
 
@@ -44,7 +43,7 @@ class Recorder:
         return (
             bool(stored)
             and ((agree and ran) or record.status == "unreadable")
-            and all((folder / f"{m.id}.ipynb").is_file() for m in self._assignment.masters)
+            and all((folder / f"{m.id}.ipynb").is_file() for m in self._assignment.notebooks)
             and not handed_in_again(self._assignment.course, self._assignment.name, student, record)
         )
 
@@ -82,8 +81,8 @@ class Recorder:
             runs=earlier.runs,
             fingerprints=earlier.fingerprints | record.fingerprints,
         )
-        masters = self._assignment.masters
-        if all(self.folders.notebook(pending.student, master.id) for master in masters):
+        notebooks = self._assignment.notebooks
+        if all(self.folders.notebook(pending.student, source.id) for source in notebooks):
             self.folders.amend(pending.student, record)
         else:
             self.folders.put(pending.student, pending.files(), record)

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from perclib.course.export import export
-from perclib.course.report import report
 from perclib.grading.grade import grade
-from tests.course.marked import RIGHT, TAGS, WORK, feedback_page, graded_course, hand_in
+from perclib.lms.export.command import export
+from perclib.report.command import report
+from tests.report.marked import RIGHT, TAGS, WORK, feedback_page, graded_course, hand_in
 from tests.tiny import ASSIGNMENT
 
 expect = pytest.importorskip("playwright.sync_api").expect

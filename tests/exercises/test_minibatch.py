@@ -14,9 +14,12 @@ from perckit.checking.key import public_keys
 from perckit.checking.observe import observe
 from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.lessons.minibatch import EXERCISES
-from perclib.exercises.lessons.minibatch.classes import linear_model, optimizer, perceptron
+from tests.lessons import definitions
 from tests.minibatch_lesson import ANSWERS, NOTEBOOK, cells, run_cells
+
+EXERCISES = definitions("03-minibatch").EXERCISES
+CLASSES = definitions("03-minibatch.classes")
+linear_model, optimizer, perceptron = CLASSES.linear_model, CLASSES.optimizer, CLASSES.perceptron
 
 CATALOGUE = Catalogue(EXERCISES)
 NAMES = {name.partition(".")[2]: name for name in CATALOGUE}

@@ -7,8 +7,10 @@ import pytest
 
 from perckit.checking.judge import judge
 from perckit.checking.observe import observe
-from perclib.exercises.lessons.perceptron import EXERCISES
 from tests.exercises import stubs
+from tests.lessons import definitions
+
+EXERCISES = definitions("01-perceptron").EXERCISES
 
 WRONG = "if predict(x, w, b) != label:"
 UPDATE = "\n    w += eta * label * x\n    b += eta * label"

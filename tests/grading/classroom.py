@@ -11,8 +11,8 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from perclib.folder import Course
-from perclib.grading.masters import read_masters
-from perclib.grading.records import read_record
+from perclib.gradebook.records import read_record
+from perclib.source_notebooks import read_source_notebooks
 from tests.tiny import REPOSITORY
 
 ASSIGNMENT = "shapes"
@@ -135,7 +135,7 @@ class Work:
 
     @classmethod
     def of(cls, course, answers=ANSWERS, notebook=0):
-        return cls(read_masters(course, ASSIGNMENT)[notebook].released, answers)
+        return cls(read_source_notebooks(course, ASSIGNMENT)[notebook].released, answers)
 
     def at(self, name):
         """By id; "start" and "end" are the places before and after every cell."""

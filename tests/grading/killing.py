@@ -13,7 +13,7 @@ from pathlib import Path
 
 from perclib.folder import Course
 from perclib.grading import grade as command
-from perclib.grading.running import run_jobs
+from perclib.grading.running.pool import run_jobs
 from tests.grading.classroom import ASSIGNMENT
 
 WATCHED = ("/gradebook.py", "/recorder.py", "/grade_rows.py", "/graded_folders.py", "/penalties.py")

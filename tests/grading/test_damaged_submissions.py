@@ -10,9 +10,9 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from nbgrader.nbgraderformat import MetadataValidator
 
-from perclib.grading import submission
 from perclib.grading.grade import grade
-from perclib.grading.masters import read_masters
+from perclib.repair import submission
+from perclib.source_notebooks import read_source_notebooks
 from tests.grading.classroom import (
     AREA,
     ASSIGNMENT,
@@ -529,9 +529,9 @@ def graded(tmp_path_factory):
     course.path("source", ASSIGNMENT, "data").mkdir()
     course.path("source", ASSIGNMENT, "data", "sides.csv").write_text("1,2")
     course.path("source", ASSIGNMENT, "given.py").write_text(AREA)
-    (master,) = read_masters(course, ASSIGNMENT)
+    (source,) = read_source_notebooks(course, ASSIGNMENT)
     for name, case in CASES.items():
-        hand_in(course, name, case.damage(Work(master.released)))
+        hand_in(course, name, case.damage(Work(source.released)))
     before = snapshot(course.path("submitted"))
     grade(course, ASSIGNMENT, jobs=2)
     assert snapshot(course.path("submitted")) == before
@@ -557,9 +557,9 @@ def test_the_graded_notebook_carries_the_instructors_metadata(graded):
     path = course.path("autograded", "everything-at-once", ASSIGNMENT, "shapes.ipynb")
     notebook = nbformat.read(path, 4)
     MetadataValidator().validate_nb(notebook)
-    (master,) = read_masters(course, ASSIGNMENT)
+    (source,) = read_source_notebooks(course, ASSIGNMENT)
     assert [cell.metadata.nbgrader for cell in notebook.cells if "nbgrader" in cell.metadata] == [
-        cell.metadata.nbgrader for cell in master.blank.cells if "nbgrader" in cell.metadata
+        cell.metadata.nbgrader for cell in source.blank.cells if "nbgrader" in cell.metadata
     ]
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from perclib.grading.assignment import Assignment
 from perclib.grading.grade import grade
-from perclib.grading.recognising import recognise
+from perclib.repair.recognising import recognise
 from tests.grading.classroom import (
     ANSWERS,
     ASSIGNMENT,
@@ -90,7 +90,7 @@ def assignment(tmp_path_factory):
 @given(st.sampled_from(STUDENTS), st.integers(0, 2**32))
 def test_the_restored_notebook_earns_the_same_mark(assignment, student, seed):
     answers, mark = student
-    files = edited(assignment.masters[0].released, answers, random.Random(seed))
+    files = edited(assignment.notebooks[0].released, answers, random.Random(seed))
     found = recognise(files, assignment.templates, {})
     _, restored = found.notebooks["shapes"]
     assert mark_in_process(restored.notebook) == mark
@@ -105,7 +105,7 @@ def test_the_gradebook_gets_the_same_mark(assignment):
     choose = random.Random(4)
     expected = {}
     for number, (answers, mark) in enumerate(STUDENTS * 3):
-        files = edited(assignment.masters[0].released, answers, choose)
+        files = edited(assignment.notebooks[0].released, answers, choose)
         hand_in(assignment.course, f"s{number}", files)
         expected[f"s{number}"] = mark
     grade(assignment.course, ASSIGNMENT, jobs=2)

@@ -11,10 +11,10 @@ from nbformat.v4 import new_markdown_cell
 
 from perclib.errors import CourseError
 from perclib.folder import Course
+from perclib.gradebook.records import record_path
 from perclib.grading import grade as command
 from perclib.grading.grade import grade
-from perclib.grading.records import record_path
-from perclib.grading.running.marking import failure
+from perclib.grading.running.scoring import failure
 from tests.grading.classroom import (
     ASSIGNMENT,
     EXERCISES,

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from perclib.folder import Course
+from perclib.gradebook.records import read_record
 from perclib.grading.grade import grade
-from perclib.grading.records import read_record
 from tests.grading.classroom import Work, empty_gradebook, gradebook_rows, total
 from tests.tiny import REPOSITORY
 

@@ -10,7 +10,7 @@ from nbformat.v4 import new_markdown_cell
 from perclib.exercises.cells import exercise_cells
 from perclib.folder import Course
 from perclib.grading.assignment import Assignment
-from perclib.grading.recognising import recognise
+from perclib.repair.recognising import recognise
 from tests.grading.classroom import (
     ASSIGNMENT,
     Work,
@@ -31,9 +31,12 @@ def lesson(request):
 
 
 def solved(lesson):
-    (master,) = lesson.masters
+    (source,) = lesson.notebooks
     places = lesson.templates[0].answers
-    return Work(master.released, {p.cell.id: master.solved.cells[p.index].source for p in places})
+    return Work(
+        source.released,
+        {p.cell.id: source.solved.cells[p.index].source for p in places},
+    )
 
 
 def restored(assignment, work):
@@ -59,7 +62,7 @@ def test_sound_work_needs_no_repair(lesson):
 
 
 def test_a_blank_without_metadata_or_ids_is_still_blank(lesson):
-    result = restored(lesson, Work(lesson.masters[0].released, {}).strip(ids=True))
+    result = restored(lesson, Work(lesson.notebooks[0].released, {}).strip(ids=True))
     assert (result.answers, result.findings.review) == ({}, [])
 
 
@@ -78,7 +81,7 @@ def test_shuffled_work_is_restored_exactly(lesson):
 def test_each_other_lesson_is_refused_by_its_name(lesson):
     for other in set(LESSONS) - {lesson.name}:
         (path,) = lesson.course.notebooks(other)
-        files = {f"{lesson.masters[0].id}.ipynb": path.read_bytes()}
+        files = {f"{lesson.notebooks[0].id}.ipynb": path.read_bytes()}
         found = recognise(files, lesson.templates, lesson.others)
         assert not found.notebooks
         assert other in found.findings.review[0]

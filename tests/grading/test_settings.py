@@ -7,7 +7,7 @@ import pytest
 from perclib.errors import CourseError
 from perclib.grading.assignment import Assignment
 from perclib.grading.course_limits import course_limits
-from perclib.grading.running import Limits
+from perclib.sandbox.limits import Limits
 from tests.grading.classroom import ASSIGNMENT, hand_in, write_course
 
 

@@ -14,10 +14,10 @@ import pytest
 from nbgrader.apps import NbGraderAPI, NbGraderApp
 from nbgrader.converters import Autograde, GenerateAssignment
 
-from perclib.course.build import build
+from perclib.authoring.build.command import build
 from perclib.folder import Course
+from perclib.gradebook.records import read_record
 from perclib.grading.grade import grade
-from perclib.grading.records import read_record
 from tests.grading.classroom import (
     AREA,
     ASSIGNMENT,

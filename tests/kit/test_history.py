@@ -4,7 +4,9 @@ import torch
 
 from perckit.history import count_wrong, weights_by_epoch
 from perclib import train_logistic_regression_SGD_pytorch as reference
-from perclib.exercises.lessons.pytorch.logistic import TRAIN_LOGISTIC
+from tests.lessons import definitions
+
+TRAIN_LOGISTIC = definitions("02-pytorch.logistic").TRAIN_LOGISTIC
 
 X = torch.tensor([[1.0, 2], [2, 0.5], [-1, 1]], dtype=torch.float64)
 y = torch.tensor([1.0, -1, -1], dtype=torch.float64)

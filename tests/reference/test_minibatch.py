@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Perceptron as ScikitPerceptron
 
 from perclib import LinearModel, Perceptron, PerceptronOptimizer, perceptron_data, random_data
-from perclib.exercises.lessons.minibatch.batches import drawn
 from perclib.reference import minibatch
+from tests.lessons import definitions
 from tests.minibatch_lesson import ANSWERS, run_cells
+
+drawn = definitions("03-minibatch.batches").drawn
 
 DATA = {
     "separable": lambda: perceptron_data(n_points=50, noise=0.3),

@@ -15,11 +15,11 @@ from nbformat import NotebookNode
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job, Outcome
-from perclib.grading.running.launch import Launcher
-from perclib.grading.running.limits import Limits
-from perclib.grading.running.marking import failure
 from perclib.grading.running.plan import Plan, libraries
 from perclib.grading.running.runner import mark, warn_unconfined
+from perclib.grading.running.scoring import failure
+from perclib.sandbox.launch import Launcher
+from perclib.sandbox.limits import Limits
 from perclib.terminal import warn
 
 SECONDS_TO_ANSWER = 5

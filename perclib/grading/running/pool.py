@@ -10,8 +10,8 @@ from nbformat import NotebookNode
 
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job, Outcome
-from perclib.grading.running.limits import Limits
 from perclib.grading.running.runner import Runner
+from perclib.sandbox.limits import Limits
 
 
 def run_jobs(

@@ -9,10 +9,10 @@ from nbformat import NotebookNode
 
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job, Outcome
-from perclib.grading.running.launch import Launcher
-from perclib.grading.running.limits import Limits
-from perclib.grading.running.marking import Marking, failure
 from perclib.grading.running.plan import Plan, libraries
+from perclib.grading.running.scoring import Scoring, failure
+from perclib.sandbox.launch import Launcher
+from perclib.sandbox.limits import Limits
 from perclib.terminal import warn
 
 UNCONFINED = (
@@ -75,7 +75,7 @@ def mark(job: Job, plan: Plan, launcher: Launcher) -> Outcome:
     for _ in range(2):
         before = launcher.revivals
         try:
-            outcome = Marking(job, plan, launcher).outcome()
+            outcome = Scoring(job, plan, launcher).outcome()
         except Exception as error:
             outcome = failure(job, f"the grader met {error!r}.")
         # Kernels die with their parent, and no student is to pay for that.

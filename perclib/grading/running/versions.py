@@ -3,7 +3,7 @@
 import ast
 
 from perclib.exercises.cells import parse
-from perclib.grading.records import TestResult
+from perclib.gradebook.records import TestResult
 
 
 def version_doubts(test: TestResult) -> list[str]:

@@ -3,7 +3,7 @@ from unittest import mock
 
 import pytest
 
-from perclib.grading.running import Runner
+from perclib.grading.running.runner import Runner
 from tests.grading.running.course import CATALOGUE, LESSON, LIMITS, PLAIN
 
 

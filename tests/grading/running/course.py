@@ -11,8 +11,8 @@ from nbformat import v4
 from perclib.exercises import Case, Exercise, Mistake
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job
-from perclib.grading.running import Limits
-from perclib.grading.running.launch import can_confine
+from perclib.sandbox.launch import can_confine
+from perclib.sandbox.limits import Limits
 
 SECRET = 73190
 LIMITS = Limits(memory_mb=200, processes=6, file_mb=2, folder_mb=5)

@@ -9,7 +9,8 @@ from unittest.mock import patch
 import pytest
 
 from perclib.errors import CourseError
-from perclib.grading.running import cluster, run_jobs
+from perclib.grading.running import cluster
+from perclib.grading.running.pool import run_jobs
 from tests.grading.running.course import CATALOGUE, LESSON, LIMITS, job, lost
 
 distributed = pytest.importorskip("distributed")

@@ -13,8 +13,8 @@ import pytest
 
 import perclib
 from perclib.errors import CourseError
-from perclib.grading.running import Runner
-from perclib.grading.running.outputs import Outputs
+from perclib.grading.running.runner import Runner
+from perclib.sandbox.outputs import Outputs
 from tests.grading.running.course import CATALOGUE, PLAIN, confined, job, lost, printed, scratch
 
 pytestmark = confined
@@ -85,12 +85,12 @@ def test_its_own_folder_works_and_is_nobody_elses(runner):
 def test_a_classmate_who_is_being_graded_at_the_same_time_cannot_be_read(runner):
     classmate = runner._launcher.start({"answer.py": b"42"})
     try:
-        path = Path(psutil.Process(min(classmate.family.kernels)).cwd())
+        path = Path(psutil.Process(min(classmate.tree.kernels)).cwd())
         (file,) = path.rglob("answer.py")
         assert results(runner, f"open({str(file)!r})") == ["PermissionError"]
     finally:
         classmate.kill()
-        classmate.family.close()
+        classmate.tree.close()
 
 
 def test_pip_changes_nothing(runner):
@@ -107,14 +107,14 @@ def test_the_instructors_environment_is_not_inherited(runner):
 
 
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
-@pytest.mark.parametrize("family", [socket.AF_INET, socket.AF_UNIX])
-def test_no_server_can_be_reached(runner, tmp_path_factory, family, kind):
-    with closing(socket.socket(family, kind)) as server:
+@pytest.mark.parametrize("tree", [socket.AF_INET, socket.AF_UNIX])
+def test_no_server_can_be_reached(runner, tmp_path_factory, tree, kind):
+    with closing(socket.socket(tree, kind)) as server:
         path = str(tmp_path_factory.mktemp("s") / "s")
-        server.bind(("127.0.0.1", 0) if family == socket.AF_INET else path)
+        server.bind(("127.0.0.1", 0) if tree == socket.AF_INET else path)
         if kind == socket.SOCK_STREAM:
             server.listen()
-        call = f"socket.socket({family}, {kind}).connect({server.getsockname()!r})"
+        call = f"socket.socket({tree}, {kind}).connect({server.getsockname()!r})"
         assert results(runner, f"import socket; {call}") == ["PermissionError"]
 
 
@@ -131,7 +131,7 @@ def test_no_other_process_can_be_signalled_or_limited(runner):
 
 def test_signals_are_refused_where_landlock_is_too_old_to_do_it():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
-        code = "from perclib.grading.kernel.syscalls import inspected_calls; import os\n"
+        code = "from perclib.sandbox.kernel.syscalls import inspected_calls; import os\n"
         code += f"inspected_calls(refuse_signals=True).load(); os.kill({bystander.pid}, 9)"
         done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
         assert "PermissionError" in done.stderr
@@ -161,12 +161,13 @@ def test_no_process_outlives_its_notebook(runner):
 
 GRADER = """
 import sys; sys.modules["rfc3987_syntax"] = None  # slow to load, and not needed
-from perclib.grading.running import Runner, sitting
+from perclib.grading.running.runner import Runner
+from perclib.grading.running import notebook_run
 from tests.grading.running.course import CATALOGUE, scratch
-run = sitting.Sitting.run
+run = notebook_run.NotebookRun.run
 def announced(self, cell, show):
     return run(self, cell, lambda message: print(flush=True))
-sitting.Sitting.run = announced
+notebook_run.NotebookRun.run = announced
 busy = "import subprocess; subprocess.Popen(['sleep', '600']); print(); sum(range(10**15))"
 Runner([], CATALOGUE).run(scratch(busy))
 """
@@ -214,7 +215,7 @@ def test_a_warm_parent_that_fails_stops_the_grader_and_nothing_runs_unconfined(
 AS_NOBODY = """
 import os, socket, sys
 from pathlib import Path
-from perclib.grading.kernel.confine import Confinement
+from perclib.sandbox.kernel.confine import Confinement
 if os.getuid() == 0:
     os.setgroups([]), os.setgid(65534), os.setuid(65534)
 root = Path(sys.argv[1])

@@ -3,7 +3,7 @@
 import pytest
 from nbformat import v4
 
-from perclib.grading.running import Runner
+from perclib.grading.running.runner import Runner
 from tests.grading.running.course import CATALOGUE, LESSON, PLAIN, cell, job, lost
 
 IMPORT = "from sklearn.linear_model import LinearRegression as Fit"

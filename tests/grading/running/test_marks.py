@@ -8,7 +8,7 @@ import pytest
 from nbformat import v4
 
 from perclib.errors import CourseError
-from perclib.grading.running import run_jobs
+from perclib.grading.running.pool import run_jobs
 from tests.grading.running.course import (
     CATALOGUE,
     LESSON,

@@ -2,8 +2,9 @@
 
 import psutil
 
-from perclib.grading.running import launch, run_jobs
+from perclib.grading.running.pool import run_jobs
 from perclib.grading.running.runner import warn_unconfined
+from perclib.sandbox import launch
 from tests.grading.running.course import CATALOGUE, HASTY, LESSON, job, lost, printed, verdict
 
 

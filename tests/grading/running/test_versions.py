@@ -3,7 +3,7 @@
 import pytest
 
 from perckit.checking.judge import Verdict
-from perclib.grading.records import TestResult
+from perclib.gradebook.records import TestResult
 from perclib.grading.running.versions import version_doubts
 
 

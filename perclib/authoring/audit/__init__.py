@@ -1,0 +1,1 @@
+"""Prove that the checks name wrong answers and pass right ones."""

@@ -1,0 +1,71 @@
+"""`perclib audit`: prove that the checks catch and name wrong answers, and pass right ones."""
+
+import ast
+from importlib.util import find_spec
+
+from nbformat import NotebookNode
+
+from perclib.authoring.audit.exercise_audit import AuditResult, ExerciseAudit
+from perclib.errors import CourseError
+from perclib.exercises.catalogue import Catalogue
+from perclib.exercises.cells import exercise_cells, parse
+from perclib.folder import Course
+from perclib.terminal import progress, say, show_table
+
+HEADINGS = ("exercise", "mistakes named", "styles passed", "mutants killed", "agree", "result")
+
+
+def audit(course: Course, assignment: str | None = None) -> None:
+    catalogue = Catalogue.of(course.root)
+    work = []
+    for name in [assignment] if assignment else course.assignments():
+        for notebook in map(course.read, course.notebooks(name)):
+            for cells in exercise_cells(notebook, catalogue):
+                work.append((cells, _imports_above(cells.test, notebook)))
+    if not work:
+        say("There is no exercise to audit: these notebooks have only ordinary nbgrader tests.")
+        return
+
+    findings = [
+        ExerciseAudit(cells, imports, catalogue).run()
+        for cells, imports in progress(work, "Auditing", len(work))
+    ]
+    show_table(HEADINGS, map(_row, findings))
+    for found in findings:
+        for change, reason in found.survivors:
+            if reason:
+                say(f"{found.name}: mutant `{change}` is equivalent. {reason}")
+    if shortfalls := [f"{f.name}: {short}" for f in findings for short in f.shortfalls]:
+        raise CourseError("\n".join(["These fall short.", *shortfalls]))
+    named = sum(found.named for found in findings)
+    killed = f"{sum(f.killed for f in findings)} of {sum(f.mutants for f in findings)}"
+    say(f"{len(findings)} exercises pass: {named} mistakes named, {killed} mutants killed.")
+
+
+def _row(found: AuditResult) -> tuple[str, ...]:
+    return (
+        found.name,
+        f"{found.named}/{found.mistakes}",
+        f"{found.accepted}/{found.styles}",
+        f"{found.killed}/{found.mutants}",
+        "no" if found.disagreements else "yes",
+        "FALLS SHORT" if found.shortfalls else "ok",
+    )
+
+
+def _imports_above(test: NotebookNode, notebook: NotebookNode) -> str:
+    above = notebook.cells[: notebook.cells.index(test)]
+    return "\n".join(
+        ast.unparse(statement)
+        for cell in above
+        if cell.cell_type == "code"
+        for statement in parse(cell.source).body
+        if isinstance(statement, ast.Import | ast.ImportFrom) and _is_installed(statement)
+    )
+
+
+def _is_installed(statement: ast.Import | ast.ImportFrom) -> bool:
+    """Not a module that lies beside the notebook, or that the lesson writes as it runs."""
+    names = [alias.name for alias in statement.names]
+    modules = [statement.module or ""] if isinstance(statement, ast.ImportFrom) else names
+    return all(module and find_spec(module.partition(".")[0]) for module in modules)

@@ -1,0 +1,170 @@
+"""Try right, wrong and mutated answers on one exercise, as a student and as the grader."""
+
+import ast
+import io
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from perckit.checking.judge import Verdict, alike, judge
+from perckit.checking.key import Key, KeyCase, sealed
+from perckit.checking.observe import observe
+from perclib.authoring.audit.mutants import mutants
+from perclib.exercises.catalogue import Catalogue
+from perclib.exercises.cells import ExerciseCells, defined, parse, without_hidden_tests
+
+FEWEST_STYLES = 3
+LEAST_KILLED = 0.95
+# Many mutants never end, and the cases need milliseconds.
+SECONDS_PER_MUTANT = 1.0
+
+
+@dataclass
+class AuditResult:
+    name: str
+    mistakes: int = 0
+    named: int = 0
+    styles: int = 0
+    accepted: int = 0
+    mutants: int = 0
+    survivors: list[tuple[str, str]] = field(default_factory=list)  # each change, and the reason
+    disagreements: int = 0
+    shortfalls: list[str] = field(default_factory=list)
+
+    @property
+    def killed(self) -> int:
+        return self.mutants - len(self.survivors)
+
+
+class ExerciseAudit:
+    """`imports` are those that the notebook has run before the test cell."""
+
+    def __init__(self, cells: ExerciseCells, imports: str, catalogue: Catalogue) -> None:
+        self.cells, self.imports, self.catalogue = cells, imports, catalogue
+        self.exercise = cells.exercise
+        self.hidden = catalogue.key(self.exercise.name, hidden=True)
+        self.visible = _public_part(self.hidden)
+        self.found = AuditResult(self.exercise.name)
+
+    def run(self) -> AuditResult:
+        self._try_mistakes()
+        self._try_styles()
+        self._try_mutants()
+        return self.found
+
+    def _try_mistakes(self) -> None:
+        missed: set[str] = set()
+        for mistake, answer in self.exercise.wrong_answers:
+            verdicts = self._verdicts(answer, f"mistake {mistake.id}")
+            for judged_by, verdict in zip(("check", "grader"), verdicts, strict=True):
+                if verdict.mistake != mistake.id:
+                    missed.add(mistake.id)
+                    called = verdict.mistake or verdict.status
+                    self._short(f"the {judged_by} takes mistake {mistake.id} for: {called}")
+        ids = [mistake.id for mistake in self.exercise.mistakes]
+        if repeated := {name for name in ids if ids.count(name) > 1}:
+            self._short(f"two mistakes share an id: {', '.join(sorted(repeated))}")
+        self.found.mistakes, self.found.named = len(set(ids)), len(set(ids) - missed)
+
+    def _try_styles(self) -> None:
+        answers = {ast.dump(parse(answer)): answer for answer in self.exercise.right_answers}
+        self.found.styles = len(answers)
+        self.found.accepted = sum(
+            self._accepts(answer, f"correct answer {number}")
+            for number, answer in enumerate(answers.values(), start=1)
+        )
+        self._accepts(self.cells.answer.source, "the notebook's model answer")
+        if len(answers) < FEWEST_STYLES:
+            self._short(f"it needs correct answers in {FEWEST_STYLES} styles, not {len(answers)}")
+
+    def _try_mutants(self) -> None:
+        source = self.cells.answer.source
+        try:
+            tried = mutants(source, _answer_lines(source, self.exercise.defined))
+        except SyntaxError:
+            tried = []
+        self.found.mutants = len(tried)
+        shown, rest = self.visible.cases, self.hidden.cases[self.hidden.shown :]
+        for mutant in tried:
+            namespace = self.catalogue.namespace(self.found.name, mutant.source, SECONDS_PER_MUTANT)
+            if not self._survives(shown, namespace):
+                continue
+            if not self._survives(rest, namespace):
+                self._disagree(f"mutant `{mutant.change}`")
+                continue
+            reason = self.exercise.equivalent.get(mutant.change, "")
+            self.found.survivors.append((mutant.change, reason))
+            if not reason:
+                self._short(
+                    f"mutant `{mutant.change}` survives: add a case, or say why it is equivalent"
+                )
+        if not tried:
+            self._short("the model answer has no plain Python to mutate")
+        elif self.found.killed < LEAST_KILLED * len(tried):
+            self._short(f"fewer than {LEAST_KILLED:.0%} of its mutants are killed")
+
+    def _verdicts(self, answer: str, what: str) -> tuple[Verdict, Verdict]:
+        namespace = self.catalogue.namespace(self.found.name, answer)
+        seen = observe(self.hidden.code, self.hidden.names, namespace)
+        check, grader = judge(self.visible, seen[: self.hidden.shown]), judge(self.hidden, seen)
+        if check.status == "right" and grader.status != "right":
+            self._disagree(what)
+        return check, grader
+
+    def _accepts(self, answer: str, what: str) -> bool:
+        _, grader = self._verdicts(answer, what)
+        if grader.status != "right":
+            case = grader.evidence.about if grader.evidence else "a hidden case"
+            self._short(f"{what} is marked wrong on: {case}")
+            return False
+        namespace = self.catalogue.namespace(self.found.name, f"{self.imports}\n{answer}")
+        asserts = parse(without_hidden_tests(self.cells.test.source))
+        try:
+            with redirect_stdout(io.StringIO()):
+                namespace["check"] = lambda name: None  # it has just passed
+                exec(compile(asserts, "<test cell>", "exec"), namespace)
+        except Exception as error:
+            self._short(f"{what} fails the test cell, run with only the imports above: {error!r}")
+            return False
+        return True
+
+    def _survives(self, cases: list[KeyCase], namespace: dict[str, Any]) -> bool:
+        key = self.hidden
+        for case in cases:
+            (seen,) = observe([case.code], key.names, namespace, SECONDS_PER_MUTANT)
+            if not alike(sealed(seen, case.code, key.decimals), case.expected, key):
+                return False
+        return True
+
+    def _disagree(self, what: str) -> None:
+        self.found.disagreements += 1
+        self._short(f"{what} passes the student's check but not the grader: add a visible case")
+
+    def _short(self, shortfall: str) -> None:
+        if shortfall not in self.found.shortfalls:
+            self.found.shortfalls.append(shortfall)
+
+
+def _public_part(key: Key) -> Key:
+    mistakes = [replace(m, observations=m.observations[: key.shown]) for m in key.mistakes]
+    return replace(key, cases=key.cases[: key.shown], mistakes=mistakes)
+
+
+def _answer_lines(source: str, names: list[str]) -> set[int]:
+    """What the student writes: the solution regions of this exercise's own definitions."""
+    statements = defined(source)
+    own = {
+        line
+        for name in names
+        for line in range(statements[name].lineno, (statements[name].end_lineno or 0) + 1)
+    }
+    return own & set(_solution_lines(source)) or own
+
+
+def _solution_lines(source: str) -> Iterator[int]:
+    inside = False
+    for number, line in enumerate(source.splitlines(), start=1):
+        inside = "BEGIN SOLUTION" in line or (inside and "END SOLUTION" not in line)
+        if inside:
+            yield number

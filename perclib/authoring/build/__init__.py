@@ -1,0 +1,1 @@
+"""Make release/, solutions/ and the students' keys."""

@@ -1,0 +1,61 @@
+"""`perclib demo`: a new course, built, with a simulated class graded and reported on."""
+
+import re
+from pathlib import Path
+
+import nbformat
+
+from perclib.authoring.build.command import build
+from perclib.authoring.init import init
+from perclib.authoring.simulated import hand_in
+from perclib.folder import Course
+from perclib.gradebook.marks import class_marks
+from perclib.grading.grade import grade
+from perclib.report.command import report
+from perclib.terminal import say, show_table
+
+ASSIGNMENT = "01-perceptron"
+CLASS_SIZE = 24
+
+
+def demo(folder: Path) -> None:
+    course = init(folder)
+    build(course)
+    say(f"A simulated class of {CLASS_SIZE} hands in {ASSIGNMENT}.")
+    students = hand_in(course, ASSIGNMENT, CLASS_SIZE)
+    _have_accidents(course, *students[-3:])
+    grade(course, ASSIGNMENT)
+    page = report(course, ASSIGNMENT)
+
+    rows = []
+    for student in class_marks(course, ASSIGNMENT):
+        out_of = sum(mark.max_score for mark in student.marks if not mark.written)
+        marks = "" if student.auto_score is None else f"{student.auto_score:g} / {out_of:g}"
+        mistakes = [m.verdict.mistake for m in student.marks if m.verdict and m.verdict.mistake]
+        rows.append((student.student, student.status, marks, ", ".join(mistakes)))
+    show_table(("student", "status", "automatic marks", "mistakes"), rows)
+    feedback = next(course.path("feedback", students[1], ASSIGNMENT).glob("*.html"))
+    say(f"One student's feedback: {feedback}\nOpen the class report:  {page}")
+
+
+def _have_accidents(course: Course, inventive: str, careless: str, unlucky: str) -> None:
+    """A mistake that has no name, a renamed file with no metadata, and an upload cut short."""
+    (source,) = course.notebooks(ASSIGNMENT)
+    paths = {
+        s: course.path("submitted", s, ASSIGNMENT, source.name)
+        for s in (inventive, careless, unlucky)
+    }
+
+    work = course.read(paths[inventive])
+    for cell in work.cells:
+        if re.search(r"^def weighted_sum\b", cell.source, re.MULTILINE):
+            cell.source = "def weighted_sum(X, w, b):\n    return np.abs(X @ w) + b"
+    nbformat.write(work, paths[inventive])
+
+    work = course.read(paths[careless])
+    for cell in work.cells:
+        cell.metadata = {}
+    nbformat.write(work, paths[careless].with_stem(f"{source.stem} (1)"))
+    paths[careless].unlink()
+
+    paths[unlucky].write_bytes(paths[unlucky].read_bytes()[:2000])

@@ -1,0 +1,1 @@
+"""Zip the students' bundle, or an autograder."""

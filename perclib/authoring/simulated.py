@@ -1,0 +1,78 @@
+"""A simulated class, for the demo and the benchmarks. Its answers come from the exercises."""
+
+from copy import deepcopy
+from random import Random
+from textwrap import dedent, indent
+
+import nbformat
+from nbformat import NotebookNode
+
+from perclib.exercises.catalogue import Catalogue
+from perclib.exercises.cells import ExerciseCells, defined, exercise_cells
+from perclib.exercises.definition import Exercise
+from perclib.folder import Course
+
+# The chance of trying an exercise, and of then being right. Every class starts with these four.
+RIGHT, PARTLY_RIGHT, WRONG, BLANK = (1.0, 1.0), (1.0, 0.6), (1.0, 0.0), (0.0, 0.0)
+
+
+def hand_in(course: Course, assignment: str, size: int, seed: int = 0) -> list[str]:
+    """Fill submitted/ with `size` different submissions, and return the students' ids."""
+    catalogue = Catalogue.of(course.root, assignment)
+    students = [f"simulated-{number:03}" for number in range(1, size + 1)]
+    for path in course.notebooks(assignment):
+        exercises = exercise_cells(course.read(path), catalogue)
+        release = course.read(course.path("release", assignment, path.name))
+        for place, student in enumerate(students):
+            chance = Random(f"{seed} {student} {path.name}")
+            habits = [RIGHT, PARTLY_RIGHT, WRONG, BLANK][place:] or [(0.96, chance.uniform(0.5, 1))]
+            work = deepcopy(release)
+            _fill_in(work, exercises, student, habits[0], chance)
+            folder = course.path("submitted", student, assignment)
+            folder.mkdir(parents=True, exist_ok=True)
+            nbformat.write(work, folder / path.name)
+    return students
+
+
+def _fill_in(
+    work: NotebookNode,
+    exercises: list[ExerciseCells],
+    student: str,
+    habits: tuple[float, float],
+    chance: Random,
+) -> None:
+    tries, succeeds = habits
+    for cell in work.cells:
+        flags = cell.metadata.get("nbgrader", {})
+        if not flags.get("solution") or chance.random() >= tries:
+            continue
+        if cell.cell_type == "markdown":
+            cell.source = f"A written answer by {student}, for the marker to read."
+            continue
+        here = [
+            e.exercise for e in exercises if e.answer.metadata.nbgrader.grade_id == flags.grade_id
+        ]
+        for exercise in here:
+            answer = _answer(exercise, chance.random() < succeeds, chance)
+            cell.source = _spliced(cell.source, exercise, answer) if len(here) > 1 else answer
+        cell.source = f"# {student}\n{cell.source}"
+
+
+def _answer(exercise: Exercise, right: bool, chance: Random) -> str:
+    wrong = [answer for _, answer in exercise.wrong_answers]
+    if right or not wrong:
+        return chance.choice(exercise.right_answers)
+    # As in a real class, a few mistakes are common and most are rare.
+    return chance.choices(wrong, [rank**-1.5 for rank in range(1, len(wrong) + 1)])[0]
+
+
+def _spliced(cell: str, exercise: Exercise, answer: str) -> str:
+    """`cell`, with one exercise's definitions taken from `answer` and the others left alone."""
+    for name in exercise.defined:
+        old, new = defined(cell).get(name), defined(answer).get(name)
+        if old and new:
+            lines = cell.splitlines()
+            text = dedent("\n".join(answer.splitlines()[new.lineno - 1 : new.end_lineno]))
+            lines[old.lineno - 1 : old.end_lineno] = [indent(text, " " * old.col_offset)]
+            cell = "\n".join(lines)
+    return cell

@@ -1,1 +1,0 @@
-"""The exercises of each lesson. Every module here has a list EXERCISES."""

@@ -1,0 +1,1 @@
+"""Records, marks, reviews and deadlines. Nothing else writes to nbgrader's database."""

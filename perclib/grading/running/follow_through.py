@@ -1,0 +1,76 @@
+"""Mark later exercises on their own merits, by substituting model answers to earlier ones."""
+
+import re
+from collections.abc import Collection
+
+from perclib.grading.job import Job
+from perclib.grading.running.exercise_run import ExerciseRun
+from perclib.grading.running.notebook_run import NotebookRun
+from perclib.grading.running.plan import Plan, Question, flags, is_students
+
+
+def follow_through(
+    job: Job,
+    plan: Plan,
+    failed: Collection[str],
+    to_substitute: Collection[str],
+    notebook_run: NotebookRun,
+) -> dict[str, ExerciseRun]:
+    """Examine again each of `failed` that an earlier one of `to_substitute` may have spoilt.
+
+    No output is kept, and an exercise's own model answer comes only after its examination. An
+    instructor's own asserts get no second chance, since they may be tests of what is substituted.
+    """
+    questions = [question for cell in job.notebook.cells if (question := plan.question(cell))]
+    waiting = {
+        question.key.name
+        for place, question in enumerate(questions)
+        for earlier in questions[:place]
+        if question.key.name in failed and earlier.key.name in to_substitute
+        if _may_rely_on(question, earlier, job)
+    }
+    examinations = {}
+    substituted: list[Question] = []
+    with notebook_run:
+        for cell in (cell for cell in job.notebook.cells if cell.cell_type == "code"):
+            if not waiting:
+                break
+            question = plan.question(cell)
+            if not question:
+                notebook_run.run(cell)
+                # The student's cell may have defined a failed answer anew.
+                due = substituted if is_students(cell) else []
+            else:
+                if question.key.name in waiting:
+                    waiting.remove(question.key.name)
+                    examinations[question.key.name] = examination = ExerciseRun(
+                        question, notebook_run
+                    )
+                    examination.finish()
+                due = [question] if question.key.name in to_substitute else []
+                substituted += due
+            for model in due if waiting else ():
+                notebook_run.substitute(model.model, model.defines)
+    return examinations
+
+
+def disarm(question: Question, notebook_run: NotebookRun) -> None:
+    """Make an answer that never ends, or ends its kernel, fail at once in the cells below."""
+    for name in question.defines if question.is_code else ():
+        owner, _, method = name.rpartition(".")
+        stub = f"def {method}(*_, **__): raise RuntimeError('{name} was stopped, as noted above')"
+        notebook_run.substitute(f"class {owner}:\n    {stub}" if owner else stub, [name])
+
+
+def _may_rely_on(question: Question, earlier: Question, job: Job) -> bool:
+    """Errs towards yes, which costs only time."""
+    if not question.is_code or earlier.key.name in question.key.needs:
+        return True
+    elsewhere = [
+        cell.source
+        for cell in job.notebook.cells
+        if is_students(cell) and flags(cell).get("grade_id") != earlier.answer_cell
+    ]
+    words = {word for source in elsewhere for word in re.findall(r"\w+", source)}
+    names = {part for name in earlier.defines for part in name.split(".")}
+    return question.answer_cell == earlier.answer_cell or bool(names & words)

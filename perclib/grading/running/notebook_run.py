@@ -1,0 +1,131 @@
+"""One pass through a notebook, in as many kernels as it takes."""
+
+from collections.abc import Callable, Mapping
+from typing import Self
+
+from nbformat import NotebookNode
+
+from perclib.grading.running.partial_cells import below_error, definitions
+from perclib.grading.running.plan import flags, is_students, is_test
+from perclib.sandbox.kernel.wire import Message
+from perclib.sandbox.kernel_client import Kernel, Reply
+from perclib.sandbox.launch import Launcher
+from perclib.sandbox.limits import Trouble, trouble_behind
+
+SECONDS_FOR_A_START = 5
+
+
+class NotebookRun:
+    """When a kernel is lost, a new one is brought to where it was, less what ended it."""
+
+    def __init__(self, launcher: Launcher, files: Mapping[str, bytes], suspects: set[str]) -> None:
+        self.limits = launcher.limits
+        self.suspects = suspects
+        self._launcher = launcher
+        self._files = files
+        self._kernels: list[Kernel] = []
+        self._copies: list[Kernel] = []
+        self._history: list[tuple[str, Message]] = []
+        self._seconds = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for kernel in (*self._copies, *self._kernels):
+            kernel.kill()
+        for kernel in self._kernels:
+            kernel.tree.close()
+
+    @property
+    def is_over(self) -> bool:
+        return self._seconds > self.limits.notebook_seconds
+
+    def run(self, cell: NotebookNode, show: Callable[[Message], None] | None = None) -> Reply:
+        """A right answer beside a statement that goes wrong is still a right answer."""
+        do = "test" if is_test(cell) else "cell"
+        reply = self.ask(None, do, {"source": cell.source}, show)
+        if reply.trouble in (None, Trouble.REFUSED):
+            self._history.append((do, {"source": cell.source}))
+            if is_students(cell) and isinstance(line := reply.content.get("line"), int):
+                rest = below_error(cell.source, line, is_answer=bool(flags(cell)))
+                reply.resumed = self._run_each(rest)
+        elif do == "cell":
+            self._run_each(definitions(cell.source))
+        return reply
+
+    def _run_each(self, statements: list[str]) -> bool:
+        """Whether any of them ran to its end."""
+        ran = False
+        for statement in statements:
+            reply = self.ask(None, "cell", {"source": statement})
+            if reply.trouble is None:
+                self._history.append(("cell", {"source": statement}))
+                ran |= "error" not in reply.content
+        return ran
+
+    def substitute(self, source: str, names: list[str]) -> None:
+        arguments = {"source": source, "names": names}
+        if self.ask(None, "substitute", arguments).trouble is None:
+            self._history.append(("substitute", arguments))
+
+    def copy(self) -> Kernel | None:
+        """A twin of the kernel as it is now, where kernels can be forked."""
+        if self.is_over or not self._launcher.confined:
+            return None
+        if twin := self._kernel().copy():
+            self._copies.append(twin)
+        return twin
+
+    def end_kernel(self) -> None:
+        """Leave only the copies running."""
+        for kernel in self._kernels:
+            kernel.kill()
+
+    def ask(
+        self,
+        twin: Kernel | None,
+        do: str,
+        arguments: Message,
+        show: Callable[[Message], None] | None = None,
+    ) -> Reply:
+        """Ask `twin`, or else the kernel itself. Copies were made in time, and may overrun."""
+        if self.is_over and (not twin or self._seconds > 2 * self.limits.notebook_seconds):
+            return Reply(trouble=Trouble.NOTEBOOK_TIME)
+        return self._ask(twin or self._kernel(), do, arguments, show)
+
+    def _ask(
+        self,
+        kernel: Kernel,
+        do: str,
+        arguments: Message,
+        show: Callable[[Message], None] | None = None,
+    ) -> Reply:
+        reply = kernel.ask(do, arguments, suspects=self.suspects, show=show)
+        self._seconds += reply.seconds
+        if reply.stuck_in:
+            self.suspects.add(reply.stuck_in)
+        seen = reply.content.get("seen")
+        failure = seen if isinstance(seen, dict) else reply.content
+        reply.trouble = reply.trouble or trouble_behind(
+            failure.get("error"), failure.get("message")
+        )
+        if reply.trouble is Trouble.MEMORY:
+            # The traceback, if nothing else, still holds what was allocated.
+            kernel.kill()
+        return reply
+
+    def _kernel(self) -> Kernel:
+        while not self._kernels or not self._kernels[-1].alive:
+            kernel = self._launcher.start(self._files)
+            self._kernels.append(kernel)
+            # Counted, so that no notebook can be restarted for ever.
+            self._seconds += SECONDS_FOR_A_START
+            for step in self._history:
+                if self.is_over:
+                    break
+                self._ask(kernel, *step)
+                if not kernel.alive:
+                    self._history.remove(step)
+                    break
+        return self._kernels[-1]

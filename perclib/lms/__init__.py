@@ -1,0 +1,1 @@
+"""Work from a learning management system, and marks back to it."""

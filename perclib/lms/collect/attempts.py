@@ -1,0 +1,177 @@
+"""Sort one student's files into attempts, each laid out as the grader expects."""
+
+import hashlib
+import itertools
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from perclib.folder import TIMESTAMP_FILE
+from perclib.gradebook.records import RECORD_FILE
+from perclib.lms.collect.archives import File
+from perclib.lms.collect.formats import RECEIPT, Upload
+from perclib.lms.collect.names import (
+    LITTER,
+    REPEAT,
+    Parts,
+    is_notebook,
+    is_zip,
+    lesson_of,
+    litter_in,
+    stem,
+)
+from perclib.lms.collect.plain import EXCHANGE_TIME, OTHER_ASSIGNMENT
+from perclib.students.ledger import Attempt
+
+RESERVED = (TIMESTAMP_FILE, RECORD_FILE, "submission_secret.txt")
+NO_LOSS = (LITTER, RECEIPT, EXCHANGE_TIME, OTHER_ASSIGNMENT)
+OTHER_ARCHIVES = (".7z", ".gz", ".rar", ".tar", ".tgz")
+MAX_NAME_BYTES, MAX_PATH_BYTES = 240, 800
+
+
+@dataclass(frozen=True)
+class Handed:
+    """An attempt in this download."""
+
+    attempt: Attempt
+    files: dict[str, File]  # by the path that each is to have
+
+
+def screened(upload: Upload) -> Upload:
+    """With the reason, if its own name keeps it out."""
+    sizes = [len(part.encode()) + 1 for part in upload.parts]
+    if upload.file.left_out:
+        return upload
+    if litter_in(upload.parts):
+        reason = LITTER
+    elif any(part.casefold() in RESERVED for part in upload.parts):
+        reason = "a name that the grader keeps for its own files"
+    elif {".", ".."} & set(upload.parts) or any("\\" in part for part in upload.parts):
+        reason = "a name that cannot be used"
+    elif max(sizes) > MAX_NAME_BYTES or sum(sizes) > MAX_PATH_BYTES:
+        reason = "a name that is too long"
+    else:
+        return upload
+    return replace(upload, file=replace(upload.file, left_out=reason))
+
+
+def attempts(
+    uploads: Sequence[Upload], source: str, notebooks: list[str], seen: Collection[str]
+) -> list[Handed]:
+    """The earliest first. `seen` are the names of this student's files in other downloads."""
+    ordered = sorted(uploads, key=lambda upload: (upload.order or 0, upload.file.parts))
+    groups = [list(group) for _, group in itertools.groupby(ordered, lambda upload: upload.order)]
+    if source == "Canvas":
+        batches = list(_resubmissions(groups, notebooks, seen))
+    else:
+        batches = [(group, _flat(group, notebooks)) for group in groups]
+    handed = [_handed(group, files, source, notebooks) for group, files in batches]
+    # A comment with no file does not take back the work before it.
+    return [each for each in handed if each.files or each.attempt.notes] or handed[-1:]
+
+
+def _resubmissions(
+    attachments: list[list[Upload]], notebooks: list[str], seen: Collection[str]
+) -> Iterator[tuple[list[Upload], list[tuple[Parts, File]]]]:
+    """Canvas numbers files, not attempts: a name that comes again starts a new attempt."""
+    names = {*seen, *(attachment[0].parts[0] for attachment in attachments)}
+    batch: list[Upload] = []
+    files: dict[Parts, list[File]] = {}
+    fresh: set[Parts] = set()
+    for attachment in attachments:
+        new: dict[Parts, list[File]] = {}
+        for parts, file in _flat(attachment, notebooks):
+            if attachment[0].parts == parts:
+                first = REPEAT.sub("", parts[0])
+                renamed = first in names or first.endswith(".py")
+                parts = (
+                    lesson_of(parts[0], notebooks) or (first if renamed else parts[0]),
+                    *parts[1:],
+                )
+            new.setdefault(parts, []).append(file)
+        if fresh & new.keys():
+            yield batch, [(parts, file) for parts in files for file in files[parts]]
+            batch, fresh = [], set()
+        batch, files, fresh = batch + attachment, files | new, fresh | new.keys()
+    yield batch, [(parts, file) for parts in files for file in files[parts]]
+
+
+def _flat(uploads: list[Upload], notebooks: list[str]) -> list[tuple[Parts, File]]:
+    """The notebook's folder becomes the top, so that what stood beside it still does."""
+    usable = [upload for upload in uploads if not upload.file.left_out]
+    found = [upload.parts for upload in usable if is_notebook(upload.parts[-1])]
+    best = min(found, key=lambda p: (not lesson_of(p[-1], notebooks), len(p), p), default=())
+    home = best[:-1]
+    flat = []
+    for upload in usable:
+        parts = upload.parts
+        if lesson_of(parts[-1], notebooks):
+            parts = parts[-1:]
+        elif parts[: len(home)] == home and parts[len(home) :]:
+            parts = parts[len(home) :]
+        flat.append(((*(part for part in parts[:-1] if not is_zip(part)), parts[-1]), upload.file))
+    return flat
+
+
+def _handed(
+    uploads: list[Upload], flat: list[tuple[Parts, File]], source: str, notebooks: list[str]
+) -> Handed:
+    files = _named(flat, notebooks)
+    listing = json.dumps(sorted((name, file.digest) for name, file in files.items()))
+    lost = [upload for upload in uploads if upload.file.left_out not in ("", *NO_LOSS)]
+    notes = [f"{each.parts[-1]} was left out: {each.file.left_out}." for each in lost]
+    if not any(map(is_notebook, files)):
+        closed = [name for name in files if name.casefold().endswith(OTHER_ARCHIVES)]
+        notes += [f"{name} was not unpacked: only a .zip is." for name in closed]
+    attempt = Attempt(
+        digest=hashlib.sha256(listing.encode()).hexdigest()[:16],
+        source=source,
+        order=uploads[-1].order,
+        time=uploads[-1].time,
+        late=uploads[-1].late,
+        files={name: "/".join(file.parts) for name, file in sorted(files.items())},
+        notes=notes[:10],
+    )
+    return Handed(attempt, files)
+
+
+def _named(flat: list[tuple[Parts, File]], notebooks: list[str]) -> dict[str, File]:
+    """Paths that clash on no file system. A notebook gets the name that nbgrader looks for."""
+    on_top = [parts[0] for parts, _ in flat if is_notebook(parts[0]) and not parts[1:]]
+    lessons = [lesson_of(name, notebooks) for name in on_top]
+    taken = {"/".join(parts[:n]).casefold() for parts, _ in flat for n in range(1, len(parts))}
+    files = {}
+    for parts, file in sorted(flat, key=lambda each: (each[0], len(each[1].parts), each[1].parts)):
+        path = PurePosixPath(*parts)
+        if not parts[1:] and is_notebook(path.name):
+            lesson = lesson_of(path.name, notebooks)
+            if len(on_top) == len(notebooks) == 1:
+                path = PurePosixPath(notebooks[0])
+            elif lesson and lessons.count(lesson) == 1:
+                path = PurePosixPath(lesson)
+            else:
+                path = PurePosixPath(f"{stem(path.name)}.ipynb")
+        copies = (path.with_name(f"{path.stem} ({n}){path.suffix}") for n in itertools.count(2))
+        name = next(
+            p for p in map(str, itertools.chain([path], copies)) if p.casefold() not in taken
+        )
+        taken.add(name.casefold())
+        files[name] = file
+    return files
+
+
+def add(history: list[Attempt], new: Attempt) -> None:
+    """Where the LMS does not tell which attempt is the later, the one collected later is."""
+    for old in history:
+        if old.digest == new.digest and (old.order == new.order or old.source != new.source):
+            if old.source == new.source and new.order is not None:
+                old.late = new.late
+            old.time = old.time or new.time
+            return
+    later = (
+        index
+        for index, old in enumerate(history)
+        if old.source == new.source and new.order and (old.order or 0) > new.order
+    )
+    history.insert(next(later, len(history)), new)

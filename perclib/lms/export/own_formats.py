@@ -1,0 +1,75 @@
+"""perclib's own two formats."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.students.identity import Kind
+
+ID_COLUMNS: dict[Kind, str] = {
+    "id": "roster_id",
+    "login": "login",
+    "sis": "sis_id",
+    "email": "email",
+    "canvas": "canvas_id",
+    "moodle": "moodle_participant",
+}
+TOTALS = ("status", "auto_score", "late_penalty", "score", "max_score")
+
+
+def as_json(students: Sequence[StudentMarks]) -> str:
+    objects = [
+        {
+            "student": student.student,
+            "status": student.status,
+            "auto_score": student.auto_score,
+            "score": student.score,
+            "max_score": student.max_score,
+            "notes": student.notes,
+            "exercises": {
+                name: {
+                    "score": mark.score,
+                    "max_score": mark.max_score,
+                    "mistake": mark.verdict.mistake if mark.verdict else None,
+                }
+                for name, mark in _by_name(student.marks).items()
+            },
+        }
+        for student in students
+    ]
+    return json.dumps(objects, indent=2, ensure_ascii=False) + "\n"
+
+
+def as_csv(students: Sequence[StudentMarks]) -> str:
+    """An empty cell is no mark, and never stands for a zero."""
+    kinds = [k for k in ID_COLUMNS if any(s.ids.get(k, s.student) != s.student for s in students)]
+    names = list(dict.fromkeys(name for student in students for name in _by_name(student.marks)))
+    headings = ["student", "name", *(ID_COLUMNS[kind] for kind in kinds), *TOTALS, *names, "notes"]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, headings))
+    for student in students:
+        scores = {name: mark.score for name, mark in _by_name(student.marks).items()}
+        totals = {name: getattr(student, name) for name in TOTALS}
+        if student.score is None:
+            totals["late_penalty"] = None
+        row = [student.student, student.name, *map(student.ids.get, kinds), *totals.values()]
+        writer.writerow(map(_cell, [*row, *map(scores.get, names), " ".join(student.notes)]))
+    return text.getvalue()
+
+
+def _by_name(marks: Sequence[Mark]) -> dict[str, Mark]:
+    """Two notebooks, or two cells, may mark things of one name."""
+    uses = Counter(mark.name for mark in marks)
+    return {m.name if uses[m.name] == 1 else f"{m.notebook}/{m.cell}": m for m in marks}
+
+
+def _cell(value: str | float | None) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else f"{value:.10g}"
+    # Where the list separator is a semicolon or a tab, a spreadsheet starts a new cell after one.
+    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", value)

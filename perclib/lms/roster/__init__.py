@@ -1,0 +1,1 @@
+"""Tables of students, as people and LMSs save them."""

@@ -1,0 +1,161 @@
+"""Which of the files handed in is which of the assignment's notebooks, whatever their names."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from perclib.repair.findings import Findings
+from perclib.repair.reading import Unreadable, Work, read_work
+from perclib.repair.restore import Restored, restore, untouched
+from perclib.repair.statements import seems_to_define
+from perclib.repair.template import Template, lines_of
+
+MAX_NOTEBOOKS = 30
+NOTEBOOK_START = re.compile(rb'\W{0,9}\{\s*"(cells|nbformat|metadata)"')
+EXPORTS = {
+    ".pdf": "a PDF",
+    ".html": "a web page",
+    ".htm": "a web page",
+    ".py": "a Python script",
+    ".md": "a Markdown file",
+    ".docx": "a Word document",
+    ".zip": "a zip archive",
+}
+
+
+@dataclass
+class Recognised:
+    notebooks: dict[str, tuple[str, Restored]] = field(default_factory=dict)  # id: (file, work)
+    findings: Findings = field(default_factory=Findings)
+
+
+def is_notebook(name: str, content: bytes) -> bool:
+    if ".ipynb" in (path := PurePosixPath(name.lower())).name:
+        return path.suffix not in EXPORTS
+    return bool(NOTEBOOK_START.match(content)) and b'"cell_type"' in content
+
+
+def files_beside(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The student's files other than notebooks, as seen from the folder that `path` is in."""
+    home = f"{PurePosixPath(path).parent}/"
+    nearest_last = sorted(files.items(), key=lambda file: file[0].startswith(home))
+    return {
+        name.removeprefix(home): data for name, data in nearest_last if not is_notebook(name, data)
+    }
+
+
+def notebook_lines(work: Work) -> set[str]:
+    return {line for cell in work.cells for line in lines_of(cell.source)}
+
+
+def recognise(
+    files: Mapping[str, bytes], templates: Sequence[Template], others: Mapping[str, set[str]]
+) -> Recognised:
+    """`others` holds the lines of every other assignment's notebooks, by their names."""
+    found = Recognised()
+    versions: dict[Template, dict[str, Restored]] = {template: {} for template in templates}
+    names = [name for name, content in files.items() if is_notebook(name, content)]
+    if len(names) > MAX_NOTEBOOKS:
+        found.findings.review.append(f"Only the first {MAX_NOTEBOOKS} notebooks were read.")
+    strangers = []
+    for name in names[:MAX_NOTEBOOKS]:
+        try:
+            work = read_work(files[name])
+            owner = _owner(name, work, templates, others)
+            if isinstance(owner, str):
+                strangers.append(f"{name} {owner}.")
+            else:
+                versions[owner][name] = restore(work, owner, files_beside(name, files))
+        except Unreadable as error:
+            found.findings.review.append(f"{name} {error}.")
+        except Exception as error:  # one file must not stop the grading of a class
+            found.findings.review.append(f"{name} could not be restored: {error!r:.200}.")
+    for template, restored in versions.items():
+        if restored:
+            name = _choose(template, restored, found.findings)
+            found.notebooks[template.source.id] = name, restored[name]
+        else:
+            _mark_scripts(files, template, found)
+    is_whole = len(found.notebooks) == len(templates)
+    has_work = any(restored.answers for _, restored in found.notebooks.values())
+    (found.findings.notes if is_whole and has_work else found.findings.review).extend(strangers)
+    if not has_work:
+        found.findings.review += _exports(files, templates, alone=not found.notebooks)
+    return found
+
+
+def _mark_scripts(files: Mapping[str, bytes], template: Template, found: Recognised) -> None:
+    """Without a notebook, the coded answers may be in its export as a script."""
+    if script := next((name for name in files if name.lower().endswith(".py")), None):
+        restored = restore(untouched(template), template, files_beside(script, files))
+        if restored.answers:
+            found.notebooks[template.source.id] = script, restored
+            found.findings.review.append(
+                f"There is no {template.source.id}.ipynb, so only code from a .py file was marked. "
+                "Any written answers are in that file."
+            )
+
+
+def _exports(files: Mapping[str, bytes], templates: Sequence[Template], alone: bool) -> list[str]:
+    """With no work in any notebook, it may be in a file that cannot be marked."""
+    stems = tuple(template.source.id.lower() for template in templates)
+    paths = {name: PurePosixPath(name.lower()) for name in files}
+    return [
+        f"{name} is {EXPORTS[path.suffix]}, not a notebook."
+        for name, path in paths.items()
+        if path.suffix in EXPORTS and (alone or path.name.startswith(stems))
+    ][:5]
+
+
+def _owner(
+    name: str, work: Work, templates: Sequence[Template], others: Mapping[str, set[str]]
+) -> Template | str:
+    """The template that this is a copy of, or else what it is."""
+    lines = notebook_lines(work)
+    evidence = {t: _share(t.lines, lines) + _share_answered(work, t) for t in templates}
+    stem = PurePosixPath(name).stem.lower()
+    best = max(templates, key=lambda t: evidence[t] + 0.3 * (stem == t.source.id.lower()))
+    for other, theirs in others.items():
+        # Lessons share boilerplate, so only the lines in which they differ count.
+        if _share(theirs - best.lines, lines) > 0.3 and _share(best.lines - theirs, lines) < 0.1:
+            return f"is the notebook of another assignment, {other}"
+    if _share(best.lines, lines) < 0.3 and not _share_answered(work, best):
+        return "holds none of this assignment's cells or answers"
+    return best
+
+
+def _share(wanted: set[str], lines: set[str]) -> float:
+    return len(wanted & lines) / len(wanted) if wanted else 0.0
+
+
+def _share_answered(work: Work, template: Template) -> float:
+    labels = {label for cell in work.cells for label in (cell.grade_id, cell.id)}
+    code = "\n".join(cell.source for cell in work.cells if cell.kind == "code")
+    present = [
+        place.grade_id in labels or any(seems_to_define(code, name) for name in place.names)
+        for place in template.answers
+    ]
+    return sum(present) / len(present) if present else 0.0
+
+
+def _choose(template: Template, versions: dict[str, Restored], findings: Findings) -> str:
+    """The file with the most answers; of equals, the one numbered last, as browsers number them."""
+    expected = f"{template.source.id}.ipynb"
+
+    def rank(name: str) -> tuple[int, list[int], bool]:
+        numbers = re.findall(r"\d{1,9}", name.replace(template.source.id, ""))
+        return len(versions[name].answers), [int(n) for n in numbers], name == expected
+
+    chosen = max(versions, key=rank)
+    answers = versions[chosen].answers.items()
+    if expected in versions and versions[expected].answers.items() == answers:
+        chosen = expected
+    if chosen != expected:
+        findings.notes.append(f"Recognised {chosen} as {expected} by its content.")
+    for name, restored in versions.items():
+        if not restored.answers.items() <= answers:
+            findings.review.append(f"{name} has other answers than {chosen}, which was marked.")
+        elif name != chosen:
+            findings.notes.append(f"Passed over {name}, which adds no answer to {chosen}.")
+    return chosen

@@ -1,0 +1,100 @@
+"""Gather each answer that a person marks, so that none is taken for blank by mistake."""
+
+from rapidfuzz import fuzz, process
+
+from perclib.repair.findings import Findings, listed
+from perclib.repair.matching import added_text, beside, copies
+from perclib.repair.reading import Cell
+from perclib.repair.statements import MAGIC, statements
+from perclib.repair.template import Place, Template, lines_of
+
+
+def settle_written(cells: list[Cell], template: Template, findings: Findings) -> None:
+    """Leave at most one cell in each written answer's place."""
+    places = [place for place in template.answers if not place.is_code_answer]
+    texts = {place.label: _gather(cells, place, template, findings) for place in places}
+    blank = [label for label, count in texts.items() if not count]
+    # An answer put together from several cells may have taken in another's.
+    if blank and (max(texts.values()) > 1 or any(_has_stray_text(c, template) for c in cells)):
+        findings.review.append(
+            f"Found no answer to {listed(blank)}, but the student has written text elsewhere."
+        )
+
+
+def adopt_code(cells: list[Cell], template: Template, findings: Findings) -> None:
+    """Code that a person marks need define nothing, so it is known only by where it stands."""
+    for place in template.code_answers:
+        (main,) = copies(cells, place)
+        if place.is_graded and place.is_untouched(main.source) and (near := beside(cells, place)):
+            main.source += "\n# See the student's own cells beside this one."
+            findings.review.append(
+                f"{place.label} is untouched, but has {len(near)} new cell(s) beside it."
+            )
+
+
+def _gather(cells: list[Cell], place: Place, template: Template, findings: Findings) -> int:
+    """Returns the number of texts that make up the answer."""
+    own = copies(cells, place)
+    parts = [cell for cell in own if not place.is_untouched(cell.source) or cell.attachments]
+    if not parts and {line for cell in own for line in lines_of(cell.source)} < place.line_set:
+        parts = [cell for cell in own if cell.source.strip()]  # "delete what does not apply"
+    texts = list(dict.fromkeys(cell.source for cell in parts))
+    if len(texts) > 1 and cells.index(parts[-1]) - cells.index(parts[0]) >= len(own):
+        findings.review.append(f"{place.label} has copies that differ. It now shows them all.")
+    if not parts:
+        parts = [cell for cell in beside(cells, place) if _is_prose(cell, template)]
+        typed = _typed_into_question(cells, place, template) if own or not parts else []
+        texts = list(dict.fromkeys([*typed, *(cell.source for cell in parts)]))
+        # With its own cell gone or stripped of metadata, text in its place is surely the answer.
+        if texts and (own or typed):
+            findings.review.append(
+                f"{place.label} is blank; took the text beside it as the answer."
+            )
+        elif texts:
+            findings.notes.append(f"Recognised {place.label} by where it stands.")
+    pictures = {name: bundle for cell in parts for name, bundle in cell.attachments.items()}
+    answer = Cell(place.kind, "\n\n".join(texts), attachments=pictures, place=place.index)
+    if not texts:
+        answer.source = place.released
+    if old := [*own, *parts]:
+        cells[cells.index(old[0])] = answer
+        cells[:] = [cell for cell in cells if cell not in old]
+    else:
+        cells.append(answer)
+    return len(texts)
+
+
+def _typed_into_question(cells: list[Cell], place: Place, template: Template) -> list[str]:
+    question = template.places[place.index - 1]
+    if not place.index or question.is_answer or question.kind == "code":
+        return []
+    return [text for cell in copies(cells, question) if (text := new_prose(cell, question))]
+
+
+def new_prose(cell: Cell, place: Place) -> str:
+    """What a student added to the instructor's text, less lines that an erratum would explain."""
+
+    def is_new(line: str) -> bool:
+        close = process.extractOne(line, place.lines, scorer=fuzz.ratio, score_cutoff=90)
+        return close is None or line.startswith(close[0])
+
+    return "\n".join(filter(is_new, lines_of(added_text(cell, place))))
+
+
+def _has_stray_text(cell: Cell, template: Template) -> bool:
+    if cell.place is None:
+        return _is_prose(cell, template)
+    place = template.places[cell.place]
+    return place.kind != "code" and not place.is_answer and bool(new_prose(cell, place))
+
+
+def _is_prose(cell: Cell, template: Template) -> bool:
+    """Text, or a code cell that holds only comments or sentences."""
+    if cell.kind != "code":
+        return bool(cell.source.strip())
+    lines = lines_of(MAGIC.sub("", cell.source))
+    own = [line for line in lines if {line, line[2:]}.isdisjoint(template.lines)]
+    words = " ".join(own).split()  # not a stub's lines, even if commented out
+    plain = sum(word.strip("#.,;?!'\"").isalpha() for word in words)
+    is_code = any(s.binds or s.uses for s in statements(cell.source))
+    return not is_code and len(words) >= 3 and plain >= 0.6 * len(words)

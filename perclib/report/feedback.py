@@ -1,0 +1,79 @@
+"""A student's page: their marks, what to look at again, and their notebook as it was graded."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from markupsafe import Markup
+
+from perclib.folder import Course
+from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.report.cells import Sources, outputs_html
+from perclib.report.original import CellJson, Original, flags, read_cells
+from perclib.report.pages import render
+from perclib.report.screen import Screen
+
+
+@dataclass(frozen=True)
+class ShownCell:
+    kind: str  # code, markdown or raw
+    source: Markup
+    outputs: Markup
+    answer: bool
+    mark: Mark | None
+
+
+class Feedback:
+    """Makes the pages of one assignment: one for each student and notebook."""
+
+    def __init__(self, course: Course, assignment: str) -> None:
+        self._course = course
+        self._assignment = assignment
+        self.notebooks = {
+            path.stem: Original(path, course.config) for path in course.notebooks(assignment)
+        }
+        self._sources = {name: Sources(original) for name, original in self.notebooks.items()}
+        first, *others = self.notebooks.values()
+        self.heading = first.heading if first.heading and not others else assignment
+
+    def title(self, mark: Mark) -> str:
+        """What students know a mark by: "Question 2" says more to them than its grade_id."""
+        original = self.notebooks.get(mark.notebook)
+        title = original.titles.get(mark.cell, mark.name) if original else mark.name
+        return f"{mark.notebook}: {title}" if len(self.notebooks) > 1 else title
+
+    def page(self, student: StudentMarks, notebook: str) -> str:
+        original = self.notebooks[notebook]
+        folder = self._course.path("autograded", student.student, self._assignment)
+        cells = [] if student.status == "unreadable" else _cells(folder / original.path.name)
+        screen = Screen(original, cells)
+        marks = {mark.cell: mark for mark in student.marks if mark.notebook == notebook}
+
+        def shown(cell: CellJson) -> ShownCell:
+            mark = marks.get(flags(cell).get("grade_id", ""))
+            return ShownCell(
+                kind=cell["cell_type"],
+                source=self._sources[notebook].of(cell, original.public(cell), folder),
+                # A verdict says in full, and safely, what the outputs of an exercise's test say.
+                outputs=outputs_html([] if mark and mark.verdict else screen.outputs(cell)),
+                answer=bool(flags(cell).get("solution")),
+                mark=mark,
+            )
+
+        return render(
+            "feedback.html.j2",
+            assignment=self._assignment,
+            heading=self.heading,
+            notebook=notebook,
+            student=student,
+            title=self.title,
+            notes=[screen.text(note) for note in student.for_student],
+            cells=[shown(cell) for cell in cells if cell["source"].strip() or flags(cell)],
+        )
+
+
+def _cells(path: Path) -> list[CellJson]:
+    """None of a notebook that is absent or damaged: the page then says that it is not shown."""
+    try:
+        return read_cells(path)
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return []

@@ -1,0 +1,33 @@
+"""The templates. Whatever is not already `Markup` is escaped."""
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from perckit.checking.render import words_html
+from perclib.report.prose import code_html, plain, student_html
+from perclib.report.standings import Standing, standing
+
+_environment = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_environment.globals["Standing"] = Standing
+_environment.filters |= {
+    "code": code_html,
+    "markdown": student_html,
+    "number": lambda value: f"{round(value, 2):g}",
+    "standing": standing,
+    "plain": plain,
+    "words": lambda text: Markup(words_html(plain(text))),
+}
+
+
+def render(template: str, **values: object) -> str:
+    # A name or a note may hold half of a character, which no file can.
+    return _environment.get_template(template).render(values).encode(errors="replace").decode()

@@ -1,0 +1,93 @@
+"""Text, code and Markdown as HTML in which nothing runs and nothing is fetched."""
+
+import re
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from html import escape, unescape
+from typing import Any
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from perclib.report.formulas import formula_html
+
+# From the address of a picture to its data: URL, if it is at hand.
+Pictures = Callable[[str], str | None]
+
+LONGEST_TEXT = 50_000
+TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+FORMULAS = {"math_inline": False, "math_inline_double": True, "math_block": True, "amsmath": True}
+
+
+def plain(text: str) -> str:
+    """Without terminal colours, and no longer than a person would read."""
+    text = TERMINAL_CODE.sub("", text)
+    if (excess := len(text) - LONGEST_TEXT) > 0:
+        text = f"{text[:LONGEST_TEXT]}\n\n[{excess:,} more characters are not shown]"
+    return text.encode(errors="replace").decode()
+
+
+def data_url(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{b64encode(content).decode()}"
+
+
+@lru_cache(maxsize=256)
+def code_html(source: str) -> Markup:
+    coloured = highlight(plain(source), PythonLexer(), HtmlFormatter(nowrap=True))
+    return Markup('<pre class="code">{}</pre>').format(Markup(coloured))
+
+
+def student_html(markdown: str, pictures: Pictures = lambda _: None) -> Markup:
+    """Emphasis, lists, tables and formulas work. Tags and links are shown as they were typed."""
+    return Markup(_STUDENT.render(plain(markdown), {"pictures": pictures}))
+
+
+def instructor_html(markdown: str, pictures: Pictures) -> Markup:
+    """Links and harmless tags work too."""
+    formulas: list[str] = []
+    html = _INSTRUCTOR.render(markdown, {"formulas": formulas})
+
+    def embedded(tag: str, attribute: str, value: str) -> str | None:
+        return pictures(unescape(value)) if (tag, attribute) == ("img", "src") else value
+
+    schemes = nh3.ALLOWED_URL_SCHEMES | {"attachment", "data"}
+    html = nh3.clean(html, attribute_filter=embedded, url_schemes=schemes)
+    return Markup(re.sub("\ufdd0([0-9]+)\ufdd0", lambda place: formulas[int(place[1])], html))
+
+
+def _formula(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
+    html = formula_html(tokens[index].content, block=FORMULAS[tokens[index].type])
+    if "formulas" not in env:
+        return html
+    # Already safe, and the sanitiser knows no MathML: a numbered noncharacter keeps its place.
+    env["formulas"].append(html)
+    return f"\ufdd0{len(env['formulas']) - 1}\ufdd0"
+
+
+def _picture(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
+    address, words = str(tokens[index].attrs["src"]), tokens[index].content
+    if url := env["pictures"](address):
+        return f'<img src="{escape(url)}" alt="{escape(words)}">'
+    return escape(f"![{words}]({address})")
+
+
+def _parser(*, html: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": html}).enable(["table", "strikethrough"])
+    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
+    for kind in FORMULAS:
+        parser.add_render_rule(kind, _formula)
+    return parser
+
+
+_INSTRUCTOR = _parser(html=True)
+# A link's definition would vanish from the text, and the marker must see all that was written.
+_STUDENT = _parser(html=False).disable(["link", "autolink", "reference"])
+_STUDENT.add_render_rule("image", _picture)

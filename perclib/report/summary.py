@@ -1,0 +1,165 @@
+"""What a class's marks add up to: the figures behind the class report."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import ceil, inf
+from statistics import fmean, median
+
+from perckit.checking.judge import Verdict
+from perclib.exercises.cells import defined, parse
+from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.report.standings import Standing, standing
+
+MOST_BARS = 16
+LONGEST_SAMPLE = 40  # lines
+
+
+@dataclass(frozen=True)
+class Bar:
+    """The marks from `low` up to the next bar's."""
+
+    low: int
+    count: int
+
+
+@dataclass
+class Item:
+    """How the class did on one exercise, test or written answer."""
+
+    mark: Mark  # anybody's, for its name and maximum
+    standings: Counter[Standing] = field(default_factory=Counter)
+    scores: list[float] = field(default_factory=list)
+
+    @property
+    def pass_rate(self) -> float:
+        return self.standings[Standing.RIGHT] / self.standings.total()
+
+    @property
+    def mean(self) -> float | None:
+        return fmean(self.scores) if self.scores else None
+
+
+@dataclass(frozen=True)
+class Group:
+    """Students who made one known mistake, or whose answers did the same on every case."""
+
+    verdict: Verdict
+    sample: str
+    students: list[StudentMarks]
+    lost: float  # marks, in all
+
+
+@dataclass(frozen=True)
+class Idea:
+    """One misconception, in however many exercises it shows."""
+
+    groups: list[Group]  # the largest first
+    students: set[str]
+
+    @property
+    def lost(self) -> float:
+        return sum(group.lost for group in self.groups)
+
+
+class Summary:
+    """Only work that was marked counts: a missing or unreadable submission is not a zero."""
+
+    def __init__(self, everyone: Sequence[StudentMarks]) -> None:
+        self.everyone = everyone
+        self.missing = [each for each in everyone if each.status == "missing"]
+        self.review = [each for each in everyone if _needs_review(each)]
+        self.noted = [each for each in everyone if each.status == "graded" and each.notes]
+        self.marked = [
+            each
+            for each in everyone
+            if each.status in ("graded", "needs-review") and each.score is not None
+        ]
+        self.items = _items(self.marked)
+        self.waiting = sum(item.standings[Standing.WAITING] for item in self.items)
+        automatic = sum(item.mark.max_score for item in self.items if not item.mark.written)
+        # Half-marked totals would only show whose written answers the marker has reached.
+        self.code_only = bool(self.waiting and automatic)
+        if self.code_only:
+            self.max_score = automatic
+            scores = [sum(m.score or 0 for m in s.marks if not m.written) for s in self.marked]
+        else:
+            self.max_score = max((each.max_score for each in everyone), default=0.0)
+            scores = [each.score or 0 for each in self.marked]
+        self.median = median(scores) if scores else None
+        self.bar_width = max(1, ceil(self.max_score / MOST_BARS))
+        self.bars = _bars(scores, self.max_score, self.bar_width)
+        groups = _groups(self.marked)
+        self.named = [group for group in groups if group.verdict.mistake]
+        self.unnamed = [group for group in groups if not group.verdict.mistake]
+        self.ideas = _ideas(self.named)
+
+
+def _needs_review(student: StudentMarks) -> bool:
+    """So does someone who is missing with a note: their work may lie under another id."""
+    return bool(student.notes) if student.status == "missing" else student.status != "graded"
+
+
+def _bars(scores: list[float], max_score: float, width: int) -> list[Bar]:
+    last = int(max_score // width)
+    counts = Counter(min(max(int(score // width), 0), last) for score in scores)
+    return [Bar(index * width, counts[index]) for index in range(last + 1)]
+
+
+def _items(students: list[StudentMarks]) -> list[Item]:
+    items: dict[tuple[str, str], Item] = {}
+    for mark in (mark for student in students for mark in student.marks):
+        item = items.setdefault((mark.notebook, mark.cell), Item(mark))
+        item.standings[standing(mark)] += 1
+        if mark.score is not None:
+            item.scores.append(mark.score)
+    return list(items.values())
+
+
+def _groups(students: list[StudentMarks]) -> list[Group]:
+    """The largest first, and of equals the costliest."""
+    alike: dict[tuple[str, str], list[tuple[StudentMarks, Verdict, Mark]]] = defaultdict(list)
+    for student in students:
+        for mark in student.marks:
+            verdict = mark.verdict
+            if verdict and verdict.status == "wrong" and standing(mark) is not Standing.RIGHT:
+                key = verdict.name, verdict.mistake or verdict.behaviour
+                alike[key].append((student, verdict, mark))
+    groups = []
+    for members in alike.values():
+        # The shortest answer shows the mistake with the least around it.
+        _, verdict, shortest = min(members, key=lambda member: len(member[2].answer) or inf)
+        lost = sum(mark.max_score - (mark.score or 0) for *_, mark in members)
+        sample = _sample(shortest.answer, verdict.name)
+        groups.append(Group(verdict, sample, [who for who, *_ in members], lost))
+    return sorted(groups, key=_weight, reverse=True)
+
+
+def _ideas(named: list[Group]) -> list[Idea]:
+    ideas: dict[str | None, Idea] = defaultdict(lambda: Idea([], set()))
+    for group in named:
+        ideas[group.verdict.mistake].groups.append(group)
+        ideas[group.verdict.mistake].students.update(each.student for each in group.students)
+    return sorted(ideas.values(), key=_weight, reverse=True)
+
+
+def _weight(mistake: Group | Idea) -> tuple[int, float]:
+    return len(mistake.students), mistake.lost
+
+
+def _sample(answer: str, name: str) -> str:
+    """The answer without its docstrings, which everyone shares; of a class, the one method."""
+    lines = answer.split("\n")
+    kept = set(range(1, len(lines) + 1))
+    if "." in name and (method := defined(answer).get(name)):
+        kept &= _line_numbers(method)
+    for node in ast.walk(parse(answer)):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            kept -= _line_numbers(node.body[0]) - {node.lineno}
+    shown = [lines[number - 1] for number in sorted(kept) if lines[number - 1].strip()]
+    return "\n".join(shown[:LONGEST_SAMPLE] + ["# …"] * (len(shown) > LONGEST_SAMPLE))
+
+
+def _line_numbers(statement: ast.stmt) -> set[int]:
+    return set(range(statement.lineno, (statement.end_lineno or statement.lineno) + 1))

@@ -1,0 +1,1 @@
+"""Start kernels, confine them, and hold them to their limits."""

@@ -1,0 +1,97 @@
+"""Run an instructor's own test cell, out of reach of the hooks that IPython offers a notebook."""
+
+import ast
+import inspect
+import numbers
+import sys
+from contextlib import suppress
+from types import FunctionType
+from typing import Any
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+from perclib.sandbox.kernel.wire import Message
+
+GUARD = "__compared_honestly__"
+# Taken now, before a notebook can replace them.
+_compile, _eval = compile, eval
+
+
+def run_test(shell: Any, source: str) -> Message:
+    """Whether the cell ran to its end, and the number that it ended in, if any."""
+    sys.settrace(None)
+    # Magics hand their bodies back to the shell.
+    shell.input_transformer_manager = TransformerManager()
+    shell.input_transformers_post, shell.ast_transformers = [], []
+    shell.user_ns[GUARD] = _honest
+    try:
+        value = _evaluate(shell, shell.transform_cell(source))
+        if value is not None:
+            shell.displayhook(value)
+        return {"passed": True, "credit": _number(value)}
+    except BaseException as error:
+        shell.showtraceback(tb_offset=3)
+        return {"error": type(error).__name__, "message": str(error)[:300]}
+    finally:
+        shell.events.trigger("post_execute")
+
+
+def _evaluate(shell: Any, source: str) -> object:
+    filename = shell.compile.cache(source)
+    tree = ast.parse(source, filename)
+    # An instructor may compare with unittest.mock.ANY on purpose.
+    if "ANY" not in source:
+        tree = ast.fix_missing_locations(_GuardComparisons().visit(tree))
+    last = tree.body[-1] if tree.body else None
+    if not isinstance(last, ast.Expr) or shell.displayhook.semicolon_at_end_of_expression(source):
+        return _run(shell, tree, filename, "exec")
+    _run(shell, ast.Module(tree.body[:-1], []), filename, "exec")
+    return _run(shell, ast.Expression(last.value), filename, "eval")
+
+
+def _run(shell: Any, tree: Any, filename: str, mode: str) -> object:
+    code = _compile(tree, filename, mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, optimize=0)
+    value = _eval(code, shell.user_ns)
+    return shell.loop_runner(value) if code.co_flags & inspect.CO_COROUTINE else value
+
+
+def _number(value: Any) -> float | None:
+    if getattr(value, "shape", None) == ():
+        value = value.item()
+    return float(value) if isinstance(value, numbers.Real) and not isinstance(value, bool) else None
+
+
+class _GuardComparisons(ast.NodeTransformer):
+    """Pass the sides of each comparison, and the arguments of assert_equal and kin, by GUARD."""
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        self.generic_visit(node)
+        if not all(isinstance(operator, ast.Is | ast.IsNot) for operator in node.ops):
+            node.left, *node.comparators = map(_guarded, [node.left, *node.comparators])
+        return node
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if any(word in ast.unparse(node.func).lower() for word in ("assert", "eq", "close")):
+            node.args = [a if isinstance(a, ast.Starred) else _guarded(a) for a in node.args]
+        return node
+
+
+def _guarded(node: ast.expr) -> ast.expr:
+    return ast.copy_location(ast.Call(ast.Name(GUARD, ast.Load()), [node], []), node)
+
+
+def _honest(value: object) -> object:
+    if _equals_anything(value, depth=3):
+        raise AssertionError("The result claims to be equal to anything at all.")
+    return value
+
+
+def _equals_anything(value: Any, depth: int) -> bool:
+    if type(value) in (list, tuple, dict):
+        parts = value.values() if isinstance(value, dict) else value
+        return depth > 0 and any(_equals_anything(part, depth - 1) for part in parts)
+    if isinstance(type(value).__eq__, FunctionType):
+        with suppress(Exception):
+            return (value == object()) is True
+    return False

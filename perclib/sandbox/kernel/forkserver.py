@@ -1,0 +1,112 @@
+"""The warm parent of confined kernels. It runs nobody's work, and ends them all when it ends.
+
+Its standard input is a socket that only the grader holds, so it learns of the grader's death.
+"""
+
+import gc
+import os
+import shutil
+import signal
+import socket
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from perclib.sandbox.kernel.confine import Confinement, libc
+from perclib.sandbox.kernel.memory import gather_into_huge_pages
+from perclib.sandbox.kernel.serve import serve
+from perclib.sandbox.kernel.warm import new_kernel, warm_up
+from perclib.sandbox.kernel.wire import Wire
+
+PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
+
+
+def main() -> None:
+    grader = Wire(socket.socket(fileno=os.dup(0)))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    workplace = Path.cwd()
+    groups: set[int] = set()
+    try:
+        _serve_forks(grader, workplace, groups)
+    except Exception as error:
+        grader.send({"error": repr(error)})
+    finally:
+        for group in groups:
+            _end(group)
+        with suppress(ChildProcessError):
+            while True:
+                os.wait()
+        shutil.rmtree(workplace, ignore_errors=True)
+        os._exit(0)
+
+
+def _serve_forks(grader: Wire, workplace: Path, groups: set[int]) -> None:
+    requests = grader.trusted()
+    setup, _ = next(requests)
+    confinement = Confinement([workplace, *map(Path, setup["private"])])
+    if not _can_enter(confinement, workplace):
+        grader.send({"confined": False})
+        return
+    # Collecting while libraries load is wasted, and in a kernel it would copy their pages.
+    gc.disable()
+    kernel = new_kernel()
+    warm_up(kernel, setup["modules"])
+    gc.freeze()
+    gc.enable()
+    gather_into_huge_pages()
+    # Adopt and reap what kernels leave behind.
+    libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    signal.signal(signal.SIGCHLD, _reap)
+    grader.send({"confined": True})
+
+    for request, descriptors in requests:
+        if "folder" not in request:
+            # Without "end", the grader only wants a sign of life.
+            if request.get("end") in groups:
+                _end(request["end"])
+                groups.remove(request["end"])
+            grader.send({})
+        elif pid := os.fork():
+            groups.add(pid)
+            os.close(descriptors[0])
+            grader.send({"pid": pid})
+        else:
+            grader.socket.close()
+            _become_kernel(kernel, confinement, descriptors[0], request["folder"])
+
+
+def _can_enter(confinement: Confinement, folder: Path) -> bool:
+    """A container can forbid what the kernel's version promises, so try it."""
+    if pid := os.fork():
+        return os.waitpid(pid, 0)[1] == 0
+    with suppress(BaseException):
+        confinement.enter(str(folder))
+        os._exit(0)
+    os._exit(1)
+
+
+def _become_kernel(kernel: Any, confinement: Confinement, descriptor: int, folder: str) -> NoReturn:
+    try:
+        os.setsid()
+        libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        wire = Wire(socket.socket(fileno=descriptor))
+        with confinement.enter(folder) as listener:
+            wire.send({}, [listener.fileno()])
+        serve(kernel, wire, folder)
+    finally:
+        os._exit(1)
+
+
+def _reap(*_: object) -> None:
+    """Ignoring the signal would reap too, but hide the kernels' CPU time from `time`."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def _end(group: int) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(group, signal.SIGKILL)

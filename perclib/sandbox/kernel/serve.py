@@ -1,0 +1,130 @@
+"""A kernel's life: settle in its folder, then do what the grader asks until it hangs up."""
+
+import asyncio
+import os
+import random
+import socket
+import sys
+import tempfile
+import traceback
+from contextlib import suppress
+from types import FrameType
+from typing import Any, NoReturn
+
+from perckit.checking.observe import observe
+from perclib.sandbox.kernel.asserts import run_test
+from perclib.sandbox.kernel.interrupts import interruptible
+from perclib.sandbox.kernel.substitute import substitute
+from perclib.sandbox.kernel.warm import forget_perclib
+from perclib.sandbox.kernel.wire import Message, Wire
+
+READY_MADE = "sklearn.linear_model"
+
+
+def serve(kernel: Any, wire: Wire, folder: str) -> NoReturn:
+    try:
+        _settle(kernel, folder)
+        _Server(kernel, folder).serve(wire)
+    finally:
+        os._exit(0)
+
+
+def _settle(kernel: Any, folder: str) -> None:
+    os.chdir(folder)
+    os.environ.update(HOME=folder, TMPDIR=folder)
+    tempfile.tempdir = folder
+    forget_perclib()
+    # Last, so that a stray numpy.py loses to the library.
+    sys.path.append(folder)
+    asyncio.set_event_loop(asyncio.new_event_loop())
+    kernel.session.capture()
+    # Code that draws without a seed gets the same mark in every run.
+    random.seed(0)
+    for module, seed in (("numpy.random", "seed"), ("torch", "manual_seed")):
+        if module in sys.modules:
+            getattr(sys.modules[module], seed)(0)
+
+
+def _failing_line(shell: Any) -> int | None:
+    """The line of the last cell at which it stopped, if it began to run."""
+    error = shell.last_execution_result.error_in_exec
+    steps = traceback.walk_tb(error.__traceback__ if error else None)
+    return next((line for frame, line in steps if frame.f_globals is shell.user_ns), None)
+
+
+class _Server:
+    """Each method named in a request's "do" returns the reply."""
+
+    def __init__(self, kernel: Any, folder: str) -> None:
+        self.kernel = kernel
+        self.folder = folder
+
+    def serve(self, wire: Wire) -> NoReturn:
+        me = os.getpid()
+        for request, descriptors in wire.trusted():
+            self.wire, self.descriptors = wire, descriptors
+            self.kernel.session.open(wire, request["characters"])
+            try:
+                with interruptible(wire, request["suspects"], self.folder):
+                    reply = getattr(self, request["do"])(**request["arguments"])
+            except BaseException as error:
+                reply = {"error": type(error).__name__}
+            if os.getpid() != me:
+                break
+            self.kernel.session.close()
+            wire.send({"kind": "reply", **reply})
+        os._exit(0)
+
+    def cell(self, source: str) -> Message:
+        shell = self.kernel.shell
+        # A traceback takes longer to set in type than most cells take to run.
+        if self.kernel.session.is_muted:
+            shell.showtraceback = lambda *_, **__: None
+        try:
+            # With no event loop running, the kernel's coroutine finishes in one step.
+            self.kernel.do_execute(source, silent=False).send(None)
+        except StopIteration as finished:
+            if finished.value["status"] != "ok":
+                failure = {"error": finished.value["ename"], "line": _failing_line(shell)}
+                return failure | {"message": finished.value["evalue"][:300]}
+        finally:
+            vars(shell).pop("showtraceback", None)
+        return {}
+
+    def test(self, source: str) -> Message:
+        return run_test(self.kernel.shell, source)
+
+    def substitute(self, source: str, names: list[str]) -> Message:
+        substitute(source, names, self.kernel.shell.user_ns, self.folder)
+        return {}
+
+    def observe(self, case: str, names: list[str], trace: bool) -> Message:
+        """`trace` also finds out whether the case reaches scikit-learn's linear models."""
+        loaded = READY_MADE in sys.modules
+        reached = []
+
+        def note(frame: FrameType, event: str, _: object) -> None:
+            if event == "call" and frame.f_globals.get("__name__", "").startswith(READY_MADE):
+                reached.append(True)
+                sys.setprofile(None)
+
+        sys.setprofile(note if trace and loaded else None)
+        try:
+            # The grader keeps the time.
+            (seen,) = observe([case], names, self.kernel.shell.user_ns, seconds=float("inf"))
+        finally:
+            sys.setprofile(None)
+        return {"seen": seen, "ready-made": bool(reached) or loaded != (READY_MADE in sys.modules)}
+
+    def copy(self) -> Message:
+        """Fork a kernel in this one's state. What is done in the copy leaves no trace here."""
+        connection = socket.socket(fileno=self.descriptors[0])
+        state = random.getstate()
+        with connection:
+            if pid := os.fork():
+                return {"pid": pid}
+            with suppress(BaseException):
+                self.wire.socket.close()
+                random.setstate(state)
+                self.serve(Wire(connection))
+            os._exit(0)

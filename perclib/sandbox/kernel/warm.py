@@ -1,0 +1,113 @@
+"""Make an IPython kernel, and pay once for what every notebook would otherwise pay for."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ipykernel.ipkernel import IPythonKernel
+from traitlets.config import Config
+
+import perclib
+from perclib.sandbox.kernel.output_capture import OutputCapture
+
+INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+
+# Libraries load much of themselves on first use. Each line runs if its library has been imported.
+REHEARSALS = {
+    "perckit": "from perckit.checking.key import public_keys; public_keys()",
+    "perckit.data": "import perckit.data; perckit.data.toy_split()",
+    "torch": """
+import torch
+weights = torch.zeros(2, dtype=torch.float64, requires_grad=True)
+optimizer = torch.optim.SGD([weights], lr=0.1)
+for (row,) in torch.utils.data.DataLoader(torch.utils.data.TensorDataset(torch.ones(1, 2))):
+    optimizer.zero_grad()
+    torch.clamp(row.double() @ weights, min=0).mean().backward()
+    optimizer.step()
+repr(weights)
+""",
+    "matplotlib.pyplot": """
+import matplotlib.pyplot as plt
+plt.plot([0, 1])
+plt.show()
+""",
+    "matplotlib": """
+from perckit.plots import canvas
+with canvas.drawing("") as picture:
+    canvas.scatter_classes(picture.axes[0], [[0, 0], [1, 1]], [-1, 1])
+    canvas.draw_regions(picture.axes[0], lambda X: X[:, 0] - 0.5)
+    picture.axes[0].set_title("$x_1$")
+    picture.axes[0].legend()
+picture.show()
+""",
+    "IPython": "raise NotImplementedError",
+}
+
+
+def load(modules: Iterable[str]) -> None:
+    grader = os.getppid()
+    # NumPy loads this one on first use, too late for it to be seeded.
+    for module in ("numpy.random", *modules):
+        # What is not installed fails in the notebook, where the instructor can see it.
+        with suppress(Exception):
+            import_module(module)
+        if os.getppid() != grader:
+            sys.exit()
+
+
+def warm_up(kernel: Any, modules: Iterable[str]) -> None:
+    """Leaves the kernel's namespace empty."""
+    load(modules)
+    if "torch" in sys.modules:
+        _drop_profiler_labels()
+    for module, code in REHEARSALS.items():
+        if module in sys.modules:
+            kernel.shell.run_cell(f"exec({code!r}, {{}})")
+
+
+def _drop_profiler_labels() -> None:
+    """A quarter of a small training step goes on naming its parts, for a profiler that is off."""
+    label = import_module("torch.profiler").record_function
+    label.__enter__ = lambda self: self
+    label.__exit__ = lambda *_: None
+
+
+def forget_perclib() -> None:
+    """Take perclib, and a checkout that holds it, off the paths that `import` follows."""
+    home = Path(perclib.__file__).parent.parent
+    if (home / "pyproject.toml").exists():
+        sys.path[:] = [entry for entry in sys.path if Path(entry) != home]
+    for name in [name for name in sys.modules if name.partition(".")[0] == "perclib"]:
+        del sys.modules[name]
+    sys.modules["perclib"] = None  # type: ignore[assignment]
+
+
+def new_kernel() -> Any:
+    """One with no thread or socket of its own, so that it can be forked."""
+    # Nobody will attach a debugger, and it is slow to load.
+    sys.modules["debugpy"] = None  # type: ignore[assignment]
+    config = Config({"HistoryManager": {"enabled": False}})
+    kernel = IPythonKernel.instance(
+        config=config, session=OutputCapture(), log=logging.getLogger("kernel")
+    )
+    shell: Any = kernel.shell
+    # `!command` would otherwise ask for a terminal.
+    shell.system = shell.system_raw
+    # There is no window to open, so any `%matplotlib` means inline.
+    enable_matplotlib = shell.enable_matplotlib
+    shell.enable_matplotlib = lambda gui=None: enable_matplotlib("inline")
+    shell.enable_gui = lambda gui=None: None
+    # `%cd` and `%store` would write to the profile, outside the kernel's folder.
+    shell.db = {}
+    for installer in INSTALLERS:
+        shell.register_magic_function(_install_nothing, magic_name=installer)
+    return kernel
+
+
+def _install_nothing(_: str) -> None:
+    print("Packages are neither installed nor removed while a notebook is graded.")

@@ -1,0 +1,185 @@
+"""The grader's end of one kernel: ask, wait within the limits, and believe little."""
+
+import json
+import os
+import select
+import signal
+import socket
+import time
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import psutil
+
+from perclib.sandbox.kernel.wire import CHUNK, LONGEST_MESSAGE, NUDGE, Message, Wire
+from perclib.sandbox.limits import Trouble
+from perclib.sandbox.process_tree import ProcessTree
+
+TICK = 0.1
+SECONDS_TO_OBEY = 1.0
+SECONDS_TO_LISTEN = 60
+
+
+@dataclass
+class Reply:
+    content: Message = field(default_factory=dict)
+    trouble: Trouble | None = None
+    stuck_in: str | None = None  # the function that used up the time
+    seconds: float = 0.0
+    resumed: bool = False  # the cell raised, and statements below the error were run
+
+
+class Kernel:
+    def __init__(self, connection: socket.socket, pid: int, tree: ProcessTree) -> None:
+        connection.settimeout(SECONDS_TO_LISTEN)
+        self.tree = tree
+        self.alive = True
+        self._wire = Wire(connection)
+        self._process = psutil.Process(pid)
+        self._unread = bytearray()
+
+    def ask(
+        self,
+        do: str,
+        arguments: Message,
+        *,
+        suspects: Collection[str] = (),
+        show: Callable[[Message], None] | None = None,
+        descriptors: tuple[int, ...] = (),
+    ) -> Reply:
+        """Outputs go to `show`, and without it are dropped. The kernel may not survive."""
+        limits = self.tree.limits
+        request: Message = {"do": do, "arguments": arguments, "suspects": sorted(suspects)}
+        request["characters"] = limits.printed_characters if show else 0
+        reply = Reply()
+        try:
+            self._wire.send(request, descriptors)
+            if do == "observe":
+                self._wait(reply, limits.case_seconds, Trouble.CASE_TIME, show)
+            else:
+                self._wait(reply, limits.cell_seconds, Trouble.CELL_TIME, show)
+        except (OSError, psutil.Error):
+            reply.trouble = reply.trouble or Trouble.CRASH
+            self.kill()
+        except _Excess as excess:
+            reply.trouble = excess.args[0]
+            self.kill()
+        return reply
+
+    def copy(self) -> "Kernel | None":
+        """A forked twin, if the kernel is still fit to make one."""
+        ours, theirs = socket.socketpair()
+        with theirs:
+            pid = self.ask("copy", {}, descriptors=(theirs.fileno(),)).content.get("pid")
+        with suppress(OSError, psutil.Error, OverflowError):
+            # The kernel could name any process, for the grader to kill.
+            new = isinstance(pid, int) and pid > 0 and pid not in self.tree.kernels
+            if pid and new and os.getpgid(pid) == self._process.pid:
+                self.tree.kernels.add(pid)
+                return Kernel(ours, pid, self.tree)
+        ours.close()
+        return None
+
+    def kill(self) -> None:
+        """End this kernel and the tree's strays. Its copies live on."""
+        if self.alive:
+            self.alive = False
+            self.tree.kill_strays()
+            with suppress(psutil.Error):
+                self._process.kill()
+            self._wire.socket.close()
+
+    def _wait(
+        self, reply: Reply, seconds: float, late: Trouble, show: Callable[[Message], None] | None
+    ) -> None:
+        patience = min(self.tree.limits.stuck_again_seconds, seconds / 2)
+        clock = _Clock(self._process)
+        deadline, nudged = seconds, False
+        while True:
+            for message in self._messages():
+                kind = message.get("kind")
+                if kind == "reply":
+                    reply.content, reply.seconds = message, clock.read()
+                    self._enforce(thorough=False)
+                    return
+                if kind == "stuck":
+                    reply.stuck_in = str(message.get("function"))[:200]
+                elif kind == "stuck-again" and not reply.trouble:
+                    reply.trouble, deadline = Trouble.STUCK_AGAIN, clock.read() + SECONDS_TO_OBEY
+                elif show:
+                    show(message)
+            if not clock.is_due():
+                continue
+            reply.seconds = clock.read()
+            self._enforce(thorough=True)
+            if reply.seconds > deadline:
+                if reply.trouble or not NUDGE:
+                    raise _Excess(reply.trouble or late)
+                reply.trouble, deadline = late, reply.seconds + SECONDS_TO_OBEY
+                self._process.send_signal(signal.SIGINT)
+            elif NUDGE and not nudged and reply.seconds > patience:
+                nudged = True
+                self._process.send_signal(NUDGE)
+
+    def _enforce(self, *, thorough: bool) -> None:
+        if trouble := self.tree.excess(self._process, thorough=thorough):
+            raise _Excess(trouble)
+
+    def _messages(self) -> list[Message]:
+        """What arrives within a tick. A line that is no JSON object is passed over."""
+        if not self._is_readable():
+            # A process that it forked may be holding a dead kernel's socket open.
+            if self._process.status() == psutil.STATUS_ZOMBIE:
+                raise ConnectionError
+            return []
+        chunk = self._wire.socket.recv(4 * CHUNK)
+        self._unread += chunk
+        if not chunk or len(self._unread) > LONGEST_MESSAGE + 4 * CHUNK:
+            raise ConnectionError
+        if b"\n" not in chunk:
+            return []
+        *lines, self._unread = self._unread.split(b"\n")
+        messages = []
+        for line in filter(None, lines):
+            with suppress(ValueError, RecursionError):
+                messages.append(json.loads(line))
+        return [message for message in messages if isinstance(message, dict)]
+
+    def _is_readable(self) -> bool:
+        if self.tree.listener is None:
+            return bool(select.select([self._wire.socket], [], [], TICK)[0])
+        waiting = select.poll()
+        waiting.register(self._wire.socket, select.POLLIN)
+        waiting.register(self.tree.listener, select.POLLIN)
+        events = dict(waiting.poll(1000 * TICK))
+        if events.get(self.tree.listener, 0) & select.POLLIN and not self.tree.admit():
+            raise _Excess(Trouble.PROCESSES)
+        return self._wire.socket.fileno() in events
+
+
+class _Excess(Exception):
+    """A limit is passed, and the kernel has to go."""
+
+
+class _Clock:
+    """Time spent computing or asleep. Waiting for a core is free, so load changes no mark."""
+
+    def __init__(self, process: psutil.Process) -> None:
+        self._process = process
+        self._seconds = 0.0
+        self._wall, self._cpu = time.monotonic(), self._computed()
+
+    def is_due(self) -> bool:
+        return time.monotonic() - self._wall >= TICK
+
+    def read(self) -> float:
+        wall, cpu = time.monotonic(), self._computed()
+        asleep = self._process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        self._seconds += max(cpu - self._cpu, min(wall - self._wall, 2 * TICK) * asleep)
+        self._wall, self._cpu = wall, cpu
+        return self._seconds
+
+    def _computed(self) -> float:
+        times = self._process.cpu_times()
+        return float(times.user + times.system)

@@ -1,0 +1,200 @@
+"""Start kernels: forked and confined where the machine can, and ordinary ones where it cannot."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from perclib.errors import CourseError
+from perclib.sandbox.kernel.wire import Message, Wire
+from perclib.sandbox.kernel_client import Kernel
+from perclib.sandbox.limits import Limits
+from perclib.sandbox.process_tree import ConfinedProcessTree, ProcessTree
+
+SECONDS_TO_START = 600
+
+# All that a kernel inherits of the instructor's environment.
+INHERITED = """
+    PATH HOME LANG LC_ALL LC_CTYPE TZ LD_LIBRARY_PATH DYLD_LIBRARY_PATH PYTHONHOME PYTHONPATH
+    PYTHONUSERBASE MPLCONFIGDIR XDG_CACHE_HOME SYSTEMROOT USERPROFILE APPDATA COMSPEC PATHEXT
+"""
+ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
+SETTINGS = {
+    **{f"{library}_NUM_THREADS": "1" for library in ONE_THREAD},
+    "CUDA_VISIBLE_DEVICES": "",
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "NBGRADER_EXECUTION": "autograde",
+    "PIP_DRY_RUN": "1",
+    "PIP_NO_INDEX": "1",
+    "PYTHONHASHSEED": "0",
+}
+
+
+def can_confine() -> bool:
+    """Whether it is worth trying. The warm parent has the last word."""
+    if sys.platform == "linux":
+        import landlockpy
+        import seccompy
+
+        # The last call fails on a processor whose system calls seccompy does not know.
+        with suppress(OSError):
+            return (
+                landlockpy.supported() and seccompy.supported() and seccompy.syscall_nr("exit") > 0
+            )
+    return False
+
+
+class Launcher:
+    """Begins to warm up at once. Several threads may start kernels."""
+
+    def __init__(self, modules: Sequence[str], private: Sequence[Path], limits: Limits) -> None:
+        self.limits = limits
+        self.revivals = 0
+        self._modules = list(modules)
+        self._private = [str(path.resolve()) for path in private]
+        self._lock = threading.RLock()
+        self._closed = False
+        self._ordinary: set[ProcessTree] = set()
+        self._forkserver: subprocess.Popen[bytes] | None = None
+        self._confined: bool | None = None if can_confine() else False
+        self._open()
+
+    @property
+    def confined(self) -> bool:
+        """Waits until the warm parent is ready."""
+        with self._lock:
+            if self._confined is None:
+                self._confined = self._warmed_up()
+            return self._confined
+
+    def revive(self) -> None:
+        """Replace the warm parent if it has died."""
+        with self._lock:
+            if self._closed or not self.confined:
+                return
+            with suppress(OSError, StopIteration):
+                self._ask({})
+                return
+            if not self._closed:
+                self.revivals += 1
+                self._shut()
+                self._open()
+                self._warmed_up()
+
+    def start(self, files: Mapping[str, bytes]) -> Kernel:
+        """A new kernel, in a new folder that holds `files`."""
+        with self._lock:
+            if self._closed:
+                raise RuntimeError("grading has been stopped")
+            self._workplace.mkdir(mode=0o700, exist_ok=True)
+            folder = Path(tempfile.mkdtemp(dir=self._workplace))
+        for name, content in files.items():
+            path = (folder / name).resolve()
+            if path.is_relative_to(folder):
+                # Two names can clash, or one be too long. The rest of the work still counts.
+                with suppress(OSError):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(content)
+        return self._fork(folder) if self.confined else self._start_cold(folder)
+
+    def close(self) -> None:
+        """Ends every kernel, also those that other threads are waiting for."""
+        self._closed = True
+        for tree in list(self._ordinary):
+            tree.kill()
+        self._shut()
+
+    def _open(self) -> None:
+        self._workplace = Path(tempfile.mkdtemp(prefix="perclib-")).resolve()
+        if self._confined is not False:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                self._forkserver = self._python("forkserver", stdin=theirs)
+            self._wire = Wire(ours)
+            self._replies = self._wire.trusted()
+            self._wire.send({"modules": self._modules, "private": self._private})
+
+    def _warmed_up(self) -> bool:
+        """A parent that has failed is no reason to run anything unconfined."""
+        reply: Message = {}
+        with suppress(OSError, StopIteration):
+            reply, _ = next(self._replies)
+        if "confined" not in reply:
+            cause = reply.get("error", "it was killed or crashed, perhaps for lack of memory")
+            raise CourseError(f"The process that starts kernels could not warm up: {cause}.")
+        return bool(reply["confined"])
+
+    def _shut(self) -> None:
+        if self._forkserver:
+            self._forkserver.terminate()
+            self._forkserver.wait()
+            self._wire.socket.close()
+        shutil.rmtree(self._workplace, ignore_errors=True)
+
+    def _ask(self, request: Message, descriptors: Sequence[int] = ()) -> Message:
+        with self._lock:
+            self._wire.send(request, descriptors)
+            return next(self._replies)[0]
+
+    def _fork(self, folder: Path) -> Kernel:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            pid = self._ask({"folder": str(folder)}, [theirs.fileno()])["pid"]
+        ours.settimeout(SECONDS_TO_START)
+        _, (listener,) = next(Wire(ours).trusted())
+
+        def end() -> None:
+            with suppress(OSError, StopIteration):
+                self._ask({"end": pid})
+
+        return Kernel(ours, pid, ConfinedProcessTree(pid, folder, self.limits, end, listener))
+
+    def _start_cold(self, folder: Path) -> Kernel:
+        # A loopback socket is the one channel that every system can wait on.
+        token = secrets.token_hex()
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            process = self._python("ordinary", stdin=subprocess.PIPE)
+            assert process.stdin
+            setup = {"modules": self._modules, "folder": str(folder), "token": token}
+            process.stdin.write(json.dumps(setup | {"port": server.getsockname()[1]}).encode())
+            process.stdin.write(b"\n")
+            process.stdin.flush()
+            server.settimeout(SECONDS_TO_START)
+            ours, _ = server.accept()
+        ours.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        hello, _ = next(Wire(ours).trusted())
+        if hello["token"] != token:
+            raise RuntimeError("another program answered in place of the kernel")
+
+        def end() -> None:
+            process.communicate()
+            self._ordinary.discard(tree)
+
+        tree = ProcessTree(hello["pid"], folder, self.limits, end)
+        self._ordinary.add(tree)
+        return Kernel(ours, hello["pid"], tree)
+
+    def _python(self, module: str, stdin: Any) -> "subprocess.Popen[bytes]":
+        environment = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
+        environment |= SETTINGS | {"IPYTHONDIR": str(self._workplace)}
+        environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+        return subprocess.Popen(
+            [sys.executable, "-Pc", f"from perclib.sandbox.kernel.{module} import main; main()"],
+            stdin=stdin,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=self._workplace,
+            env=environment,
+            # Ctrl-C, or the killing of the grader's group, must leave it time to clear up.
+            start_new_session=True,
+        )

@@ -1,0 +1,138 @@
+"""A kernel's processes and folder, watched from outside."""
+
+import errno
+import os
+import shutil
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from perclib.sandbox.limits import MB, Limits, Trouble
+
+# What a file or folder is taken to cost at least, so that empty ones count too.
+BLOCK = 4096
+
+
+class ProcessTree:
+    """A kernel, the copies that the grader has asked of it, and strays: all else that it starts."""
+
+    listener: int | None = None
+
+    def __init__(self, pid: int, folder: Path, limits: Limits, end: Callable[[], None]) -> None:
+        self.limits = limits
+        self.kernels = {pid}
+        self._leader = psutil.Process(pid)
+        self._folder = folder
+        self._end = end
+        self._killed: set[psutil.Process] = set()
+        self._given = sum(_sizes(folder))
+        self._at_rest = self._leader.memory_info()
+        if psutil.LINUX:
+            for resource, most in (
+                (psutil.RLIMIT_DATA, self._at_rest.data + limits.memory_mb * MB),
+                (psutil.RLIMIT_FSIZE, limits.file_mb * MB),
+                (psutil.RLIMIT_CORE, 0),
+            ):
+                self._leader.rlimit(resource, (most, most))
+
+    def strays(self) -> list[psutil.Process]:
+        """Less those that have been killed, which take a while to go."""
+        return [process for process in self._others() if process not in self._killed]
+
+    def _others(self) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            return list(self._leader.children(recursive=True))
+        return []
+
+    def excess(self, kernel: psutil.Process, *, thorough: bool) -> Trouble | None:
+        """The limit that the tree is past, if any."""
+        room = self.limits.memory_mb * MB
+        now = kernel.memory_info()
+        grown = now.rss - self._at_rest.rss
+        # A kernel that holds nearly all that it may would fail in whichever cell came next.
+        if psutil.LINUX and now.data - self._at_rest.data > 0.95 * room:
+            return Trouble.MEMORY
+        if thorough:
+            strays = self.strays()
+            if len(strays) > self.limits.processes:
+                return Trouble.PROCESSES
+            for stray in strays:
+                with suppress(psutil.Error):
+                    grown += stray.memory_full_info().uss
+            if sum(_sizes(self._folder)) - self._given > self.limits.folder_mb * MB:
+                return Trouble.FOLDER_SIZE
+        return Trouble.MEMORY if grown > room else None
+
+    def admit(self) -> bool:
+        """Answer a process that waits on `listener` to start another."""
+        return True
+
+    def kill_strays(self) -> None:
+        for stray in self.strays():
+            self._killed.add(stray)
+            with suppress(psutil.Error):
+                stray.kill()
+
+    def kill(self) -> None:
+        self.kill_strays()
+        with suppress(psutil.Error):
+            self._leader.kill()
+
+    def close(self) -> None:
+        self.kill()
+        self._end()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+class ConfinedProcessTree(ProcessTree):
+    """A process group that nothing can leave, and that grows only with the grader's consent."""
+
+    def __init__(
+        self, pid: int, folder: Path, limits: Limits, end: Callable[[], None], listener: int
+    ) -> None:
+        from seccompy.notify import Listener
+
+        self.listener = listener
+        self._requests = Listener(listener)
+        self._processes_ever = 1
+        super().__init__(pid, folder, limits, end)
+
+    def _others(self) -> list[psutil.Process]:
+        found = []
+        for pid in psutil.pids() if self._processes_ever > len(self.kernels) else ():
+            with suppress(OSError, psutil.Error):
+                if pid not in self.kernels and os.getpgid(pid) == self._leader.pid:
+                    found.append(psutil.Process(pid))
+        return found
+
+    def admit(self) -> bool:
+        from seccompy.notify import RespFlag
+
+        room = len(self.strays()) < self.limits.processes
+        self._processes_ever += 1
+        # The process that asked may have died since.
+        with suppress(OSError):
+            request = self._requests.recv()
+            if room:
+                self._requests.respond(request.id, flags=RespFlag.CONTINUE)
+            else:
+                self._requests.respond(request.id, error=errno.EAGAIN)
+        return room
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError):
+            os.killpg(self._leader.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        super().close()
+        self._requests.close()
+
+
+def _sizes(folder: Path) -> Iterator[int]:
+    for parent, folders, files in os.walk(folder):
+        for name in (*folders, *files):
+            with suppress(OSError):
+                yield max(Path(parent, name).lstat().st_size, BLOCK)

@@ -1,0 +1,51 @@
+"""Who is in the class: those whom `collect` has met, and those whom only nbgrader knows."""
+
+from nbgrader import api
+from sqlalchemy import select
+
+from perclib.folder import Course
+from perclib.students.identity import FOR_ONE_ASSIGNMENT, Kind, pair
+from perclib.students.ledger import Entry, Ledger
+
+
+def known_elsewhere(
+    course: Course, gradebook: api.Gradebook, ledgers: dict[str, Ledger], assignment: str
+) -> list[Entry]:
+    """The students of the course whom this assignment's ledger lacks, with their lasting ids."""
+    known: dict[str, Entry] = {}
+    for name in sorted(ledgers, key=lambda name: name != assignment):
+        lasting = [_lasting(entry) for entry in ledgers[name].entries]
+        new = [e for e in lasting if e.student not in known and (e.ids or e.enrolled)]
+        # Collected from Moodle before any roster, one student has an id for each assignment.
+        twins = pair(new, list(known.values()))
+        known |= {e.student: e for i, e in enumerate(new) if i not in twins or twins[i].by_name}
+        for entry in lasting:
+            known.get(entry.student, entry).learn(entry)
+
+    met = {entry.student for ledger in ledgers.values() for entry in ledger.entries}
+    met |= {student for ledger in ledgers.values() for student in ledger.retired}
+    for student in with_a_folder(course, assignment) - met:
+        known[student] = Entry(ids={"id": student}, student=student)
+    table = api.Student
+    columns = table.id, table.first_name, table.last_name, table.email, table.lms_user_id
+    for student, first, last, email, lms_id in gradebook.db.execute(select(*columns)):
+        if student not in met:
+            given: dict[Kind, str] = {"id": student, "email": email, "login": lms_id}
+            ids = {kind: text for kind, text in given.items() if text}
+            name = " ".join(filter(None, (first, last)))
+            known[student] = Entry(name, ids, enrolled=bool(name), student=student)
+
+    own = ledgers.get(assignment, Ledger())
+    here = {*own.retired, *(entry.student for entry in own.entries)}
+    return [entry for student, entry in sorted(known.items()) if student not in here]
+
+
+def with_a_folder(course: Course, assignment: str) -> set[str]:
+    """Whoever has work in submitted/, however it came there."""
+    folders = course.path("submitted").glob("[!.]*")
+    return {folder.name for folder in folders if (folder / assignment).is_dir()}
+
+
+def _lasting(entry: Entry) -> Entry:
+    ids = {kind: text for kind, text in entry.ids.items() if kind not in FOR_ONE_ASSIGNMENT}
+    return Entry(entry.name, ids, entry.enrolled, entry.student)

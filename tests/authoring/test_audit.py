@@ -1,0 +1,58 @@
+import shlex
+
+import pytest
+
+from perclib.authoring.audit.command import audit
+from perclib.authoring.audit.mutants import mutants
+from perclib.errors import CourseError
+from tests import tiny
+from tests.tiny import ANSWER, DEFINITION, TEST, write_course
+
+
+def test_the_authors_page_works_as_written(tmp_path):
+    course = write_course(tmp_path)
+    (commands,) = tiny.code_blocks("docs/authoring.md", "console")
+    results = [tiny.run(*shlex.split(line)[1:], cwd=tmp_path) for line in commands.splitlines()]
+    assert [result.returncode for result in results] == [0, 0], results
+    assert "2 mistakes named" in results[0].stdout
+    assert course.path("release", tiny.ASSIGNMENT, "checks.json").is_file()
+
+
+def without_line(text):
+    return "\n".join(line for line in DEFINITION.splitlines() if text not in line)
+
+
+@pytest.mark.parametrize(
+    ("change", "shortfall"),
+    [
+        (
+            {"definition": without_line("on the -1 side")},
+            "the check takes mistake signed for: right",
+        ),
+        (
+            {"definition": DEFINITION.replace("b=3)", "b=0)").replace("4]), b=1)", "4]), b=0)")},
+            "mutant .* passes the student's check but not the grader",
+        ),
+        (
+            {"definition": DEFINITION.replace('{" / np.linalg.norm(w)": ""}', '{"abs": "1 * "}')},
+            "takes mistake not-scaled for: signed",
+        ),
+        ({"definition": DEFINITION.replace(") ** 0.5", ")")}, "correct answer 3 is marked wrong"),
+        ({"definition": DEFINITION + "\nEXERCISES[0].correct.pop()"}, "in 3 styles, not 2"),
+        ({"answer": ANSWER.replace("return ", "return 1 * ")}, "mutant .* survives"),
+        (
+            {"test": "assert type(distance([1], [1], 0)) is int\n" + TEST},
+            "correct answer 2 fails the test cell",
+        ),
+    ],
+)
+def test_a_weakened_exercise_fails_the_audit(tmp_path, change, shortfall):
+    with pytest.raises(CourseError, match=f"distance: .*{shortfall}"):
+        audit(write_course(tmp_path, **change))
+
+
+def test_mutants_change_operators_comparisons_constants_and_statements():
+    source = "def f(x):\n    x += 2\n    return x < 0\nuntouched = 1 + 1"
+    changes = {mutant.change for mutant in mutants(source, {2, 3})}
+    assert {"x -= 2", "x = 2", "x += 3", "return x <= 0", "without x += 2"} <= changes
+    assert not any("untouched" in change for change in changes)

@@ -1,0 +1,169 @@
+import shutil
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from perclib.authoring.build.command import build
+from perclib.authoring.build.products import Products, notebook_bytes
+from perclib.errors import CourseError
+from perclib.folder import Course
+from perclib.source_notebooks import read_source_notebooks
+from tests import tiny
+from tests.tiny import ANSWER, ASSIGNMENT, NOTEBOOK, TEST, snapshot, write_course
+
+FIGURE = new_code_cell(
+    'if solved("distance"):\n    print(distance(np.ones(2), np.array([1.0, 2.0]), 0))', id="figure"
+)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    course = write_course(tmp_path_factory.mktemp("built"), more=[FIGURE])
+    notes = course.root / "docs" / "teaching" / f"{ASSIGNMENT}.md"
+    notes.parent.mkdir(parents=True)
+    notes.write_text("Ten minutes.\n<!-- misconceptions -->\nout of date\n")
+    build(course)
+    return course
+
+
+@pytest.fixture
+def course(built, tmp_path):
+    return Course(shutil.copytree(built.root, tmp_path / "course"))
+
+
+def test_release_holds_no_answer_and_no_hidden_case(built):
+    released = "".join(path.read_text() for path in built.path("release", ASSIGNMENT).iterdir())
+    assert "raise NotImplementedError()" in released
+    assert "A point on the +1 side" in released
+    for secret in ("linalg", "perclib", "Three features", "[2, 3, 6]"):
+        assert secret not in released
+
+
+def test_solution_is_executed_and_holds_no_hidden_test(built):
+    solution = built.path("solution", NOTEBOOK).read_text()
+    assert "distance: right" in solution
+    assert "1.3416407" in solution
+    assert "HIDDEN" not in solution
+
+
+def test_gradebook_knows_the_marks(built):
+    with built.gradebook() as gradebook:
+        assert gradebook.find_assignment(ASSIGNMENT).max_score == 2
+
+
+def test_teaching_notes_list_the_misconceptions(built):
+    notes = (built.root / "docs" / "teaching" / f"{ASSIGNMENT}.md").read_text()
+    assert notes.startswith("Ten minutes.")
+    assert "**not-scaled**" in notes
+    assert "out of date" not in notes
+
+
+def test_building_again_changes_no_file(course):
+    before = snapshot(course.root)
+    build(course)
+    assert snapshot(course.root) == before
+
+
+def test_check_names_what_is_stale_and_writes_nothing(course):
+    solution = course.path("solution", NOTEBOOK)
+    solution.write_text(solution.read_text().replace("1.3416", "1.3417"))
+    course.path("release", ASSIGNMENT, "answers.txt").touch()
+    (course.root / "gradebook.db").unlink()
+    before = snapshot(course.root)
+    with pytest.raises(CourseError) as refusal:
+        build(course, check=True)
+    assert str(refusal.value).split()[-2:] == [
+        f"solutions/{NOTEBOOK}",
+        f"release/{ASSIGNMENT}/answers.txt",
+    ]
+    assert snapshot(course.root) == before
+
+
+def test_pictures_and_last_digits_are_not_staleness(tmp_path):
+    def drawn(number, picture):
+        output = nbformat.v4.new_output(
+            "display_data", {"text/plain": number, "image/png": picture}
+        )
+        cell = new_code_cell("draw()", id="draw", outputs=[output])
+        return notebook_bytes(nbformat.v4.new_notebook(cells=[cell]))
+
+    path = tmp_path / "lesson.ipynb"
+    path.write_bytes(drawn("w = 0.78555827", "AAAA"))
+    assert Products([], {path: drawn("w = 0.78555828", "BBBB")}).stale() == []
+    assert Products([], {path: drawn("w = 0.78655827", "AAAA")}).stale() == [path]
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        (
+            {"answer": ANSWER.replace("abs(", "(")},
+            r"cell 3 \(test-distance\): the model answer fails",
+        ),
+        ({"test": "assert callable(distance)"}, r"\(test-distance\): the blank release earns 2"),
+        (
+            {"more": [new_markdown_cell("Try `return abs(x@w+b) / np.linalg.norm(w)`", id="tip")]},
+            r"\(tip\): the release would hold the answer of .*answer-distance",
+        ),
+        (
+            {"test": TEST.replace("HIDDEN TESTS", "hidden tests")},
+            r"\(test-distance\): the release would still hold",
+        ),
+        (
+            {"more": [new_code_cell("### BEGIN SOLUTION\n1\n### END SOLUTION", id="stray")]},
+            r"cell 4 \(stray\): Solution region",
+        ),
+        ({"test": TEST.replace('grade("distance")', 'grade("dist")')}, "no exercise has that name"),
+    ],
+)
+def test_a_bad_lesson_is_named_and_the_last_release_stays(course, change, complaint):
+    write_course(course.root, **change)
+    before = snapshot(course.root)
+    with pytest.raises(CourseError, match=f"{NOTEBOOK}.*{complaint}"):
+        build(course)
+    assert snapshot(course.root) == before
+
+
+def test_partial_credit_is_read_from_a_numpy_number(course):
+    answer = "marks = 0\n### BEGIN SOLUTION\nmarks = 2\n### END SOLUTION"
+    write_course(course.root, answer=answer, test="np.float64(marks)")
+    build(course)
+    write_course(course.root, answer=answer, test="np.float64(0.75 * marks)")
+    with pytest.raises(CourseError, match=r"the model answer earns 1\.5 of 2"):
+        build(course)
+
+
+def test_an_answer_worked_by_hand_is_released_as_its_blanks_alone(tmp_path):
+    answer = "size = ...\n### BEGIN SOLUTION\nsize = 5\n### END SOLUTION"
+    course = write_course(tmp_path, answer=answer, test="assert size > 0")
+    assert tiny.run("nbgrader", "generate_assignment", ASSIGNMENT, cwd=tmp_path).returncode == 0
+    (source,) = read_source_notebooks(course, ASSIGNMENT)
+    for released in (source.released, course.read(course.path("release", NOTEBOOK))):
+        assert released.cells[1].source == "size = ..."
+
+
+def test_the_release_of_a_renamed_lesson_is_named_and_kept(course):
+    course.path("source", ASSIGNMENT).rename(course.path("source", "07-distance"))
+    with pytest.raises(CourseError, match=f"release/{ASSIGNMENT} has no lesson in source/"):
+        build(course)
+    assert course.path("release", NOTEBOOK).is_file()
+
+
+def test_an_answer_in_a_file_beside_the_notebook_is_refused(course):
+    course.path("source", ASSIGNMENT, "draft.py").write_text(ANSWER)
+    with pytest.raises(CourseError, match=r"draft\.py: the release would hold the answer"):
+        build(course)
+
+
+def test_nbval_catches_a_changed_weight(tmp_path):
+    lesson = shutil.copytree(tiny.REPOSITORY / "solutions" / "01-perceptron", tmp_path / "lesson")
+    notebook = nbformat.read(lesson / "perceptron.ipynb", as_version=4)
+    printed = [out for cell in notebook.cells for out in cell.get("outputs", []) if "text" in out]
+    weights = next(output for output in printed if "0.78555827" in output.text)
+    weights.text = weights.text.replace("0.78555827", "0.78555828")
+    nbformat.write(notebook, lesson / "perceptron.ipynb")
+
+    result = tiny.run("pytest", "--nbval", "-q", cwd=lesson)
+    assert "1 failed" in result.stdout
+    assert "0.78555828" in result.stdout

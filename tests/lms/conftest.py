@@ -1,0 +1,32 @@
+import shutil
+
+import pytest
+
+from perclib.folder import Course
+from perclib.lms.collect.command import collect
+from tests.lms.tools import make_course, submitted, zipped
+
+
+@pytest.fixture(scope="session")
+def blank_course(tmp_path_factory):
+    return make_course(tmp_path_factory.mktemp("lms") / "course")
+
+
+@pytest.fixture
+def course(blank_course, tmp_path):
+    return Course(shutil.copytree(blank_course.root, tmp_path / "course"))
+
+
+@pytest.fixture
+def hand_in(course, tmp_path):
+    """Collect a zip of these files, with the text of a roster if one is given."""
+
+    def run(files, roster=None, assignment="hw"):
+        (tmp_path / "download.zip").write_bytes(zipped(files))
+        if roster:
+            (tmp_path / "roster.csv").write_text(roster, encoding="utf-8")
+        roster = roster and tmp_path / "roster.csv"
+        collect(Course(course.root), assignment, tmp_path / "download.zip", roster)
+        return submitted(course, assignment)
+
+    return run

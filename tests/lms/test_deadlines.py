@@ -1,0 +1,109 @@
+"""Due dates, extensions and the late policy count as nbgrader_config.py has them now."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+import perclib
+from perclib.errors import CourseError
+from perclib.gradebook.marks import NO_TIME, ONLY_A_FLAG
+from tests.lms.tools import MOODLE, configured, enter, marks_of, notebook, unpacked
+
+DUE = 'c.Deadlines.due = {"hw": "2027-03-05 17:00 Europe/Berlin"}'
+DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
+ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
+
+
+def amy(course, stamp, *settings):
+    unpacked(course.path("submitted", "amy", "hw"), {"timestamp.txt": stamp})
+    return marks_of(configured(course, *settings))["amy"]
+
+
+@pytest.mark.parametrize(
+    ("stamp", "score"),
+    [
+        ("2027-03-05 16:00:00 UTC", 10),
+        ("2027-03-05 16:00:01 UTC", 9),
+        ("2027-03-05 17:00:00", 10),
+        ("2027-03-05 17:00:01", 9),
+        ("2027-03-05T11:00:00-05:00", 10),
+        ("2027-03-06 16:00:01 UTC", 8),
+        ("2027-06-01 00:00:00 UTC", 0),
+    ],
+)
+def test_lateness_is_reckoned_across_time_zones(course, stamp, score):
+    enter(course, "amy", essay=4)
+    assert amy(course, stamp, DUE, DAILY).score == score
+
+
+def test_each_change_after_grading_counts_at_once(course):
+    enter(course, "amy", essay=4)
+    late = "2027-03-07 12:00:00"
+    extension = 'c.Deadlines.extensions = {{"hw": {{"amy": {}}}}}'.format
+    one_day = "from datetime import timedelta", extension("timedelta(days=1)")
+    assert amy(course, late, DUE).notes == ["Late by 1 day and 19 hours; no late penalty."]
+    assert amy(course, late, DUE, ZERO).score == 0
+    assert amy(course, late, DUE, DAILY, "c.DailyPenalty.share = 0.25").score == 5
+    assert amy(course, late, DUE, DAILY, extension('"2027-03-07 12:00"')).score == 10
+    assert amy(course, late, DUE, DAILY, *one_day).score == 9
+    with course.gradebook() as gradebook:
+        assert gradebook.find_submission("hw", "amy").late_submission_penalty == 1
+    assert amy(course, late, DAILY).score == 10
+
+
+def test_ungraded_work_is_not_said_to_have_no_penalty(course):
+    assert amy(course, "2027-03-05 18:00:00", DUE, DAILY).notes[-1] == "Late by 1 hour."
+
+
+def test_the_gradebooks_own_due_date_and_extension_count_too(course):
+    enter(course, "amy", essay=4)
+    with course.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("hw", duedate=datetime(2027, 3, 1, 12))
+        gradebook.grant_extension("hw", "amy", days=2)
+    assert amy(course, "2027-03-04 11:00:00 UTC", DAILY).score == 9
+
+
+def test_a_late_flag_is_reported_and_no_time_is_invented(course, hand_in):
+    placed = hand_in({"a_LATE_1_1_lesson.ipynb": notebook(1), "b_2_2_lesson.ipynb": notebook(2)})
+    enter(course, "1", "2")
+    marks = marks_of(configured(course, DUE, ZERO))
+    assert placed["1"].keys() == {"lesson.ipynb"}
+    assert [(m.score, m.notes) for m in marks.values()] == [(6, [ONLY_A_FLAG]), (6, [])]
+
+
+def test_moodles_times_come_from_its_worksheet(course, hand_in):
+    files = {f"Alex Kim_{n}_assignsubmission_file/lesson.ipynb": notebook(n) for n in (501, 502)}
+    hand_in(files)
+    enter(course, "alex-kim-501", "alex-kim-502")
+    course = configured(course, DUE, ZERO)
+    assert marks_of(course)["alex-kim-502"].notes == [NO_TIME]
+    hand_in(files, MOODLE)
+    assert [marks.score for marks in marks_of(course).values()] == [6, 0, None]
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ('due = {"hw": "2027-03-05 17:00"}', "has no time zone"),
+        ('due = {"hw": "05/03/2027 17:00 UTC"}', "not a date and time"),
+        ('due = {"hw": "2027-02-30 17:00 UTC"}', "day"),
+        ('due = {"hw": "2027-03-05 17:00 EST"}', "not a time zone"),
+        ('due = {"hw1": "2027-03-05 17:00 UTC"}', "no assignment 'hw1'"),
+        ('due = "2027-03-05 17:00 UTC"', "dict"),
+        ('extension = {"hw": {}}', "no setting 'extension'"),
+        ('extensions = {"hw": {"amy": 2}}', "not a date and time"),
+    ],
+)
+def test_a_wrong_setting_is_named(course, setting, cause):
+    with pytest.raises(CourseError, match=cause):
+        marks_of(configured(course, f"c.Deadlines.{setting}"))
+
+
+def test_the_example_in_the_config_file_works(course):
+    config = (Path(perclib.__file__).parent.parent / "nbgrader_config.py").read_text()
+    example = config.replace("01-perceptron", "hw").replace("s1234567", "amy")
+    settings = re.findall(r"^# (c\.(?:Deadlines|AssignLate|Daily).*)", example, re.MULTILINE)
+    enter(course, "amy", essay=4)
+    assert amy(course, "2027-03-08 17:01:00", *settings).score == 9

@@ -1,0 +1,129 @@
+"""No roster, and no later download, splits one student or merges two."""
+
+import pytest
+
+from perclib.gradebook.marks import MAY_HAVE_WORK
+from tests.lms.tools import CANVAS, MOODLE, marks_of, notebook, unpacked
+
+A, B = map(notebook, "AB")
+KIMS = {
+    "Alex Kim_501_assignsubmission_file/lesson.ipynb": A,
+    "Alex Kim_502_assignsubmission_file/lesson.ipynb": B,
+}
+SIMPLE = "id,name,email\n001,Alex Kim,akim@example.org\n002,Alex Kim,akim2@example.org\n"
+
+
+def handed_in(course, assignment="hw"):
+    return {s: marks.status != "missing" for s, marks in marks_of(course, assignment).items()}
+
+
+@pytest.mark.parametrize("rosters", [(CANVAS, None), (None, CANVAS), (CANVAS, CANVAS)])
+def test_a_canvas_roster_may_come_with_any_download(course, hand_in, rosters):
+    hand_in({"kimalex_11_1_lesson.ipynb": A}, rosters[0])
+    hand_in({"kimalex_11_1_lesson.ipynb": A, "kimalex_12_2_lesson.ipynb": B}, rosters[1])
+    assert handed_in(course) == {"11": True, "12": True, "13": False}
+    with course.gradebook() as gradebook:
+        student = gradebook.find_student("11")
+        assert (student.first_name, student.last_name) == ("Alex", "Kim")
+
+
+def test_a_worksheet_that_comes_later_keeps_the_ids(course, hand_in):
+    hand_in(KIMS)
+    hand_in(KIMS, MOODLE)
+    assert handed_in(course) == {"alex-kim-501": True, "alex-kim-502": True, "jnunez": False}
+
+
+def test_a_shared_name_is_never_guessed_until_a_better_roster_tells(course, hand_in, capsys):
+    hand_in(KIMS, SIMPLE)
+    assert "several share their name" in capsys.readouterr().err
+    assert [s for s, has_work in handed_in(course).items() if not has_work] == ["001", "002"]
+    assert marks_of(course)["001"].notes == [MAY_HAVE_WORK]
+
+    hand_in(KIMS, MOODLE)
+    assert handed_in(course) == {"alex-kim-501": True, "alex-kim-502": True, "jnunez": False}
+    assert marks_of(course)["alex-kim-502"].ids["id"] == "002"
+    assert marks_of(course, "hw2").keys() == marks_of(course).keys()
+
+
+def test_a_name_that_only_one_has_is_matched_and_noted(course, hand_in):
+    roster = "ID;Last name;First name\n001;Núñez;José Luis\n002;Lee;Amy\n003;Lee;May\n"
+    hand_in({"nunezjoseluis_11_1_lesson.ipynb": A, "leemay_12_2_lesson.ipynb": B}, roster)
+    assert handed_in(course) == {"001": True, "002": False, "003": True}
+    assert "Matched to the roster by name alone." in marks_of(course)["001"].notes
+
+
+def test_a_namesake_in_a_second_download_is_someone_else(hand_in):
+    first, second = ({name: content} for name, content in KIMS.items())
+    hand_in(first, "id,name\n001,Alex Kim\n")
+    assert hand_in(second) == {"001": {"lesson.ipynb": A}, "alex-kim-502": {"lesson.ipynb": B}}
+
+
+def test_a_namesake_with_another_id_is_someone_else(course, hand_in):
+    files = {"leeamy_11_1_lesson.ipynb": A, "kimalex_99_2_lesson.ipynb": B}
+    hand_in(files, "id,name\n11,Amy Lee\n12,Alex Kim\n")
+    assert handed_in(course) == {"11": True, "12": False, "99": True}
+
+
+def test_a_canvas_id_that_is_anothers_student_number_misleads_nobody(hand_in):
+    files = {"leeamy_2_1_lesson.ipynb": A, "kimalex_1_2_lesson.ipynb": B}
+    placed = hand_in(files, "id,name\n1,Amy Lee\n2,Alex Kim\n")
+    assert placed == {"1": {"lesson.ipynb": A}, "2": {"lesson.ipynb": B}}
+
+
+@pytest.mark.parametrize("label", ["akim2", "AKIM2", "00072", "72"])
+def test_work_sent_by_email_finds_its_student_by_any_id(hand_in, label):
+    hand_in({"kimalex_12_1_lesson.ipynb": A}, CANVAS)
+    assert hand_in({f"{label}.ipynb": B}) == {"12": {"lesson.ipynb": B}}
+
+
+def test_the_class_carries_over_to_the_next_assignment(course, hand_in):
+    hand_in(KIMS, MOODLE)
+    hand_in({"José Núñez_901_assignsubmission_file/lesson.ipynb": A}, assignment="hw2")
+    assert handed_in(course, "hw2") == {"akim": False, "akim2": False, "jnunez": True}
+    hand_in(
+        {"Alex Kim_902_assignsubmission_file/lesson.ipynb": B},
+        MOODLE.replace("503", "901").replace(" 50", " 90").replace('901","Alex', '903","Alex'),
+        assignment="hw2",
+    )
+    assert handed_in(course, "hw2") == {"akim": False, "akim2": True, "jnunez": True}
+
+
+def test_moodles_numbers_mean_nothing_in_another_assignment(course, hand_in):
+    hand_in(KIMS)
+    hand_in({"Bo Li_501_assignsubmission_file/lesson.ipynb": A}, assignment="hw2")
+    assert handed_in(course, "hw2") == {"bo-li-501": True}
+
+
+def test_a_student_whom_nbgrader_knows_keeps_their_id(course, hand_in):
+    with course.gradebook() as gradebook:
+        gradebook.add_student("akim", first_name="Alexandra", last_name="Kim")
+    unpacked(course.path("submitted", "akim", "hw"), {"lesson.ipynb": A})
+    assert hand_in({"kimalex_11_1_lesson.ipynb": B}, CANVAS) == {"akim": {"lesson.ipynb": B}}
+    with course.gradebook() as gradebook:
+        assert gradebook.find_student("akim").first_name == "Alexandra"
+
+
+def test_ids_from_a_roster_are_made_safe(course, hand_in):
+    hand_in({"amy.ipynb": A}, "id\namy\n../up\na*\na?\n.hidden\n{x}+[y]\nNUL\n")
+    assert marks_of(course).keys() == {"amy", "up", "a", "a-2", "hidden", "x-y", "NUL-2"}
+
+
+def test_a_new_roster_drops_only_those_without_work(course, hand_in, capsys):
+    hand_in({"amy.ipynb": A}, "id\namy\nbob\ncy\n")
+    hand_in({"amy.ipynb": A}, "id\ncy\n")
+    assert "or now under another id (1): bob" in capsys.readouterr().err
+    assert handed_in(course) == {"amy": True, "cy": False}
+    hand_in({"amy.ipynb": A}, "id\namy\nbob\ncy\n")
+    assert handed_in(course) == {"amy": True, "bob": False, "cy": False}
+
+
+def test_last_weeks_worksheet_serves_as_a_roster_without_its_numbers(course, hand_in):
+    placed = hand_in({"José Núñez_901_assignsubmission_file/lesson.ipynb": A}, MOODLE)
+    assert placed == {"jnunez": {"lesson.ipynb": A}}
+    assert handed_in(course) == {"akim": False, "akim2": False, "jnunez": True}
+
+
+def test_a_roster_of_names_alone_keeps_its_ids_when_it_comes_again(course, hand_in):
+    for _ in range(2):
+        hand_in({"Amy Lee.ipynb": A}, "name\nAmy Lee\nLi Wang\nWang Li\n")
+        assert handed_in(course) == {"amy-lee": True, "li-wang": False, "wang-li": False}
