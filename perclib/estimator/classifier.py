@@ -1,19 +1,18 @@
 """The scikit-learn face of the perceptron: parameters, validation and prediction."""
 
 from copy import deepcopy
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self, get_args
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import assert_all_finite, check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from perclib.estimator.labels import Labels, encode, find_classes
 from perclib.estimator.loop import Codes, Floats
+from perclib.estimator.parameters import check_parameters
 from perclib.estimator.training import Training, Weights
 
 
@@ -68,13 +67,6 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     array([2, 3, 3, 2, 2, 3, 2, 1, 0, 0])
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_epochs": [Interval(Integral, 1, None, closed="left")],
-        "eta": [Interval(Real, 0, None, closed="neither")],
-        "shuffle": ["boolean"],
-        "random_state": ["random_state"],
-        "weights": [StrOptions(set(get_args(Weights)))],
-    }
     _training: Training
 
     def __init__(
@@ -177,7 +169,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         return hasattr(self, "coef_")
 
     def _validate(self, X: ArrayLike, y: ArrayLike, *, reset: bool) -> tuple[Floats, Labels]:
-        self._validate_params()
+        check_parameters(vars(self))
         # NaN or infinity in a row spoils its score, so the first epoch finds it without a pass
         # over X being spent on the search.
         rows, labels = validate_data(
