@@ -55,12 +55,19 @@ class Mistake:
         The whole wrong answer, or edits {old: new} to the exercise's first correct answer.
     also : sequence of str or mapping
         Other ways of making the same mistake, whose results differ.
+    share : float, optional
+        The part of the marks that this mistake earns, from 0 to 1, where the course gives partial
+        credit. With 0 it earns nothing, even if it is one edit from right.
+    review_if_uses : mapping
+        For a name that the answer's code calls, the reason why a person should look at the mark.
     """
 
     id: str
     message: str
     code: str | Mapping[str, str]
     also: Sequence[str | Mapping[str, str]] = ()
+    share: float | None = None
+    review_if_uses: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +103,8 @@ class Exercise:
         For work by hand. Values are rounded to this many places, and students get only digests.
     equivalent : mapping
         For each mutant that no case can kill, as the audit prints it, the reason why.
+    forbidden : sequence of str
+        Modules and callables that an answer may not use, such as "sklearn.cluster".
     """
 
     name: str
@@ -112,6 +121,7 @@ class Exercise:
     tolerance: float = 1e-6
     decimals: int | None = None
     equivalent: Mapping[str, str] = field(default_factory=dict)
+    forbidden: Sequence[str] = ()
 
     @property
     def defined(self) -> list[str]:
