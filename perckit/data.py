@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import TYPE_CHECKING
 
@@ -14,10 +15,61 @@ if TYPE_CHECKING:
 
 Rows = NDArray[np.float64]
 Labels = NDArray[np.int_]
+Split = tuple[Rows, Rows, Labels, Labels]
+
+
+@dataclass(frozen=True)
+class ToyData:
+    """Two clouds of points in the plane, the same on every call.
+
+    Parameters
+    ----------
+    seed : int, default=12
+        Decides the shapes of the clouds, and their points.
+    split_seed : int, default=90051
+        Decides which rows are kept for testing, and the order of the others.
+    """
+
+    seed: int = 12
+    split_seed: int = 90051
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not isinstance(value, Integral) or not 0 <= int(value) < 2**32:
+                raise ValueError(
+                    f"{name} must be a whole number from 0 to {2**32 - 1}, not {value!r}"
+                )
+
+    def points(self, n_samples: int = 150, class_sep: float = 1.75) -> tuple[Rows, Labels]:
+        """All the rows and their labels. The parameters are those of `create_toy_data`."""
+        from sklearn.datasets import make_classification
+
+        _require_count(n_samples, "n_samples")
+        _require_size(class_sep, "class_sep")
+        X, y = make_classification(
+            n_samples=n_samples,
+            n_features=2,
+            n_informative=2,
+            n_redundant=0,
+            n_clusters_per_class=1,
+            flip_y=0,
+            class_sep=class_sep,
+            random_state=self.seed,
+        )
+        return X, 2 * y - 1
+
+    def split(self, class_sep: float = 1.75) -> Split:
+        """X_train, X_test, y_train and y_test: 105 rows to train on and 45 to test on."""
+        from sklearn.model_selection import train_test_split
+
+        X_train, X_test, y_train, y_test = train_test_split(
+            *self.points(class_sep=class_sep), test_size=0.3, random_state=self.split_seed
+        )
+        return X_train, X_test, y_train, y_test
 
 
 def create_toy_data(n_samples: int = 150, class_sep: float = 1.75) -> tuple[Rows, Labels]:
-    """Two clouds of points in the plane, the same on every call.
+    """Two clouds of points in the plane, from the default seed of `ToyData`.
 
     Parameters
     ----------
@@ -31,35 +83,17 @@ def create_toy_data(n_samples: int = 150, class_sep: float = 1.75) -> tuple[Rows
     X : ndarray of shape (n_samples, 2)
     y : ndarray of shape (n_samples,)
     """
-    from sklearn.datasets import make_classification
-
-    _require_count(n_samples, "n_samples")
-    _require_size(class_sep, "class_sep")
-    X, y = make_classification(
-        n_samples=n_samples,
-        n_features=2,
-        n_informative=2,
-        n_redundant=0,
-        n_clusters_per_class=1,
-        flip_y=0,
-        class_sep=class_sep,
-        random_state=12,
-    )
-    return X, 2 * y - 1
+    return ToyData().points(n_samples, class_sep)
 
 
-def toy_split(class_sep: float = 1.75) -> tuple[Rows, Rows, Labels, Labels]:
-    """The toy data as lesson 1 splits it: 105 rows to train on and 45 to test on.
+def toy_split(class_sep: float = 1.75) -> Split:
+    """The toy data as lesson 1 splits it, from the default seeds of `ToyData`.
 
     Returns
     -------
     X_train, X_test, y_train, y_test : ndarray
     """
-    from sklearn.model_selection import train_test_split
-
-    X, y = create_toy_data(class_sep=class_sep)
-    X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=90051)
-    return X_train, X_test, y_train, y_test
+    return ToyData().split(class_sep)
 
 
 def corridor_data(gap: float = 0.2) -> tuple[Rows, Labels, Rows]:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
 
-from perckit.replay import quietly
+from perckit.quiet import quietly
 
 
 def weights_by_epoch(

@@ -1,14 +1,13 @@
 """Watch a student's `train` at work, by calling it on a little of the data at a time."""
 
-import io
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from perckit.data import Labels, Rows, toy_split
+from perckit.data import Labels, Rows, Split, toy_split
+from perckit.quiet import quietly
 
 Train = Callable[..., Any]
 Evaluate = Callable[[Rows, Labels, Rows, float], float]
@@ -42,20 +41,19 @@ def replay(train: Train, X: Rows, y: Labels, n_epochs: int) -> Run:
 
 
 def errors_by_epoch(
-    train: Train, evaluate: Evaluate, class_sep: float, n_epochs: int = 15
+    train: Train,
+    evaluate: Evaluate,
+    class_sep: float,
+    n_epochs: int = 15,
+    split: Callable[[float], Split] = toy_split,
 ) -> tuple[list[float], list[float]]:
     """The training error and the test error on the toy data, after each epoch."""
-    X_train, X_test, y_train, y_test = toy_split(class_sep)
+    X_train, X_test, y_train, y_test = split(class_sep)
     models = _in_stages(train, [(X_train, y_train)] * n_epochs)[1:]
     with quietly():
         training = [float(evaluate(X_train, y_train, w, b)) for w, b in models]
         test = [float(evaluate(X_test, y_test, w, b)) for w, b in models]
     return training, test
-
-
-def quietly() -> redirect_stdout[io.StringIO]:
-    """A right answer may print as it goes, which over hundreds of calls would bury the picture."""
-    return redirect_stdout(io.StringIO())
 
 
 def _in_stages(train: Train, stages: list[tuple[Rows, Labels]]) -> list[tuple[Rows, float]]:
