@@ -14,7 +14,7 @@ def known_elsewhere(
     """The students of the course whom this assignment's ledger lacks, with their lasting ids."""
     known: dict[str, Entry] = {}
     for name in sorted(ledgers, key=lambda name: name != assignment):
-        lasting = [_lasting(entry) for entry in ledgers[name].entries]
+        lasting = [_lasting(entry) for entry in ledgers[name].entries if not entry.is_group]
         new = [e for e in lasting if e.student not in known and (e.ids or e.enrolled)]
         # Collected from Moodle before any roster, one student has an id for each assignment.
         twins = pair(new, list(known.values()))

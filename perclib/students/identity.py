@@ -84,6 +84,16 @@ def _compared(this: Person, that: Person) -> dict[tuple[Kind, Kind], bool]:
     return {(a, b): _bare(ours[a]) == _bare(theirs[b]) for a in ours for b in theirs}
 
 
+def called(text: str, people: Sequence[Person], kind: Kind = "id") -> list[int]:
+    """Whom an instructor may mean by an id or a name. The surest way that finds anybody counts."""
+    wanted = Person(text, {kind: text})
+    for clues in (_same_kind(kind), _any_kind, _loosely, spellings):
+        sought = clues(wanted)
+        if found := [i for i, person in enumerate(people) if sought & clues(person)]:
+            return found
+    return []
+
+
 def spellings(person: Person) -> set[str]:
     """A name without spaces, from each of its words on: Canvas writes Jane Doe as "doejane"."""
     words = _words(person.name)

@@ -80,7 +80,7 @@ def test_an_assignment_that_was_never_built_says_so(course):
 
 
 def test_a_ledger_from_a_newer_perclib_is_not_misread(course):
-    unpacked(course.root, {"collected/hw/ledger.json": '{"format": 2}'})
+    unpacked(course.root, {"collected/hw/ledger.json": '{"format": 3}'})
     with pytest.raises(CourseError, match="newer perclib"):
         marks_of(course)
 

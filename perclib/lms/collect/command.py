@@ -11,6 +11,7 @@ from nbgrader import api
 from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.gradebook.database import sole_writer
+from perclib.gradebook.student_rows import enter_students
 from perclib.lms.collect import formats
 from perclib.lms.collect.account import ACCOUNT_FILE, account, on_files, on_students
 from perclib.lms.collect.archives import File, unpack
@@ -18,7 +19,7 @@ from perclib.lms.collect.attempts import add, attempts, screened
 from perclib.lms.collect.enrol import Enrolment
 from perclib.lms.collect.formats import Upload
 from perclib.lms.collect.names import LITTER
-from perclib.lms.collect.place import Placer, enter_students
+from perclib.lms.collect.place import Placer
 from perclib.lms.collect.plain import OTHER_ASSIGNMENT, plain
 from perclib.lms.roster.listing import Listed, read_roster
 from perclib.students.classlist import known_elsewhere, with_a_folder

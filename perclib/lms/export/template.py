@@ -11,8 +11,8 @@ from perclib.errors import CourseError
 from perclib.gradebook.marks import StudentMarks
 from perclib.lms.roster import worksheet
 from perclib.lms.roster.listing import Roster, points_possible, read_roster
-from perclib.lms.roster.table import Row, Table, simplified
 from perclib.students.identity import Person, label, pair
+from perclib.students.table import Row, Table, simplified
 
 CANVAS_ASSIGNMENT = re.compile(r"(.*?)\s*[(（](\d+)[)）]", re.DOTALL)
 # Excused, or not set this work. A mark in their place would change what Canvas counts.

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from perclib.errors import CourseError
-from perclib.lms.roster.table import Row, Table, read_table, simplified
 from perclib.lms.roster.worksheet import participants, status_words, submission_time
 from perclib.students.identity import Kind, Person
+from perclib.students.table import Row, Table, read_table, simplified
 from perclib.terminal import warn
 
 Column = Kind | Literal["student", "name", "first", "last"]

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from dateutil import parser
 
-from perclib.lms.roster.table import Row, Table, simplified
+from perclib.students.table import Row, Table, simplified
 
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
 MAXIMUM = re.compile(r"\d+(?:[.,]\d+)*")
