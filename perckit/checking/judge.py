@@ -53,6 +53,11 @@ class Verdict:
     evidence: Evidence | None = None
     behaviour: str = ""  # equal for answers that do the same on every case
     cause: str = ""  # an earlier exercise that is at fault
+    diagnosis: str | None = None  # what is wrong, in words; None if there is only a failing case
+    line: int | None = None  # where, counted from 1 within the answer's cell
+    source: str = ""  # the text of that line
+    share: float | None = None  # of the marks, if the known mistake carries one
+    one_edit: bool = False  # one small change passes every case that was tried
 
 
 def judge(key: Key, observations: Sequence[Observation]) -> Verdict:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -27,6 +27,7 @@ class KeyMistake:
     id: str
     message: str
     observations: list[Observation]
+    share: float | None = None  # of the marks
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Key:
     hints: list[str]
     tolerance: float
     decimals: int | None  # set where the values are the answer, and so are kept as digests
+    forbidden: list[str] = field(default_factory=list)  # modules and callables, by dotted name
 
     @property
     def code(self) -> list[str]:
