@@ -14,6 +14,7 @@ from sqlalchemy.exc import DatabaseError
 from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.gradebook.set_aside import SetAside
+from perclib.gradebook.tables import TABLES
 from perclib.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.terminal import warn
 
@@ -37,12 +38,21 @@ def sole_writer(course: Course) -> Iterator[api.Gradebook]:
         warn("Another perclib is writing to this course's gradebook. Waiting for it to finish.")
         lock.acquire()
     try:
+        with open_gradebook(course) as gradebook:
+            yield gradebook
+    finally:
+        lock.release()
+
+
+@contextmanager
+def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
+    """The gradebook, even while a grader is at work. Keep each transaction short."""
+    try:
         with course.gradebook() as gradebook:
+            TABLES.create_all(gradebook.engine)
             yield gradebook
     except DatabaseError as error:
         raise CourseError(f"The gradebook cannot be used: {error.orig}.") from error
-    finally:
-        lock.release()
 
 
 def sync_assignment(course: Course, assignment: str) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Literal
 
 from perckit.checking.judge import Verdict
@@ -24,6 +25,25 @@ ONLY_A_FLAG = "The LMS flags this as late but gives no time, so no late penalty 
 NO_TIME = "It is not known when this was handed in, so no late penalty is applied."
 MAY_HAVE_WORK = "Work came in under this name, but it cannot be told whose it is."
 
+# Raised by: the grader; `collect`; new work, or new points, under a mark by hand; a marker.
+ReviewKind = Literal["grader", "collect", "work", "points", "asked"]
+
+
+@dataclass(frozen=True)
+class Review:
+    """A reason why a person should look at a submission."""
+
+    id: int
+    student: str
+    kind: ReviewKind
+    reason: str
+    notebook: str  # with `cell`, the mark in doubt; both are empty for the whole submission
+    cell: str
+    grade: str | None  # the id of nbgrader's row that is flagged for it
+    raised_at: datetime
+    cleared_at: datetime | None
+    cleared_by: str | None
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -38,6 +58,7 @@ class Mark:
     comment: str = ""  # the marker's, on the answer that this cell marks
     verdict: Verdict | None = None
     answer: str = ""
+    title: str = ""  # what people know it by: "Question 2" says more than a grade_id
     untouched: bool = False  # a written answer that got its 0 without a marker
 
 
@@ -54,6 +75,7 @@ class StudentMarks:
     marks: list[Mark] = field(default_factory=list)  # in the notebook's order
     ids: dict[Kind, str] = field(default_factory=dict)  # what rosters and the LMS call them
     for_student: list[str] = field(default_factory=list)  # the notes that are their business
+    reviews: list[Review] = field(default_factory=list)  # those still open
 
 
 def class_marks(course: Course, assignment: str) -> list[StudentMarks]:

@@ -27,6 +27,7 @@ class TestResult:
     max_score: float
     verdict: Verdict | None = None  # only for one of our exercises
     answer: str = ""  # the student's code, as a sample for the class report
+    credit: str = ""  # why the answer earned its partial marks
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,58 @@
+"""The parts of an instructor's cell that students may not see, as the course marks them."""
+
+from typing import Any
+
+from traitlets.config import Config
+
+CellJson = dict[str, Any]
+Region = tuple[str, str]  # the words that begin it, and those that end it
+
+
+class Regions:
+    def __init__(self, config: Config) -> None:
+        def region(section: str, option: str, words: str) -> Region:
+            return (
+                config[section].get(f"begin_{option}_delimeter", f"BEGIN {words}"),
+                config[section].get(f"end_{option}_delimeter", f"END {words}"),
+            )
+
+        self.hidden = region("ClearHiddenTests", "test", "HIDDEN TESTS")
+        self.scheme = region("ClearMarkScheme", "mark_scheme", "MARK SCHEME")
+        self.solution = region("ClearSolutions", "solution", "SOLUTION")
+
+    def public(self, cell: CellJson) -> str:
+        """The source of a cell, graded or original, less all that a student may not see."""
+        source = split(split(joined(cell["source"]), self.hidden)[0], self.scheme)[0]
+        # In an answer cell, whatever stands in a solution region is the student's own.
+        return source if flags(cell).get("solution") else split(source, self.solution)[0]
+
+
+def joined(text: str | list[str]) -> str:
+    return text if isinstance(text, str) else "".join(text)
+
+
+def flags(cell: CellJson) -> dict[str, Any]:
+    """The cell's nbgrader metadata."""
+    return dict(cell.get("metadata", {}).get("nbgrader", {}))
+
+
+def is_written(cell: CellJson) -> bool:
+    """Whether a person marks it."""
+    kind = flags(cell)
+    return bool(kind.get("task") or (kind.get("solution") and kind.get("grade")))
+
+
+def split(source: str, region: Region) -> tuple[str, str]:
+    """What lies outside the regions, and what lies inside. One that never ends takes the rest."""
+    begin, end = region
+    if begin not in source:
+        return source.strip("\n"), ""
+    outside: list[str] = []
+    inside: list[str] = []
+    lines = outside
+    for line in source.split("\n"):
+        if begin in line or end in line:
+            lines = inside if begin in line else outside
+        else:
+            lines.append(line)
+    return "\n".join(outside).strip("\n"), "\n".join(inside)
