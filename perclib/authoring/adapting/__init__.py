@@ -1,0 +1,1 @@
+"""Keep what a lesson says true to its points, its exercises and its data."""

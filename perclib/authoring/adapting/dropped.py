@@ -1,0 +1,76 @@
+"""What is left hanging when an exercise's cells are deleted from a notebook."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from nbformat import NotebookNode
+
+from perclib.authoring.adapting.marks import headings
+from perclib.authoring.adapting.markup import needs, plain
+from perclib.exercises.cells import defined, parse
+from perclib.exercises.definition import Exercise
+
+ASKING = {"check", "hint", "solved"}
+
+
+def dropped(
+    notebooks: Iterable[NotebookNode], declared: Iterable[str], exercises: Mapping[str, Exercise]
+) -> set[str]:
+    """The exercises that are declared or asked about, and that no cell defines."""
+    code = [cell.source for each in notebooks for cell in each.cells if cell.cell_type == "code"]
+    bound = {name for source in code for name in (*defined(source), *_imported(source))}
+    # Without perckit, a function called `check` is the author's own.
+    asking = code if any("perckit" in source for source in code) else []
+    return {
+        name
+        for name in {*declared, *(name for source in asking for name in _asked_about(source))}
+        if bound.isdisjoint(exercises[name].defined if name in exercises else [name])
+    }
+
+
+def dependents(
+    notebook: NotebookNode, gone: set[str], exercises: Mapping[str, Exercise]
+) -> Iterator[tuple[int, str]]:
+    """The index of each cell that cannot do without something that is missing, and why."""
+    ids = {cell.get("id") for cell in notebook.cells}
+    lost: dict[str, str] = {}  # the id of a cell, and the exercises that it cannot do without
+    for index, cell in enumerate(notebook.cells):
+        if cell.cell_type == "code" and (used := _used(cell.source, exercises) & gone):
+            names = lost[cell.get("id")] = ", ".join(f"`{name}`" for name in sorted(used))
+            yield index, f"it needs {names}, which no cell defines any more."
+        for other in needs(cell.source):
+            if other not in ids:
+                yield index, f"it speaks of the cell {other}, which is gone."
+            elif other in lost:
+                yield index, f"it speaks of the cell {other}, which needs {lost[other]}."
+    for heading in headings(notebook):
+        if heading.numbered and not heading.graded:
+            yield heading.index, f'no graded cell follows the heading "{heading.title}".'
+
+
+def mentions(text: str, gone: set[str]) -> list[str]:
+    """The dropped exercises that prose still names."""
+    return [name for name in sorted(gone) if re.search(rf'[`"]{re.escape(name)}[`"]', plain(text))]
+
+
+def _used(source: str, exercises: Mapping[str, Exercise]) -> set[str]:
+    asked = _asked_about(source)
+    needed = {need for name in asked & exercises.keys() for need in exercises[name].needs}
+    loaded = {node.id for node in ast.walk(parse(source)) if isinstance(node, ast.Name)}
+    return asked | needed | loaded
+
+
+def _asked_about(source: str) -> set[str]:
+    return {
+        argument.value
+        for call in ast.walk(parse(source))
+        if isinstance(call, ast.Call) and ast.unparse(call.func).split(".")[-1] in ASKING
+        for argument in call.args
+        if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
+    }
+
+
+def _imported(source: str) -> list[str]:
+    aliases = (node for node in ast.walk(parse(source)) if isinstance(node, ast.alias))
+    return [alias.asname or alias.name for alias in aliases]

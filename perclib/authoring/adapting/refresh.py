@@ -1,0 +1,136 @@
+"""The first step of a build: write today's marks and figures into source/ and the notes."""
+
+import os
+from collections.abc import Iterable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from perclib.authoring.adapting.dropped import dependents, dropped, mentions
+from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points, scaled_rubric
+from perclib.authoring.adapting.markup import Names, claims, filled, render
+from perclib.authoring.build.notes import MARKER
+from perclib.errors import CourseError
+from perclib.exercises.catalogue import Catalogue
+from perclib.exercises.loading import OWN_EXERCISES, load_module, of_assignment
+from perclib.folder import Course
+from perclib.source_notebooks import cell_place
+from perclib.terminal import say
+
+FIGURES = "figures"
+
+
+def refresh(course: Course, assignments: Iterable[str], check: bool = False) -> list[str]:
+    """Returns what a person must reword, which they can do only once they see the new pictures.
+
+    With `check` nothing is written, and anything to write or to reword is an error.
+    """
+    lessons = [Revision(course, assignment).made() for assignment in assignments]
+    if problems := [problem for lesson in lessons for problem in lesson.problems]:
+        raise CourseError("\n".join(["Nothing was written.", *problems]))
+    doubts = [doubt for lesson in lessons for doubt in lesson.doubts]
+    if doubts:
+        doubts.insert(0, "Reword these before you release the lesson:")
+    files = {path: text for lesson in lessons for path, text in lesson.files.items()}
+    if check and (files or doubts):
+        stale = [f"  {os.path.relpath(path, course.root)}" for path in files]
+        heading = ["Stale marks or figures. Run `perclib build`."] if stale else []
+        raise CourseError("\n".join([*heading, *stale, *doubts]))
+
+    for path, text in files.items():
+        unfinished = path.with_name(f".{path.name}.part")
+        unfinished.write_bytes(text.encode())
+        unfinished.replace(path)
+    # Each one is named, so that a figure that was changed by hand is not put back in silence.
+    for change in (change for lesson in lessons for change in lesson.changes):
+        say(change)
+    return doubts
+
+
+@dataclass
+class Revision:
+    """One assignment, brought up to date in memory."""
+
+    course: Course
+    assignment: str
+    files: dict[Path, str] = field(default_factory=dict)  # only those that change
+    changes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def made(self) -> "Revision":
+        root = self.course.root
+        found = {path: self.course.read(path) for path in self.course.notebooks(self.assignment)}
+        notebooks = deepcopy(found)
+        catalogue = Catalogue.of(root, self.assignment)
+        declared = [exercise.name for exercise in of_assignment(root, self.assignment)]
+        gone = dropped(notebooks.values(), declared, catalogue)
+        figures = self._figures()
+
+        for path, notebook in notebooks.items():
+            name = f"{self.assignment}/{path.name}"
+            for index, problem in sorted(dependents(notebook, gone, catalogue)):
+                self.problems.append(f"{cell_place(name, notebook.cells[index], index)}: {problem}")
+            self._revise_notebook(name, notebook, figures, gone)
+            if notebook != found[path]:
+                self.files[path] = f"{nbformat.writes(notebook)}\n"
+
+        notes = root / "docs" / "teaching" / f"{self.assignment}.md"
+        written, *generated = (notes.read_text("utf-8") if notes.is_file() else "").partition(
+            MARKER
+        )
+        names = names_of_marks(*notebooks.values()) | figures
+        revised = self._revised(notes.relative_to(root).as_posix(), written, names, gone)
+        if revised != written:
+            self.files[notes] = "".join([revised, *generated])
+        return self
+
+    def _figures(self) -> Names:
+        file = Path(OWN_EXERCISES, self.assignment, f"{FIGURES}.py")
+        if not (self.course.root / file).is_file():
+            return {}
+        try:
+            return vars(load_module(self.course.root, f"{self.assignment}.{FIGURES}"))
+        except Exception as error:
+            raise CourseError(f"{file.as_posix()} gave {error!r}.") from error
+
+    def _revise_notebook(
+        self, name: str, notebook: NotebookNode, figures: Names, gone: set[str]
+    ) -> None:
+        before = [cell.source for cell in notebook.cells]
+        mend_headings(notebook)
+        names = names_of_marks(notebook) | figures
+        for index, cell in enumerate(notebook.cells):
+            place = cell_place(name, cell, index)
+            # Scaled to nothing, a rubric could never be scaled back.
+            if "nbgrader" in cell.metadata and points(cell):
+                cell.source = scaled_rubric(cell.source, points(cell))
+            lines = zip(before[index].splitlines(), cell.source.splitlines(), strict=True)
+            self.changes += [f"{place}: {new}" for old, new in lines if new != old][:1]
+            in_prose = gone if cell.cell_type == "markdown" else set()
+            cell.source = self._revised(place, cell.source, names, in_prose)
+
+    def _revised(self, place: str, text: str, names: Names, gone: set[str]) -> str:
+        def worked_out(work: Any, code: str, otherwise: Any) -> Any:
+            try:
+                return work(code, names)
+            except Exception as error:
+                self.problems.append(f"{place}: {code} cannot be worked out: {error!r}.")
+                return otherwise
+
+        def fill(template: str, present: str) -> str:
+            if (new := str(worked_out(render, template, present))) != present:
+                self.changes.append(f'{place}: "{present}" is now "{new}".')
+            return new
+
+        text = filled(text, fill)
+        for claim, sentence in claims(text):
+            if not worked_out(lambda code, names: bool(eval(code, names)), claim, True):
+                self.doubts.append(f'{place}: this claim is now false: "{sentence}" ({claim})')
+        for name in mentions(text, gone):
+            self.doubts.append(f"{place}: it mentions `{name}`, which has been dropped.")
+        return text
