@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.inputs import floats, quarters
+from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 
 
 def _case(about: str, X: ArrayLike, w: ArrayLike, b: float) -> Case:
@@ -27,12 +28,14 @@ MISTAKES = [
         "tie-gives-zero",
         "A label is always -1 or +1. What does your code do with a weighted sum of exactly zero?",
         _returning("np.sign(s)"),
+        share=ALMOST,
     ),
     Mistake(
         "tie-gives-nan",
         "Dividing a score by its size fails when the score is exactly zero. "
         "That point needs a label too.",
         _returning("s / np.abs(s)"),
+        share=ALMOST,
     ),
     Mistake(
         "tie-goes-negative",
@@ -40,6 +43,7 @@ MISTAKES = [
         "score of exactly zero, then look at your comparison.",
         _returning("np.where(s > 0, 1, -1)"),
         also=[_looping("1 if score > 0 else -1")],
+        share=ALMOST,
     ),
     Mistake(
         "zero-one-labels",
@@ -47,6 +51,7 @@ MISTAKES = [
         "uses the label as a direction.",
         _returning("np.where(s >= 0, 1, 0)"),
         also=[_returning("np.where(s > 0, 1, 0)"), _looping("1 if score >= 0 else 0")],
+        share=SLIP,
     ),
     Mistake(
         "boolean-labels",
@@ -54,6 +59,7 @@ MISTAKES = [
         "turn these into the labels -1 and +1.",
         _returning("s >= 0"),
         also=[_returning("s > 0")],
+        share=SLIP,
     ),
     Mistake(
         "text-labels",
@@ -61,6 +67,7 @@ MISTAKES = [
         "by them.",
         _returning("np.where(s >= 0, '+1', '-1')"),
         also=[_returning("np.where(s >= 0, '1', '-1')")],
+        share=ALMOST,
     ),
     Mistake(
         "if-on-a-vector",
@@ -80,6 +87,7 @@ MISTAKES = [
             _returning("1 if s.all() >= 0 else -1"),
             _returning("1 if s.any() > 0 else -1"),
         ],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "one-row-only",
@@ -100,17 +108,20 @@ MISTAKES = [
         "you already have a function for that.",
         _returning(LABELS, s="X"),
         also=[_returning(LABELS, s="X * w + b")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "labels-swapped",
         "The two classes have changed places. Which label goes with a positive score?",
         _returning("np.where(s >= 0, -1, 1)"),
         also=[_returning("np.where(s > 0, -1, 1)")],
+        share=SLIP,
     ),
     Mistake(
         "scores-for-labels",
         "These are the scores. A prediction keeps only which side of zero each score is on.",
         _returning("s"),
+        share=NOTHING,
     ),
     Mistake(
         "threshold-not-zero",
@@ -118,23 +129,27 @@ MISTAKES = [
         "reach 0.5 or 1. At which score does the boundary lie?",
         _returning("np.where(s >= 0.5, 1, -1)"),
         also=[_returning("np.where(s > 0.5, 1, -1)"), _returning("np.where(s >= 1, 1, -1)")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "bias-left-out",
         "Your labels do not depend on the bias, so your boundary always passes through the "
         "origin. Is `b` missing from the score, or cancelled by what you compare the score with?",
         _returning(LABELS, s="X @ w"),
+        share=SLIP,
     ),
     Mistake(
         "bias-twice",
         "The bias is counted twice. `weighted_sum` has already included it.",
         _returning(LABELS, s="weighted_sum(X, w, b) + b"),
+        share=SLIP,
     ),
     Mistake(
         "bias-subtracted",
         "The bias moves your boundary the wrong way: a larger `b` should favour +1. "
         "You already have a function that gives the whole score.",
         _returning(LABELS, s="X @ w - b"),
+        share=SLIP,
     ),
     Mistake(
         "matrix-only",
@@ -156,18 +171,21 @@ MISTAKES = [
                 return s
             """,
         ],
+        share=SLIP,
     ),
     Mistake(
         "one-row-wrapped",
         "For a single row the label is right, but it comes wrapped in an array. "
         "One row, of shape (p,), should give one plain number.",
         _returning(f"np.atleast_1d({LABELS})"),
+        share=ALMOST,
     ),
     Mistake(
         "column-result",
         "The labels are right, but they stand in a column, of shape (n, 1). A column compared "
         "with the n true labels would silently broadcast to (n, n), so the result must be flat.",
         _returning(f"{LABELS}.reshape(-1, 1)"),
+        share=ALMOST,
     ),
     Mistake(
         "return-in-loop",
@@ -175,18 +193,21 @@ MISTAKES = [
         "function on the loop's first turn.",
         _returning("1 if np.atleast_1d(s)[0] >= 0 else -1"),
         also=[_returning("1 if next(iter(s)) >= 0 else -1")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "last-row-only",
         "Only the last row of a matrix gets a label. Each turn of a loop replaces the label of "
         "the turn before, unless you keep them all.",
         _returning("1 if list(s)[-1] >= 0 else -1"),
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "indices-for-labels",
         "These are the positions of the rows that meet a condition, which is what `np.where` "
         "gives for a condition alone. Look up what it does with more arguments.",
         _returning("np.where(s >= 0)"),
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "score-rounded",
@@ -194,6 +215,7 @@ MISTAKES = [
         "first. However small a score is, its sign decides.",
         _returning("np.where(np.trunc(s) >= 0, 1, -1)"),
         also=[_returning("np.where(np.round(s) >= 0, 1, -1)")],
+        share=ALMOST,
     ),
 ]
 

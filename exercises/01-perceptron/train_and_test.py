@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.inputs import floats, labels, quarters
+from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 
 ANSWER = """
 def train_and_test(X_train, X_test, y_train, y_test):
@@ -73,6 +74,7 @@ TRAIN_AND_TEST = Exercise(
             "Your test error is the training error again. It has to come from rows that "
             "training never saw.",
             {CALL: "training_error"},
+            share=NOTHING,
         ),
         Mistake(
             "figure-typed-in",
@@ -80,6 +82,7 @@ TRAIN_AND_TEST = Exercise(
             "function's own arguments, not from a figure or from the notebook's variables.",
             {CALL: "1 / 45"},
             also=[{CALL: "0.0222"}, {CALL: "0.022"}, {CALL: "0.02"}],
+            share=NOTHING,
         ),
         Mistake(
             "sets-mixed",
@@ -96,18 +99,21 @@ TRAIN_AND_TEST = Exercise(
                 {CALL: "evaluate(X_test, y_test, *train(X_test, y_test, w, b, 5))"},
                 {CALL: "evaluate(X_test, y_test, *train(X_test, y_test, w, b))"},
             ],
+            share=NOTHING,
         ),
         Mistake(
             "untrained-weights",
             "You test the starting weights, which are all zero. Test the ones that `train` "
             "handed back.",
             {CALL: "evaluate(X_test, y_test, 0 * w, 0.0)"},
+            share=NOTHING,
         ),
         Mistake(
             "bias-left-out",
             "You test the trained weights with a bias of zero. The trained bias is part of "
             "the model.",
             {CALL: "evaluate(X_test, y_test, w, 0.0)"},
+            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "whole-data",
@@ -118,34 +124,40 @@ TRAIN_AND_TEST = Exercise(
                 "from perckit.data import create_toy_data\nX, y = create_toy_data()"
                 + ANSWER.replace(CALL, "evaluate(X, y, w, b)")
             ],
+            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "judged-by-itself",
             "Your test error is always 0. The predictions must be compared with the true labels "
             "of the test rows, not with themselves.",
             {CALL: "evaluate(X_test, predict(X_test, w, b), w, b)"},
+            share=NOTHING,
         ),
         Mistake(
             "predictions-for-error",
             "`test_error` holds a prediction for each row. It should be one number, measured as "
             "the training error is.",
             {CALL: "predict(X_test, w, b)"},
+            share=NOTHING,
         ),
         Mistake(
             "training-error-lost",
             "The test error is right, but the function returns it alone. Store it as "
             "`test_error`, and leave the last line to return both.",
             {"return training_error, ": "return "},
+            share=ALMOST,
         ),
         Mistake(
             "accuracy",
             "That is the share of test rows that are right. `evaluate` already gives an error.",
             {CALL: f"1 - {CALL}"},
+            share=SLIP,
         ),
         Mistake(
             "results-swapped",
             "Both errors are right, but in the wrong order: the training error comes first.",
             {"training_error, test_error": "test_error, training_error"},
+            share=ALMOST,
         ),
     ],
     hints=[

@@ -2,6 +2,8 @@
 
 from perclib.exercises import Mistake
 
+from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
+
 RULE = """
 def train(X, y, w, b, n_epochs=10, eta=0.1):
     w = np.array(w, dtype=float)
@@ -39,18 +41,21 @@ WHEN_TO_UPDATE = [
         "a sound perceptron, but not the one graded here, which updates only when the "
         "prediction is wrong. The two differ on a +1 row whose score is exactly 0.",
         TEXTBOOK,
+        share=ALMOST,
     ),
     Mistake(
         "stuck-at-zero",
         "A score of exactly 0 never counts as a mistake in your code, so from a zero start "
         "nothing is ever learnt. Such a score predicts +1: for which label is that wrong?",
         {WRONG: "label * (x @ w + b) < 0"},
+        share=SLIP,
     ),
     Mistake(
         "tie-goes-negative",
         "Your loop takes a score of exactly 0 to predict -1, while `predict` gives +1 there. "
         "Let the two agree.",
         {WRONG: "(1 if x @ w + b > 0 else -1) != label"},
+        share=ALMOST,
     ),
     Mistake(
         "every-row-updated",
@@ -58,6 +63,7 @@ WHEN_TO_UPDATE = [
         "that your condition compares: is each -1 or +1? (`is not` cannot compare numbers.)",
         {WRONG: "True"},
         also=[{WRONG: "x @ w + b != label"}],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "updates-when-right",
@@ -65,6 +71,7 @@ WHEN_TO_UPDATE = [
         "Read your condition aloud.",
         {"!= label": "== label"},
         also=[{WRONG: "label * (x @ w + b) > 0"}, {WRONG: "label * (x @ w + b) >= 0"}],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "one-class-only",
@@ -72,6 +79,7 @@ WHEN_TO_UPDATE = [
         "that is called +1 are both mistakes.",
         {"!= label": "< label"},
         also=[{"!= label": "> label"}],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "label-not-consulted",
@@ -79,6 +87,7 @@ WHEN_TO_UPDATE = [
         "mistake for one label and just right for the other.",
         {WRONG: "x @ w + b < 0"},
         also=[{WRONG: "x @ w + b <= 0"}],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "margin-demanded",
@@ -86,18 +95,21 @@ WHEN_TO_UPDATE = [
         "algorithm: here only the sign of the score counts, however small the score is.",
         {WRONG: "label * (x @ w + b) < 1"},
         also=[{WRONG: "label * (x @ w + b) <= 1"}],
+        share=SLIP,
     ),
     Mistake(
         "zero-one-prediction",
         "Every -1 row counts as a mistake in your code, even when its score is negative. "
         "That happens when a prediction of 0 or 1 is compared with a label of -1 or +1.",
         {WRONG: "int(x @ w + b >= 0) != label"},
+        share=SLIP,
     ),
     Mistake(
         "bias-not-in-score",
         "You update the bias, but leave it out when you decide whether a row is a mistake.",
         {"predict(x, w, b)": "predict(x, w, 0)"},
         also=[{WRONG: "label * (x @ w) <= 0"}],
+        share=SLIP,
     ),
     Mistake(
         "if-on-a-vector",
@@ -119,6 +131,7 @@ WHEN_TO_UPDATE = [
         "once, so the very next row must be judged with the new weights.",
         {EPOCHS: EPOCHS + _line(2, "old = w, b"), "(x, w, b)": "(x, *old)"},
         also=[{START: "old = w, b", "(x, w, b)": "(x, *old)"}],
+        share=HALF_UNDERSTOOD,
     ),
 ]
 
@@ -142,6 +155,7 @@ THE_UPDATE = [
         "change belongs on its right.",
         {NEW_W: "w + " + NEW_W, NEW_B: "b + " + NEW_B},
         also=[{NEW_W: "w + " + NEW_W}],
+        share=SLIP,
     ),
     _slip(
         "update-subtracted",
@@ -257,6 +271,7 @@ THE_UPDATE = [
             NEW_W: "w + eta * gap * x",
             NEW_B: "b + eta * gap",
         },
+        share=HALF_UNDERSTOOD,
     ),
 ]
 
@@ -287,6 +302,7 @@ THE_LOOPS = [
         "`n_epochs` is 1.",
         {EPOCHS: "range(1, n_epochs):"},
         also=[{EPOCHS: "range(n_epochs + 1):"}],
+        share=SLIP,
     ),
     Mistake(
         "row-skipped",
@@ -294,6 +310,7 @@ THE_LOOPS = [
         "starts and stops.",
         {ROWS: "zip(X[1:], y[1:]):"},
         also=[{ROWS: "zip(X[:-1], y[:-1]):"}],
+        share=SLIP,
     ),
     Mistake(
         "epoch-cut-short",
@@ -301,18 +318,21 @@ THE_LOOPS = [
         "Every epoch visits every row: look for a `break` or a `return`.",
         {NEW_B: NEW_B + _line(4, "break")},
         also=[{NEW_B: NEW_B + _line(3, "else:") + _line(4, "break")}],
+        share=SLIP,
     ),
     Mistake(
         "repeats-until-right",
         "You keep updating on a row until it comes out right. The rule makes one update and "
         "moves on, even if that row is still wrong.",
         {"if predict": "while predict"},
+        share=SLIP,
     ),
     Mistake(
         "loops-swapped",
         "You spend all the epochs on one row before you move to the next. An epoch is one "
         "pass over all the rows, so which loop is the outer one?",
         {f"epoch in {EPOCHS}": f"x, label in {ROWS} ", f"x, label in {ROWS}\n": f"_ in {EPOCHS}\n"},
+        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "start-ignored",
@@ -328,16 +348,19 @@ THE_LOOPS = [
         "Each of your epochs starts afresh, so only the last one counts. An epoch should carry "
         "on from the weights that the one before ended with.",
         {EPOCHS: EPOCHS + _line(2, "w, b = np.zeros(X.shape[1]), 0.0")},
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "results-swapped",
         "The values are right, but in the wrong order: the weights come first.",
         {"return w, b": "return b, w"},
+        share=ALMOST,
     ),
     Mistake(
         "bias-not-returned",
         "The weights are right, but the caller needs the bias too, as a second result.",
         {"return w, b": "return w"},
+        share=ALMOST,
     ),
 ]
 

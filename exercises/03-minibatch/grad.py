@@ -2,6 +2,7 @@
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches, slips
 from .classes import GRAD, SETUP, perceptron
 
@@ -50,6 +51,7 @@ MISTAKES = [
             giving("-pulls.sum(0) / len(X)"),
             giving("-pulls.sum(0)", wrong="y * s < 0"),
         ],
+        share=SLIP,
     ),
     Mistake(
         "labels-converted-again",
@@ -57,6 +59,7 @@ MISTAKES = [
         "are -1 and +1 already.",
         giving("(2 * y - 1)[wrong] @ X[wrong]"),
         also=[giving("(2 * y - 1)[wrong] @ X[wrong]", wrong="y * s < 0")],
+        share=SLIP,
     ),
     Mistake(
         "label-left-out",
@@ -64,12 +67,14 @@ MISTAKES = [
         "weights the opposite way from a row with label +1.",
         giving("X[wrong].sum(0)"),
         also=[giving("-X[wrong].sum(0)")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "one-class-only",
         "Only one class ever moves the weights. A mistake of either label adds to the sum.",
         over("(y * s <= 0) & (y > 0)"),
         also=[over("(y * s <= 0) & (y < 0)")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "divided-by-rows",
@@ -77,6 +82,7 @@ MISTAKES = [
         "would otherwise happen twice.",
         giving("pulls.sum(0) / len(X)"),
         also=[giving("pulls.sum(0) / len(X)", wrong="y * s < 0")],
+        share=SLIP,
     ),
     Mistake(
         "divided-by-mistakes",
@@ -84,18 +90,21 @@ MISTAKES = [
         "than one, and no mistakes give zeros.",
         giving("pulls.mean(0)"),
         also=[giving("pulls.sum(0) / max(len(pulls), 1)")],
+        share=SLIP,
     ),
     Mistake(
         "tie-not-counted",
         "Rows exactly on the boundary are left out, so weights that start at zero would never "
         "move. Pick the same rows that your `loss` counts.",
         over("y * s < 0"),
+        share=ALMOST,
     ),
     Mistake(
         "prediction-rule",
         "You pick the rows with a wrong prediction, as lesson 1 did. Under this lesson's "
         "textbook rule a row on the boundary is a mistake even when its label is +1.",
         over("self.predict(X) != y"),
+        share=ALMOST,
     ),
     Mistake(
         "label-minus-prediction",
@@ -103,6 +112,7 @@ MISTAKES = [
         "prediction differ by 2. The formula uses the label alone, on the rows with y·s <= 0.",
         giving("(y - self.predict(X)) @ X"),
         also=[giving("2 * pulls.sum(0)")],
+        share=SLIP,
     ),
     Mistake(
         "every-row",
@@ -110,12 +120,14 @@ MISTAKES = [
         "its own signed score.",
         giving("y @ X"),
         also=[giving("wrong.any() * (y @ X)"), giving("y @ X / len(X)"), over("s != y")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "scaled-by-loss",
         "You add up every row, then scale the total by the loss. Each row is in the sum or out of "
         "it, according to its own signed score.",
         giving("self.loss(X, y) * (y @ X)"),
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "right-rows",
@@ -123,6 +135,7 @@ MISTAKES = [
         "have on a mistake?",
         over("y * s > 0"),
         also=[over("y * s >= 0")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "mask-ignores-labels",
@@ -130,6 +143,7 @@ MISTAKES = [
         "the row's label too.",
         over("s <= 0"),
         also=[over("s < 0")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "margin-demanded",
@@ -137,6 +151,7 @@ MISTAKES = [
         "zero is right, however small.",
         over("y * s < 1"),
         also=[over("y * s <= 1")],
+        share=SLIP,
     ),
     Mistake(
         "weighted-by-score",
@@ -148,6 +163,7 @@ MISTAKES = [
             giving("(y * s)[wrong] @ pulls"),
             giving("torch.clamp(-y * s, min=0) * y @ X"),
         ],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "labels-meet-columns",
@@ -190,12 +206,14 @@ MISTAKES = [
         "vector with the shape of the weights.",
         giving("pulls"),
         also=[giving("(wrong * y)[:, None] * X")],
+        share=SLIP,
     ),
     Mistake(
         "summed-to-a-number",
         "You add everything up to a single number. Each weight needs an entry of its own, so sum "
         "over the rows only.",
         giving("pulls.sum()"),
+        share=SLIP,
     ),
     Mistake(
         "summed-along-rows",
@@ -203,6 +221,7 @@ MISTAKES = [
         "weight: which axis should disappear?",
         giving("pulls.sum(1)"),
         also=[giving("((wrong * y)[:, None] * X).sum(1)")],
+        share=SLIP,
     ),
     Mistake(
         "extra-axis",
@@ -210,6 +229,7 @@ MISTAKES = [
         "would give the weights a second axis too.",
         giving("pulls.sum(0, keepdim=True)"),
         also=[giving("pulls.sum(0)[:, None]")],
+        share=ALMOST,
     ),
     Mistake(
         "one-mistake-only",
@@ -217,6 +237,7 @@ MISTAKES = [
         "`return` inside it, or an `=` that overwrites the total.",
         giving("pulls[:1].sum(0)"),
         also=[giving("pulls[-1:].sum(0)"), giving("next(iter(pulls), None)")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "no-vector-without-mistakes",
@@ -224,6 +245,7 @@ MISTAKES = [
         "weight.",
         giving("sum(pulls)"),
         also=[giving("pulls.sum(0) if wrong.any() else None")],
+        share=SLIP,
     ),
     Mistake(
         "bias-left-out",
@@ -231,6 +253,7 @@ MISTAKES = [
         "any weight learns from its column.",
         giving("pulls[:, :-1].sum(0)"),
         also=[giving("pulls.sum(0)", first="pulls[:, -1] = 0")],
+        share=SLIP,
     ),
     Mistake(
         "new-weights-returned",
@@ -238,6 +261,7 @@ MISTAKES = [
         "weights is the optimiser's job.",
         giving("self.w + pulls.sum(0)"),
         also=[giving("self.w", first="self.w += pulls.sum(0)")],
+        share=SLIP,
     ),
     Mistake(
         "changes-its-inputs",
@@ -249,6 +273,7 @@ MISTAKES = [
             giving("pulls.sum(0)", first="self.w += pulls.sum(0)"),
             giving("y @ X", first="y[~wrong] = 0"),
         ],
+        share=ALMOST,
     ),
     Mistake(
         "if-on-a-tensor",

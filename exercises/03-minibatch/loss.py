@@ -2,6 +2,7 @@
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches, slips
 from .classes import LOSS, SETUP, perceptron
 
@@ -47,6 +48,7 @@ MISTAKES = [
         "which sign does y·s have on a mistake?",
         share("y * s > 0"),
         also=[share("y * s >= 0"), share("self.predict(X) == y")],
+        share=SLIP,
     ),
     Mistake(
         "count",
@@ -54,17 +56,20 @@ MISTAKES = [
         "and 1, so that batches of different sizes can be compared.",
         giving("wrong.sum()"),
         also=[giving("(y * s < 0).sum()"), giving("(self.predict(X) != y).sum()")],
+        share=SLIP,
     ),
     Mistake(
         "correct-rows-counted",
         "You return how many rows are correct. The loss is about the mistakes, and is a share "
         "between 0 and 1.",
         giving("(y * s > 0).sum()"),
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "percentage",
         "Your loss is a hundred times too large. It is a share between 0 and 1, not a percentage.",
         giving("100 * wrong.float().mean()"),
+        share=ALMOST,
     ),
     Mistake(
         "label-minus-prediction",
@@ -72,24 +77,28 @@ MISTAKES = [
         "A mistake should count 1, and be found from its signed score.",
         share("(y - self.predict(X)).abs()"),
         also=[share("y - self.predict(X)")],
+        share=SLIP,
     ),
     Mistake(
         "tie-not-counted",
         "Only rows exactly on the boundary go wrong: you count them as right. Is y·s = 0 a "
         "mistake under the textbook rule?",
         share("y * s < 0"),
+        share=ALMOST,
     ),
     Mistake(
         "prediction-rule",
         "You count wrong predictions, as lesson 1 did. This lesson uses the textbook rule, "
         "under which a row on the boundary is a mistake even when its label is +1.",
         share("self.predict(X) != y"),
+        share=ALMOST,
     ),
     Mistake(
         "negative-tie-not-counted",
         "A row on the boundary with label -1 is counted as right. Under the textbook rule a "
         "score of zero is a mistake for both labels.",
         share("(s > 0) != (y > 0)"),
+        share=ALMOST,
     ),
     Mistake(
         "labels-made-zero-one",
@@ -97,6 +106,7 @@ MISTAKES = [
         "product or a comparison. The labels are -1 and +1: use them as they come.",
         share("(y + 1) / 2 * s <= 0"),
         also=[share("(s > 0).float() != y"), share("(s >= 0).float() != y")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "labels-ignored",
@@ -104,12 +114,14 @@ MISTAKES = [
         "is just what a row with label -1 should have.",
         share("s <= 0"),
         also=[share("s < 0"), share("s > 0"), share("s >= 0")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "one-class-only",
         "You count the mistakes of one class only. A row of either label can be on the wrong side.",
         share("wrong & (y > 0)"),
         also=[share("wrong & (y < 0)")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "every-label-with-every-score",
@@ -117,12 +129,14 @@ MISTAKES = [
         "(n,) broadcasts to an n by n table. Print the shape of what you average.",
         share("y[:, None] * s <= 0"),
         also=[share("self.predict(X)[:, None] != y")],
+        share=SLIP,
     ),
     Mistake(
         "label-outside-comparison",
         "The label is multiplied in after the comparison, so your loss can even be negative. "
         "Look at your brackets: it is the product y·s that is compared with zero.",
         share("y * (s <= 0)"),
+        share=SLIP,
     ),
     Mistake(
         "size-of-mistakes",
@@ -138,6 +152,7 @@ MISTAKES = [
             share("(y - s) ** 2"),
             share("(y - s).abs()"),
         ],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "margin-demanded",
@@ -145,6 +160,7 @@ MISTAKES = [
         "above zero is right, however small.",
         share("y * s <= 1e-9"),
         also=[share("y * s < 1"), share("y * s <= 1")],
+        share=SLIP,
     ),
     Mistake(
         "all-rows-counted",
@@ -159,12 +175,14 @@ MISTAKES = [
         "`X` runs over the rows?",
         giving("wrong.sum() / X.shape[1]"),
         also=[giving("wrong.sum() / X.numel()"), giving("wrong.float().mean() / len(X)")],
+        share=SLIP,
     ),
     Mistake(
         "share-rounded",
         "Your share has been rounded. Look for `//`, `int` or `round`, and return all its digits.",
         giving("wrong.sum() // len(y)"),
         also=[giving(f"round(wrong.float().mean().item(), {places})") for places in (2, 3)],
+        share=ALMOST,
     ),
     Mistake(
         "one-verdict-for-all",
@@ -172,6 +190,7 @@ MISTAKES = [
         "row by itself, then find the share. Note that `@` adds the rows' products up.",
         share("y @ s <= 0"),
         also=[share("wrong.any()"), share("wrong[0]"), giving("(y * s).mean() <= 0")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "not-averaged",
@@ -179,6 +198,7 @@ MISTAKES = [
         "are mistakes.",
         giving("wrong.float()"),
         also=[giving("wrong"), giving("wrong / len(y)")],
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "mean-of-booleans",
@@ -207,6 +227,7 @@ MISTAKES = [
             answer(LOSS.replace("self.score(X)", f"torch.{product}(X, self.w)"))
             for product in ("matmul", "mv")
         ],
+        share=SLIP,
     ),
     *slips.calling_score(answer, LOSS),
 ]
