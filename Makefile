@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# PyPI's torch for Linux brings gigabytes of CUDA. Wheels that pip is already pointed at will do.
+TORCH_INDEX ?= $(if $(PIP_FIND_LINKS),,--index-url https://download.pytorch.org/whl/cpu)
 BIN := .venv/bin
 READY := .venv/.ready
 
@@ -8,6 +10,7 @@ setup: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -c constraints.txt $(TORCH_INDEX) torch
 	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -c constraints.txt -e '.[dev]'
 	touch $@
 

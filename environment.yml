@@ -13,6 +13,10 @@ dependencies:
   - scikit-learn
   - nbval
   - ipywidgets
+  - anywidget
+  - babel
+  - packaging
+  - requests
   - numba
   - psutil
   - rich

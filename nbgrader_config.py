@@ -8,6 +8,20 @@ configure(c)
 # Your own settings go below, and win over perclib's.
 c.CourseDirectory.course_id = "perceptron"
 
+# A known mistake keeps the share of the marks that its exercise gives it. Any other answer that is
+# one edit from right keeps the share below.
+c.PartialCredit.enabled = True
+c.PartialCredit.one_edit = 0.6
+
+# Here the audit requires three right styles, known mistakes and hints. Elsewhere it advises them.
+c.Audit.strict = [
+    "01-perceptron",
+    "02-pytorch",
+    "03-minibatch",
+    "04-convergence",
+    "05-beyond-the-line",
+]
+
 # A due date, one student's extension, and a late policy. Changes count at once, with no regrading.
 # c.Deadlines.timezone = "Europe/Berlin"
 # c.Deadlines.due = {"01-perceptron": "2027-03-05 17:00"}

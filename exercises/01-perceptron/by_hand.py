@@ -2,6 +2,7 @@
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 
 NAMES = ["after_epoch_1", "after_epoch_2", "after_epoch_3"]
@@ -143,6 +144,7 @@ MISTAKES = [
 
 TRAIN_BY_HAND = Exercise(
     name="train_by_hand",
+    forbidden=READY_MADE_MODELS,
     defines=NAMES,
     decimals=6,
     correct=[

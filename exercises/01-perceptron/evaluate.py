@@ -5,8 +5,10 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, labels, quarters
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
+from ..shared.term import MAKE_TOY_DATA
 
 
 def _case(about: str, X: ArrayLike, y: ArrayLike, w: ArrayLike, b: float) -> Case:
@@ -21,7 +23,7 @@ def _returning(expression: str) -> str:
     )
 
 
-NOTEBOOK = "from perckit.data import toy_split\nX_train, X_test, y_train, y_test = toy_split()\n"
+NOTEBOOK = f"{MAKE_TOY_DATA}X_train, X_test, y_train, y_test = toy_data.split()\n"
 
 MISTAKES = [
     Mistake(
@@ -224,6 +226,7 @@ MISTAKES = [
 
 EVALUATE = Exercise(
     name="evaluate",
+    forbidden=READY_MADE_MODELS,
     needs=["weighted_sum", "predict"],
     reference="from perclib.reference.online import evaluate",
     correct=[

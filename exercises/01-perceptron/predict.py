@@ -4,6 +4,7 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, quarters
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 
@@ -221,6 +222,7 @@ MISTAKES = [
 
 PREDICT = Exercise(
     name="predict",
+    forbidden=READY_MADE_MODELS,
     needs=["weighted_sum"],
     reference="from perclib.reference.online import predict",
     correct=[

@@ -5,7 +5,9 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, labels, quarters
+from ..shared.term import MAKE_TOY_DATA
 from .train_mistakes import MISTAKES, RULE
 
 
@@ -44,6 +46,7 @@ def _steps(epoch: int) -> list[Case]:
 
 TRAIN = Exercise(
     name="train",
+    forbidden=READY_MADE_MODELS,
     needs=["weighted_sum", "predict"],
     reference="from perclib.reference.online import train",
     correct=[
@@ -93,11 +96,8 @@ TRAIN = Exercise(
         ),
         Case(
             "The lesson's training set",
-            """
-            from perckit.data import toy_split
-            X, _, y, _ = toy_split()
-            train(X, y, np.zeros(2), 0.0, n_epochs=5, eta=0.1)
-            """,
+            f"{MAKE_TOY_DATA}X, _, y, _ = toy_data.split()\n"
+            "train(X, y, np.zeros(2), 0.0, n_epochs=5, eta=0.1)",
         ),
     ],
     hidden=[

@@ -5,8 +5,10 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, labels, quarters
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
+from ..shared.term import MAKE_TOY_DATA
 
 ANSWER = """
 def train_and_test(X_train, X_test, y_train, y_test):
@@ -40,12 +42,21 @@ def _arbitrary(seed: int, n_train: int, n_test: int, p: int) -> Case:
 
 
 def _toy(about: str, class_sep: float) -> Case:
-    split = f"toy_split(class_sep={class_sep})"
-    return Case(about, f"from perckit.data import toy_split\ntrain_and_test(*{split})")
+    split = f"toy_data.split(class_sep={class_sep})"
+    return Case(about, f"{MAKE_TOY_DATA}train_and_test(*{split})")
+
+
+def _typed_in(places: int) -> str:
+    """An answer that holds the toy data's test error, to so many decimal places."""
+    return (
+        f"{MAKE_TOY_DATA}X, X_test, y, y_test = toy_data.split()\n"
+        "figure = evaluate(X_test, y_test, *train(X, y, np.zeros(2), 0.0, n_epochs=5))"
+    ) + ANSWER.replace(CALL, f"round(figure, {places})")
 
 
 TRAIN_AND_TEST = Exercise(
     name="train_and_test",
+    forbidden=READY_MADE_MODELS,
     needs=["weighted_sum", "predict", "train", "evaluate"],
     correct=[
         ANSWER,
@@ -80,8 +91,8 @@ TRAIN_AND_TEST = Exercise(
             "figure-typed-in",
             "Your test error is the toy data's, whatever data comes in. Work it out from the "
             "function's own arguments, not from a figure or from the notebook's variables.",
-            {CALL: "1 / 45"},
-            also=[{CALL: "0.0222"}, {CALL: "0.022"}, {CALL: "0.02"}],
+            _typed_in(12),
+            also=[_typed_in(places) for places in (4, 3, 2)],
             share=NOTHING,
         ),
         Mistake(
@@ -121,7 +132,7 @@ TRAIN_AND_TEST = Exercise(
             "Only the rows that were held back can say how the model does on new data.",
             {CALL: "evaluate(np.r_[X_train, X_test], np.r_[y_train, y_test], w, b)"},
             also=[
-                "from perckit.data import create_toy_data\nX, y = create_toy_data()"
+                f"{MAKE_TOY_DATA}X, y = toy_data.points()"
                 + ANSWER.replace(CALL, "evaluate(X, y, w, b)")
             ],
             share=HALF_UNDERSTOOD,

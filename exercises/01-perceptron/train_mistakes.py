@@ -29,9 +29,9 @@ def _line(depth: int, code: str) -> str:
     return "\n" + "    " * depth + code
 
 
-def _slip(id: str, message: str, *ways: dict[str, str]) -> Mistake:
+def _slip(id: str, message: str, *ways: dict[str, str], share: float | None = SLIP) -> Mistake:
     """A mistake that is recognised under either tie rule, since it is the one to mend first."""
-    return Mistake(id, message, ways[0], also=[*ways[1:], TEXTBOOK | ways[0]])
+    return Mistake(id, message, ways[0], also=[*ways[1:], TEXTBOOK | ways[0]], share=share)
 
 
 WHEN_TO_UPDATE = [
@@ -142,6 +142,7 @@ THE_UPDATE = [
         "It should be a change to what is already there.",
         {NEW_W: "eta * label * x"},
         {NEW_W: "eta * label * x", NEW_B: "eta * label"},
+        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "bias-overwritten",
@@ -176,6 +177,7 @@ THE_UPDATE = [
         "score, and one on a +1 row must raise it.",
         {NEW_W: "w + eta * x", NEW_B: "b + eta"},
         {NEW_W: "w + eta * x"},
+        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "label-left-out-of-bias",
@@ -204,6 +206,7 @@ THE_UPDATE = [
         "All your weights change by the same amount. Each should change in proportion to its "
         "own feature in the row that went wrong.",
         {NEW_W: "w + eta * label"},
+        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "bias-never-updated",
@@ -215,6 +218,7 @@ THE_UPDATE = [
         "Your bias is learnt, but `w` comes back as it went in. Is the new value stored under "
         "the name that you return?",
         {NEW_W: "w"},
+        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "nothing-updated",
@@ -283,6 +287,7 @@ THE_LOOPS = [
         {NEW_B: NEW_B + _line(3, "return w, b")},
         {NEW_B: NEW_B + _line(4, "return w, b")},
         {_line(1, "return"): _line(4, "return")},
+        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "one-epoch-only",

@@ -4,8 +4,10 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, quarters
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
+from ..shared.term import MAKE_TOY_DATA
 
 
 def _case(about: str, X: ArrayLike, w: ArrayLike, b: float) -> Case:
@@ -188,8 +190,7 @@ MISTAKES = [
         "notebook-variables",
         "Your function always scores the lesson's training set, whatever it is given. "
         "Inside it, use its own argument `X`.",
-        "from perckit.data import toy_split\nX_train = toy_split()[0]\n"
-        + _returning("X_train @ w + b"),
+        f"{MAKE_TOY_DATA}X_train = toy_data.split()[0]\n" + _returning("X_train @ w + b"),
         share=NOTHING,
     ),
     Mistake(
@@ -204,6 +205,7 @@ MISTAKES = [
 
 WEIGHTED_SUM = Exercise(
     name="weighted_sum",
+    forbidden=READY_MADE_MODELS,
     reference="from perclib.reference.online import weighted_sum",
     correct=[
         _returning("X @ w + b"),

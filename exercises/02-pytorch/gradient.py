@@ -2,18 +2,22 @@
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
+from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
+
 
 def _answer(value: str) -> str:
     return f"gradient_by_hand = {value}"
 
 
-def _mistake(id: str, message: str, *values: str) -> Mistake:
+def _mistake(id: str, message: str, *values: str, share: float = SLIP) -> Mistake:
     first, *others = map(_answer, values)
-    return Mistake(id, message, first, also=others)
+    return Mistake(id, message, first, also=others, share=share)
 
 
 GRADIENT_BY_HAND = Exercise(
     name="gradient_by_hand",
+    forbidden=READY_MADE_MODELS,
     correct=[
         _answer("-np.exp(-1 / 2) / 6"),
         _answer("-0.1011"),
@@ -42,6 +46,7 @@ GRADIENT_BY_HAND = Exercise(
             "That equals the value of the function at these entries. You are asked how fast "
             "the value changes when one entry moves.",
             "np.exp(-1 / 2)",
+            share=NOTHING,
         ),
         _mistake(
             "three-times-too-large",
@@ -97,6 +102,7 @@ GRADIENT_BY_HAND = Exercise(
             "The chain rule multiplies the outer derivative by the inner one.",
             "-1 / 6",
             "-1",
+            share=HALF_UNDERSTOOD,
         ),
         _mistake(
             "power-rule-on-exponential",
@@ -104,6 +110,7 @@ GRADIENT_BY_HAND = Exercise(
             "exponent, and the exponential function has a rule of its own.",
             "-np.exp(-3 / 2) / 12",
             "np.exp(-3 / 2) / 12",
+            share=HALF_UNDERSTOOD,
         ),
         _mistake(
             "entries-miscounted",
@@ -121,6 +128,7 @@ GRADIENT_BY_HAND = Exercise(
             "The slope is not zero here. If you put in x = 1 first, only a constant is left: "
             "differentiate first, and put the number in afterwards.",
             "0",
+            share=NOTHING,
         ),
         _mistake(
             "too-few-decimals",
@@ -130,12 +138,14 @@ GRADIENT_BY_HAND = Exercise(
             "-0.1",
             "-0.607 / 6",
             "-0.61 / 6",
+            share=ALMOST,
         ),
         _mistake(
             "whole-gradient",
             "That is the whole gradient. Its entries are all equal, so give just one of them, "
             "as a single number.",
             "np.full((2, 3), -np.exp(-1 / 2) / 6)",
+            share=ALMOST,
         ),
     ],
     hints=[

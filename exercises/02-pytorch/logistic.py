@@ -2,6 +2,7 @@
 
 from perclib.exercises import Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from . import loop
 from .loop_mistakes import LOOP_MISTAKES
@@ -18,6 +19,7 @@ def _written_out(target: str) -> str:
 
 TRAIN_LOGISTIC = Exercise(
     name=NAME,
+    forbidden=READY_MADE_MODELS,
     setup=loop.SETUP,
     reference=f"from perclib.reference.autograd import {NAME}",
     correct=loop.styles(NAME, 100, LOSS, f"{WITH_LOGITS}(s, {TARGET})", "F.softplus(-m)"),

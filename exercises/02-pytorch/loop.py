@@ -175,7 +175,8 @@ def steps(name: str) -> list[Case]:
         for i in range(2 * n)
     ]
     whole = "Epoch 2, when it comes from n_epochs and not from repeated rows"
-    return [*cut_short, call(whole, name, _ROWS, _LABELS, n_epochs=2, eta=0.5)]
+    start = call("Before any step (n_epochs=0)", name, _ROWS, _LABELS, n_epochs=0)
+    return [start, *cut_short, call(whole, name, _ROWS, _LABELS, n_epochs=2, eta=0.5)]
 
 
 _ROWS = [[1.0, 2.0], [2.0, 0.5], [-1.0, 1.0], [0.5, -1.0]]

@@ -2,6 +2,7 @@
 
 from perclib.exercises import Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import loop
 from .loop_mistakes import LOOP_MISTAKES
@@ -11,6 +12,7 @@ LOSS = "torch.where(m <= 0, -m, 0.0)"
 
 TRAIN_PERCEPTRON = Exercise(
     name=NAME,
+    forbidden=READY_MADE_MODELS,
     setup=loop.SETUP,
     reference=f"from perclib.reference.autograd import {NAME}",
     # torch.clamp is right up to torch 2.13 and wrong from 2.14, so it is in neither list.
@@ -46,6 +48,11 @@ TRAIN_PERCEPTRON = Exercise(
             "has a strict comparison, `torch.clamp` from PyTorch 2.14 on, and anything that goes "
             "through `sign`. Look at the experiment in section 4 again.",
             {LOSS: "torch.relu(-m)"},
+            review_if_uses=dict.fromkeys(
+                ["clamp", "clamp_min", "clamp_max", "clip"],
+                "uses clamp, whose slope on the kink changed in PyTorch 2.14. "
+                "It may have passed the student's check on an older version.",
+            ),
         ),
         Mistake(
             "half-slope-at-kink",

@@ -2,6 +2,7 @@
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches, slips
 from .classes import GRAD, SETUP, perceptron
@@ -287,6 +288,7 @@ MISTAKES = [
 
 EXERCISE = Exercise(
     name="Perceptron.grad",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     needs=["Perceptron.loss"],
     reference="from perclib.reference.minibatch import Perceptron",

@@ -2,6 +2,7 @@
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches, slips
 from .classes import LOSS, SETUP, perceptron
@@ -234,6 +235,7 @@ MISTAKES = [
 
 EXERCISE = Exercise(
     name="Perceptron.loss",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     needs=["LinearModel.score", "LinearModel.predict"],
     reference="from perclib.reference.minibatch import Perceptron",

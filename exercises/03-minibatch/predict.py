@@ -2,6 +2,7 @@
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from . import batches, slips
 from .classes import PREDICT, SETUP, linear_model
@@ -171,6 +172,7 @@ MISTAKES = [
 
 EXERCISE = Exercise(
     name="LinearModel.predict",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     needs=["LinearModel.score"],
     reference="from perclib.reference.minibatch import LinearModel",

@@ -2,6 +2,7 @@
 
 from perclib.exercises import Case, Exercise, Mistake, Tensor
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches
 from .classes import SETUP, linear_model
@@ -229,6 +230,7 @@ MISTAKES = [
 
 EXERCISE = Exercise(
     name="LinearModel.score",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     reference="from perclib.reference.minibatch import LinearModel",
     correct=[

@@ -2,6 +2,7 @@
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches
 from .classes import SETUP, optimizer
@@ -267,6 +268,7 @@ MISTAKES = [
 
 EXERCISE = Exercise(
     name="PerceptronOptimizer.step",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     needs=["Perceptron.loss", "Perceptron.grad"],
     reference="from perclib.reference.minibatch import PerceptronOptimizer",

@@ -4,6 +4,7 @@ from functools import partial
 
 from perclib.exercises import Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import labels, quarters
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from .shared import (
@@ -36,6 +37,7 @@ _case = partial(training_case, "train_averaged")
 
 TRAIN_AVERAGED = Exercise(
     name="train_averaged",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     reference="from perclib.reference.convergence import train_averaged",
     correct=[

@@ -4,6 +4,7 @@ from functools import partial
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import labels, quarters
 from ..shared.shares import HALF_UNDERSTOOD, SLIP
 from .shared import (
@@ -38,6 +39,7 @@ _case = partial(training_case, "count_mistakes")
 
 COUNT_MISTAKES = Exercise(
     name="count_mistakes",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     reference="from perclib.reference.convergence import count_mistakes",
     correct=[

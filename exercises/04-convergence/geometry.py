@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, labels, quarters
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from .shared import SETUP
@@ -27,6 +28,7 @@ def margin_case(about: str, X: ArrayLike, y: ArrayLike, u: ArrayLike, name: str 
 
 RADIUS = Exercise(
     name="radius",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     reference="from perclib.reference.convergence import radius",
     correct=[
@@ -160,6 +162,7 @@ RADIUS = Exercise(
 
 MARGIN = Exercise(
     name="margin",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     reference="from perclib.reference.convergence import margin",
     correct=[

@@ -1,9 +1,11 @@
 """Exercise 8: keep the best weights seen."""
 
+from dataclasses import replace
 from functools import partial
 
 from perclib.exercises import Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import labels, quarters
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from .shared import (
@@ -11,6 +13,7 @@ from .shared import (
     LOOP_MISTAKES,
     ROWS,
     SETUP,
+    WRONG,
     overlap_case,
     training_case,
     training_steps,
@@ -35,8 +38,17 @@ LOOK = ANSWER[ANSWER.index("                errors =") : ANSWER.index("    retur
 
 _case = partial(training_case, "train_pocket")
 
+
+def _also_when_counting(tie_rule: Mistake, comparison: str) -> Mistake:
+    """Whoever trains by predictions is likely to count the errors by them too."""
+    predicted = f"(rows @ w {comparison} 0) != (y > 0)"
+    both = {WRONG: f"(row @ w {comparison} 0) != (label > 0)", ERRORS: f"np.sum({predicted})"}
+    return replace(tie_rule, also=[both])
+
+
 TRAIN_POCKET = Exercise(
     name="train_pocket",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP,
     reference="from perclib.reference.convergence import train_pocket",
     correct=[
@@ -70,7 +82,7 @@ TRAIN_POCKET = Exercise(
     ],
     steps=training_steps("train_pocket"),
     mistakes=[
-        *LOOP_MISTAKES[:1],
+        _also_when_counting(LOOP_MISTAKES[0], ">="),
         Mistake(
             "pocket-stays-empty",
             "You always return zeros. Either no update is made (at the start every signed "
@@ -79,7 +91,8 @@ TRAIN_POCKET = Exercise(
             {"errors < fewest": "errors > fewest"},
             also=[LOOP_MISTAKES[1].code],
         ),
-        *LOOP_MISTAKES[2:],
+        _also_when_counting(LOOP_MISTAKES[2], ">"),
+        *LOOP_MISTAKES[3:],
         Mistake(
             "last-weights",
             "You return the last weights, not the best. If `w` is changed in place, a pocket "
@@ -139,7 +152,10 @@ TRAIN_POCKET = Exercise(
             "When you count errors, a row with a score of exactly 0 can pass as right. In this "
             "lesson it is an error, whatever its label.",
             {ERRORS: "np.sum(y * (rows @ w) < 0)"},
-            also=[{ERRORS: "np.sum((rows @ w >= 0) != (y > 0))"}],
+            also=[
+                {ERRORS: "np.sum((rows @ w >= 0) != (y > 0))"},
+                {ERRORS: "np.sum((rows @ w > 0) != (y > 0))"},
+            ],
             share=ALMOST,
         ),
         Mistake(

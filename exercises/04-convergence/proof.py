@@ -4,6 +4,7 @@ from functools import partial
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from .geometry import margin_case
 from .shared import SETUP
@@ -36,6 +37,7 @@ _bound_case = partial(margin_case, name="mistake_bound")
 
 PROGRESS_FLOOR = Exercise(
     name="progress_floor",
+    forbidden=READY_MADE_MODELS,
     reference="from perclib.reference.convergence import progress_floor",
     correct=[
         _floor("k * eta * gamma"),
@@ -123,6 +125,7 @@ PROGRESS_FLOOR = Exercise(
 
 LENGTH_CEILING = Exercise(
     name="length_ceiling",
+    forbidden=READY_MADE_MODELS,
     reference="from perclib.reference.convergence import length_ceiling",
     correct=[
         _ceiling("np.sqrt(k) * eta * R"),
@@ -208,6 +211,7 @@ LENGTH_CEILING = Exercise(
 
 MISTAKE_BOUND = Exercise(
     name="mistake_bound",
+    forbidden=READY_MADE_MODELS,
     needs=["radius", "margin"],
     setup=SETUP,
     reference="from perclib.reference.convergence import mistake_bound",

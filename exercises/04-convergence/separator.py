@@ -5,8 +5,10 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, labels, quarters
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
+from ..shared.term import MAKE_TOY_DATA
 from .shared import SETUP
 
 ANSWER = """
@@ -37,6 +39,7 @@ def _split_by(seed: int, n: int, p: int) -> Case:
 
 FIND_SEPARATOR = Exercise(
     name="find_separator",
+    forbidden=READY_MADE_MODELS,
     setup=SETUP + "\nfrom scipy.optimize import linprog",
     reference="from perclib.reference.convergence import find_separator",
     correct=[
@@ -72,7 +75,7 @@ FIND_SEPARATOR = Exercise(
         _case("One point with both labels", [[1, 2], [3, 0], [1, 2]], [1, 1, -1]),
         Case(
             "Lesson 1's training set",
-            "from perckit.data import toy_split\nX, _, y, _ = toy_split()" + VERDICT,
+            f"{MAKE_TOY_DATA}X, _, y, _ = toy_data.split()" + VERDICT,
         ),
     ],
     hidden=[

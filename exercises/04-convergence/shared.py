@@ -7,6 +7,7 @@ from perclib.exercises import Case, Mistake
 
 from ..shared.inputs import floats
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
+from ..shared.term import MAKE_TOY_DATA
 
 SETUP = """
 import numpy as np
@@ -37,6 +38,13 @@ LOOP_MISTAKES = [
         "Your weights never leave zero. At the start every signed score is exactly 0: does "
         "your condition call that a mistake, and is the update stored in `w`?",
         {WRONG: "label * (row @ w) < 0"},
+    ),
+    Mistake(
+        "tie-goes-negative",
+        "You take a score of exactly 0 to predict -1, so a -1 row on the boundary makes no "
+        "update. Under the textbook rule, a score of 0 is a mistake whatever the label.",
+        {WRONG: "(row @ w > 0) != (label > 0)"},
+        share=ALMOST,
     ),
     Mistake(
         "every-row-updated",
@@ -120,5 +128,5 @@ def training_steps(name: str) -> list[Case]:
 def overlap_case(name: str) -> Case:
     return Case(
         "Lesson 1's overlapping training set, with the default `n_epochs` and `eta`",
-        f"from perckit.data import toy_split\nX, _, y, _ = toy_split(class_sep=0.5)\n{name}(X, y)",
+        f"{MAKE_TOY_DATA}X, _, y, _ = toy_data.split(class_sep=0.5)\n{name}(X, y)",
     )

@@ -2,6 +2,7 @@
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING
 
 FEATURES = "np.column_stack([x1, x2, x1 * x2])"
@@ -14,6 +15,7 @@ def _case(about: str, radius: float) -> Case:
 
 XOR_FEATURES = Exercise(
     name="xor_features",
+    forbidden=READY_MADE_MODELS,
     reference="from perclib.reference.nonlinear import xor_features",
     correct=[
         f"""

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 
 VOTE = "K @ (counts * y)"
@@ -30,6 +31,7 @@ def _hidden() -> list[Case]:
 
 KERNEL_SCORES = Exercise(
     name="kernel_scores",
+    forbidden=READY_MADE_MODELS,
     reference="from perclib.reference.nonlinear import kernel_scores",
     correct=[
         f"""

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 
 SCORE = "K[i] @ (counts * y)"
@@ -14,6 +15,30 @@ ROWS = np.array([[1, 0], [2, 1], [0, 1], [1, 2]])
 KERNEL = ROWS @ ROWS.T + 1
 LABELS = np.array([1, -1, -1, 1])
 LINE, LINE_LABELS = [3, 2, 0, 1, -2], [-1, 1, 1, 1, 1]
+
+
+def _shuffled(setup: str, order: str) -> dict[str, str]:
+    return {
+        "for epoch in": f"{setup}\n    for epoch in",
+        "for i in range(len(y)):": f"{order}\n        for i in order:",
+    }
+
+
+# Each way of shuffling draws other orders.
+SHUFFLES = [
+    _shuffled("pass", "order = np.random.permutation(len(y))"),
+    _shuffled("order = np.arange(len(y))", "np.random.shuffle(order)"),
+    _shuffled("order = np.random.permutation(len(y))", "pass"),
+    _shuffled("import random; order = list(range(len(y)))", "random.shuffle(order)"),
+    _shuffled("import random", "order = list(range(len(y))); random.shuffle(order)"),
+    _shuffled("import random", "order = random.sample(range(len(y)), len(y))"),
+    _shuffled("np.random.seed(42)", "order = np.random.permutation(len(y))"),
+    *(
+        _shuffled(f"rng = np.random.default_rng({seed}); order = np.arange(len(y))", draw)
+        for seed in ("", 0, 1, 42)
+        for draw in ("order = rng.permutation(len(y))", "rng.shuffle(order)")
+    ),
+]
 
 
 def _case(about: str, K: ArrayLike, y: ArrayLike, **settings: int) -> Case:
@@ -35,6 +60,7 @@ def _hidden() -> list[Case]:
 
 TRAIN_KERNEL_PERCEPTRON = Exercise(
     name="train_kernel_perceptron",
+    forbidden=READY_MADE_MODELS,
     needs=["kernel_scores"],
     reference="from perclib.reference.nonlinear import train_kernel_perceptron",
     correct=[
@@ -88,6 +114,7 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
     ],
     hidden=_hidden(),
     steps=[
+        _case("Before any update (n_epochs=0)", KERNEL, LABELS, n_epochs=0),
         *(_case(f"Epoch 1, row {i}", KERNEL[:i, :i], LABELS[:i], n_epochs=1) for i in range(1, 5)),
         *(
             _case(
@@ -276,6 +303,14 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             "You leave the epoch at its first mistake. Every row has its turn: look for a `break`.",
             {UPDATE: f"{UPDATE}; break"},
             share=SLIP,
+        ),
+        Mistake(
+            "rows-shuffled",
+            "You visit the rows in a random order. That is common in practice, but the counts "
+            "then depend on the draw. Here every epoch takes the rows in order.",
+            SHUFFLES[0],
+            also=SHUFFLES[1:],
+            share=ALMOST,
         ),
     ],
     hints=[

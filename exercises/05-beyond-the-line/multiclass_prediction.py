@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 
 SCORES = "X @ W.T + b"
@@ -32,6 +33,7 @@ def _hidden() -> list[Case]:
 
 PREDICT_MULTICLASS = Exercise(
     name="predict_multiclass",
+    forbidden=READY_MADE_MODELS,
     reference="from perclib.reference.multiclass import predict_multiclass",
     correct=[
         f"""

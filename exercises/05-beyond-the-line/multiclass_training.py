@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 
 GUESS = "np.argmax(W @ x + b)"
@@ -50,6 +51,7 @@ def _hidden() -> list[Case]:
 
 TRAIN_MULTICLASS = Exercise(
     name="train_multiclass",
+    forbidden=READY_MADE_MODELS,
     needs=["predict_multiclass"],
     reference="from perclib.reference.multiclass import train_multiclass",
     correct=[

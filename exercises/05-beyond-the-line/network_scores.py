@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import network_cases as shared
 
@@ -27,6 +28,7 @@ def _hidden() -> list[Case]:
 
 NETWORK_SCORES = Exercise(
     name="network_scores",
+    forbidden=READY_MADE_MODELS,
     setup=shared.SETUP,
     reference="from perclib.reference.nonlinear import network_scores",
     correct=[

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from perclib.exercises import Case, Exercise, Mistake
 
+from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import network_cases as shared
 
@@ -33,6 +34,7 @@ def _hidden() -> list[Case]:
 
 TRAIN_NETWORK = Exercise(
     name="train_network",
+    forbidden=READY_MADE_MODELS,
     needs=["network_scores"],
     setup=shared.SETUP,
     reference="from perclib.reference.nonlinear import train_network",
