@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from perckit.checking.advice import advice
-from perckit.checking.key import Key, KeyCase, sealed
+from perckit.checking.compare import agree, agree_in_any_order
+from perckit.checking.key import Key, KeyCase, KeyMistake
 from perckit.checking.observe import Observation
-from perckit.checking.plain import ELLIPSIS, Plain, agree, digest, outline, rounded, spell
+from perckit.checking.plain import ELLIPSIS, Plain, digest, opaque, parts, rounded
+from perckit.checking.spelling import first_difference, outline, spell
 
 # Mistakes that can be made in any exercise.
 GENERAL = {
@@ -25,6 +27,10 @@ GENERAL = {
 ONLY_HIDDEN = (
     "Your code gives the right results on the cases that you can see, but not on other inputs. "
     "It should follow the description for any input."
+)
+OUTDATED = (
+    "This check was built by an earlier perclib, which could not compare results of this kind, "
+    "so it cannot tell whether yours is right. Ask your instructor to build the assignment again."
 )
 
 
@@ -63,38 +69,83 @@ class Verdict:
 def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     """Judge one observation for each of the key's cases."""
     seen = [
-        sealed(observation, case.code, key.decimals)
+        case.judged(observation, key.decimals)
         for observation, case in zip(observations, key.cases, strict=True)
     ]
-    failed = [i for i, case in enumerate(key.cases) if not alike(seen[i], case.expected, key)]
+    failed = [i for i, case in enumerate(key.cases) if not _meets(seen[i], case, key)]
     public = [i for i in failed if i < key.shown]
     verdict = Verdict(key.name, "right", key.shown - len(public), key.shown)
     if not failed:
         return verdict
-    if all(map(_is_untouched, seen)):
+    if all(map(is_untouched, seen)):
         return replace(verdict, status="not-attempted", message=_how_to_start(seen[0]))
+    verdict = replace(verdict, status="wrong", behaviour=digest([_behaviour(s) for s in seen]))
+    if all(opaque(key.cases[i].expected.get("value")) for i in failed):
+        return replace(verdict, message=OUTDATED)
+    if public:
+        first = observations[public[0]]
+        verdict = replace(verdict, evidence=evidence(key.cases[public[0]], first, key))
+        if place := re.search(r"\d{1,6}$", first.get("where", "")):
+            verdict = replace(verdict, line=int(place[0]), source=first["line"])
+    if known := known_mistake(key, seen):
+        return replace(said(verdict, known.message), mistake=known.id, share=known.share)
+    if general := _general_mistake([(observations[i], key.cases[i]) for i in failed]):
+        return replace(said(verdict, GENERAL[general]), mistake=general)
+    if not public:
+        return said(verdict, ONLY_HIDDEN)
+    return said(verdict, _explain(key, observations, public))
 
-    mistake, message = _diagnose(key, seen, failed)
-    first = public[0] if public else None
+
+def said(verdict: Verdict, sentence: str) -> Verdict:
+    """With one more thing to tell the student, after what has been told."""
+    if not sentence:
+        return verdict
+    message = f"{verdict.message} {sentence}".strip()
+    return replace(verdict, message=message, diagnosis=message)
+
+
+def in_cell(verdict: Verdict, cell: str) -> Verdict:
+    """With its line counted in the answer's `cell`, or with no line if it lies elsewhere.
+
+    A kernel counts from the first line that is not blank, and may have run the cell in pieces.
+    """
+    if verdict.line is None:
+        return verdict
+    lines = [line.strip()[:200] for line in cell.split("\n")]
+    guess = verdict.line + next((i for i, line in enumerate(lines) if line), 0)
+    places = [i for i, line in enumerate(lines, start=1) if line and line == verdict.source]
+    found = min(places, key=lambda place: abs(place - guess), default=None)
+    old = f"One change on line {verdict.line} "
+    new = f"One change on line {found} " if found else f"{old}of another cell "
+    shown = verdict.evidence
+    if shown and found and shown.line == verdict.source:
+        shown = replace(shown, where=re.sub(r"\d+$", str(found), shown.where))
     return replace(
         verdict,
-        status="wrong",
-        mistake=mistake,
-        message=message or ("" if public else ONLY_HIDDEN),
-        evidence=None if first is None else evidence(key.cases[first], observations[first]),
-        behaviour=digest([_behaviour(observation) for observation in seen]),
+        line=found,
+        source=verdict.source if found else "",
+        message=verdict.message.replace(old, new),
+        diagnosis=verdict.diagnosis and verdict.diagnosis.replace(old, new),
+        evidence=shown,
     )
 
 
 def first_departure(key: Key, verdict: Verdict, observations: Sequence[Observation]) -> Verdict:
-    """Point an unnamed mistake at the first of the key's steps that goes wrong."""
-    for step, observation in zip(key.steps, observations, strict=True):
-        if not alike(observation, step.expected, key):
-            message = (
-                "This is the first step at which your result parts from the rule's. "
-                "Work that one step on paper, then follow your code through it."
-            )
-            return replace(verdict, message=message, evidence=evidence(step, observation))
+    """Show the first of the key's steps that goes wrong. Its cause may well lie before it."""
+    for number, (step, seen) in enumerate(zip(key.steps, observations, strict=True)):
+        if "value" in seen and not passes(seen, step, key):
+            if number:
+                message = (
+                    f'Your result is still right at "{key.steps[number - 1].about}", and the '
+                    f'fault first shows at "{step.about}". Its cause may lie earlier, so work '
+                    "this case on paper from the starting values, and follow your code through it."
+                )
+            else:
+                message = (
+                    f'Your result is already wrong at "{step.about}", the shortest run that was '
+                    "tried. Look at the values that you start from, then at what happens first."
+                )
+            return replace(said(verdict, message), evidence=evidence(step, seen, key))
     return verdict
 
 
@@ -103,10 +154,40 @@ def wants_steps(key: Key, verdict: Verdict) -> bool:
     return bool(key.steps and verdict.evidence and not verdict.message)
 
 
+def passes(seen: Observation, case: KeyCase, key: Key) -> bool:
+    return _meets(case.judged(seen, key.decimals), case, key)
+
+
+def _meets(seen: Observation, case: KeyCase, key: Key) -> bool:
+    if "value" not in seen:
+        return False
+    if "sealed" in case.expected:
+        return seen.get("sealed") == case.expected["sealed"]
+    got, expected = seen["value"], case.expected.get("value")
+    if case.rule and case.is_bounded:
+        has_form = bool(case.rule.measure) or outline(got) == case.expected["outline"]
+        return has_form and case.rule.holds(got)
+    if case.rule and case.rule.kind == "order" and type(got) is type(expected) is list:
+        return agree_in_any_order(got, expected, key.tolerance)
+    return agree(got, expected, key.tolerance)
+
+
+def known_mistake(key: Key, judged: Sequence[Observation]) -> KeyMistake | None:
+    """A false diagnosis is worse than none, so a mistake must match on every case."""
+    for mistake in key.mistakes:
+        if all(alike(a, b, key) for a, b in zip(judged, mistake.observations, strict=False)):
+            return mistake
+    return None
+
+
 def alike(seen: Observation, known: Observation, key: Key) -> bool:
-    if "value" in known:
-        return "value" in seen and agree(seen["value"], known["value"], key.tolerance)
-    return bool(_behaviour(seen) == _behaviour(known))
+    """Whether two answers did the same, rightly or not."""
+    if "sealed" in known:
+        return seen.get("sealed") == known["sealed"]
+    if "value" in known and "value" in seen:
+        got, theirs = seen["value"], known["value"]
+        return agree(got, theirs, key.tolerance) or bool(got == theirs and opaque(got))
+    return "value" not in known and bool(_behaviour(seen) == _behaviour(known))
 
 
 def opening(message: str) -> str:
@@ -117,75 +198,86 @@ def opening(message: str) -> str:
     return " ".join(words[:5] + kinds)
 
 
-def evidence(case: KeyCase, seen: Observation) -> Evidence:
+def evidence(case: KeyCase, seen: Observation, key: Key) -> Evidence:
+    expected = spell(case.expected["value"]) if "value" in case.expected else ""
     if "value" in seen:
-        got = spell(seen["value"])
+        got, expected = _side_by_side(case, seen["value"], expected, key)
     elif "error" in seen:
         got = f"{seen['error']}: {seen.get('message', '')}".removesuffix(": ")
     elif "missing" in seen:
         got = f"nothing: {seen['missing']} is not defined"
     else:
         got = "nothing: it was stopped"
-    expected = spell(case.expected["value"]) if "value" in case.expected else ""
-    has_form = seen.get("value") not in (None, ELLIPSIS)
-    if has_form and (form := _outline(case.expected)) != outline(seen["value"]):
-        got += _aside(got, outline(seen["value"]))
-        expected += _aside(expected, form) if expected else form
+    if rule := case.rule:
+        measure = f"{rule.measure_name} " if rule.measure else ""
+        if case.is_bounded:
+            form = expected if expected == case.expected["outline"] else ""
+            expected = f"{measure}{rule.bounds}{_aside('', form)}"
+        elif expected:
+            expected += f"   # {'in any order' if rule.kind == 'order' else 'by any names'}"
     return Evidence(
         case.about, case.code, got, expected, seen.get("where", ""), seen.get("line", "")
     )
 
 
-def _aside(spelt: str, form: str) -> str:
-    return "" if form == spelt else f"   # {form}"
+def _side_by_side(case: KeyCase, value: Plain, expected: str, key: Key) -> tuple[str, str]:
+    got, form = spell(value), _outline(case.expected)
+    if value in (None, ELLIPSIS):
+        return got, expected
+    if form != outline(value):
+        expected = expected + _aside(expected, form) if expected and not case.is_bounded else form
+        return got + _aside(got, outline(value)), expected
+    if case.rule and case.rule.measure:
+        measured = spell(case.judged({"value": value}, None)["value"])
+        return got + _aside(got, f"{case.rule.measure_name} is {measured}"), expected
+    if "..." in got + expected and "value" in case.expected and not case.rule:
+        got += _aside("", first_difference(value, case.expected["value"], key.tolerance))
+    return got, expected
 
 
-def _diagnose(key: Key, seen: list[Observation], failed: list[int]) -> tuple[str | None, str]:
-    # A false diagnosis is worse than none, so a mistake must match on every case.
-    for mistake in key.mistakes:
-        if all(alike(a, b, key) for a, b in zip(seen, mistake.observations, strict=True)):
-            return mistake.id, mistake.message
-    if general := _general_mistake([(seen[i], key.cases[i].expected) for i in failed]):
-        return general, GENERAL[general]
-    if failed[0] >= key.shown:
-        return None, ""
-    first = seen[failed[0]]
-    if _is_untouched(first):
-        return None, _how_to_start(first)
+def _aside(spelt: str, remark: str) -> str:
+    return "" if remark == spelt else f"   # {remark}"
+
+
+def _explain(key: Key, seen: Sequence[Observation], failed: list[int]) -> str:
+    first, case = seen[failed[0]], key.cases[failed[0]]
+    if is_untouched(first):
+        return _how_to_start(first)
     if "error" in first:
-        return None, advice(first["error"], first.get("message", ""))
-    misshapen = _outline(first) != _outline(key.cases[failed[0]].expected)
-    return None, GENERAL["wrong-shape"] if misshapen and not key.steps else ""
+        return advice(first["error"], first.get("message", ""))
+    if "sealed" in case.expected and key.shown > 1 and _outline(first) == _outline(case.expected):
+        before = "All that comes before it is right. " if failed[0] else ""
+        return f"Look again at this one: {case.about[:1].lower()}{case.about[1:]}. {before}".strip()
+    is_misshapen = _axes(first) != _axes(case.expected)
+    return GENERAL["wrong-shape"] if is_misshapen and not key.steps else ""
 
 
-def _general_mistake(failures: list[tuple[Observation, Observation]]) -> str | None:
+def _general_mistake(failures: list[tuple[Observation, KeyCase]]) -> str | None:
     if "endless" in failures[0][0] or "endless" in failures[-1][0]:
         return "never-ends"
-    if any("value" not in seen and "sealed" not in seen for seen, _ in failures):
+    if any("value" not in seen for seen, _ in failures):
         return None
-    if all(seen.get("value", 0) is None for seen, _ in failures):
+    if all(seen["value"] is None for seen, _ in failures):
         return "prints-instead" if failures[0][0].get("printed") else "returns-none"
-    if all(_holds_placeholder(seen.get("value")) for seen, _ in failures):
+    if all(ELLIPSIS in parts(seen["value"]) for seen, _ in failures):
         return "placeholder"
-    if all(_axes(seen) != _axes(expected) for seen, expected in failures):
+    if all(_axes(seen) != _axes(case.expected) for seen, case in failures):
         return "wrong-shape"
     return None
 
 
 def _axes(observation: Observation) -> str:
     """The outline without its lengths, which faulty logic can change as well."""
-    return re.sub(r"\d+", "", _outline(observation))
+    form = re.sub(r"\d+", "", _outline(observation))
+    # However many things of one kind there are, they make a list.
+    return "shape (,)" if re.fullmatch(r" things \((.+?)(, \1)*(, \.\.\.)?\)", form) else form
 
 
 def _outline(observation: Observation) -> str:
     return observation.get("outline") or outline(observation.get("value"))
 
 
-def _holds_placeholder(value: Plain) -> bool:
-    return value == ELLIPSIS or (isinstance(value, list) and any(map(_holds_placeholder, value)))
-
-
-def _is_untouched(seen: Observation) -> bool:
+def is_untouched(seen: Observation) -> bool:
     return (
         "missing" in seen
         or seen.get("error") == "NotImplementedError"

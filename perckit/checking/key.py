@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 from perckit.checking.observe import Observation
-from perckit.checking.plain import digest, outline, rounded, shape
+from perckit.checking.plain import digest, opaque, rounded
+from perckit.checking.rules import Rule
+from perckit.checking.spelling import outline
 
-FORMAT = 1
+FORMAT = 2
+TEXT_KEPT_BY_FORMAT_1 = 200
 PACKAGED = Path(__file__).parent.parent / "keys"
 BESIDE_NOTEBOOK = "checks.json"
 
@@ -20,6 +23,27 @@ class KeyCase:
     about: str
     code: str
     expected: Observation
+    rule: Rule | None = None  # what counts as right, if not just `expected`
+    matters: list[str] = field(default_factory=list)  # arguments whose variation changes the result
+
+    def judged(self, seen: Observation, decimals: int | None) -> Observation:
+        """`seen` as it is compared: reduced by the rule, and with a digest if that is needed."""
+        if self.rule and "value" in seen and not _is_blank(seen["value"]):
+            value = self.rule.essence(seen["value"], self.expected.get("value"), self.code)
+            seen = {**seen, "value": {"object": "no measure"} if value is None else value}
+        if decimals is None or self.is_bounded or "value" not in seen or _is_blank(seen["value"]):
+            return seen
+        value = rounded(seen["value"], decimals)
+        return {**seen, "sealed": digest([self.code, value]), "outline": outline(value)}
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.rule is not None and self.rule.kind == "bounds"
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Self:
+        rule: dict[str, Any] = {"rule": Rule(**fields["rule"])} if fields.get("rule") else {}
+        return cls(**fields | rule)
 
 
 @dataclass(frozen=True)
@@ -50,11 +74,16 @@ class Key:
     def code(self) -> list[str]:
         return [case.code for case in self.cases]
 
+    def public(self) -> Self:
+        """Without the hidden cases."""
+        mistakes = [replace(m, observations=m.observations[: self.shown]) for m in self.mistakes]
+        return replace(self, cases=self.cases[: self.shown], mistakes=mistakes)
+
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
         nested: dict[str, Any] = {
-            "cases": [KeyCase(**case) for case in fields["cases"]],
-            "steps": [KeyCase(**step) for step in fields["steps"]],
+            "cases": [KeyCase.from_dict(case) for case in fields["cases"]],
+            "steps": [KeyCase.from_dict(step) for step in fields["steps"]],
             "mistakes": [KeyMistake(**mistake) for mistake in fields["mistakes"]],
         }
         return cls(**fields | nested)
@@ -62,10 +91,12 @@ class Key:
 
 def sealed(observation: Observation, code: str, decimals: int | None) -> Observation:
     """With numbers worked out by hand, a digest of the rounded value stands in for the value."""
-    if decimals is None or shape(observation.get("value")) is None:
-        return observation
-    value = rounded(observation["value"], decimals)
-    return {"sealed": digest([code, value]), "outline": outline(value)}
+    seen = KeyCase("", code, {}).judged(observation, decimals)
+    return {"sealed": seen["sealed"], "outline": seen["outline"]} if "sealed" in seen else seen
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or opaque(value) is not None
 
 
 def dumps(keys: Iterable[Key]) -> str:
@@ -75,7 +106,19 @@ def dumps(keys: Iterable[Key]) -> str:
 
 
 def loads(text: str | bytes) -> list[Key]:
-    return [Key.from_dict(fields) for fields in json.loads(text)["exercises"]]
+    stored = json.loads(text)
+    for fields in stored["exercises"] if stored["format"] == 1 else ():
+        for case in (*fields["cases"], *fields["steps"]):
+            if "value" in case["expected"]:
+                case["expected"]["value"] = _marking_cuts(case["expected"]["value"])
+    return [Key.from_dict(fields) for fields in stored["exercises"]]
+
+
+def _marking_cuts(value: object) -> object:
+    if isinstance(value, list):
+        return [_marking_cuts(entry) for entry in value]
+    is_cut = isinstance(value, str) and len(value) == TEXT_KEPT_BY_FORMAT_1
+    return {"start": value} if is_cut else value
 
 
 def public_keys() -> dict[str, Key]:

@@ -1,7 +1,6 @@
 """The first step of checking: run each case on the student's code and note what happens.
 
-A case is a few lines of Python that build their own inputs and end in an expression. Nothing
-here knows what the right result is, so it can run in a kernel that is not trusted.
+Nothing here knows what the right result is, so it can run in a kernel that is not trusted.
 """
 
 import ast
@@ -10,19 +9,21 @@ import linecache
 import sys
 import traceback
 import warnings
-from collections.abc import Mapping, Sequence
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
-from types import CodeType, FrameType
+from types import FrameType
 from typing import Any, TypedDict
 
-from perckit.checking.plain import Plain, plain
+from perckit.checking.cases import CompiledCase, compiled
+from perckit.checking.plain import Plain, digest, plain
+from perckit.checking.seeding import borrowed_generators
 from perckit.checking.watchdog import TookTooLong, within
 
 SECONDS_PER_CASE = 4.0
-LIBRARIES = {"np": "numpy", "torch": "torch"}
+
+Namespace = Mapping[str, Any]
 
 
 class Observation(TypedDict, total=False):
@@ -30,6 +31,7 @@ class Observation(TypedDict, total=False):
 
     value: Plain
     printed: bool
+    changed: list[str]  # inputs that were altered, and not handed back
     sealed: str  # a digest, in place of a value that would give the answer away
     outline: str
     error: str  # the exception's class
@@ -43,28 +45,33 @@ class Observation(TypedDict, total=False):
 def observe(
     cases: Sequence[str],
     names: Sequence[str],
-    namespace: Mapping[str, Any],
+    namespace: Namespace,
     seconds: float = SECONDS_PER_CASE,
+    seed: int = 0,
 ) -> list[Observation]:
     """One observation for each case. Cases see `np`, `torch` and the student's `names` only."""
-    observations: list[Observation] = []
     for case in cases:
-        # An endless loop is paid for once.
-        if observations and "endless" in observations[-1]:
-            observations.append(observations[-1])
-        else:
-            observations.append(_observe(case, names, namespace, seconds))
+        compiled(case).libraries()  # first, so that they are seeded
+    observations: list[Observation] = []
+    with borrowed_generators() as reseed:
+        for case in cases:
+            # An endless loop is paid for once.
+            if observations and "endless" in observations[-1]:
+                observations.append(observations[-1])
+            else:
+                reseed(seed)
+                observations.append(_observe(case, names, namespace, seconds))
     return observations
 
 
 def functions_called(
-    cases: Sequence[str], names: Sequence[str], namespace: Mapping[str, Any], seconds: float
+    cases: Sequence[str], names: Sequence[str], namespace: Namespace, seconds: float
 ) -> set[str]:
-    """The qualified name of every Python function that the cases reach."""
+    """The qualified name of every function of the student's that the cases reach."""
     called: set[str] = set()
 
     def note(frame: FrameType, event: str, _: object) -> None:
-        if event == "call" and _is_students(frame, namespace):
+        if event == "call" and is_students(frame, namespace):
             called.add(frame.f_code.co_qualname)
 
     previous = sys.getprofile()
@@ -76,62 +83,92 @@ def functions_called(
     return called
 
 
-def _observe(
-    case: str, names: Sequence[str], namespace: Mapping[str, Any], seconds: float
-) -> Observation:
-    statements, result = _compiled(case)
-    used = {*statements.co_names, *result.co_names}
-    scope = {alias: import_module(name) for alias, name in LIBRARIES.items() if alias in used}
+@contextmanager
+def silence() -> Iterator["_Sink"]:
+    output = _Sink()
+    with redirect_stdout(output), redirect_stderr(_Sink()), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield output
+
+
+def _observe(case: str, names: Sequence[str], namespace: Namespace, seconds: float) -> Observation:
+    code = compiled(case)
+    scope = code.libraries()
     for name in names:
         if name in namespace:
             scope[name] = namespace[name]
-        elif name in used:
+        elif name in code.used:
             return {"missing": name}
 
-    output = _Sink()
     try:
-        with redirect_stdout(output), redirect_stderr(_Sink()), warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            value = within(seconds, partial(_evaluate, statements, result, scope))
+        with silence() as output:
+            seen = within(seconds, partial(_evaluate, code, scope))
     except TookTooLong as error:
-        return {"endless": True, **_students_line(error, namespace)}
+        return {"endless": True, **_endless_loop(error, namespace)}
     except KeyboardInterrupt:
         raise
     except BaseException as error:
         message = traceback.TracebackException(type(error), error, None)
-        return {
-            "error": type(error).__name__,
-            "message": str(message)[:300],
-            **_students_line(error, namespace),
-        }
-    return {"value": value, "printed": True} if output.used else {"value": value}
+        calls = _students_calls(error, namespace)
+        place = _place(*calls[-1]) if calls else {}
+        return {"error": type(error).__name__, "message": str(message)[:300], **place}
+    return {**seen, "printed": True} if output.used else seen
 
 
-def _evaluate(statements: CodeType, result: CodeType, scope: dict[str, Any]) -> Plain:
-    exec(statements, scope)
-    return plain(eval(result, scope))
+def _evaluate(code: CompiledCase, scope: dict[str, Any]) -> Observation:
+    known = set(scope)
+    exec(code.inputs, scope)
+    given = {name: scope[name] for name in scope if name not in known and name != "__builtins__"}
+    before = {name: digest(plain(value)) for name, value in given.items()}
+    exec(code.statements, scope)
+    result = eval(code.result, scope)
+    # An input that is updated in place and returned is a matter of style, unless the case looks.
+    is_read = {*code.result.co_names} <= given.keys()
+    returned = [] if is_read else [result, *(result if type(result) in (tuple, list) else ())]
+    changed = [
+        name
+        for name, value in given.items()
+        if digest(plain(value)) != before[name] and not any(value is each for each in returned)
+    ]
+    return {"value": plain(result), "changed": changed} if changed else {"value": plain(result)}
 
 
-@cache
-def _compiled(case: str) -> tuple[CodeType, CodeType]:
-    tree = ast.parse(case)
-    last = tree.body.pop()
-    if not isinstance(last, ast.Expr):
-        raise SyntaxError(f"a case must end in an expression: {case}")
-    return compile(tree, "<case>", "exec"), compile(ast.Expression(last.value), "<case>", "eval")
-
-
-def _students_line(error: BaseException, namespace: Mapping[str, Any]) -> Observation:
-    for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
+def _students_calls(error: BaseException, namespace: Namespace) -> list[tuple[FrameType, int]]:
+    """Outermost first, each with its line."""
+    return [
         # An interruption that lands on a loop's jump has no line number.
-        number = number or frame.f_code.co_firstlineno
-        line = linecache.getline(frame.f_code.co_filename, number).strip()
-        if line and _is_students(frame, namespace):
-            return {"where": f"{frame.f_code.co_qualname}, line {number}", "line": line[:200]}
-    return {}
+        (frame, number or frame.f_code.co_firstlineno)
+        for frame, number in traceback.walk_tb(error.__traceback__)
+        if is_students(frame, namespace) and linecache.getlines(frame.f_code.co_filename)
+    ]
 
 
-def _is_students(frame: FrameType, namespace: Mapping[str, Any]) -> bool:
+def _endless_loop(error: TookTooLong, namespace: Namespace) -> Observation:
+    """The loop is in the innermost call that has lasted, whatever that was calling just now."""
+    calls = [
+        call for call in _students_calls(error, namespace) if "<" not in call[0].f_code.co_name
+    ]
+    if not calls:
+        return {}
+    frame, number = [calls[0], *(call for call in calls if call[0] in error.args)][-1]
+    with suppress(SyntaxError):
+        tree = ast.parse("".join(linecache.getlines(frame.f_code.co_filename)))
+        loops = [
+            (isinstance(node, ast.While), node.lineno)
+            for node in ast.walk(tree)
+            if isinstance(node, ast.While | ast.For)
+            if frame.f_code.co_firstlineno <= node.lineno <= number <= (node.end_lineno or 0)
+        ]
+        number = max(loops, default=(False, number))[1]
+    return _place(frame, number)
+
+
+def _place(frame: FrameType, number: int) -> Observation:
+    line = linecache.getline(frame.f_code.co_filename, number).strip()
+    return {"where": f"{frame.f_code.co_qualname}, line {number}", "line": line[:200]}
+
+
+def is_students(frame: FrameType, namespace: Namespace) -> bool:
     """Written in the notebook, or in a module beside it."""
     return frame.f_globals is namespace or _lies_here(frame.f_code.co_filename)
 

@@ -11,10 +11,14 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 TICK = 0.02
+IMPORTING = "<frozen importlib._bootstrap>"
 
 
 class TookTooLong(BaseException):
-    """Not an Exception, so that a student's `except Exception` lets it through."""
+    """Not an Exception, so that a student's `except Exception` lets it through.
+
+    Its arguments are the frames of the calls that were under way well before it struck.
+    """
 
 
 def within(seconds: float, work: Callable[[], Result]) -> Result:
@@ -25,11 +29,15 @@ def within(seconds: float, work: Callable[[], Result]) -> Result:
     finished = threading.Event()
     striking = threading.Lock()
     working = [True]
+    lasting: list[FrameType] = []
 
     def watch() -> None:
         ticks = 0
         while not finished.wait(TICK if ticks * TICK <= seconds else TICK / 10):
-            ticks += not _is_importing(sys._current_frames().get(worker))
+            frames = _frames(sys._current_frames().get(worker))
+            ticks += not any(frame.f_code.co_filename == IMPORTING for frame in frames)
+            if ticks * TICK <= seconds / 2:
+                lasting[:] = frames
             # Strike again and again: a bare `except:` swallows some of the blows.
             with striking:
                 if working and ticks * TICK > seconds:
@@ -38,6 +46,9 @@ def within(seconds: float, work: Callable[[], Result]) -> Result:
     threading.Thread(target=watch, daemon=True).start()
     try:
         return work()
+    except TookTooLong as error:
+        error.args = error.args or tuple(lasting)
+        raise
     finally:
         # A last blow can land in here, so try until the watcher is known to be off.
         while not finished.is_set():
@@ -49,12 +60,12 @@ def within(seconds: float, work: Callable[[], Result]) -> Result:
                 continue
 
 
-def _is_importing(frame: FrameType | None) -> bool:
+def _frames(frame: FrameType | None) -> list[FrameType]:
+    frames = []
     while frame and frame.f_code is not within.__code__:
-        if frame.f_code.co_filename == "<frozen importlib._bootstrap>":
-            return True
+        frames.append(frame)
         frame = frame.f_back
-    return False
+    return frames
 
 
 def _raise_in(thread: int, exception: object) -> None:

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from perckit.checking.compare import agree
 from perckit.checking.judge import judge
 from perckit.checking.key import dumps
 from perckit.checking.observe import observe
-from perckit.checking.plain import agree, plain
+from perckit.checking.plain import plain
 from perckit.checking.render import verdict_bundle
 from perckit.checking.tutor import NotYet, examine
 from perckit.checking.watchdog import TookTooLong, within

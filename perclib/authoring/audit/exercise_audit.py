@@ -7,8 +7,8 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from perckit.checking.judge import Verdict, alike, judge
-from perckit.checking.key import Key, KeyCase, sealed
+from perckit.checking.judge import Verdict, judge, passes
+from perckit.checking.key import Key, KeyCase
 from perckit.checking.observe import observe
 from perclib.authoring.audit.mutants import mutants
 from perclib.exercises.catalogue import Catalogue
@@ -133,7 +133,7 @@ class ExerciseAudit:
         key = self.hidden
         for case in cases:
             (seen,) = observe([case.code], key.names, namespace, SECONDS_PER_MUTANT)
-            if not alike(sealed(seen, case.code, key.decimals), case.expected, key):
+            if not passes(seen, case, key):
                 return False
         return True
 

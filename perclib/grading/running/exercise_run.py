@@ -4,8 +4,8 @@ import builtins
 from collections.abc import Sequence
 from dataclasses import replace
 
-from perckit.checking.judge import Verdict, alike, first_departure, judge, wants_steps
-from perckit.checking.key import KeyCase, sealed
+from perckit.checking.judge import Verdict, first_departure, judge, passes, wants_steps
+from perckit.checking.key import KeyCase
 from perckit.checking.observe import Observation
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.observations import validated
@@ -32,8 +32,7 @@ class ExerciseRun:
         self._last: Observation | None = None
         self._seen = self._observe(key.cases[: key.shown], trace=True)
         astray = not all(
-            alike(sealed(seen, case.code, key.decimals), case.expected, key)
-            for seen, case in zip(self._seen, key.cases, strict=False)
+            passes(seen, case, key) for seen, case in zip(self._seen, key.cases, strict=False)
         )
         self._steps = self._observe(key.steps) if astray else []
 

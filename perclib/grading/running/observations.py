@@ -1,11 +1,11 @@
 """Accept from a kernel only what `observe` could have said."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from perckit.checking.observe import Observation
-from perckit.checking.plain import DEEPEST, LONGEST_TEXT, Plain
+from perckit.checking.plain import is_plain
 
+LONGEST_TEXT = 200
 LONGEST_MESSAGE = 300
 GARBLED: Observation = {"error": "RuntimeError", "message": "the result could not be read"}
 
@@ -15,10 +15,11 @@ def validated(seen: object, names: Sequence[str]) -> Observation:
     if not isinstance(seen, dict):
         return GARBLED
     if "value" in seen:
-        try:
-            return {"value": _plain(seen["value"], DEEPEST), "printed": bool(seen.get("printed"))}
-        except ValueError:
+        if not is_plain(seen["value"]):
             return GARBLED
+        changed = seen.get("changed")
+        inputs = [_text(name) for name in changed[:20]] if isinstance(changed, list) else []
+        return {"value": seen["value"], "printed": bool(seen.get("printed")), "changed": inputs}
     if seen.get("missing") in names:
         return {"missing": seen["missing"]}
     place: Observation = {}
@@ -30,16 +31,6 @@ def validated(seen: object, names: Sequence[str]) -> Observation:
         message = _text(seen.get("message"), LONGEST_MESSAGE)
         return {"error": _text(seen["error"]), "message": message, **place}
     return GARBLED
-
-
-def _plain(value: Any, depth: int) -> Plain:
-    if isinstance(value, list) and depth >= 0:
-        return [_plain(entry, depth - 1) for entry in value]
-    if isinstance(value, dict):
-        return {"object": _text(value.get("object"))}
-    if isinstance(value, list) or (isinstance(value, int) and value.bit_length() > 64):
-        raise ValueError
-    return _text(value) if isinstance(value, str) else value
 
 
 def _text(value: object, longest: int = LONGEST_TEXT) -> str:

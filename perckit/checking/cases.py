@@ -1,0 +1,92 @@
+"""A case is a few lines of Python that build their own inputs and end in an expression."""
+
+import ast
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib import import_module
+from types import CodeType
+from typing import Any
+
+LIBRARIES = {"np": "numpy", "torch": "torch"}
+
+
+@dataclass(frozen=True)
+class CompiledCase:
+    inputs: CodeType  # the opening statements, which use nothing of the student's
+    statements: CodeType
+    result: CodeType
+    used: frozenset[str]
+
+    def libraries(self) -> dict[str, Any]:
+        return {alias: import_module(LIBRARIES[alias]) for alias in self.used & LIBRARIES.keys()}
+
+
+@lru_cache(maxsize=4096)
+def compiled(case: str) -> CompiledCase:
+    opening, rest, result = _split(case)
+    nodes = [node for part in (*opening, *rest, result) for node in ast.walk(part)]
+    return CompiledCase(
+        compile(ast.Module(opening, []), "<case>", "exec"),
+        compile(ast.Module(rest, []), "<case>", "exec"),
+        compile(ast.Expression(result), "<case>", "eval"),
+        frozenset(node.id for node in nodes if isinstance(node, ast.Name)),
+    )
+
+
+def inputs(case: str) -> dict[str, Any]:
+    """Fresh copies of the case's inputs, by name."""
+    found: dict[str, Any] = {}
+    exec(compiled(case).inputs, compiled(case).libraries(), found)
+    return found
+
+
+def arguments(case: str) -> dict[str, Any]:
+    """The inputs, and the numbers that the case passes by keyword."""
+    given = {k.arg: ast.literal_eval(k.value) for k in _keywords(ast.parse(case)) if k.arg}
+    return inputs(case) | given
+
+
+def varied(case: str, name: str) -> str | None:
+    """The case with another value for one of its `arguments`, if that is made of numbers."""
+    value = arguments(case).get(name)
+    if type(value) in (int, float):
+        change = f"{name} + 1" if isinstance(value, int) else f"2 * {name} + 0.5"
+    elif getattr(value, "ndim", 0):
+        change = f"-{name}"
+    else:
+        return None
+    opening, rest, result = _split(case)
+    tree = ast.Module([*opening, *rest, ast.Expr(result)], [])
+    if keywords := [keyword for keyword in _keywords(tree) if keyword.arg == name]:
+        for keyword in keywords:
+            keyword.value = ast.Constant(eval(change, {name: value}))
+    else:
+        tree.body.insert(len(opening), ast.parse(f"{name} = {change}").body[0])
+    return ast.unparse(tree)
+
+
+def _keywords(tree: ast.AST) -> list[ast.keyword]:
+    return [
+        node
+        for node in ast.walk(tree)
+        if isinstance(node, ast.keyword) and isinstance(node.value, ast.Constant)
+        if type(node.value.value) in (int, float)
+    ]
+
+
+def _split(case: str) -> tuple[list[ast.stmt], list[ast.stmt], ast.expr]:
+    *body, last = ast.parse(case).body
+    if not isinstance(last, ast.Expr):
+        raise SyntaxError(f"a case must end in an expression: {case}")
+    known = set(LIBRARIES)
+    opening: list[ast.stmt] = []
+    for statement in body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if known.issuperset(
+                node.id for node in ast.walk(value) if isinstance(node, ast.Name)
+            ):
+                opening.append(statement)
+                known.add(name)
+            case _:
+                break
+    return opening, body[len(opening) :], last.value

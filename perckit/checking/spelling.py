@@ -1,0 +1,108 @@
+"""Plain values in words, for a student to read."""
+
+from decimal import Decimal
+
+from perckit.checking.compare import agree
+from perckit.checking.plain import Plain, number, shape
+
+MOST_SHOWN = 12
+LONGEST_SHOWN = 400
+KINDS = {
+    "text": "text",
+    "start": "text",
+    "bytes": "bytes",
+    "dict": "a dict",
+    "set": "a set",
+    "series": "a labelled series",
+    "table": "a data frame",
+    "sparse": "a sparse matrix",
+    "time": "a date or time",
+    "named": "a named value",
+}
+
+
+def outline(value: Plain) -> str:
+    """The form of `value` in words, with none of its content."""
+    if (found := shape(value)) is not None:
+        return f"shape {found}" if found else "a single number"
+    match value:
+        case list():
+            parts = ", ".join(outline(entry) for entry in value[:4])
+            return f"{len(value)} things ({parts}{', ...' if len(value) > 4 else ''})"
+        case {"record": [name, _]}:
+            return _cut(f"a {name}")
+        case dict() if kind := KINDS.get(*value):
+            return kind
+    return "text" if isinstance(value, str) else spell(value)
+
+
+def spell(value: Plain) -> str:
+    """`value` as a student would type it, cut short if it is long."""
+    match value:
+        case list():
+            ragged = shape(value) is None and any(isinstance(entry, list) for entry in value)
+            return f"({_listed(value)})" if ragged else f"[{_listed(value)}]"
+        case float():
+            return f"{round(value, 12) + 0.0:.{8 if value % 1 else 15}g}"
+        case {"dict": pairs}:
+            return f"{{{_listed(pairs, '{}: {}')}}}"
+        case {"set": items}:
+            return f"{{{_listed(items)}}}" if items else "set()"
+        case {"record": [name, fields]}:
+            return _cut(f"{name}({spell(fields)})")
+        case {"series": [labels, values]}:
+            return f"Series({spell(values)}, index={spell(labels)})"
+        case {"table": [columns, labels, rows]}:
+            return f"DataFrame({spell(rows)}, columns={spell(columns)}, index={spell(labels)})"
+        case {"sparse": [size, _, _, entries]}:
+            return f"a sparse matrix of shape {spell(size)}, holding {spell(entries)}"
+        case {"text": [start, length, _]}:
+            return f"{spell(start)} ({length:,} characters)"
+        case {"start": start}:
+            return f"{spell(start)} ..."
+        case {"bytes": text}:
+            return f"b{spell(text)}"
+        case {"fraction": [top, bottom]}:
+            return f"{spell(top)}/{spell(bottom)}"
+        case {"integer": digits}:
+            return _cut(str(Decimal(number(value)))) if len(digits) < 5000 else "a huge number"
+        case {"complex": _}:
+            return f"{number(value):.8g}"
+        case dict():
+            return _cut(str(*value.values()))
+    return _cut(repr(value))
+
+
+def first_difference(got: Plain, expected: Plain, tolerance: float, path: str = "") -> str:
+    """Where two values part, for when their spellings are cut too short to show it."""
+    inner: list[tuple[str, Plain, Plain]] = []
+    match got, expected:
+        case list(), list() if len(got) == len(expected):
+            inner = [(f"[{i}]", got[i], item) for i, item in enumerate(expected)]
+        case {"dict": ours}, {"dict": theirs}:
+            ours, theirs = ({spell(key): item for key, item in pairs} for pairs in (ours, theirs))
+            for key in sorted(ours.keys() ^ theirs.keys()):
+                return f"{path}[{key}] is {'missing' if key in theirs else 'not expected'}"
+            inner = [(f"[{key}]", ours[key], item) for key, item in theirs.items()]
+        case {"table": [_, _, ours]}, {"table": [_, _, theirs]}:
+            inner = [(".values", ours, theirs)]
+        case {"series": [_, ours]}, {"series": [_, theirs]}:
+            inner = [(".values", ours, theirs)]
+        case (str(ours) | {"text": [ours, _, _]}, str(theirs) | {"text": [theirs, _, _]}):
+            differing = (i for i in range(len(theirs) + 1) if ours[i : i + 1] != theirs[i : i + 1])
+            if (i := next(differing, None)) is None:
+                return f"{path or 'the text'} differs after its first {len(ours):,} characters"
+            return f"{path}[{i}:] begins {ours[i : i + 20]!r}, not {theirs[i : i + 20]!r}"
+    for step, a, b in inner:
+        if not agree(a, b, tolerance):
+            return first_difference(a, b, tolerance, path + step)
+    return f"{path} is {spell(got)}, not {spell(expected)}" if path else ""
+
+
+def _listed(items: list[Plain], form: str = "") -> str:
+    shown = [form.format(*map(spell, item)) if form else spell(item) for item in items[:MOST_SHOWN]]
+    return _cut(", ".join(shown + ["..."] * (len(items) > MOST_SHOWN)))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= LONGEST_SHOWN else f"{text[: LONGEST_SHOWN - 40]} ... {text[-40:]}"

@@ -1,0 +1,102 @@
+"""What a key records of the model answer and of known mistakes, and no more."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from perckit.checking.cases import arguments, varied
+from perckit.checking.compare import agree
+from perckit.checking.judge import opening
+from perckit.checking.key import Key, KeyCase
+from perckit.checking.observe import Observation
+from perckit.checking.plain import MOST_ITEMS, Plain, opaque
+from perckit.checking.rules import Rule
+from perckit.checking.spelling import outline, spell
+from perclib.errors import CourseError
+from perclib.exercises.definition import Case
+
+Run = Callable[[list[str]], list[Observation]]
+
+CASES_TO_VARY = 8
+VARIATIONS_OF_AN_ARGUMENT = 3
+CLEAR_DIFFERENCE = 1e-2
+
+
+def key_cases(
+    name: str,
+    cases: Sequence[Case],
+    run: Run,
+    rule: Rule | None,
+    decimals: int | None,
+    *,
+    vary: bool = True,
+) -> list[KeyCase]:
+    """The cases of exercise `name`, with what the model answer gives when `run` tries them."""
+    found = []
+    varied_so_far: Counter[str] = Counter()
+    for case, seen in zip(cases, run([case.code for case in cases]), strict=True):
+        if "value" not in seen:
+            raise CourseError(f"{name}: the reference gives {_essence(seen)} on: {case.about}.")
+        if unseen := opaque(seen["value"]):
+            raise CourseError(
+                f'{name}: the case "{case.about}" gives {unseen}, which cannot be compared by '
+                "value, so no answer could be told from another. End the case in what matters "
+                "about the result, such as `model.coef_`, `vars(node)`, `list(generator)`, "
+                f"`function(3)` or `image[::50]`, with at most {MOST_ITEMS:,} items."
+            )
+        own_rule = getattr(case, "right_if", None) or rule
+        entry = KeyCase(case.about, case.code, {"value": seen["value"]}, own_rule)
+        if own_rule and entry.is_bounded:
+            expected = _bounded(name, entry, own_rule)
+        else:
+            expected = _essence(entry.judged(seen, decimals))
+        if "changed" in seen:
+            expected["changed"] = seen["changed"]
+        matters = []
+        if vary and not own_rule and len(found) < CASES_TO_VARY:
+            due = [a for a in arguments(case.code) if varied_so_far[a] < VARIATIONS_OF_AN_ARGUMENT]
+            matters = [a for a in due if _matters(a, case.code, seen["value"], run)]
+            varied_so_far.update(matters)
+        found.append(replace(entry, expected=expected, matters=matters))
+    return found
+
+
+def recorded(key: Key, observations: Sequence[Observation]) -> list[Observation]:
+    """A wrong answer's results on the key's cases."""
+    pairs = zip(key.cases, observations, strict=True)
+    return [_essence(case.judged(seen, key.decimals)) for case, seen in pairs]
+
+
+def _bounded(name: str, case: KeyCase, rule: Rule) -> Observation:
+    value = case.expected["value"]
+    try:
+        measured = rule.measured(value, value, case.code)
+    except Exception as error:
+        raise CourseError(
+            f'{name}: the measure fails on the case "{case.about}", with {error!r}. It can use '
+            "`np`, `result`, `expected` and the inputs that are given to the Case by name."
+        ) from error
+    if not rule.holds(measured):
+        raise CourseError(
+            f'{name}: on the case "{case.about}" the reference gives {spell(measured)}, '
+            f"which is not {rule.bounds}."
+        )
+    form: Observation = {"outline": outline(value)}
+    return {**form, "value": value} if rule.needs_expected else form
+
+
+def _matters(argument: str, case: str, value: Plain, run: Run) -> bool:
+    other = varied(case, argument)
+    seen = run([other])[0] if other else {}
+    return "value" in seen and not agree(seen["value"], value, CLEAR_DIFFERENCE)
+
+
+def _essence(seen: Observation) -> Observation:
+    """Only what the judge compares: a wrong answer's own lines would be close to the answer."""
+    if "sealed" in seen:
+        return {"sealed": seen["sealed"], "outline": seen["outline"]}
+    if "error" in seen:
+        return {"error": seen["error"], "message": opening(seen["message"])}
+    if "value" in seen:
+        return {"value": seen["value"]}
+    return {"endless": True} if "endless" in seen else seen
