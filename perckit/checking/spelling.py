@@ -54,8 +54,9 @@ def spell(value: Plain) -> str:
             return f"Series({spell(values)}, index={spell(labels)})"
         case {"table": [columns, labels, rows]}:
             return f"DataFrame({spell(rows)}, columns={spell(columns)}, index={spell(labels)})"
-        case {"sparse": [size, _, _, entries]}:
-            return f"a sparse matrix of shape {spell(size)}, holding {spell(entries)}"
+        case {"sparse": [size, rows, columns, entries]}:
+            places = f"({spell(rows)}, {spell(columns)})"
+            return f"coo_array(({spell(entries)}, {places}), shape={spell(size)})"
         case {"text": [start, length, _]}:
             return f"{spell(start)} ({length:,} characters)"
         case {"start": start}:
@@ -84,6 +85,8 @@ def first_difference(got: Plain, expected: Plain, tolerance: float, path: str = 
             for key in sorted(ours.keys() ^ theirs.keys()):
                 return f"{path}[{key}] is {'missing' if key in theirs else 'not expected'}"
             inner = [(f"[{key}]", ours[key], item) for key, item in theirs.items()]
+        case {"bytes": ours}, {"bytes": theirs}:
+            inner = [("", ours, theirs)]
         case {"table": [_, _, ours]}, {"table": [_, _, theirs]}:
             inner = [(".values", ours, theirs)]
         case {"series": [_, ours]}, {"series": [_, theirs]}:
