@@ -16,6 +16,9 @@ def configure(c: Config) -> None:
     c.GenerateAssignment.preprocessors.insert(
         after_clear_solutions, "perclib.authoring.blanks.KeepBlanksOnly"
     )
+    c.GenerateAssignment.preprocessors.insert(
+        1, "perclib.authoring.adapting.preprocessor.FillInMarks"
+    )
     # Preprocessors would come too late: nbgrader has by then refused a file with a BOM or another
     # name. These two reach those steps, and are given by name so that nothing is imported yet.
     c.Autograde.pre_convert_hook = "perclib.grading.autograde.expect_notebooks"
