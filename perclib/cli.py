@@ -2,9 +2,10 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from perclib.errors import CourseError
 from perclib.folder import Course, put_scripts_on_path
@@ -12,14 +13,22 @@ from perclib.folder import Course, put_scripts_on_path
 # For each subcommand, the function that does it. Its parameters are the subcommand's arguments.
 OUTSIDE_A_COURSE = {"init": "perclib.authoring.init:init", "demo": "perclib.authoring.demo:demo"}
 IN_A_COURSE = {
+    "new": "perclib.authoring.new:new",
     "build": "perclib.authoring.build.command:build",
     "audit": "perclib.authoring.audit.command:audit",
     "pack": "perclib.authoring.pack.command:pack",
     "collect": "perclib.lms.collect.command:collect",
     "grade": "perclib.grading.grade:grade",
+    "mark": "perclib.marking.command:mark",
+    "similar": "perclib.similarity.command:similar",
     "report": "perclib.report.command:report",
     "export": "perclib.lms.export.command:export",
+    "publish": "perclib.lms.canvas.publish:publish",
+    "history": "perclib.report.history:history",
 }
+CANVAS_HELP = "the assignment's address in Canvas; the token is read from CANVAS_TOKEN"
+
+AddCommand = Callable[..., argparse.ArgumentParser]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -31,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if command in IN_A_COURSE:
             course = options["course"] = Course.around(Path.cwd())
-            if options["assignment"] is not None:
+            if command != "new" and isinstance(options["assignment"], str):
                 options["assignment"] = course.assignment(options["assignment"])
         module, function = (OUTSIDE_A_COURSE | IN_A_COURSE)[command].split(":")
         getattr(import_module(module), function)(**options)
@@ -52,55 +61,109 @@ def _fail(message: str, status: int) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="perclib",
-        description="Build, hand out and grade Jupyter lessons on the perceptron.",
+        description="Build, hand out, grade and return Jupyter lessons.",
         epilog="example: perclib demo my-course",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def add(name: str, does: str, example: str) -> argparse.ArgumentParser:
+    def add(name: str, does: str, example: str, **assignment: Any) -> argparse.ArgumentParser:
         command = commands.add_parser(
             name,
             help=does,
             description=f"{does[0].upper()}{does[1:]}.",
             epilog=f"example:\n  perclib {name} {example}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
+            argument_default=argparse.SUPPRESS,  # the function's own defaults hold
         )
         if name in OUTSIDE_A_COURSE:
             command.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
-        elif name in ("build", "audit", "pack"):
-            command.add_argument("assignment", metavar="ASSIGNMENT", nargs="?", help="default: all")
         else:
-            command.add_argument("assignment", metavar="ASSIGNMENT", help="a folder of source/")
+            assignment = {"help": "a folder of source/", "default": None} | assignment
+            command.add_argument("assignment", metavar="ASSIGNMENT", **assignment)
         return command
 
-    add("init", "make a new course folder with all the lessons", "my-course")
-    add("demo", "make a course, grade a simulated class and write its feedback", "my-demo")
+    _add_authoring(add)
+    _add_grading(add)
+    _add_returning(add)
+    return parser
 
-    build = add("build", "make release/, solutions/ and the gradebook", "01-perceptron")
+
+def _add_authoring(add: AddCommand) -> None:
+    init = add("init", "make a new course folder with all the lessons", "my-course")
+    init.add_argument("--empty", action="store_true", help="leave the lessons out")
+
+    add("demo", "make a course, grade a simulated class and write its feedback", "my-demo")
+    add("new", "start a small assignment that builds", "06-kmeans", help="the new folder's name")
+
+    every = {"nargs": "?", "help": "default: all"}
+    build = add("build", "make release/, solutions/ and the gradebook", "01-perceptron", **every)
     build.add_argument("--check", action="store_true", help="write nothing; fail if any is stale")
 
-    add("audit", "prove that the checks name wrong answers and pass right ones", "01-perceptron")
+    does = "prove that the checks name wrong answers and pass right ones"
+    add("audit", does, "01-perceptron", **every)
 
-    pack = add("pack", "zip the students' bundle, or an autograder", "-o perceptron-lessons.zip")
+    pack = add(
+        "pack",
+        "zip the students' bundle, or an autograder",
+        "01-perceptron 02-pytorch -o week-1.zip",
+        nargs="*",
+        help="default: all",
+    )
     pack.add_argument("-o", "--output", metavar="ZIP", type=Path, help="the file to write")
+    pack.add_argument("--url", help="where you will post the zip, so that Colab can fetch it")
     pack.add_argument("--gradescope", action="store_true", help="a Gradescope autograder")
 
+
+def _add_grading(add: AddCommand) -> None:
     collect = add(
         "collect",
-        "put an LMS download into submitted/",
+        "put an LMS download, or Canvas's submissions, into submitted/",
         "01-perceptron submissions.zip --roster roster.csv",
     )
     collect.add_argument(
-        "download", metavar="DOWNLOAD", type=Path, help="a zip, a folder or one notebook"
+        "download",
+        metavar="DOWNLOAD",
+        type=Path,
+        nargs="?",
+        default=None,
+        help="a zip, a folder or one notebook",
     )
     collect.add_argument("--roster", metavar="CSV", type=Path, help="who is in the class")
+    collect.add_argument("--canvas", metavar="URL", help=CANVAS_HELP)
 
     grade = add("grade", "grade what is new or outdated", "01-perceptron --jobs 4")
     grade.add_argument(
         "--jobs", metavar="N", type=_at_least_one, help="notebooks at once (default: one a core)"
     )
     grade.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
+    grade.add_argument("--dry-run", action="store_true", help="only show whose marks would change")
 
+    mark = add(
+        "mark",
+        "open the page for marking by question, and for settling reviews",
+        "01-perceptron --marker Sam --marker Kim",
+    )
+    mark.add_argument(
+        "--marker", dest="markers", metavar="NAME", action="append", help="print a link for NAME"
+    )
+    mark.add_argument("--host", metavar="ADDRESS", help="listen here (default: 127.0.0.1)")
+    mark.add_argument("--port", metavar="N", type=_at_least_one, help="listen on this port")
+    mark.add_argument("--no-browser", dest="browser", action="store_false", help="open no browser")
+
+    similar = add(
+        "similar",
+        "show the submissions that share unusual material",
+        "01-perceptron --earlier ../last-term",
+    )
+    similar.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, help="the page, or with .json the ranking"
+    )
+    similar.add_argument(
+        "--earlier", metavar="DIR", type=Path, action="append", help="an earlier term's folder"
+    )
+
+
+def _add_returning(add: AddCommand) -> None:
     add("report", "write each student's feedback and the class report", "01-perceptron")
 
     export = add(
@@ -108,11 +171,26 @@ def _parser() -> argparse.ArgumentParser:
         "write the marks",
         "01-perceptron --format canvas --template gradebook.csv -o upload.csv",
     )
-    export.add_argument("--format", choices=("csv", "json", "canvas", "moodle"), default="csv")
+    export.add_argument(
+        "--format", choices=("csv", "json", "canvas", "moodle", "blackboard"), help="default: csv"
+    )
     export.add_argument("-o", "--output", metavar="FILE", type=Path, help="default: the screen")
     export.add_argument("--template", metavar="CSV", type=Path, help="the LMS's file, to fill in")
     export.add_argument("--column", metavar="HEADING", help="the template's column for the marks")
-    return parser
+    export.add_argument(
+        "--feedback", metavar="ZIP", type=Path, help="also zip the feedback pages for the LMS"
+    )
+
+    publish = add("publish", "send marks, comments and feedback to Canvas", "01-perceptron")
+    publish.add_argument("--canvas", metavar="URL", help=CANVAS_HELP)
+    publish.add_argument("--dry-run", action="store_true", help="only show what would change")
+    publish.add_argument("--yes", action="store_true", help="do not ask before sending")
+    publish.add_argument(
+        "--overwrite", action="store_true", help="also replace marks changed or excused in Canvas"
+    )
+
+    history = add("history", "show how one student's mark came to be", "01-perceptron s1234567")
+    history.add_argument("student", metavar="STUDENT", help="any id that the roster knows")
 
 
 def _at_least_one(text: str) -> int:
