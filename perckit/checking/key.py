@@ -52,6 +52,7 @@ class KeyMistake:
     message: str
     observations: list[Observation]
     share: float | None = None  # of the marks
+    review_if_uses: dict[str, str] = field(default_factory=dict)  # only in the grader's key
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,13 @@ class Key:
     tolerance: float
     decimals: int | None  # set where the values are the answer, and so are kept as digests
     forbidden: list[str] = field(default_factory=list)  # modules and callables, by dotted name
+    defines: list[str] = field(default_factory=list)  # by an answer; a method is "Class.method"
+
+    @property
+    def defined(self) -> list[str]:
+        """`defines`, or for a key of format 1 the best guess at it."""
+        is_a_name = self.name.partition(".")[0] in self.names
+        return self.defines or ([self.name] if is_a_name else self.names)
 
     @property
     def code(self) -> list[str]:
@@ -76,7 +84,10 @@ class Key:
 
     def public(self) -> Self:
         """Without the hidden cases."""
-        mistakes = [replace(m, observations=m.observations[: self.shown]) for m in self.mistakes]
+        mistakes = [
+            replace(m, observations=m.observations[: self.shown], review_if_uses={})
+            for m in self.mistakes
+        ]
         return replace(self, cases=self.cases[: self.shown], mistakes=mistakes)
 
     @classmethod

@@ -16,6 +16,7 @@ from perclib.exercises.cells import exercise_cells
 from perclib.folder import TIMESTAMP_FILE, Course
 from perclib.gradebook.records import RECORD_FILE
 from perclib.grading.course_limits import course_limits
+from perclib.grading.partial_credit import PartialCredit
 from perclib.repair.reading import Unreadable, read_work
 from perclib.repair.recognising import files_beside, notebook_lines
 from perclib.repair.submission import fingerprint, printable
@@ -32,6 +33,7 @@ class Assignment:
         self.files = self._own_files()
         self.templates = [Template(source, self.files.keys()) for source in self.notebooks]
         self.limits = course_limits(course)
+        self.partial_credit = PartialCredit.of(course.config)
         self._tests = {source.id: self._test_fingerprint(source) for source in self.notebooks}
         cells = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.notebooks]
         self.fingerprint = fingerprint(self.files, self._tests, cells, self._left_to_students)
@@ -104,7 +106,7 @@ class Assignment:
         exercises = [cells.exercise for cells in exercise_cells(source.solved, self.catalogue)]
         exercises += [need for each in exercises for need in self.catalogue.needs(each.name)]
         models = [cell.source for cell in source.solved.cells if cell.cell_type == "code"]
-        settings = self.limits, source.solved.metadata.get("kernelspec")
+        settings = self.limits, self.partial_credit, source.solved.metadata.get("kernelspec")
         definitions = [exercise.fingerprint for exercise in exercises]
         return fingerprint({}, version("perclib"), definitions, models, settings)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from perclib.gradebook.records import TestResult
+from perclib.grading.partial_credit import PartialCredit
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Job:
     # the solution cells and their extra cells in between. No extra cell has nbgrader metadata.
     notebook: NotebookNode
     files: Mapping[str, bytes]  # to stand beside it, by relative path; the instructor's have won
+    partial_credit: PartialCredit = field(default_factory=PartialCredit)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,9 @@ class Pending:
             self._run_fingerprints[name] = assignment.run_fingerprint(
                 name, restored.notebook, files
             )
-            job = Job(f"{student}/{name}", name, restored.notebook, files)
+            job = Job(
+                f"{student}/{name}", name, restored.notebook, files, assignment.partial_credit
+            )
             if outcome := self._earlier_outcome(job, folders):
                 self._outcomes[name] = outcome
             else:

@@ -7,10 +7,11 @@ If it still fails, in no known way, it gets a last run with the model answers to
 
 from collections.abc import Collection
 from copy import deepcopy
+from dataclasses import replace
 
 from nbformat import NotebookNode
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judge import Verdict, in_cell
 from perckit.checking.render import headline, verdict_bundle
 from perclib.gradebook.records import TestResult
 from perclib.grading.job import Job, Outcome
@@ -153,15 +154,17 @@ class Scoring:
         if not question:
             points = float(flags(cell)["points"])
             return _result(self._job, cell, self._scores.get(flags(cell)["grade_id"], points))
-        verdict = verdicts[question.key.name]
+        answer = "".join(
+            c.source for c in self._code if flags(c).get("grade_id") == question.answer_cell
+        )
+        verdict = in_cell(verdicts[question.key.name], answer)
         cell.outputs = [
             output("display_data", data=verdict_bundle(verdict, offer_hint=False), metadata={})
         ]
         if verdict.status != "right":
             cell.outputs.append(error_output("NotYet", headline(verdict)))
-        answers = [c.source for c in self._code if flags(c).get("grade_id") == question.answer_cell]
-        score = float(flags(cell)["points"]) * (verdict.status == "right")
-        return _result(self._job, cell, score, verdict, "".join(answers))
+        score, credit = self._job.partial_credit.award(verdict, float(flags(cell)["points"]))
+        return replace(_result(self._job, cell, score, verdict, answer), credit=credit)
 
 
 def _is_vague(verdict: Verdict) -> bool:
