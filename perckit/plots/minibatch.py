@@ -48,7 +48,7 @@ class Run:
         return f"k = {self.k}, α = {self.alpha:g}"
 
 
-def plot_data(named: Mapping[str, tuple[ArrayLike, ArrayLike]], alt: str) -> None:
+def plot_data(named: Mapping[str, tuple[ArrayLike, ArrayLike]], alt: str = "") -> None:
     """A scatter plot for each named pair (X, y)."""
     with drawing(alt, columns=len(named), size=(4.5 * len(named), 3.8)) as picture:
         for axes, (name, (X, y)) in zip(picture.axes, named.items(), strict=True):
@@ -58,7 +58,7 @@ def plot_data(named: Mapping[str, tuple[ArrayLike, ArrayLike]], alt: str) -> Non
     picture.show()
 
 
-def plot_run(run: Run, alt: str, last: int | None = None) -> None:
+def plot_run(run: Run, alt: str = "", last: int | None = None) -> None:
     """Every boundary of a run in the plane, or only its `last` few, beside its loss."""
     with drawing(alt, columns=2, size=(9, 4)) as picture:
         picture.figure.subplots_adjust(top=0.86)
@@ -93,7 +93,7 @@ def plot_updates(run: Run) -> None:
     picture.show()
 
 
-def plot_losses(runs: Sequence[Run], alt: str) -> None:
+def plot_losses(runs: Sequence[Run], alt: str = "") -> None:
     """The loss by update, a panel for each run."""
     size = (min(9, 5.5 * len(runs)), 3.6)
     with drawing(alt, columns=len(runs), size=size, sharey=True) as picture:
@@ -107,7 +107,7 @@ def plot_losses(runs: Sequence[Run], alt: str) -> None:
     picture.show()
 
 
-def plot_loss_and_length(runs: Sequence[Run], alt: str) -> None:
+def plot_loss_and_length(runs: Sequence[Run], alt: str = "") -> None:
     """The loss and the length of the weights, by iteration, for runs on the same data."""
     with drawing(alt, columns=2, size=(9, 4)) as picture:
         losses, lengths = picture.axes

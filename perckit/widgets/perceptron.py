@@ -1,11 +1,12 @@
 """The widgets of lesson 1. Each is driven by the functions that the student hands it."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from ipywidgets import Button, FloatSlider, HBox, IntSlider, Play, ValueWidget, Widget, link
 
-from perckit.data import Labels, Rows, toy_split
+from perckit.data import Labels, Rows, Split, toy_split
 from perckit.plots.canvas import Picture
 from perckit.plots.perceptron import WeightedSum, plot_attempt, plot_separation, plot_step
 from perckit.replay import Evaluate, Run, Train, errors_by_epoch
@@ -52,12 +53,18 @@ def step_through(weighted_sum: WeightedSum, run: Run) -> None:
     explore(partial(plot_step, weighted_sum, run), controls, {"step": start}, buttons)
 
 
-def slide_separation(train: Train, evaluate: Evaluate) -> None:
+def slide_separation(
+    train: Train,
+    evaluate: Evaluate,
+    split: Callable[[float], Split] = toy_split,
+    start: float = 2.0,
+) -> None:
     """Move the two classes together, and watch the error curves."""
 
     def draw(class_sep: float) -> Picture:
-        X, _, y, _ = toy_split(class_sep)
-        return plot_separation(class_sep, (X, y), *errors_by_epoch(train, evaluate, class_sep))
+        X, _, y, _ = split(class_sep)
+        errors = errors_by_epoch(train, evaluate, class_sep, split=split)
+        return plot_separation(class_sep, (X, y), *errors)
 
-    slider = partial(FloatSlider, min=0.25, max=2.5, step=0.25, description="class_sep")
-    explore(draw, {"class_sep": slider}, {"class_sep": 2.0})
+    slider = partial(FloatSlider, min=0.25, max=start + 0.5, step=0.25, description="class_sep")
+    explore(draw, {"class_sep": slider}, {"class_sep": start})

@@ -1,0 +1,51 @@
+"""The notebook that this kernel serves. A kernel sees only the cells that it is asked to run."""
+
+import json
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+SECONDS_FOR_COLAB = 10
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str  # "code", "markdown" or "raw"
+    source: str
+    flags: Mapping[str, Any]  # nbgrader's
+
+
+def in_colab() -> bool:
+    return "google.colab" in sys.modules
+
+
+def notebook_file(namespace: Mapping[str, Any]) -> Path | None:
+    """As Jupyter or VS Code names it. Failing that, as after a rename, the last one saved."""
+    for variable in ("__vsc_ipynb_file__", "__session__"):
+        if (named := Path(namespace.get(variable, ""))).suffix == ".ipynb" and named.is_file():
+            return named
+    folder = Path(namespace.get("_dh", ["."])[0])
+    return max(folder.glob("*.ipynb"), key=lambda file: file.stat().st_mtime, default=None)
+
+
+def cells(namespace: Mapping[str, Any]) -> list[Cell]:
+    """As last saved, or in Colab as they stand. None at all if the notebook cannot be read."""
+    # Colab's request is not a documented one, so it may fail in any way.
+    with suppress(Exception):
+        if in_colab():
+            ask = import_module("google.colab._message").blocking_request
+            return _cells_of(ask("get_ipynb", timeout_sec=SECONDS_FOR_COLAB)["ipynb"])
+        if file := notebook_file(namespace):
+            return _cells_of(json.loads(file.read_bytes()))
+    return []
+
+
+def _cells_of(notebook: Mapping[str, Any]) -> list[Cell]:
+    return [
+        Cell(cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("nbgrader", {}))
+        for cell in notebook["cells"]
+    ]
