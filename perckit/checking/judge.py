@@ -60,6 +60,7 @@ class Verdict:
     behaviour: str = ""  # equal for answers that do the same on every case
     cause: str = ""  # an earlier exercise that is at fault
     diagnosis: str | None = None  # what is wrong, in words; None if there is only a failing case
+    finding: str = ""  # the same in a few words and with no line, for grouping a class's answers
     line: int | None = None  # where, counted from 1 within the answer's cell
     source: str = ""  # the text of that line
     share: float | None = None  # of the marks, if the known mistake carries one

@@ -4,16 +4,18 @@ import runpy
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from perckit.checking.judge import opening
-from perckit.checking.key import Key, KeyCase, KeyMistake, sealed
-from perckit.checking.observe import Observation, observe
+from perckit.checking.key import Key, KeyMistake
+from perckit.checking.observe import observe
+from perckit.checking.sources import run_as_cell
 from perckit.checking.watchdog import TookTooLong, within
 from perclib.errors import CourseError
-from perclib.exercises.definition import Case, Exercise
+from perclib.exercises.definition import Exercise
+from perclib.exercises.key_cases import key_cases, recorded
 from perclib.exercises.loading import OWN_EXERCISES, of_assignment
 from perclib.folder import template
 
@@ -74,7 +76,7 @@ class Catalogue(Mapping[str, Exercise]):
             namespace.pop(variable, None)
         # As in a notebook, a cell may fail, and the check sees what it got round to defining.
         with suppress(Exception, TookTooLong):
-            within(seconds, lambda: exec(dedent(answer), namespace))
+            within(seconds, lambda: run_as_cell(dedent(answer), namespace))
         return namespace
 
     def key(self, name: str, *, hidden: bool = False, mistakes: bool = True) -> Key:
@@ -82,47 +84,41 @@ class Catalogue(Mapping[str, Exercise]):
         exercise = self[name]
         needs = self.needs(name)
         names = list(dict.fromkeys(v for each in (exercise, *needs) for v in each.variables))
-        cases = [*exercise.cases, *(exercise.hidden if hidden else ())]
-
-        def results(answer: str, cases: Iterable[Case]) -> list[Observation]:
-            code = [case.code for case in cases]
-            seen = observe(code, names, self.namespace(name, answer))
-            return [
-                _essence(sealed(observation, case, exercise.decimals))
-                for observation, case in zip(seen, code, strict=True)
-            ]
-
-        def answered(cases: list[Case]) -> list[KeyCase]:
-            expected = results(exercise.reference or exercise.right_answers[0], cases)
-            for case, result in zip(cases, expected, strict=True):
-                if "value" not in result and "sealed" not in result:
-                    raise CourseError(f"{name}: the reference gives {result} on: {case.about}.")
-            return [KeyCase(c.about, c.code, e) for c, e in zip(cases, expected, strict=True)]
-
+        reference = self.namespace(name, exercise.reference or exercise.right_answers[0])
+        answered = partial(
+            key_cases,
+            name,
+            run=partial(observe, names=names, namespace=reference),
+            rule=getattr(exercise, "right_if", None),
+            decimals=exercise.decimals,
+        )
+        more = answered(exercise.hidden, vary=False) if hidden else []
         key = Key(
             name=name,
             names=names,
             needs=[need.name for need in needs],
-            cases=answered(cases),
+            cases=[*answered(exercise.cases), *more],
             shown=len(exercise.cases),
-            steps=answered(list(exercise.steps)),
+            steps=answered(exercise.steps, vary=False),
             mistakes=[],
             hints=list(exercise.hints),
             tolerance=exercise.tolerance,
             decimals=exercise.decimals,
+            forbidden=list(exercise.forbidden),
+            defines=exercise.defined,
         )
         try:
             wrong = exercise.wrong_answers if mistakes else []
         except ValueError as error:
             raise CourseError(str(error)) from error
-        known = [KeyMistake(m.id, m.message, results(answer, cases)) for m, answer in wrong]
+        known = [
+            KeyMistake(
+                mistake.id,
+                mistake.message,
+                recorded(key, observe(key.code, names, self.namespace(name, answer))),
+                mistake.share,
+                dict(mistake.review_if_uses) if hidden else {},
+            )
+            for mistake, answer in wrong
+        ]
         return replace(key, mistakes=known)
-
-
-def _essence(observation: Observation) -> Observation:
-    """Only what the judge compares: a wrong answer's own lines would be close to the answer."""
-    if "error" in observation:
-        return {"error": observation["error"], "message": opening(observation["message"])}
-    if "value" in observation:
-        return {"value": observation["value"]}
-    return {"endless": True} if "endless" in observation else observation
