@@ -19,6 +19,7 @@ def configure(c: Config) -> None:
     c.GenerateAssignment.preprocessors.insert(
         1, "perclib.authoring.adapting.preprocessor.FillInMarks"
     )
+    c.GenerateAssignment.preprocessors.insert(1, "perclib.authoring.hidden_tests.AddHiddenTests")
     # Preprocessors would come too late: nbgrader has by then refused a file with a BOM or another
     # name. These two reach those steps, and are given by name so that nothing is imported yet.
     c.Autograde.pre_convert_hook = "perclib.grading.autograde.expect_notebooks"

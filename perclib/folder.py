@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shlex
 import sysconfig
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 CONFIG_FILE = "nbgrader_config.py"
 TIMESTAMP_FILE = "timestamp.txt"
+NBGRADER_SCHEMA = 3
 
 Step = Literal["source", "release", "solution", "submitted", "autograded", "feedback"]
 
@@ -35,6 +38,12 @@ def template() -> Path:
     """The course that `perclib init` copies. In a checkout, that is the repository itself."""
     package = Path(__file__).parent
     return package / "template" if (package / "template").is_dir() else package.parent
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
 @dataclass(frozen=True)
@@ -104,15 +113,35 @@ class Course:
         """The instructor's notebooks of one assignment."""
         return sorted(self.path("source", assignment).glob("*.ipynb"))
 
+    def files_beside(self, assignment: str) -> dict[str, bytes]:
+        """The data and modules that nbgrader releases beside the notebooks, by relative path."""
+        from nbgrader.utils import find_all_files
+
+        folder = self.path("source", assignment)
+        found = map(Path, find_all_files(str(folder), [*self.directory.ignore, "*.ipynb"]))
+        files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in sorted(found)}
+        files.pop("checks.json", None)  # made afresh by every build
+        return files
+
     def read(self, notebook: Path) -> NotebookNode:
         """One of the instructor's notebooks."""
         import nbformat
 
+        name = os.path.relpath(notebook, self.root)
         try:
             read: NotebookNode = nbformat.reads(notebook.read_text("utf-8-sig"), as_version=4)
         except (ValueError, AttributeError, nbformat.ValidationError) as error:
-            name = os.path.relpath(notebook, self.root)
             raise CourseError(f"{name} cannot be read as a notebook: {error}") from error
+        versions = (
+            cell.metadata.nbgrader.get("schema_version", 0)
+            for cell in read.cells
+            if "nbgrader" in cell.metadata
+        )
+        if (oldest := min(versions, default=NBGRADER_SCHEMA)) < NBGRADER_SCHEMA:
+            raise CourseError(
+                f"{name} was made by an older nbgrader (schema {oldest}). "
+                f"Run `nbgrader update {shlex.quote(name)}` in the course folder, then try again."
+            )
         return read
 
     def gradebook(self) -> Gradebook:

@@ -63,6 +63,8 @@ def _apply(step: Any, notebook: NotebookNode, resources: dict[str, Any], name: s
     cells = deepcopy(notebook.cells)
     try:
         result: NotebookNode = step(notebook, resources)[0]
+    except CourseError:
+        raise
     except Exception as error:
         cause = str(error.__context__ or error).partition("\n")[0]
         # nbgrader does not say which cell, so find the shortest start of the notebook that fails.

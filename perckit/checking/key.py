@@ -3,8 +3,6 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache
-from pathlib import Path
 from typing import Any, Self
 
 from perckit.checking.observe import Observation
@@ -14,7 +12,6 @@ from perckit.checking.spelling import outline
 
 FORMAT = 2
 TEXT_KEPT_BY_FORMAT_1 = 200
-PACKAGED = Path(__file__).parent.parent / "keys"
 BESIDE_NOTEBOOK = "checks.json"
 
 
@@ -130,17 +127,3 @@ def _marking_cuts(value: object) -> object:
         return [_marking_cuts(entry) for entry in value]
     is_cut = isinstance(value, str) and len(value) == TEXT_KEPT_BY_FORMAT_1
     return {"start": value} if is_cut else value
-
-
-def public_keys() -> dict[str, Key]:
-    """The lessons' own keys, then those that an instructor has put beside the notebook."""
-    return _packaged_keys() | _keys_in(Path.cwd().glob(BESIDE_NOTEBOOK))
-
-
-@cache
-def _packaged_keys() -> dict[str, Key]:
-    return _keys_in(sorted(PACKAGED.glob("*.json")))
-
-
-def _keys_in(files: Iterable[Path]) -> dict[str, Key]:
-    return {key.name: key for file in files for key in loads(file.read_bytes())}

@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from perckit.checking.judge import Verdict, first_departure, judge, wants_steps
-from perckit.checking.key import Key, public_keys
+from perckit.checking.key import Key
+from perckit.checking.key_files import NO_KEYS, public_keys
 from perckit.checking.observe import SECONDS_PER_CASE, functions_called, observe
 from perckit.checking.render import headline, note_bundle, show, verdict_bundle
 
@@ -34,8 +35,8 @@ def check(name: str) -> None:
     name : str
         The exercise, such as "predict".
     """
-    keys = public_keys()
     namespace = sys._getframe(1).f_globals
+    keys = public_keys(namespace)
     verdict = examine(_find(name, keys, namespace), keys, namespace)
     show(verdict_bundle(verdict))
     if verdict.status != "right":
@@ -50,7 +51,8 @@ def hint(name: str) -> None:
     name : str
         The exercise, such as "predict".
     """
-    hints = _find(name, public_keys(), sys._getframe(1).f_globals).hints
+    namespace = sys._getframe(1).f_globals
+    hints = _find(name, public_keys(namespace), namespace).hints
     given = _hints_given[name] = min(_hints_given[name] + 1, len(hints))
     numbered = [f"{number}. {text}" for number, text in enumerate(hints[:given], start=1)]
     more = ["Run this again for the next one."] if given < len(hints) else []
@@ -59,8 +61,8 @@ def hint(name: str) -> None:
 
 def solved(*names: str) -> bool:
     """Whether these exercises pass their checks. If not, say which one the cell waits for."""
-    keys = public_keys()
     namespace = sys._getframe(1).f_globals
+    keys = public_keys(namespace)
     for name in names:
         if not _passes(_find(name, keys, namespace), namespace, SECONDS_PER_CASE):
             show(note_bundle(f"This cell waits for `{name}`. Run it again once that check passes."))
@@ -120,6 +122,8 @@ def _passes(key: Key, namespace: Namespace, seconds: float) -> bool:
 
 
 def _find(name: str, keys: Mapping[str, Key], namespace: Namespace) -> Key:
+    if not keys:
+        raise NotYet(NO_KEYS)
     if not isinstance(name, str) or name not in keys:
         met = [key.name for key in keys.values() if set(key.names) <= set(namespace)]
         known = ", ".join(f'"{known}"' for known in met or keys)

@@ -1,6 +1,18 @@
 """What an author needs to define an exercise, and the hidden test that marks it."""
 
+from perckit.checking.rules import any_order, at_least, at_most, between, same_groups
 from perclib.exercises.definition import Case, Exercise, Mistake, Tensor
 from perclib.exercises.hidden import grade
 
-__all__ = ["Case", "Exercise", "Mistake", "Tensor", "grade"]
+__all__ = [
+    "Case",
+    "Exercise",
+    "Mistake",
+    "Tensor",
+    "any_order",
+    "at_least",
+    "at_most",
+    "between",
+    "grade",
+    "same_groups",
+]

@@ -1,36 +1,28 @@
-"""Every exercise that a course knows, and the keys that are computed from them."""
+"""The exercises of an assignment, and the keys that are computed from them."""
 
-import runpy
+import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import dedent
 from typing import Any
 
 from perckit.checking.key import Key, KeyMistake
-from perckit.checking.observe import observe
+from perckit.checking.observe import observe, silence
+from perckit.checking.plain import digest
 from perckit.checking.sources import run_as_cell
 from perckit.checking.watchdog import TookTooLong, within
 from perclib.errors import CourseError
 from perclib.exercises.definition import Exercise
 from perclib.exercises.key_cases import key_cases, recorded
-from perclib.exercises.loading import OWN_EXERCISES, of_assignment
-from perclib.folder import template
-
-
-def own(root: Path) -> list[Exercise]:
-    """The exercises that an instructor has defined in the course's exercises/ folder."""
-    found: list[Exercise] = []
-    for file in sorted((root / OWN_EXERCISES).glob("*.py")):
-        try:
-            found += runpy.run_path(str(file))["EXERCISES"]
-        except Exception as error:
-            raise CourseError(
-                f"{OWN_EXERCISES}/{file.name} must define a list EXERCISES, but gave {error!r}."
-            ) from error
-    return found
+from perclib.exercises.loading import has_folder
+from perclib.exercises.lookup import Lookup, everything
+from perclib.folder import Course, write_files
+from perclib.regions import Regions
 
 
 class Catalogue(Mapping[str, Exercise]):
@@ -38,15 +30,47 @@ class Catalogue(Mapping[str, Exercise]):
 
     def __init__(self, exercises: Iterable[Exercise]) -> None:
         self._exercises = {exercise.name: exercise for exercise in exercises}
+        # Those whose hidden test is written for the author, and the words that enclose it.
+        self.completed = {name for name, each in self.items() if each.model is not None}
+        self.hidden_region = "BEGIN HIDDEN TESTS", "END HIDDEN TESTS"
+        self._files: dict[str, bytes] = {}
 
     @classmethod
     def of(cls, root: Path | None = None, assignment: str | None = None) -> "Catalogue":
-        """The packaged exercises, and those of the course at `root`."""
-        lessons = sorted(folder.name for folder in (template() / OWN_EXERCISES).glob("*"))
-        found = [exercise for name in lessons for exercise in of_assignment(template(), name)]
-        if root:
-            found += [*(of_assignment(root, assignment) if assignment else []), *own(root)]
-        return cls(found)
+        """Those of one assignment of the course at `root`. With no assignment, all at once."""
+        if not (root and assignment):
+            return cls(everything(root))
+        course = Course(root)
+        catalogue = cls(Lookup(course, assignment).exercises())
+        if catalogue.completed:
+            catalogue._files = course.files_beside(assignment)
+        # In a course of format 1, a cell that only calls `check` is an ordinary test.
+        if has_folder(root, assignment):
+            catalogue.completed = set(catalogue)
+        catalogue.hidden_region = Regions(course.config).hidden
+        return catalogue
+
+    def fingerprint(self, name: str) -> str:
+        """Changes whenever the results of exercise `name` may."""
+        files = [(file, sha256(content).hexdigest()) for file, content in self._files.items()]
+        return digest([files, [each.fingerprint for each in (self[name], *self.needs(name))]])
+
+    @contextmanager
+    def beside_notebook(self) -> Iterator[None]:
+        """Work among copies of the data and modules that the model answers may use."""
+        if not self._files:
+            yield
+            return
+        with TemporaryDirectory(prefix="perclib-") as scratch, chdir(scratch):
+            write_files(Path(scratch), self._files)
+            sys.path.insert(0, scratch)
+            try:
+                yield
+            finally:
+                sys.path.remove(scratch)
+                for name, module in list(sys.modules.items()):
+                    if str(getattr(module, "__dict__", {}).get("__file__")).startswith(scratch):
+                        del sys.modules[name]
 
     def __getitem__(self, name: str) -> Exercise:
         return self._exercises[name]
@@ -69,9 +93,13 @@ class Catalogue(Mapping[str, Exercise]):
     def namespace(self, name: str, answer: str, seconds: float = 4.0) -> dict[str, Any]:
         """The variables of a notebook in which `answer` follows right answers to all it needs."""
         namespace: dict[str, Any] = {"__name__": "__main__"}
-        for need in self.needs(name):
-            exec(f"{dedent(need.setup)}\n{need.right_answers[0]}", namespace)
-        exec(dedent(self[name].setup), namespace)
+        above = [f"{dedent(need.setup)}\n{need.right_answers[0]}" for need in self.needs(name)]
+        try:
+            with silence():
+                for code in (*above, dedent(self[name].setup)):
+                    exec(code, namespace)
+        except Exception as error:
+            raise CourseError(f"{name}: the code that it relies on gives {error!r}.") from error
         for variable in self[name].variables:
             namespace.pop(variable, None)
         # As in a notebook, a cell may fail, and the check sees what it got round to defining.
@@ -81,6 +109,10 @@ class Catalogue(Mapping[str, Exercise]):
 
     def key(self, name: str, *, hidden: bool = False, mistakes: bool = True) -> Key:
         """Run the reference and each known mistake on the cases. `hidden` adds the grader's."""
+        with self.beside_notebook():
+            return self._key(name, hidden=hidden, mistakes=mistakes)
+
+    def _key(self, name: str, *, hidden: bool, mistakes: bool) -> Key:
         exercise = self[name]
         needs = self.needs(name)
         names = list(dict.fromkeys(v for each in (exercise, *needs) for v in each.variables))
@@ -89,7 +121,7 @@ class Catalogue(Mapping[str, Exercise]):
             key_cases,
             name,
             run=partial(observe, names=names, namespace=reference),
-            rule=getattr(exercise, "right_if", None),
+            rule=exercise.right_if,
             decimals=exercise.decimals,
         )
         more = answered(exercise.hidden, vary=False) if hidden else []

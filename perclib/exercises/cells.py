@@ -1,19 +1,24 @@
 """Which cells of an instructor's notebook belong to which exercise."""
 
+from __future__ import annotations
+
 import ast
 import re
 from dataclasses import dataclass
-
-from IPython.core.inputtransformer2 import TransformerManager
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING
 
 from perclib.errors import CourseError
-from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.definition import Exercise
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+    from perclib.exercises.catalogue import Catalogue
+    from perclib.exercises.definition import Exercise
 
 HIDDEN_CALL = re.compile(
     r"""^from perclib\.exercises import grade\s+grade\(["']([^"']+)["']\)""", re.MULTILINE
 )
+CHECK_CALL = re.compile(r"""^(?:perckit\.)?check\(\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
 HIDDEN_REGION = re.compile(
     r"^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*\n?", re.MULTILINE | re.DOTALL
 )
@@ -38,7 +43,7 @@ def exercise_cells(notebook: NotebookNode, catalogue: Catalogue) -> list[Exercis
             continue
         if flags.get("solution"):
             answers.append(cell)
-        elif flags.get("grade") and (call := HIDDEN_CALL.search(cell.source)):
+        elif flags.get("grade") and (call := HIDDEN_CALL.search(completed(cell.source, catalogue))):
             place = f"Cell {flags.get('grade_id')} grades {call[1]!r}"
             if call[1] not in catalogue:
                 raise CourseError(f"{place}, but no exercise has that name.")
@@ -50,14 +55,42 @@ def exercise_cells(notebook: NotebookNode, catalogue: Catalogue) -> list[Exercis
     return found
 
 
+def is_test(cell: NotebookNode) -> bool:
+    flags = cell.metadata.get("nbgrader", {})
+    return bool(cell.cell_type == "code" and flags.get("grade") and not flags.get("solution"))
+
+
+def named_in(source: str) -> list[str]:
+    """The exercises that a cell grades or checks."""
+    return list(dict.fromkeys([*HIDDEN_CALL.findall(source), *CHECK_CALL.findall(source)]))
+
+
+def completed(test: str, catalogue: Catalogue) -> str:
+    """A test cell that checks one exercise and hides nothing, with its hidden test added."""
+    begin, end = catalogue.hidden_region
+    names = named_in(test)
+    if len(names) != 1 or names[0] not in catalogue.completed:
+        return test
+    if begin.lower() in test.lower() or HIDDEN_CALL.search(test):
+        return test
+    hidden = [f"### {begin}", "from perclib.exercises import grade", f'grade("{names[0]}")']
+    return "\n".join([test.rstrip(), *hidden, f"### {end}"])
+
+
 def parse(source: str) -> ast.Module:
     """A cell's syntax tree, magics and all; empty if the cell is not valid Python."""
-    for spelling in (str, TransformerManager().transform_cell):
+    for spelling in (str, _without_magics):
         try:
             return ast.parse(spelling(source))
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             continue
     return ast.Module([], [])
+
+
+def _without_magics(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    return str(TransformerManager().transform_cell(source))
 
 
 def defined(source: str) -> dict[str, ast.stmt]:

@@ -1,12 +1,18 @@
 """One definition of an exercise. The check, the marks, the audit and the notes derive from it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from textwrap import dedent
 
 import numpy as np
 
 from perckit.checking.plain import digest
+from perckit.checking.rules import Rule
+from perclib.errors import CourseError
+from perclib.exercises.functions import Part, grafted, text_of
+
+Answer = str | Callable[..., object]
+Edits = Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -27,18 +33,26 @@ class Case:
     code : str
         Python that ends in the expression to judge. It sees `np`, `torch`, the inputs, and the
         names that this exercise and those it needs define.
+    right_if : Rule, optional
+        What counts as right on this case, in place of the exercise's rule.
     **inputs
         Arrays, `Tensor`s and literals. They are written out above `code`, so that every run has
         fresh copies and a student can paste the whole case into a cell.
     """
 
-    def __init__(self, about: str, code: str, /, **inputs: object) -> None:
-        self.about = about
+    def __init__(
+        self, about: str, code: str, right_if: Rule | None = None, /, **inputs: object
+    ) -> None:
+        if isinstance(rule := inputs.get("right_if"), Rule):
+            right_if = rule
+            del inputs["right_if"]
+        self.about, self.right_if = about, right_if
         lines = [f"{name} = {_literal(value)}" for name, value in inputs.items()]
         self.code = "\n".join([*lines, dedent(code).strip()])
 
     def __repr__(self) -> str:
-        return f"Case({self.about!r}, {self.code!r})"
+        rule = f", {self.right_if!r}" if self.right_if else ""
+        return f"Case({self.about!r}, {self.code!r}{rule})"
 
 
 @dataclass(frozen=True)
@@ -51,9 +65,9 @@ class Mistake:
         Its name in exports and reports, such as "tie-gives-zero".
     message : str
         What the student reads: the idea to look at again, and never the answer.
-    code : str or mapping
-        The whole wrong answer, or edits {old: new} to the exercise's first correct answer.
-    also : sequence of str or mapping
+    code : function, str or mapping
+        The whole wrong answer, or edits {old: new} to the exercise's first right answer.
+    also : sequence of function, str or mapping
         Other ways of making the same mistake, whose results differ.
     share : float, optional
         The part of the marks that this mistake earns, from 0 to 1, where the course gives partial
@@ -64,22 +78,23 @@ class Mistake:
 
     id: str
     message: str
-    code: str | Mapping[str, str]
-    also: Sequence[str | Mapping[str, str]] = ()
+    code: Answer | Edits
+    also: Sequence[Answer | Edits] = ()
     share: float | None = None
     review_if_uses: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Exercise:
-    """An autograded exercise. Answers are source text, as they would stand in a cell.
+    """An autograded exercise. Answers are functions, classes, or the text of a cell.
 
     Parameters
     ----------
     name : str
         What `check` is called with: "train", or "Perceptron.grad" for a method.
-    correct : sequence of str
-        Right answers, in at least three styles.
+    correct : sequence of function or str
+        Right answers in other styles, after the notebook's own. If all are text, the first of
+        them stands in for the notebook's, and `setup` and `needs` are not worked out.
     cases : sequence of Case
         What the student's check tries, smallest first.
     hidden : sequence of Case
@@ -87,8 +102,11 @@ class Exercise:
     mistakes : sequence of Mistake
     hints : sequence of str
         In steps, stopping short of the answer.
+    right_if : Rule, optional
+        What counts as right, where more than one result does: `same_groups()`, `any_order()`,
+        `at_least(...)`, `at_most(...)` or `between(...)`.
     reference : str
-        Source that defines the oracle, usually an import. By default the first correct answer.
+        Source that defines the oracle, usually an import. By default the first right answer.
     defines : sequence of str
         The names that an answer defines, if other than `name`.
     needs : sequence of str
@@ -105,14 +123,17 @@ class Exercise:
         For each mutant that no case can kill, as the audit prints it, the reason why.
     forbidden : sequence of str
         Modules and callables that an answer may not use, such as "sklearn.cluster".
+    model : str, optional
+        The notebook's own answer, which is filled in as the exercise is loaded.
     """
 
     name: str
-    correct: Sequence[str]
+    correct: Sequence[Answer] = ()
     cases: Sequence[Case]
     hidden: Sequence[Case] = ()
     mistakes: Sequence[Mistake] = ()
     hints: Sequence[str] = ()
+    right_if: Rule | None = None
     reference: str = ""
     defines: Sequence[str] = ()
     needs: Sequence[str] = ()
@@ -122,6 +143,27 @@ class Exercise:
     decimals: int | None = None
     equivalent: Mapping[str, str] = field(default_factory=dict)
     forbidden: Sequence[str] = ()
+    model: str | None = None
+
+    def __post_init__(self) -> None:
+        """Functions become text, which can be edited, compared and sent to another machine."""
+
+        def spelt(answer: Answer | Edits) -> str | Edits:
+            return text_of(answer, self.defined) if callable(answer) else answer
+
+        for name in ("correct", "hints", "defines", "needs", "forbidden"):
+            if isinstance(value := getattr(self, name), str) or callable(value):
+                raise TypeError(f"{self.name}: put `{name}` in a list")
+        if not self.cases or not all(isinstance(c, Case) for c in (*self.cases, *self.hidden)):
+            raise TypeError(f"{self.name}: `cases` must list at least one Case, and nothing else")
+        if self.model is None and (not self.correct or any(map(callable, self.correct))):
+            object.__setattr__(self, "model", "")
+        mistakes = [
+            replace(each, code=spelt(each.code), also=[*map(spelt, each.also)])
+            for each in self.mistakes
+        ]
+        object.__setattr__(self, "correct", [*map(spelt, self.correct)])
+        object.__setattr__(self, "mistakes", mistakes)
 
     @property
     def defined(self) -> list[str]:
@@ -135,7 +177,11 @@ class Exercise:
 
     @property
     def right_answers(self) -> list[str]:
-        return [dedent(code).strip() for code in self.correct]
+        answers = [self.model, *self.correct] if self.model else self.correct
+        if not answers or isinstance(answers[0], Part):
+            wanted = ", ".join(self.defined)
+            raise CourseError(f"{self.name}: no answer cell of the assignment defines {wanted}.")
+        return [grafted(a, str(answers[0])) for a in answers]
 
     @property
     def wrong_answers(self) -> list[tuple[Mistake, str]]:
@@ -151,15 +197,16 @@ class Exercise:
         """Changes whenever the definition does."""
         return digest(repr(self))
 
-    def _source(self, mistake: Mistake, code: str | Mapping[str, str]) -> str:
-        if isinstance(code, str):
-            return dedent(code).strip()
+    def _source(self, mistake: Mistake, code: Answer | Edits) -> str:
         source = self.right_answers[0]
+        if not isinstance(code, Mapping):
+            return grafted(code, source)
         for old, new in code.items():
             if source.count(old) != 1:
+                where = "the notebook's answer" if self.model else "the first correct answer"
                 raise ValueError(
                     f"{self.name}, mistake {mistake.id}: {old!r} must occur exactly once "
-                    f"in the first correct answer, not {source.count(old)} times"
+                    f"in {where}, not {source.count(old)} times"
                 )
             source = source.replace(old, new)
         return source

@@ -7,7 +7,7 @@ from textwrap import indent
 
 import nbformat
 
-from perckit.checking.key import public_keys
+from perckit.checking.key_files import public_keys
 from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue
 

@@ -10,7 +10,7 @@ import pytest
 import torch
 
 from perckit.checking.judge import judge
-from perckit.checking.key import public_keys
+from perckit.checking.key_files import public_keys
 from perckit.checking.observe import observe
 from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue

@@ -16,19 +16,19 @@ HEADINGS = ("exercise", "mistakes named", "styles passed", "mutants killed", "ag
 
 
 def audit(course: Course, assignment: str | None = None) -> None:
-    catalogue = Catalogue.of(course.root)
     work = []
     for name in [assignment] if assignment else course.assignments():
+        catalogue = Catalogue.of(course.root, name)
         for notebook in map(course.read, course.notebooks(name)):
             for cells in exercise_cells(notebook, catalogue):
-                work.append((cells, _imports_above(cells.test, notebook)))
+                work.append((cells, _imports_above(cells.test, notebook), catalogue))
     if not work:
         say("There is no exercise to audit: these notebooks have only ordinary nbgrader tests.")
         return
 
     findings = [
         ExerciseAudit(cells, imports, catalogue).run()
-        for cells, imports in progress(work, "Auditing", len(work))
+        for cells, imports, catalogue in progress(work, "Auditing", len(work))
     ]
     show_table(HEADINGS, map(_row, findings))
     for found in findings:

@@ -1,11 +1,14 @@
 """`perclib build`: release/, solutions/, the students' keys and the gradebook, from source/."""
 
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from perclib.authoring.build.editions import Editions, editions, other_files
-from perclib.authoring.build.keys import key_files
+from perckit.checking.key import BESIDE_NOTEBOOK
+from perclib.authoring.adapting.refresh import refresh
+from perclib.authoring.build.editions import Editions, editions
+from perclib.authoring.build.keys import key_places, made_key_file
 from perclib.authoring.build.leaks import leaks
 from perclib.authoring.build.notes import teaching_notes
 from perclib.authoring.build.products import Products, notebook_bytes
@@ -18,6 +21,7 @@ from perclib.terminal import progress, say
 
 # A kernel with torch holds about half a gigabyte.
 MOST_KERNELS = 6
+ASKED = re.compile(r"""\b(?:check|hint|solved)\(\s*["']([^"']+)["']""")
 
 
 def build(course: Course, assignment: str | None = None, check: bool = False) -> None:
@@ -26,6 +30,7 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
     if not assignments:
         raise CourseError(f"There is no notebook in any folder of {course.path('source')}.")
     _refuse([] if assignment else _without_source(course))
+    doubts = refresh(course, assignments, check)
     products = _make(course, assignments, None if check else course.key_store)
 
     if check:
@@ -41,6 +46,8 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
         sync_assignment(course, name)
     changed = products.write()
     say(f"Built {', '.join(assignments)}. Files changed: {changed}.")
+    if doubts:
+        raise CourseError("\n".join(doubts))
 
 
 def _without_source(course: Course) -> list[str]:
@@ -55,43 +62,51 @@ def _without_source(course: Course) -> list[str]:
 
 
 def _make(course: Course, assignments: list[str], key_store: Path | None) -> Products:
-    catalogue = Catalogue.of(course.root)
     products = Products(course.directory.ignore)
-    lessons: list[tuple[Editions, Bench]] = []
-    problems: list[str] = []
-    for assignment in assignments:
-        notebooks = editions(course, assignment)
-        names = [name for each in notebooks for name in _exercise_names(each, catalogue)]
-        keys = key_files(course, assignment, names, catalogue, key_store)
-        files = other_files(course, assignment) | keys.beside_notebooks
-        products.files |= keys.stored | teaching_notes(course, assignment, names, catalogue)
-        for step in ("release", "solution"):
-            products.add_folder(course.path(step, assignment), files)
-        for each in notebooks:
-            products.files[course.path("release", each.name)] = notebook_bytes(each.release)
-            lessons.append((each, Bench(course, files | keys.for_trial)))
-        problems += leaks(notebooks, files)
-    _refuse(problems)
+    benches = [_released(course, assignment, key_store, products) for assignment in assignments]
+    _refuse([leak for bench in benches for leak in leaks(bench.notebooks, bench.files)])
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS)) as pool:
-        solving = [pool.submit(bench.solve, each) for each, bench in lessons]
-        blanks = [pool.submit(bench.leave_blank, each) for each, bench in lessons]
+        solving = [pool.submit(bench.solve) for bench in benches]
+        blanks = [pool.submit(bench.leave_blank) for bench in benches]
+        runs = progress([*solving, *blanks], "Running the lessons", 2 * len(benches))
         try:
-            for run in progress([*solving, *blanks], "Running the lessons", 2 * len(lessons)):
-                problems += run.result().problems
+            _refuse([problem for run in runs for problem in run.result().problems])
         finally:
             pool.shutdown(cancel_futures=True)
-    _refuse(problems)
-    for (each, _), run in zip(lessons, solving, strict=True):
-        products.files[course.path("solution", each.name)] = notebook_bytes(run.result().notebook)
+    for run in solving:
+        for name, notebook in run.result().notebooks.items():
+            products.files[course.path("solution", name)] = notebook_bytes(notebook)
     return products
+
+
+def _released(course: Course, assignment: str, key_store: Path | None, products: Products) -> Bench:
+    """Add to `products` all that needs no notebook to be run."""
+    catalogue = Catalogue.of(course.root, assignment)
+    notebooks = editions(course, assignment)
+    names = [name for each in notebooks for name in _exercise_names(each, catalogue)]
+    files = course.files_beside(assignment)
+    places = key_places(course, assignment)
+    if names or places[0].exists():
+        files[BESIDE_NOTEBOOK] = made_key_file(names, catalogue, notebooks, key_store)
+        products.files |= dict.fromkeys(places, files[BESIDE_NOTEBOOK])
+    products.files |= teaching_notes(course, assignment, names, catalogue)
+    for step in ("release", "solution"):
+        products.add_folder(course.path(step, assignment), files)
+    for each in notebooks:
+        products.files[course.path("release", each.name)] = notebook_bytes(each.release)
+    return Bench(course, assignment, notebooks, files)
 
 
 def _exercise_names(lesson: Editions, catalogue: Catalogue) -> list[str]:
     try:
-        return [cells.exercise.name for cells in exercise_cells(lesson.model, catalogue)]
+        graded = [cells.exercise.name for cells in exercise_cells(lesson.model, catalogue)]
     except CourseError as error:
         raise CourseError(f"{lesson.name}: {error}") from error
+    code = "\n".join(cell.source for cell in lesson.model.cells if cell.cell_type == "code")
+    # An exercise that is only checked, or only hinted at, needs its key as well.
+    asked = [name for name in ASKED.findall(code) if name in catalogue]
+    return list(dict.fromkeys([*graded, *asked]))
 
 
 def _refuse(problems: list[str]) -> None:

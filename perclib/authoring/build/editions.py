@@ -3,13 +3,11 @@
 import re
 from copy import deepcopy
 from dataclasses import dataclass
-from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests
-from nbgrader.utils import find_all_files, is_solution
+from nbgrader.utils import is_solution
 
-from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.folder import Course
 from perclib.source_notebooks import cell_place, read_source_notebooks
 
@@ -51,12 +49,3 @@ def _tidied(solution: NotebookNode) -> NotebookNode:
         if cell.cell_type == "markdown" and is_solution(cell):
             cell.source = BEGINS.sub("**Model answer.**", ENDS.sub("", cell.source))
     return solution
-
-
-def other_files(course: Course, assignment: str) -> dict[str, bytes]:
-    """The data and modules that nbgrader releases beside the notebooks, by relative path."""
-    folder = course.path("source", assignment)
-    found = map(Path, find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"]))
-    files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in sorted(found)}
-    files.pop(BESIDE_NOTEBOOK, None)  # made afresh by every build
-    return files

@@ -1,57 +1,39 @@
-"""The public keys that a student's `check` reads, and where each belongs."""
+"""The public keys that a student's `check` reads, and where they belong."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from pathlib import Path
 
-from perckit.checking.key import BESIDE_NOTEBOOK, Key, dumps
+from perckit.checking.key import BESIDE_NOTEBOOK
+from perckit.checking.key_files import key_file_text
+from perclib.authoring.build.editions import Editions
 from perclib.exercises.catalogue import Catalogue
 from perclib.folder import Course
 from perclib.grading.running.stored_keys import hidden_key
 
 
-@dataclass(frozen=True)
-class KeyFiles:
-    stored: dict[Path, bytes]  # outside release/ and solutions/
-    beside_notebooks: dict[str, bytes]  # for exercises that perckit does not know
-    for_trial: dict[str, bytes]  # all of them, so that a trial never reads a stale key
-
-
-def key_files(
-    course: Course, assignment: str, names: list[str], catalogue: Catalogue, store: Path | None
-) -> KeyFiles:
+def made_key_file(
+    names: list[str], catalogue: Catalogue, notebooks: Sequence[Editions], store: Path | None
+) -> bytes:
     """The grader's keys are left in the folder `store`, if there is one, to start it sooner."""
     needed = [need.name for name in names for need in catalogue.needs(name)]
-    keys = {
-        name: _public(hidden_key(catalogue, name, store)) if store else catalogue.key(name)
+    keys = [
+        hidden_key(catalogue, name, store).public() if store else catalogue.key(name)
         for name in dict.fromkeys([*names, *needed])
-    }
-    shipped = Catalogue.of()
-    own = [name for name in keys if not _ships(name, catalogue, shipped)]
-
-    stored: dict[Path, bytes] = {}
-    beside: dict[str, bytes] = {}
-    in_source = course.path("source", assignment, BESIDE_NOTEBOOK)
-    if own or in_source.exists():
-        # Kept in source/ too, so that `nbgrader generate_assignment` releases it.
-        stored[in_source] = beside[BESIDE_NOTEBOOK] = _file([keys[name] for name in own])
-    packaged = [
-        shipped.key(name) if name in own else keys[name] for name in names if name in shipped
     ]
-    if packaged and (course.root / "perckit" / "checking").is_dir():
-        # This course is perclib's own repository.
-        stored[course.root / "perckit" / "keys" / f"{assignment}.json"] = _file(packaged)
-    return KeyFiles(stored, beside, {BESIDE_NOTEBOOK: _file(list(keys.values()))} if keys else {})
+    cells = (cell for each in notebooks for cell in each.release.cells)
+    return key_file_text(keys, (c.source for c in cells if c.cell_type == "code")).encode()
 
 
-def _public(key: Key) -> Key:
-    mistakes = [replace(m, observations=m.observations[: key.shown]) for m in key.mistakes]
-    return replace(key, cases=key.cases[: key.shown], mistakes=mistakes)
+def key_places(course: Course, assignment: str) -> list[Path]:
+    """Outside release/ and solutions/. From source/, nbgrader's own commands release it."""
+    places = [course.path("source", assignment, BESIDE_NOTEBOOK)]
+    # A course that holds perckit itself ships its keys in it.
+    if (kit := course.root / "perckit" / "keys").is_dir():
+        places.append(kit / f"{assignment}.json")
+    return places
 
 
-def _ships(name: str, catalogue: Catalogue, shipped: Catalogue) -> bool:
-    involved = [catalogue[name], *catalogue.needs(name)]
-    return all(shipped.get(exercise.name) is exercise for exercise in involved)
-
-
-def _file(keys: list[Key]) -> bytes:
-    return dumps(keys).encode()
+def key_file(course: Course, assignment: str) -> bytes | None:
+    """As the last build released it."""
+    file = course.path("release", assignment, BESIDE_NOTEBOOK)
+    return file.read_bytes() if file.is_file() else None

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from math import isclose
@@ -15,13 +15,13 @@ from jupyter_client.kernelspec import NoSuchKernel
 from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution
 
 from perclib.authoring.build.editions import Editions
+from perclib.authoring.build.products import notebook_bytes
 from perclib.errors import CourseError
-from perclib.exercises.cells import HIDDEN_CALL
+from perclib.exercises.cells import HIDDEN_CALL, is_test
 from perclib.exercises.loading import OWN_EXERCISES
-from perclib.folder import CONFIG_FILE, Course
+from perclib.folder import CONFIG_FILE, Course, write_files
 
 SECONDS_PER_CELL = 300
 # A number at the end of a test: 0.5, np.float64(0.5) or tensor(0.5000, dtype=torch.float64).
@@ -30,90 +30,105 @@ PARTIAL_CREDIT = re.compile(r"(?:[a-z][\w.]*\()?(\d+\.?\d*(?:e-?\d+)?)(?:(?:, \w
 
 @dataclass(frozen=True)
 class Trial:
-    notebook: NotebookNode
+    notebooks: dict[str, NotebookNode]  # executed, by the name of their editions
     problems: list[str]
 
 
 @dataclass(frozen=True)
 class Bench:
-    """Runs notebooks in a scratch folder, beside an assignment's files."""
+    """Runs an assignment as nbgrader does: its notebooks in order, in one folder with its files."""
 
     course: Course
+    assignment: str
+    notebooks: Sequence[Editions]
     files: Mapping[str, bytes]
 
-    def solve(self, lesson: Editions) -> Trial:
-        """The executed solution, which holds no hidden test and no output of one."""
-        model = self._run(lesson, lesson.model)
-        problems = [f"{lesson.place(i)}: {problem}" for i, problem in _failures(model)]
-        pairs = list(zip(model.cells, lesson.solution.cells, strict=True))
+    def solve(self) -> Trial:
+        """The executed solutions, which hold no hidden test and no output of one."""
+        models = self._run_all("model", beside="solution")
+        problems = [
+            f"{each.place(index)}: {problem}"
+            for each in self.notebooks
+            for index, problem in _failures(models[each.name])
+        ]
+        pairs = [
+            pair
+            for each in self.notebooks
+            for pair in zip(models[each.name].cells, each.solution.cells, strict=True)
+        ]
         # Our own hidden tests are silent. Any other may have printed.
         changed = [a for a, b in pairs if a.cell_type == "code" and a.source != b.source]
-        if not all(_is_ours(cell.source) for cell in changed):
-            return Trial(self._run(lesson, lesson.solution), problems)
+        if not problems and not all(_is_ours(cell.source) for cell in changed):
+            return Trial(self._run_all("solution", beside="solution"), problems)
         for executed, shown in pairs:
             executed.update(source=shown.source, metadata=shown.metadata)
-        return Trial(model, problems)
+        return Trial(models, problems)
 
-    def leave_blank(self, lesson: Editions) -> Trial:
-        blank = self._run(lesson, lesson.blank)
+    def leave_blank(self) -> Trial:
+        blanks = self._run_all("blank", beside="release")
         problems = [
-            f"{lesson.place(index)}: the blank release earns {_score(cell):g} for this test."
-            for index, cell in enumerate(blank.cells)
-            if _is_test(cell) and _score(cell) > 0
+            f"{each.place(index)}: the blank release earns {_score(cell):g} for this test."
+            for each in self.notebooks
+            for index, cell in enumerate(blanks[each.name].cells)
+            if is_test(cell) and _score(cell) > 0
         ]
-        return Trial(blank, problems)
+        return Trial(blanks, problems)
 
-    def _run(self, lesson: Editions, notebook: NotebookNode) -> NotebookNode:
-        executed = deepcopy(notebook)
-        started: list[int] = []
+    def _run_all(self, edition: str, beside: str) -> dict[str, NotebookNode]:
         with TemporaryDirectory(prefix="perclib-") as scratch:
-            client = NotebookClient(
-                executed,
-                timeout=SECONDS_PER_CELL,
-                startup_timeout=SECONDS_PER_CELL,
-                allow_errors=True,
-                record_timing=False,
-                coalesce_streams=True,
-                store_widget_state=False,
-                shutdown_kernel="immediate",
-                on_cell_execute=lambda cell, cell_index: started.append(cell_index),
-                resources={"metadata": {"path": str(self._lay_out(Path(scratch)))}},
-            )
-            try:
-                client.execute(env=os.environ | {"OMP_NUM_THREADS": "1"}, stderr=DEVNULL)
-            except NoSuchKernel as error:
-                raise CourseError(f"{lesson.name}: {error} is installed.") from error
-            except (CellTimeoutError, DeadKernelError) as error:
-                reason = f"it killed the kernel or ran past {SECONDS_PER_CELL} s"
-                raise CourseError(f"{lesson.place(started[-1])}: {reason}.") from error
-        executed.metadata = notebook.metadata  # without this machine's Python version
-        return executed
+            folder = self._lay_out(Path(scratch))
+            for each in self.notebooks:
+                (folder.parent / each.name).write_bytes(notebook_bytes(getattr(each, beside)))
+            return {n.name: _run(n, getattr(n, edition), folder) for n in self.notebooks}
 
     def _lay_out(self, scratch: Path) -> Path:
-        """A course in miniature, in which a hidden test finds the instructor's own exercises."""
+        """A course in miniature, in which a hidden test finds its exercise."""
         (scratch / CONFIG_FILE).touch()
         if (own := self.course.root / OWN_EXERCISES).is_dir():
             shutil.copytree(own, scratch / OWN_EXERCISES)
-        folder = scratch / "lesson"
-        folder.mkdir()
-        for name, content in self.files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
+        for name in self.course.assignments():
+            sources = {path.name: path.read_bytes() for path in self.course.notebooks(name)}
+            write_files(scratch / "source" / name, sources)
+        write_files(scratch / "source" / self.assignment, self.files)
+        (folder := scratch / "trial" / self.assignment).mkdir(parents=True)
+        write_files(folder, self.files)
         return folder
+
+
+def _run(lesson: Editions, notebook: NotebookNode, folder: Path) -> NotebookNode:
+    executed = deepcopy(notebook)
+    started: list[int] = []
+    client = NotebookClient(
+        executed,
+        timeout=SECONDS_PER_CELL,
+        startup_timeout=SECONDS_PER_CELL,
+        allow_errors=True,
+        record_timing=False,
+        coalesce_streams=True,
+        store_widget_state=False,
+        shutdown_kernel="immediate",
+        on_cell_execute=lambda cell, cell_index: started.append(cell_index),
+        resources={"metadata": {"path": str(folder)}},
+    )
+    try:
+        client.execute(env=os.environ | {"OMP_NUM_THREADS": "1"}, stderr=DEVNULL)
+    except NoSuchKernel as error:
+        raise CourseError(f"{lesson.name}: {error} is installed.") from error
+    except (CellTimeoutError, DeadKernelError) as error:
+        reason = f"it killed the kernel or ran past {SECONDS_PER_CELL} s"
+        raise CourseError(f"{lesson.place(started[-1])}: {reason}.") from error
+    executed.metadata = notebook.metadata  # without this machine's Python version
+    return executed
 
 
 def _failures(model: NotebookNode) -> Iterator[tuple[int, str]]:
     for index, cell in enumerate(model.cells):
         errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
         if errors and "raises-exception" not in cell.metadata.get("tags", []):
-            what = "the model answer fails this test" if _is_test(cell) else "it raises an error"
+            what = "the model answer fails this test" if is_test(cell) else "it raises an error"
             yield index, f"{what}. {errors[0].ename}: {errors[0].evalue}"
-        elif _is_test(cell) and not isclose(_score(cell), points := cell.metadata.nbgrader.points):
+        elif is_test(cell) and not isclose(_score(cell), points := cell.metadata.nbgrader.points):
             yield index, f"the model answer earns {_score(cell):g} of {points:g}."
-
-
-def _is_test(cell: NotebookNode) -> bool:
-    return bool(cell.cell_type == "code" and is_grade(cell) and not is_solution(cell))
 
 
 def _is_ours(source: str) -> bool:

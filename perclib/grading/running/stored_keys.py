@@ -19,7 +19,7 @@ def hidden_key(catalogue: Catalogue, name: str, store: Path | None) -> Key:
     """From the folder `store` if it holds this very key; otherwise made, and left there."""
     if store is None:
         return catalogue.key(name, hidden=True)
-    definitions = [exercise.fingerprint for exercise in (catalogue[name], *catalogue.needs(name))]
+    definitions = catalogue.fingerprint(name)
     digest = hashlib.sha256(repr([definitions, _code_behind_keys()]).encode()).hexdigest()
     file = store / f"{name}-{digest[:32]}.json"
     with suppress(OSError, ValueError, LookupError, TypeError):

@@ -19,7 +19,7 @@ INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 
 # Libraries load much of themselves on first use. Each line runs if its library has been imported.
 REHEARSALS = {
-    "perckit": "from perckit.checking.key import public_keys; public_keys()",
+    "perckit": "from perckit.checking.key_files import public_keys; public_keys()",
     "perckit.data": "import perckit.data; perckit.data.toy_split()",
     "torch": """
 import torch

@@ -1,0 +1,173 @@
+"""Take an exercise's model answer, and all that it relies on, from the instructor's notebook."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from textwrap import dedent
+from typing import TYPE_CHECKING
+
+from perclib.exercises.cells import defined, named_in, parse
+from perclib.exercises.definition import Exercise
+from perclib.exercises.functions import globals_read
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+RUN = re.compile(r"""^%run +(?:-\w+ +)*["']?(?:\./)?(.+?)\.ipynb""", re.MULTILINE)
+MARKER = re.compile(r"\s*#.*(BEGIN|END) SOLUTION")
+
+
+@dataclass(frozen=True)
+class Statement:
+    node: ast.stmt
+    cell: NotebookNode
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, ast.Import | ast.ImportFrom)
+
+    @property
+    def reads(self) -> set[str]:
+        try:
+            return globals_read(compile(ast.Module([self.node], []), "<cell>", "exec"))
+        except SyntaxError:
+            return set()
+
+    @property
+    def writes(self) -> set[str]:
+        """The variables that it binds or may change, as `model.fit(X)` and `w[0] = 1` do."""
+        found = set()
+        waiting: list[ast.AST] = [self.node]
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                found.add(node.name)
+            elif isinstance(node, ast.alias):
+                found.add(node.asname or node.name.partition(".")[0])
+            elif isinstance(getattr(node, "ctx", None), ast.Store) and not hasattr(node, "elts"):
+                found.add(_root(node))
+            elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+                is_method = isinstance(node.value.func, ast.Attribute)
+                found |= {_root(node.value.func)} if is_method else set()
+            elif not isinstance(node, ast.comprehension | ast.Lambda):
+                waiting += ast.iter_child_nodes(node)
+        return found
+
+    @property
+    def text(self) -> str:
+        """As the author spelt it, so that edits match; less its docstring and nbgrader's marks."""
+        node = self.node
+        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        numbers = set(range(first, (node.end_lineno or first) + 1))
+        for inner in ast.walk(node):
+            if isinstance(inner, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(inner):
+                docstring, *rest = inner.body
+                numbers -= set(range(docstring.lineno, rest[0].lineno)) if rest else set()
+        lines = enumerate(self.cell.source.split("\n"), start=1)
+        text = "\n".join(line for n, line in lines if n in numbers and not MARKER.match(line))
+        kept = parse(text).body
+        # Magics move the lines, and a semicolon shares them.
+        is_faithful = len(kept) == 1 and Statement(kept[0], self.cell).writes == self.writes
+        return dedent(text) if is_faithful else ast.unparse(node)
+
+
+def with_model(
+    exercise: Exercise, notebooks: Mapping[str, NotebookNode], others: Mapping[str, Exercise]
+) -> Exercise:
+    """With its `model`, `setup` and `needs` filled in, if an answer cell defines it."""
+    for notebook in notebooks:
+        cells = _above_test(_code_cells(notebook, notebooks), exercise.name)
+        answers = [cell for cell in cells if _defines(cell, exercise)]
+        if answers:
+            earlier = [
+                other
+                for other in others.values()
+                if set(other.variables).isdisjoint(exercise.variables)
+                and any(_defines(cell, other) for cell in cells)
+            ]
+            return _filled_in(exercise, cells[: cells.index(answers[-1]) + 1], earlier)
+    return exercise
+
+
+def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exercise]) -> Exercise:
+    everything = [Statement(node, cell) for cell in cells for node in parse(cell.source).body]
+    provided = {variable for other in earlier for variable in other.variables}
+    candidates = [
+        statement
+        for statement in everything
+        if statement.reads.isdisjoint({"get_ipython", "check", "hint", "solved"})
+        and not (_is_answer(statement.cell) and statement.writes & provided)
+    ]
+    used, wanted = _relied_on(candidates, set(exercise.variables), provided)
+    model = [statement for statement in used if statement.cell is cells[-1]]
+    # The other answers may use any import of the notebook.
+    words = set(re.findall(r"\w+|\*", repr([exercise.correct, exercise.mistakes]))) | {"*"}
+    setup = [
+        statement
+        for statement in candidates
+        if (statement in used and statement not in model)
+        or (statement.is_import and statement.writes & words)
+    ]
+    wanted |= {name for case in (*exercise.cases, *exercise.hidden) for name in _names(case.code)}
+    needs = [other.name for other in earlier if wanted & set(other.variables)]
+    return replace(
+        exercise,
+        model="\n".join(statement.text for statement in model),
+        setup="\n".join([*(ast.unparse(each.node) for each in setup), dedent(exercise.setup)]),
+        needs=list(dict.fromkeys([*exercise.needs, *needs])),
+    )
+
+
+def _relied_on(
+    statements: list[Statement], wanted: set[str], provided: set[str]
+) -> tuple[list[Statement], set[str]]:
+    """The statements that the `wanted` variables depend on, and every name that those read."""
+    while True:
+        used = [each for each in statements if each.writes & (wanted - provided)]
+        more = wanted.union(*(statement.reads for statement in used))
+        if more == wanted:
+            return used, wanted
+        wanted = more
+
+
+def _code_cells(name: str, notebooks: Mapping[str, NotebookNode]) -> list[NotebookNode]:
+    """With those of any notebook that it runs."""
+    others = {other: notebooks[other] for other in notebooks if other != name}
+    found = []
+    for cell in (cell for cell in notebooks[name].cells if cell.cell_type == "code"):
+        ran = [other for other in RUN.findall(cell.source) if other in others]
+        found += [*(each for other in ran for each in _code_cells(other, others)), cell]
+    return found
+
+
+def _above_test(cells: list[NotebookNode], name: str) -> list[NotebookNode]:
+    tests = [
+        index
+        for index, cell in enumerate(cells)
+        if cell.metadata.get("nbgrader", {}).get("grade") and not _is_answer(cell)
+        if name in named_in(cell.source)
+    ]
+    return cells[: tests[0]] if tests else cells
+
+
+def _names(code: str) -> set[str]:
+    """Those that a case uses and does not bind."""
+    nodes = [node for node in ast.walk(parse(code)) if isinstance(node, ast.Name)]
+    return {n.id for n in nodes} - {n.id for n in nodes if isinstance(n.ctx, ast.Store)}
+
+
+def _is_answer(cell: NotebookNode) -> bool:
+    return bool(cell.metadata.get("nbgrader", {}).get("solution"))
+
+
+def _defines(cell: NotebookNode, exercise: Exercise) -> bool:
+    return _is_answer(cell) and set(exercise.defined) <= set(defined(cell.source))
+
+
+def _root(node: ast.AST) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
