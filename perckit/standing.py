@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from perckit.checking.judge import judge
-from perckit.checking.key import Key, public_keys
+from perckit.checking.key import Key
+from perckit.checking.key_files import public_keys
 from perckit.checking.observe import observe
 from perckit.checking.render import LOOKS, headline, note_bundle, show
 from perckit.open_notebook import Cell, cells, in_colab, notebook_file
@@ -31,7 +32,7 @@ def where_i_stand() -> None:
 
 
 def _exercises(notebook: list[Cell], namespace: Mapping[str, Any]) -> list[str]:
-    keys = public_keys()
+    keys = public_keys(namespace)
     code = [cell for cell in notebook if cell.kind == "code"]
     checked = [name for cell in code for name in CHECK.findall(cell.source) if name in keys]
     defined = [name for name, key in keys.items() if _is_defined(key, namespace)]
