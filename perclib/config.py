@@ -20,6 +20,11 @@ def configure(c: Config) -> None:
         1, "perclib.authoring.adapting.preprocessor.FillInMarks"
     )
     c.GenerateAssignment.preprocessors.insert(1, "perclib.authoring.hidden_tests.AddHiddenTests")
+    before_last_checksums = -2
+    c.GenerateAssignment.preprocessors.insert(
+        before_last_checksums, "perclib.authoring.traces.ClearTraces"
+    )
+    c.ClearMarkScheme.check_attachment_leakage = False  # that step takes them out
     # Preprocessors would come too late: nbgrader has by then refused a file with a BOM or another
     # name. These two reach those steps, and are given by name so that nothing is imported yet.
     c.Autograde.pre_convert_hook = "perclib.grading.autograde.expect_notebooks"

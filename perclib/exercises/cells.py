@@ -60,6 +60,16 @@ def is_test(cell: NotebookNode) -> bool:
     return bool(cell.cell_type == "code" and flags.get("grade") and not flags.get("solution"))
 
 
+def is_value(exercise: Exercise, answer: str) -> bool:
+    """Whether the answer is a result to work out, as against something to call."""
+    code = ast.FunctionDef | ast.ClassDef | ast.Lambda
+    statements = [defined(answer)[name] for name in exercise.defined]
+    is_code = any(isinstance(node, code) for each in statements for node in ast.walk(each))
+    nodes = (node for case in exercise.cases for node in ast.walk(parse(case.code)))
+    called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
+    return not is_code and called.isdisjoint(exercise.variables)
+
+
 def named_in(source: str) -> list[str]:
     """The exercises that a cell grades or checks."""
     return list(dict.fromkeys([*HIDDEN_CALL.findall(source), *CHECK_CALL.findall(source)]))

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
-from perclib.exercises.cells import defined, named_in, parse
+from perclib.exercises.cells import defined, is_value, named_in, parse
 from perclib.exercises.definition import Exercise
 from perclib.exercises.functions import globals_read
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
+DECIMALS_OF_A_VALUE = 6
 RUN = re.compile(r"""^%run +(?:-\w+ +)*["']?(?:\./)?(.+?)\.ipynb""", re.MULTILINE)
 MARKER = re.compile(r"\s*#.*(BEGIN|END) SOLUTION")
 
@@ -113,8 +114,11 @@ def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exer
     ]
     wanted |= {name for case in (*exercise.cases, *exercise.hidden) for name in _names(case.code)}
     needs = [other.name for other in earlier if wanted & set(other.variables)]
+    # Where the answer is a value, its key must not hold it.
+    is_secret = is_value(exercise, cells[-1].source) and exercise.decimals is None
     return replace(
         exercise,
+        decimals=DECIMALS_OF_A_VALUE if is_secret else exercise.decimals,
         model="\n".join(statement.text for statement in model),
         setup="\n".join([*(ast.unparse(each.node) for each in setup), dedent(exercise.setup)]),
         needs=list(dict.fromkeys([*exercise.needs, *needs])),

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.authoring.adapting.refresh import refresh
+from perclib.authoring.build.cautions import cautions
+from perclib.authoring.build.double_counting import double_counting
 from perclib.authoring.build.editions import Editions, editions
 from perclib.authoring.build.keys import key_places, made_key_file
-from perclib.authoring.build.leaks import leaks
+from perclib.authoring.build.leaks import leaks, withheld
 from perclib.authoring.build.notes import teaching_notes
 from perclib.authoring.build.products import Products, notebook_bytes
 from perclib.authoring.build.trial import Bench
@@ -17,7 +19,7 @@ from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
 from perclib.folder import Course
-from perclib.terminal import progress, say
+from perclib.terminal import progress, say, warn
 
 # A kernel with torch holds about half a gigabyte.
 MOST_KERNELS = 6
@@ -64,7 +66,7 @@ def _without_source(course: Course) -> list[str]:
 def _make(course: Course, assignments: list[str], key_store: Path | None) -> Products:
     products = Products(course.directory.ignore)
     benches = [_released(course, assignment, key_store, products) for assignment in assignments]
-    _refuse([leak for bench in benches for leak in leaks(bench.notebooks, bench.files)])
+    _refuse([leak for bench in benches for leak in leaks(bench.notebooks, bench.released)])
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS)) as pool:
         solving = [pool.submit(bench.solve) for bench in benches]
@@ -91,11 +93,17 @@ def _released(course: Course, assignment: str, key_store: Path | None, products:
         files[BESIDE_NOTEBOOK] = made_key_file(names, catalogue, notebooks, key_store)
         products.files |= dict.fromkeys(places, files[BESIDE_NOTEBOOK])
     products.files |= teaching_notes(course, assignment, names, catalogue)
-    for step in ("release", "solution"):
-        products.add_folder(course.path(step, assignment), files)
+    private = withheld(notebooks, files)
+    public = {name: content for name, content in files.items() if name not in private}
+    products.add_folder(course.path("release", assignment), public)
+    products.add_folder(course.path("solution", assignment), files)
+    for name, reason in {re.sub(r"(?<=\.git)/.*", "", n): private[n] for n in private}.items():
+        say(f"{assignment}/{name} is kept out of release/, since {reason}.")
     for each in notebooks:
+        for caution in (*double_counting(each, catalogue), *cautions(each, catalogue, public)):
+            warn(caution)
         products.files[course.path("release", each.name)] = notebook_bytes(each.release)
-    return Bench(course, assignment, notebooks, files)
+    return Bench(course, assignment, notebooks, files, public)
 
 
 def _exercise_names(lesson: Editions, catalogue: Catalogue) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from math import isclose
@@ -27,6 +27,8 @@ SECONDS_PER_CELL = 300
 # A number at the end of a test: 0.5, np.float64(0.5) or tensor(0.5000, dtype=torch.float64).
 PARTIAL_CREDIT = re.compile(r"(?:[a-z][\w.]*\()?(\d+\.?\d*(?:e-?\d+)?)(?:(?:, \w+=.*)?\))?")
 
+Finder = Callable[[NotebookNode], Iterator[tuple[int, str]]]
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -42,15 +44,12 @@ class Bench:
     assignment: str
     notebooks: Sequence[Editions]
     files: Mapping[str, bytes]
+    released: Mapping[str, bytes]  # those of them that students get
 
     def solve(self) -> Trial:
         """The executed solutions, which hold no hidden test and no output of one."""
         models = self._run_all("model", beside="solution")
-        problems = [
-            f"{each.place(index)}: {problem}"
-            for each in self.notebooks
-            for index, problem in _failures(models[each.name])
-        ]
+        problems = self._problems(models, _failures)
         pairs = [
             pair
             for each in self.notebooks
@@ -59,24 +58,27 @@ class Bench:
         # Our own hidden tests are silent. Any other may have printed.
         changed = [a for a, b in pairs if a.cell_type == "code" and a.source != b.source]
         if not problems and not all(_is_ours(cell.source) for cell in changed):
-            return Trial(self._run_all("solution", beside="solution"), problems)
+            solutions = self._run_all("solution", beside="solution")
+            return Trial(solutions, self._problems(solutions, _errors_without_hidden_parts))
         for executed, shown in pairs:
             executed.update(source=shown.source, metadata=shown.metadata)
         return Trial(models, problems)
 
     def leave_blank(self) -> Trial:
         blanks = self._run_all("blank", beside="release")
-        problems = [
-            f"{each.place(index)}: the blank release earns {_score(cell):g} for this test."
+        return Trial(blanks, self._problems(blanks, _free_marks))
+
+    def _problems(self, executed: Mapping[str, NotebookNode], find: Finder) -> list[str]:
+        return [
+            f"{each.place(index)}: {problem}"
             for each in self.notebooks
-            for index, cell in enumerate(blanks[each.name].cells)
-            if is_test(cell) and _score(cell) > 0
+            for index, problem in find(executed[each.name])
         ]
-        return Trial(blanks, problems)
 
     def _run_all(self, edition: str, beside: str) -> dict[str, NotebookNode]:
         with TemporaryDirectory(prefix="perclib-") as scratch:
             folder = self._lay_out(Path(scratch))
+            write_files(folder, self.released if edition == "solution" else self.files)
             for each in self.notebooks:
                 (folder.parent / each.name).write_bytes(notebook_bytes(getattr(each, beside)))
             return {n.name: _run(n, getattr(n, edition), folder) for n in self.notebooks}
@@ -91,7 +93,6 @@ class Bench:
             write_files(scratch / "source" / name, sources)
         write_files(scratch / "source" / self.assignment, self.files)
         (folder := scratch / "trial" / self.assignment).mkdir(parents=True)
-        write_files(folder, self.files)
         return folder
 
 
@@ -129,6 +130,18 @@ def _failures(model: NotebookNode) -> Iterator[tuple[int, str]]:
             yield index, f"{what}. {errors[0].ename}: {errors[0].evalue}"
         elif is_test(cell) and not isclose(_score(cell), points := cell.metadata.nbgrader.points):
             yield index, f"the model answer earns {_score(cell):g} of {points:g}."
+
+
+def _errors_without_hidden_parts(solution: NotebookNode) -> Iterator[tuple[int, str]]:
+    for index, problem in _failures(solution):
+        if any(output.output_type == "error" for output in solution.cells[index].outputs):
+            yield index, f"without the hidden tests and the files that only they use, {problem}"
+
+
+def _free_marks(blank: NotebookNode) -> Iterator[tuple[int, str]]:
+    for index, cell in enumerate(blank.cells):
+        if is_test(cell) and _score(cell) > 0:
+            yield index, f"the blank release earns {_score(cell):g} for this test."
 
 
 def _is_ours(source: str) -> bool:

@@ -1,0 +1,81 @@
+"""Find tests on which one mistake would cost marks twice.
+
+The grader marks an exercise again with model answers to the earlier ones that failed. It can do
+so only where both tests are exercises' own.
+"""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from perclib.authoring.build.editions import Editions
+from perclib.exercises.catalogue import Catalogue
+from perclib.exercises.cells import defined, exercise_cells, is_test, parse
+
+
+@dataclass(frozen=True)
+class _Test:
+    index: int
+    id: str
+    exercise: str | None  # None for an ordinary nbgrader test
+    subjects: set[str]  # the answers that it is there to mark
+    uses: set[str]  # those, and all the answers that they call
+
+
+def double_counting(lesson: Editions, catalogue: Catalogue) -> Iterator[str]:
+    ours = {variable for exercise in catalogue.values() for variable in exercise.variables}
+    tests = _tests(lesson, catalogue)
+    for test in tests:
+        later = [each for each in tests if each.index > test.index]
+        if twin := next((t for t in later if test.exercise and t.exercise == test.exercise), None):
+            yield (
+                f"{lesson.place(test.index)}: {twin.id} grades {test.exercise} as well, so a "
+                "mistake in it costs marks twice."
+            )
+        # An assignment of ordinary tests alone is marked as its author expects.
+        exposed = [
+            each
+            for each in later
+            if test.subjects & each.uses and not (test.exercise and each.exercise)
+            if ours & (test.subjects | each.subjects)
+        ]
+        if exposed:
+            names = sorted(test.subjects & set().union(*(each.uses for each in exposed)))
+            plain = ", ".join(each.id for each in (test, *exposed) if not each.exercise)
+            yield (
+                f"{lesson.place(test.index)}: a mistake in `{'`, `'.join(names)}` costs marks "
+                f"twice, here and in {', '.join(each.id for each in exposed)}. Later work is "
+                'marked on its own merits only where both tests have `check("name")` and its '
+                f'hidden `grade("name")`, and {plain} does not.'
+            )
+
+
+def _tests(lesson: Editions, catalogue: Catalogue) -> list[_Test]:
+    exercises = {
+        id(cells.test): cells.exercise for cells in exercise_cells(lesson.model, catalogue)
+    }
+    calls: dict[str, set[str]] = {}  # of each answer so far
+    latest: set[str] = set()
+    tests = []
+    for index, cell in enumerate(lesson.model.cells):
+        flags = cell.metadata.get("nbgrader", {})
+        if cell.cell_type == "code" and flags.get("solution"):
+            here = {name: _loaded(n) for name, n in defined(cell.source).items() if "." not in name}
+            calls, latest = calls | here, set(here)
+        elif is_test(cell) and flags.get("points"):
+            exercise = exercises.get(id(cell))
+            named = set(exercise.variables) if exercise else _loaded(parse(cell.source))
+            uses = named & calls.keys()
+            subjects = uses & latest or set(uses)
+            while more := set().union(*(calls[name] for name in uses)) & calls.keys() - uses:
+                uses |= more
+            name = exercise.name if exercise else None
+            tests.append(_Test(index, flags.grade_id, name, subjects, uses))
+    return tests
+
+
+def _loaded(tree: ast.AST) -> set[str]:
+    nodes = list(ast.walk(tree))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return {node.id for node in names} - own - {n.arg for n in nodes if isinstance(n, ast.arg)}
