@@ -1,6 +1,7 @@
 """The grader's end of one kernel: ask, wait within the limits, and believe little."""
 
 import json
+import math
 import os
 import select
 import signal
@@ -47,8 +48,12 @@ class Kernel:
         suspects: Collection[str] = (),
         show: Callable[[Message], None] | None = None,
         descriptors: tuple[int, ...] = (),
+        until: float = math.inf,
     ) -> Reply:
-        """Outputs go to `show`, and without it are dropped. The kernel may not survive."""
+        """Outputs go to `show`, and without it are dropped. The kernel may not survive.
+
+        `until` is a time by `time.monotonic`, at which it is stopped whatever its limits.
+        """
         limits = self.tree.limits
         request: Message = {"do": do, "arguments": arguments, "suspects": sorted(suspects)}
         request["characters"] = limits.printed_characters if show else 0
@@ -56,9 +61,9 @@ class Kernel:
         try:
             self._wire.send(request, descriptors)
             if do == "observe":
-                self._wait(reply, limits.case_seconds, Trouble.CASE_TIME, show)
+                self._wait(reply, limits.case_seconds, Trouble.CASE_TIME, show, until)
             else:
-                self._wait(reply, limits.cell_seconds, Trouble.CELL_TIME, show)
+                self._wait(reply, limits.cell_seconds, Trouble.CELL_TIME, show, until)
         except (OSError, psutil.Error):
             reply.trouble = reply.trouble or Trouble.CRASH
             self.kill()
@@ -68,7 +73,7 @@ class Kernel:
         return reply
 
     def copy(self) -> "Kernel | None":
-        """A forked twin, if the kernel is still fit to make one."""
+        """A forked copy, if the kernel is fit to make one."""
         ours, theirs = socket.socketpair()
         with theirs:
             pid = self.ask("copy", {}, descriptors=(theirs.fileno(),)).content.get("pid")
@@ -91,7 +96,7 @@ class Kernel:
             self._wire.socket.close()
 
     def _wait(
-        self, reply: Reply, seconds: float, late: Trouble, show: Callable[[Message], None] | None
+        self, reply: Reply, seconds: float, late: Trouble, show: Callable[[Message], None] | None, until: float
     ) -> None:
         patience = min(self.tree.limits.stuck_again_seconds, seconds / 2)
         clock = _Clock(self._process)
@@ -113,6 +118,8 @@ class Kernel:
                 continue
             reply.seconds = clock.read()
             self._enforce(thorough=True)
+            if not reply.trouble and time.monotonic() > until:
+                deadline, late = -1, Trouble.NOTEBOOK_TIME
             if reply.seconds > deadline:
                 if reply.trouble or not NUDGE:
                     raise _Excess(reply.trouble or late)

@@ -1,4 +1,4 @@
-"""Start kernels: forked and confined where the machine can, and ordinary ones where it cannot."""
+"""Start kernels: on Linux forked, and confined as far as it allows; elsewhere from cold."""
 
 import json
 import os
@@ -10,16 +10,18 @@ import sys
 import sysconfig
 import tempfile
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from perclib.errors import CourseError
+from perclib.sandbox.gaps import Gap, gaps_from, no_confinement
 from perclib.sandbox.kernel.wire import Message, Wire
 from perclib.sandbox.kernel_client import Kernel
 from perclib.sandbox.limits import Limits
-from perclib.sandbox.process_tree import ConfinedProcessTree, ProcessTree
+from perclib.sandbox.process_tree import ProcessGroup, ProcessTree
 
 SECONDS_TO_START = 600
 
@@ -40,18 +42,9 @@ SETTINGS = {
 }
 
 
-def can_confine() -> bool:
-    """Whether it is worth trying. The warm parent has the last word."""
-    if sys.platform == "linux":
-        import landlockpy
-        import seccompy
-
-        # The last call fails on a processor whose system calls seccompy does not know.
-        with suppress(OSError):
-            return (
-                landlockpy.supported() and seccompy.supported() and seccompy.syscall_nr("exit") > 0
-            )
-    return False
+def can_fork() -> bool:
+    """Elsewhere, system libraries do not survive a fork."""
+    return sys.platform == "linux"
 
 
 class Launcher:
@@ -59,29 +52,37 @@ class Launcher:
 
     def __init__(self, modules: Sequence[str], private: Sequence[Path], limits: Limits) -> None:
         self.limits = limits
+        self.forks = can_fork()
         self.revivals = 0
+        self.deadline = time.monotonic() + limits.wall_seconds
         self._modules = list(modules)
         self._private = [str(path.resolve()) for path in private]
         self._lock = threading.RLock()
         self._closed = False
         self._ordinary: set[ProcessTree] = set()
         self._forkserver: subprocess.Popen[bytes] | None = None
-        self._confined: bool | None = None if can_confine() else False
+        self._gaps: list[Gap] | None = None if self.forks else [no_confinement()]
         self._open()
 
-    @property
-    def confined(self) -> bool:
-        """Waits until the warm parent is ready."""
+    def ready(self) -> list[Gap]:
+        """Wait for the forkserver, and say what confinement lacks here."""
         with self._lock:
-            if self._confined is None:
-                self._confined = self._warmed_up()
-            return self._confined
+            if self._gaps is None:
+                self._gaps = self._warmed_up()
+        serious = [gap.text for gap in self._gaps if gap.is_serious]
+        if serious and self.limits.require_confinement:
+            raise CourseError(
+                f"{' '.join(serious)} Nothing was run, since c.Sandbox.require_confinement is set. "
+                "Grade on another machine, or on Linux workers with --scheduler."
+            )
+        return self._gaps
 
     def revive(self) -> None:
-        """Replace the warm parent if it has died."""
+        """Replace the forkserver if it has died."""
         with self._lock:
-            if self._closed or not self.confined:
+            if self._closed or not self.forks:
                 return
+            self.ready()
             with suppress(OSError, StopIteration):
                 self._ask({})
                 return
@@ -89,13 +90,15 @@ class Launcher:
                 self.revivals += 1
                 self._shut()
                 self._open()
-                self._warmed_up()
+                self._gaps = None
+                self.ready()
 
     def start(self, files: Mapping[str, bytes]) -> Kernel:
         """A new kernel, in a new folder that holds `files`."""
         with self._lock:
             if self._closed:
                 raise RuntimeError("grading has been stopped")
+            self.ready()
             self._workplace.mkdir(mode=0o700, exist_ok=True)
             folder = Path(tempfile.mkdtemp(dir=self._workplace))
         for name, content in files.items():
@@ -105,7 +108,7 @@ class Launcher:
                 with suppress(OSError):
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_bytes(content)
-        return self._fork(folder) if self.confined else self._start_cold(folder)
+        return self._fork(folder) if self.forks else self._start_cold(folder)
 
     def close(self) -> None:
         """Ends every kernel, also those that other threads are waiting for."""
@@ -116,7 +119,7 @@ class Launcher:
 
     def _open(self) -> None:
         self._workplace = Path(tempfile.mkdtemp(prefix="perclib-")).resolve()
-        if self._confined is not False:
+        if self.forks:
             ours, theirs = socket.socketpair()
             with theirs:
                 self._forkserver = self._python("forkserver", stdin=theirs)
@@ -124,15 +127,15 @@ class Launcher:
             self._replies = self._wire.trusted()
             self._wire.send({"modules": self._modules, "private": self._private})
 
-    def _warmed_up(self) -> bool:
-        """A parent that has failed is no reason to run anything unconfined."""
+    def _warmed_up(self) -> list[Gap]:
+        """A forkserver that has failed is no reason to run anything unconfined."""
         reply: Message = {}
         with suppress(OSError, StopIteration):
             reply, _ = next(self._replies)
-        if "confined" not in reply:
+        if "failures" not in reply:
             cause = reply.get("error", "it was killed or crashed, perhaps for lack of memory")
             raise CourseError(f"The process that starts kernels could not warm up: {cause}.")
-        return bool(reply["confined"])
+        return gaps_from(reply["failures"])
 
     def _shut(self) -> None:
         if self._forkserver:
@@ -151,13 +154,14 @@ class Launcher:
         with theirs:
             pid = self._ask({"folder": str(folder)}, [theirs.fileno()])["pid"]
         ours.settimeout(SECONDS_TO_START)
-        _, (listener,) = next(Wire(ours).trusted())
+        _, descriptors = next(Wire(ours).trusted())
+        listener = descriptors[0] if descriptors else None
 
         def end() -> None:
             with suppress(OSError, StopIteration):
                 self._ask({"end": pid})
 
-        return Kernel(ours, pid, ConfinedProcessTree(pid, folder, self.limits, end, listener))
+        return Kernel(ours, pid, ProcessGroup(pid, folder, self.limits, end, listener))
 
     def _start_cold(self, folder: Path) -> Kernel:
         # A loopback socket is the one channel that every system can wait on.

@@ -1,9 +1,13 @@
 """What one notebook may use, and what is said when it uses more."""
 
-from dataclasses import dataclass
+import math
+import re
+from dataclasses import dataclass, field
 from enum import Enum
 
 MB = 1_000_000
+# As libraries pass it on, in exceptions of their own.
+REFUSAL = re.compile("Permission denied|Operation not permitted|failure in name resolution")
 
 
 class Trouble(Enum):
@@ -12,7 +16,7 @@ class Trouble(Enum):
     CELL_TIME = "passed the time limit of {cell_seconds:g} s for a cell"
     CASE_TIME = "passed the time limit of {case_seconds:g} s for one call"
     STUCK_AGAIN = "was stopped early, in a function that had already passed the time limit"
-    NOTEBOOK_TIME = "was not run: the notebook passed its time limit of {notebook_seconds:g} s"
+    NOTEBOOK_TIME = "was not run: the notebook passed its time limit of {seconds_in_all:g} s"
     MEMORY = "passed the memory limit of {memory_mb} MB"
     PROCESSES = "passed the limit of {processes} processes"
     FILE_SIZE = "passed the file size limit of {file_mb} MB"
@@ -37,9 +41,16 @@ class Limits:
     printed_characters: int = 100_000  # by one cell
     cell_output_mb: int = 8  # pictures included
     notebook_output_mb: int = 24
+    # Changing one of these two is no reason to grade again, so they stay out of fingerprints.
+    wall_seconds: float = field(default=math.inf, repr=False)  # by the clock, for all notebooks
+    require_confinement: bool = field(default=False, repr=False)
+
+    @property
+    def seconds_in_all(self) -> float:
+        return min(self.notebook_seconds, self.wall_seconds)
 
     def describe(self, trouble: Trouble) -> str:
-        return trouble.value.format(**vars(self))
+        return trouble.value.format(**vars(self), seconds_in_all=self.seconds_in_all)
 
 
 def trouble_behind(error: object, message: object) -> Trouble | None:
@@ -48,4 +59,5 @@ def trouble_behind(error: object, message: object) -> Trouble | None:
         return Trouble.MEMORY
     if error == "OSError" and "File too large" in str(message):
         return Trouble.FILE_SIZE
-    return Trouble.REFUSED if error == "PermissionError" else None
+    is_refusal = error in ("PermissionError", "AccessDenied") or REFUSAL.search(str(message))
+    return Trouble.REFUSED if is_refusal else None

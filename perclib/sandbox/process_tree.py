@@ -1,6 +1,7 @@
 """A kernel's processes and folder, watched from outside."""
 
 import errno
+import math
 import os
 import shutil
 import signal
@@ -25,7 +26,7 @@ class ProcessTree:
         self.limits = limits
         self.kernels = {pid}
         self._leader = psutil.Process(pid)
-        self._folder = folder
+        self.folder = folder
         self._end = end
         self._killed: set[psutil.Process] = set()
         self._given = sum(_sizes(folder))
@@ -62,12 +63,12 @@ class ProcessTree:
             for stray in strays:
                 with suppress(psutil.Error):
                     grown += stray.memory_full_info().uss
-            if sum(_sizes(self._folder)) - self._given > self.limits.folder_mb * MB:
+            if sum(_sizes(self.folder)) - self._given > self.limits.folder_mb * MB:
                 return Trouble.FOLDER_SIZE
         return Trouble.MEMORY if grown > room else None
 
     def admit(self) -> bool:
-        """Answer a process that waits on `listener` to start another."""
+        """Answer a process that waits on `listener`. False if it would pass the limit."""
         return True
 
     def kill_strays(self) -> None:
@@ -84,20 +85,20 @@ class ProcessTree:
     def close(self) -> None:
         self.kill()
         self._end()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
 
 
-class ConfinedProcessTree(ProcessTree):
-    """A process group that nothing can leave, and that grows only with the grader's consent."""
+class ProcessGroup(ProcessTree):
+    """A forked kernel's. Under seccomp nothing leaves it, and it grows only by consent."""
 
     def __init__(
-        self, pid: int, folder: Path, limits: Limits, end: Callable[[], None], listener: int
+        self, pid: int, folder: Path, limits: Limits, end: Callable[[], None], listener: int | None
     ) -> None:
         from seccompy.notify import Listener
 
         self.listener = listener
-        self._requests = Listener(listener)
-        self._processes_ever = 1
+        self._requests = None if listener is None else Listener(listener)
+        self._processes_ever = math.inf if listener is None else 1
         super().__init__(pid, folder, limits, end)
 
     def _others(self) -> list[psutil.Process]:
@@ -109,18 +110,25 @@ class ConfinedProcessTree(ProcessTree):
         return found
 
     def admit(self) -> bool:
+        from seccompy import syscall_nr
         from seccompy.notify import RespFlag
 
-        room = len(self.strays()) < self.limits.processes
-        self._processes_ever += 1
+        assert self._requests
+        refusal = 0
         # The process that asked may have died since.
         with suppress(OSError):
             request = self._requests.recv()
-            if room:
-                self._requests.respond(request.id, flags=RespFlag.CONTINUE)
+            if request.nr == syscall_nr("kill"):
+                is_its_own = request.args[0] in {stray.pid for stray in self.strays()}
+                refusal = 0 if is_its_own else errno.EPERM
             else:
-                self._requests.respond(request.id, error=errno.EAGAIN)
-        return room
+                refusal = 0 if len(self.strays()) < self.limits.processes else errno.EAGAIN
+                self._processes_ever += 1
+            if refusal:
+                self._requests.respond(request.id, error=refusal)
+            else:
+                self._requests.respond(request.id, flags=RespFlag.CONTINUE)
+        return refusal != errno.EAGAIN
 
     def kill(self) -> None:
         with suppress(ProcessLookupError):
@@ -128,7 +136,8 @@ class ConfinedProcessTree(ProcessTree):
 
     def close(self) -> None:
         super().close()
-        self._requests.close()
+        if self._requests:
+            self._requests.close()
 
 
 def _sizes(folder: Path) -> Iterator[int]:

@@ -16,8 +16,9 @@ from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job, Outcome
 from perclib.grading.running.plan import Plan, libraries
-from perclib.grading.running.runner import mark, warn_unconfined
+from perclib.grading.running.runner import mark, warn_once
 from perclib.grading.running.scoring import failure
+from perclib.sandbox.gaps import Gap
 from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Limits
 from perclib.terminal import warn
@@ -110,16 +111,18 @@ def _outcomes(
         for future in [future for future in running if future.done()]:
             job = running.pop(future)
             try:
-                outcome, confined = future.result()
+                outcome, gaps = future.result()
             except KilledWorker:
-                outcome, confined = failure(job, "each worker that tried it died."), True
+                outcome, gaps = failure(job, "each worker that tried it died."), []
+            except CourseError as error:
+                raise CourseError(f"On a worker: {error}") from error
             except Exception as error:
                 raise CourseError(
                     f"The cluster could not grade: {error!r}. Check that the scheduler is up, and "
                     "that it and its workers have this version of perclib. Then grade again."
                 ) from error
-            if not confined:
-                warn_unconfined()
+            for gap in gaps:
+                warn_once(f"On a worker: {gap.text}")
             yield outcome
 
 
@@ -147,9 +150,10 @@ class _Parcel:
         self.job, self.run = job, run
 
 
-def _mark_on_worker(parcel: _Parcel) -> tuple[Outcome, bool]:
+def _mark_on_worker(parcel: _Parcel) -> tuple[Outcome, list[Gap]]:
     with _launcher_for(parcel.run) as launcher:
-        return mark(parcel.job, parcel.run.plan, launcher), launcher.confined
+        gaps = launcher.ready()
+        return mark(parcel.job, parcel.run.plan, launcher), gaps
 
 
 @dataclass
@@ -165,7 +169,7 @@ _leasing = threading.RLock()
 
 @contextmanager
 def _launcher_for(run: _Run) -> Iterator[Launcher]:
-    """One warm parent for each worker and run."""
+    """One forkserver for each worker and run."""
     with _leasing:
         if run.id not in _leases:
             _leases[run.id] = _Lease(Launcher(run.modules, run.private, run.limits))

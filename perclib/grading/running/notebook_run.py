@@ -1,5 +1,7 @@
 """One pass through a notebook, in as many kernels as it takes."""
 
+import math
+import time
 from collections.abc import Callable, Mapping
 from typing import Self
 
@@ -27,19 +29,23 @@ class NotebookRun:
         self._copies: list[Kernel] = []
         self._history: list[tuple[str, Message]] = []
         self._seconds = 0.0
+        # The last quarter of the time by the clock is left for the hidden cases.
+        spare = self.limits.wall_seconds / 4 if math.isfinite(self.limits.wall_seconds) else 0
+        self._deadline = launcher.deadline - spare
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for kernel in (*self._copies, *self._kernels):
+        kernels = (*self._copies, *self._kernels)
+        for kernel in kernels:
             kernel.kill()
-        for kernel in self._kernels:
-            kernel.tree.close()
+        for tree in {kernel.tree for kernel in kernels}:
+            tree.close()
 
     @property
     def is_over(self) -> bool:
-        return self._seconds > self.limits.notebook_seconds
+        return self._seconds > self.limits.notebook_seconds or time.monotonic() > self._deadline
 
     def run(self, cell: NotebookNode, show: Callable[[Message], None] | None = None) -> Reply:
         """A right answer beside a statement that goes wrong is still a right answer."""
@@ -71,10 +77,11 @@ class NotebookRun:
 
     def copy(self) -> Kernel | None:
         """A twin of the kernel as it is now, where kernels can be forked."""
-        if self.is_over or not self._launcher.confined:
+        if self.is_over or not self._launcher.forks:
             return None
-        if twin := self._kernel().copy():
-            self._copies.append(twin)
+        # Threads do not survive a fork, so a kernel that has some is copied the slow way.
+        twin = self._kernel().copy() or self._replayed()
+        self._copies.append(twin)
         return twin
 
     def end_kernel(self) -> None:
@@ -90,7 +97,8 @@ class NotebookRun:
         show: Callable[[Message], None] | None = None,
     ) -> Reply:
         """Ask `twin`, or else the kernel itself. Copies were made in time, and may overrun."""
-        if self.is_over and (not twin or self._seconds > 2 * self.limits.notebook_seconds):
+        overran = self._seconds > 2 * self.limits.notebook_seconds
+        if self.is_over and (not twin or overran or time.monotonic() > self._launcher.deadline):
             return Reply(trouble=Trouble.NOTEBOOK_TIME)
         return self._ask(twin or self._kernel(), do, arguments, show)
 
@@ -101,7 +109,8 @@ class NotebookRun:
         arguments: Message,
         show: Callable[[Message], None] | None = None,
     ) -> Reply:
-        reply = kernel.ask(do, arguments, suspects=self.suspects, show=show)
+        until = self._launcher.deadline if kernel in self._copies else self._deadline
+        reply = kernel.ask(do, arguments, suspects=self.suspects, show=show, until=until)
         self._seconds += reply.seconds
         if reply.stuck_in:
             self.suspects.add(reply.stuck_in)
@@ -117,15 +126,19 @@ class NotebookRun:
 
     def _kernel(self) -> Kernel:
         while not self._kernels or not self._kernels[-1].alive:
-            kernel = self._launcher.start(self._files)
-            self._kernels.append(kernel)
-            # Counted, so that no notebook can be restarted for ever.
-            self._seconds += SECONDS_FOR_A_START
-            for step in self._history:
-                if self.is_over:
-                    break
-                self._ask(kernel, *step)
-                if not kernel.alive:
-                    self._history.remove(step)
-                    break
+            self._kernels.append(self._replayed())
         return self._kernels[-1]
+
+    def _replayed(self) -> Kernel:
+        """A new kernel, which has run all that has run so far. A step that ends it is dropped."""
+        kernel = self._launcher.start(self._files)
+        # Counted, so that no notebook can be restarted for ever.
+        self._seconds += SECONDS_FOR_A_START
+        for step in self._history:
+            if self.is_over:
+                break
+            self._ask(kernel, *step)
+            if not kernel.alive:
+                self._history.remove(step)
+                break
+        return kernel

@@ -15,13 +15,6 @@ from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Limits
 from perclib.terminal import warn
 
-UNCONFINED = (
-    "Notebooks cannot be confined here (that takes Linux 5.13 or later, with Landlock and "
-    "seccomp), so they run in ordinary kernels. Students' code is not kept from reading the "
-    "answers, the hidden cases, the gradebook or a classmate's work, from changing your files, "
-    "from using the network, or from leaving processes behind."
-)
-
 
 class Runner:
     """Runs jobs in this process's charge. Any thread may call `run`, and several at once.
@@ -51,8 +44,8 @@ class Runner:
         self._launcher = Launcher(libraries(sources), private, limits or Limits())
         try:
             self._plan = Plan.of(sources, catalogue, keys)
-            if not self._launcher.confined:
-                warn_unconfined()
+            for gap in self._launcher.ready():
+                warn_once(gap.text)
         except BaseException:
             self.close()
             raise
@@ -86,5 +79,5 @@ def mark(job: Job, plan: Plan, launcher: Launcher) -> Outcome:
 
 
 @cache
-def warn_unconfined() -> None:
-    warn(UNCONFINED)
+def warn_once(text: str) -> None:
+    warn(text)

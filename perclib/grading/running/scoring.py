@@ -102,7 +102,7 @@ class Scoring:
             for examination in examinations.values():
                 examination.finish()
             if notebook_run.is_over:
-                limit = f"{notebook_run.limits.notebook_seconds:g} s"
+                limit = f"{notebook_run.limits.seconds_in_all:g} s"
                 self._review.append(f"The notebook passed its time limit of {limit} in all.")
         return examinations
 

@@ -1,11 +1,12 @@
 """Shut a process in, for good, with Landlock and seccomp. Neither needs root."""
 
 import ctypes
+import errno
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from landlockpy import AccessFS, Ruleset, Scope
+from landlockpy import AccessFS, Ruleset, Scope, abi_version, scope_for_abi
 from seccompy.notify import Listener
 
 from perclib.sandbox.kernel.files import readable
@@ -23,19 +24,38 @@ libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Confinement:
-    """Worked out once, and entered by each kernel."""
+    """Worked out once, and entered by each kernel. A layer that fails does not cost the others."""
 
     def __init__(self, private: Sequence[Path]) -> None:
         whole, listed = readable(private)
         self._rules = [(str(path), READ if path.is_dir() else READ_FILE) for path in whole]
         self._rules += [(str(path), AccessFS.READ_DIR) for path in listed]
         self._rules += [(os.devnull, WRITE_FILE), ("/proc/self", READ)]
-        self._known_calls = known_calls()
-        # Compiled here, once.
-        assert self._known_calls.program
+        # A container can forbid what the version of Linux promises, so each layer is tried.
+        self.failures: dict[str, int] = {}
+        self._try("landlock", lambda: self._shut_files(os.curdir))
+        self._try("seccomp", lambda: known_calls().load())
+        if "seccomp" not in self.failures:
+            self._try("listener", lambda: inspected_calls(guard_signals=False, ask=True).load())
+            self._known_calls = known_calls()
+            # Compiled here, once.
+            assert self._known_calls.program
 
-    def enter(self, folder: str) -> Listener:
+    def enter(self, folder: str) -> Listener | None:
         """Confine this process, which must have one thread. It can write in `folder` only."""
+        keeps_signals_in = False
+        if "landlock" not in self.failures:
+            self._shut_files(folder)
+            keeps_signals_in = Scope.SIGNAL in scope_for_abi(abi_version())  # from Linux 6.12 on
+        if "seccomp" in self.failures:
+            return None
+        _drop_capabilities()
+        ask = "listener" not in self.failures
+        listener = inspected_calls(guard_signals=not keeps_signals_in, ask=ask).load()
+        self._known_calls.load()
+        return listener
+
+    def _shut_files(self, folder: str) -> None:
         with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
             for path, access in [*self._rules, (folder, WRITE)]:
                 # A package may have been removed since the rules were worked out.
@@ -43,11 +63,20 @@ class Confinement:
                     rules.allow_path(path, access)
             rules.restrict()
         _drop_capabilities()
-        # Landlock keeps signals in from Linux 6.12 on.
-        listener = inspected_calls(refuse_signals=Scope.SIGNAL not in rules.scoped).load()
-        self._known_calls.load()
-        assert listener is not None
-        return listener
+
+    def _try(self, layer: str, enter: Callable[[], object]) -> None:
+        if not (pid := os.fork()):
+            number = errno.EINVAL
+            try:
+                enter()
+                number = 0
+            except OSError as error:
+                number = error.errno or number
+            finally:
+                os._exit(number)
+        if number := os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]):
+            # Some containers kill a process that makes a call which they forbid.
+            self.failures[layer] = number if number > 0 else errno.EPERM
 
 
 def _drop_capabilities() -> None:

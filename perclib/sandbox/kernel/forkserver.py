@@ -1,4 +1,4 @@
-"""The warm parent of confined kernels. It runs nobody's work, and ends them all when it ends.
+"""The warm parent of forked kernels. It runs nobody's work, and ends them all when it ends.
 
 Its standard input is a socket that only the grader holds, so it learns of the grader's death.
 """
@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 from perclib.sandbox.kernel.confine import Confinement, libc
 from perclib.sandbox.kernel.memory import gather_into_huge_pages
 from perclib.sandbox.kernel.serve import serve
+from perclib.sandbox.kernel.stand_ins import install_stand_ins
 from perclib.sandbox.kernel.warm import new_kernel, warm_up
 from perclib.sandbox.kernel.wire import Wire
 
@@ -45,9 +46,8 @@ def _serve_forks(grader: Wire, workplace: Path, groups: set[int]) -> None:
     requests = grader.trusted()
     setup, _ = next(requests)
     confinement = Confinement([workplace, *map(Path, setup["private"])])
-    if not _can_enter(confinement, workplace):
-        grader.send({"confined": False})
-        return
+    if "landlock" not in confinement.failures:
+        install_stand_ins()
     # Collecting while libraries load is wasted, and in a kernel it would copy their pages.
     gc.disable()
     kernel = new_kernel()
@@ -58,7 +58,7 @@ def _serve_forks(grader: Wire, workplace: Path, groups: set[int]) -> None:
     # Adopt and reap what kernels leave behind.
     libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGCHLD, _reap)
-    grader.send({"confined": True})
+    grader.send({"failures": confinement.failures})
 
     for request, descriptors in requests:
         if "folder" not in request:
@@ -76,16 +76,6 @@ def _serve_forks(grader: Wire, workplace: Path, groups: set[int]) -> None:
             _become_kernel(kernel, confinement, descriptors[0], request["folder"])
 
 
-def _can_enter(confinement: Confinement, folder: Path) -> bool:
-    """A container can forbid what the kernel's version promises, so try it."""
-    if pid := os.fork():
-        return os.waitpid(pid, 0)[1] == 0
-    with suppress(BaseException):
-        confinement.enter(str(folder))
-        os._exit(0)
-    os._exit(1)
-
-
 def _become_kernel(kernel: Any, confinement: Confinement, descriptor: int, folder: str) -> NoReturn:
     try:
         os.setsid()
@@ -93,8 +83,10 @@ def _become_kernel(kernel: Any, confinement: Confinement, descriptor: int, folde
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         wire = Wire(socket.socket(fileno=descriptor))
-        with confinement.enter(folder) as listener:
-            wire.send({}, [listener.fileno()])
+        listener = confinement.enter(folder)
+        wire.send({}, [listener.fileno()] if listener else [])
+        if listener:
+            listener.close()
         serve(kernel, wire, folder)
     finally:
         os._exit(1)

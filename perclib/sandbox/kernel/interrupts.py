@@ -16,15 +16,15 @@ def interruptible(wire: Wire, suspects: Collection[str], folder: str) -> Iterato
 
     def nudged(_: int, frame: FrameType | None) -> None:
         earlier[:] = _students_frames(frame, folder)
-        if any(frame.f_code.co_qualname in suspects for frame in earlier):
+        if stuck := [frame for frame in earlier if frame.f_code.co_qualname in suspects]:
             wire.send({"kind": "stuck-again"})
-            raise TookTooLong
+            raise TookTooLong(*stuck)
 
     def stopped(_: int, frame: FrameType | None) -> None:
         # The loop is in the innermost call that has lasted since the nudge.
         if lasting := [frame for frame in _students_frames(frame, folder) if frame in earlier]:
             wire.send({"kind": "stuck", "function": lasting[0].f_code.co_qualname})
-        raise TookTooLong
+        raise TookTooLong(*lasting)
 
     handlers = {NUDGE: nudged, signal.SIGINT: stopped} if NUDGE else {}
     for number, handler in handlers.items():

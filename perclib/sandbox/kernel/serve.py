@@ -6,6 +6,7 @@ import random
 import socket
 import sys
 import tempfile
+import threading
 import traceback
 from contextlib import suppress
 from types import FrameType
@@ -50,6 +51,12 @@ def _failing_line(shell: Any) -> int | None:
     error = shell.last_execution_result.error_in_exec
     steps = traceback.walk_tb(error.__traceback__ if error else None)
     return next((line for frame, line in steps if frame.f_globals is shell.user_ns), None)
+
+
+def _has_workers() -> bool:
+    """Whether there are threads, such as a pool's, which a forked copy would wait for in vain."""
+    others = set(threading.enumerate()) - {threading.current_thread()}
+    return any(not type(thread).__module__.startswith("tqdm") for thread in others)
 
 
 class _Server:
@@ -121,6 +128,8 @@ class _Server:
         connection = socket.socket(fileno=self.descriptors[0])
         state = random.getstate()
         with connection:
+            if _has_workers():
+                return {}
             if pid := os.fork():
                 return {"pid": pid}
             with suppress(BaseException):

@@ -47,9 +47,9 @@ def known_calls() -> Filter:
     return calls
 
 
-def inspected_calls(*, refuse_signals: bool) -> Filter:
-    """Loading this gives a listener, on which each new process waits for the grader's consent."""
-    calls = Filter(flags=FilterFlag.NEW_LISTENER)
+def inspected_calls(*, guard_signals: bool, ask: bool) -> Filter:
+    """With `ask`, loading this gives a listener, on which calls wait for the grader's consent."""
+    calls = Filter(flags=FilterFlag.NEW_LISTENER) if ask else Filter()
     calls.errno("socket", errno.EACCES)
     # A datagram socket of a pair could still send to any address.
     calls.allow("socketpair", args=[_is(0, socket.AF_UNIX), _is(1, socket.SOCK_STREAM, 0xF)])
@@ -64,12 +64,15 @@ def inspected_calls(*, refuse_signals: bool) -> Filter:
         calls.errno(name, errno.EACCES, args=[flags])
     calls.errno("clone", errno.EPERM, args=[_is(0, CLONE_NEWUSER, CLONE_NEWUSER)])
     calls.allow("clone", args=[_is(0, CLONE_THREAD, CLONE_THREAD)])
-    for name in _native("clone fork vfork"):
+    for name in _native("clone fork vfork") if ask else ():
         calls.notify(name)
-    if refuse_signals:
+    if guard_signals:
         for name in _native(SIGNALS):
             calls.allow(name, args=[_is(0, os.getpid())])
-            calls.errno(name, errno.EPERM)
+            if ask and name == "kill":
+                calls.notify(name)  # a pool ends its workers so
+            else:
+                calls.errno(name, errno.EPERM)
         for command in (F_SETOWN, F_SETOWN_EX):
             calls.errno("fcntl", errno.EPERM, args=[_is(1, command)])
     return calls

@@ -1,10 +1,13 @@
 """Make an IPython kernel, and pay once for what every notebook would otherwise pay for."""
 
+import json
 import logging
 import os
+import pdb
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,7 @@ from ipykernel.ipkernel import IPythonKernel
 from traitlets.config import Config
 
 import perclib
+from perckit.checking.watchdog import TookTooLong
 from perclib.sandbox.kernel.output_capture import OutputCapture
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
@@ -104,9 +108,30 @@ def new_kernel() -> Any:
     shell.enable_gui = lambda gui=None: None
     # `%cd` and `%store` would write to the profile, outside the kernel's folder.
     shell.db = {}
+    _skip_breakpoints()
+    shell.safe_execfile_ipy = partial(_run_notebook, shell, shell.safe_execfile_ipy)
     for installer in INSTALLERS:
         shell.register_magic_function(_install_nothing, magic_name=installer)
     return kernel
+
+
+def _skip_breakpoints() -> None:
+    """Nobody is there to type "continue"."""
+    sys.breakpointhook = lambda *_, **__: None
+    for debugger in (pdb.Pdb, import_module("IPython.core.debugger").Pdb):
+        debugger.set_trace = debugger.interaction = lambda *_, **__: None  # type: ignore[method-assign]
+
+
+def _run_notebook(shell: Any, run_script: Any, path: str, *more: Any, **options: Any) -> None:
+    """`%run other.ipynb` goes on below a cell that fails, as the grader does."""
+    if Path(path).suffix != ".ipynb":
+        run_script(path, *more, **options)
+        return
+    for cell in json.loads(Path(path).read_bytes())["cells"]:
+        if cell["cell_type"] == "code":
+            error = shell.run_cell("".join(cell["source"]), silent=True).error_in_exec
+            if isinstance(error, TookTooLong | MemoryError):
+                raise error
 
 
 def _install_nothing(_: str) -> None:
