@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from traitlets.config import Config
 
-from perclib.exercises.cells import HIDDEN_CALL
+from perclib.exercises.cells import named_in
 from perclib.regions import CellJson, Regions, flags, is_written, joined
 
 # Less a closing remark in brackets, such as "(2 marks)".
@@ -36,8 +36,8 @@ def cell_titles(cells: Sequence[CellJson], config: Config | None = None) -> dict
         if is_written(cell):
             titles[name] = heading if heading and questions[heading] == 1 else name
         elif flags(cell).get("grade"):
-            call = HIDDEN_CALL.search(joined(cell["source"]))
-            titles[name] = test = call[1] if call else name
+            exercises = named_in(joined(cell["source"]))
+            titles[name] = test = exercises[0] if len(exercises) == 1 else name
         elif flags(cell).get("solution"):
             titles[name] = test or name
         else:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from perclib.folder import CONFIG_FILE, Course
 from perclib.gradebook.deadlines import Deadline
-from perclib.gradebook.marks import HANDED_IN_AGAIN, NO_TIME, ONLY_A_FLAG, StudentMarks
+from perclib.gradebook.marks import HANDED_IN_AGAIN, NO_TIME, ONLY_A_FLAG, TESTS_CHANGED, StudentMarks
 from perclib.students.identity import label
 from perclib.terminal import some_of
 
@@ -12,8 +12,9 @@ from perclib.terminal import some_of
 def cautions(course: Course, assignment: str, students: Sequence[StudentMarks]) -> Iterator[str]:
     if waiting := sum(m.written and m.score is None for s in students for m in s.marks):
         answers = "written answer still waits" if waiting == 1 else "written answers still wait"
-        yield f"{waiting} {answers} for a mark in the formgrader. These are the marks so far."
+        yield f"{waiting} {answers} for a marker. These are the marks so far."
     to_review = [s for s in students if s.status == "needs-review"]
+    outdated = {s.student for s in to_review if {HANDED_IN_AGAIN, TESTS_CHANGED} & {*s.notes}}
     groups = {
         "Handed in nothing, so no mark": [s for s in students if s.status == "missing"],
         "Unreadable, so no mark": [
@@ -23,10 +24,10 @@ def cautions(course: Course, assignment: str, students: Sequence[StudentMarks]) 
             s for s in to_review if s.score is None
         ],
         "Changed since grading; run `perclib grade`": [
-            s for s in to_review if HANDED_IN_AGAIN in s.notes and s.score is not None
+            s for s in to_review if s.student in outdated and s.score is not None
         ],
         "Marked, but in need of review; the class report says why": [
-            s for s in to_review if HANDED_IN_AGAIN not in s.notes and s.score is not None
+            s for s in to_review if s.student not in outdated and s.score is not None
         ],
         "Handed in at an unknown time, so no penalty is applied": [
             s for s in students if NO_TIME in s.notes

@@ -22,6 +22,7 @@ NO_RESPONSE = "No response."  # nbgrader's own words
 class Stored:
     auto_score: float | None
     manual_score: float | None
+    extra_credit: float | None
 
 
 class GradeRows:
@@ -43,7 +44,7 @@ class GradeRows:
         if not (submission := self._submission(student)):
             return {}
         submitted = self._submitted(submission)
-        columns = GRADE.c.auto_score, GRADE.c.manual_score
+        columns = GRADE.c.auto_score, GRADE.c.manual_score, GRADE.c.extra_credit
         rows = self._rows(GRADE, self._graded, submitted.values(), *columns)
         return {self._graded[cell]: Stored(*values) for cell, *values in rows}
 
@@ -53,25 +54,19 @@ class GradeRows:
         timestamp: datetime | None,
         scores: Mapping[CellKey, float],
         unanswered: Collection[CellKey],
-        look_again: Collection[CellKey],
     ) -> None:
-        """One transaction, which touches nothing entered by hand. A cell with no score waits."""
+        """Touches nothing entered by hand. A cell with no score waits. The caller commits."""
         submitted = self._ensure_submission(student, timestamp)
         grades = self._ensure_rows(GRADE, self._graded, submitted)
         comments = self._ensure_rows(COMMENT, self._commented, submitted)
         # Decided by the database, since a marker may be saving a mark at this very moment.
         unmarked = GRADE.c.manual_score.is_(None)
         waits = (unmarked & bindparam("waits")) | (~unmarked & GRADE.c.needs_manual_grade)
-        grade = update(GRADE).values(needs_manual_grade=waits | bindparam("again"))
+        grade = update(GRADE).values(needs_manual_grade=waits)
         self._for_each(
             grade.where(GRADE.c.id == bindparam("row")),
             [
-                {
-                    "row": row,
-                    "auto_score": scores.get(key),
-                    "waits": key not in scores,
-                    "again": key in look_again,
-                }
+                {"row": row, "auto_score": scores.get(key), "waits": key not in scores}
                 for key, row in grades.items()
             ],
         )
@@ -82,7 +77,6 @@ class GradeRows:
                 for key, row in comments.items()
             ],
         )
-        self._db.commit()
 
     def _for_each(self, statement: Any, rows: list[dict[str, Any]]) -> None:
         if rows:

@@ -15,10 +15,12 @@ from perclib.gradebook.records import RECORD_FILE, Record, read_record
 class GradedFolders:
     """For the gradebook's sole writer. Opening it clears up after a grader that was killed."""
 
-    def __init__(self, course: Course, assignment: str) -> None:
-        self._course, self._assignment = course, assignment
+    def __init__(self, course: Course, assignment: str, dry_run: bool = False) -> None:
+        self._course, self._assignment, self._dry_run = course, assignment, dry_run
         # Beside the students' folders, to be on their file system; nbgrader skips dot-names.
         self._scratch = course.path("autograded", f".{assignment}.partial")
+        if dry_run:
+            return
         for old in self._scratch.glob("old/*"):
             if not self.folder(old.name).exists():
                 self.folder(old.name).parent.mkdir(exist_ok=True)
@@ -46,6 +48,8 @@ class GradedFolders:
         return notebook
 
     def put(self, student: str, files: Mapping[str, bytes], record: Record) -> None:
+        if self._dry_run:
+            return
         new, old = self._scratch / "new", self._scratch / "old" / student
         folder = self.folder(student)
         for name, content in {**files, RECORD_FILE: record.to_json().encode()}.items():
@@ -60,6 +64,8 @@ class GradedFolders:
 
     def amend(self, student: str, record: Record) -> None:
         """Replace the record alone."""
+        if self._dry_run:
+            return
         self._scratch.mkdir()
         (self._scratch / RECORD_FILE).write_text(record.to_json())
         (self._scratch / RECORD_FILE).replace(self.folder(student) / RECORD_FILE)

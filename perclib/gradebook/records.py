@@ -10,7 +10,7 @@ from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.repair.submission import read_submission
 
-FORMAT = 1
+FORMAT = 2  # only adds to format 1: diagnoses, partial credit and the marks that are kept
 RECORD_FILE = "grading-record.json"
 
 
@@ -49,9 +49,15 @@ class Record:
     fingerprints: dict[str, str] = field(default_factory=dict)  # of what was graded, and with what
     review: list[str] = field(default_factory=list)  # the notes that explain the status
     runs: dict[str, Run] = field(default_factory=dict)  # by notebook id
+    kept: dict[str, float] = field(default_factory=dict)  # earlier marks that stand, by cell_path
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=1)
+
+
+def cell_path(notebook: str, cell: str) -> str:
+    """How records and the history name a cell."""
+    return f"{notebook}/{cell}"
 
 
 def record_path(course: Course, assignment: str, student: str) -> Path:

@@ -18,6 +18,10 @@ IS_OPEN = REVIEW.c.cleared_at.is_(None)
 IN_THE_FORMGRADER = "a marker in the formgrader"
 
 
+def work_changed(title: str) -> str:
+    return f"The work for {title} changed after it was marked by hand."
+
+
 class Reviews:
     """Those of one assignment. Nothing here commits: a review goes with the caller's marks."""
 
@@ -96,12 +100,20 @@ class Reviews:
             unflagged = update(GRADE).filter_by(id=row.id, needs_manual_grade=False)
             self._db.execute(unflagged.values(needs_manual_grade=True))
 
-    def withdraw(self, *which: Any) -> None:
-        """Drop open reviews whose reason has ceased to be true."""
+    def flag_the_unflagged(self, student: str | None = None) -> None:
+        """For reviews whose row has gone with its cell, or did not exist when they were raised."""
+        unflagged = ~exists().where(GRADE.c.id == REVIEW.c.grade)
+        whose = select(REVIEW.c.student).where(IS_OPEN, *self._of(student), unflagged).distinct()
+        for each in self._db.scalars(whose).all():
+            self.flag(each)
+
+    def withdraw(self, *which: Any) -> bool:
+        """Drop open reviews whose reason has ceased to be true. Returns whether there were any."""
         which = (IS_OPEN, *self._of(None), *which)
         if flagged := self._db.scalars(select(REVIEW.c.grade).where(*which)).all():
             self._db.execute(delete(REVIEW).where(*which))
             self._unflag(flagged)
+        return bool(flagged)
 
     def grades(self, student: str | None = None) -> Any:
         """A query for nbgrader's rows of marks, each with its student, notebook and cell."""

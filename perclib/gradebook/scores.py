@@ -8,11 +8,13 @@ from typing import Any
 from nbgrader import api
 from sqlalchemy import select
 
+from perclib.cell_titles import cell_titles
 from perclib.errors import CourseError
-from perclib.exercises.cells import HIDDEN_CALL
+from perclib.exercises.cells import named_in
 from perclib.folder import Course
-
-Place = tuple[str, str]  # a notebook, and a grade_id in it
+from perclib.gradebook.grade_rows import CellKey
+from perclib.gradebook.records import cell_path
+from perclib.regions import CellJson, flags, joined
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,11 @@ class GradedCell:
     written: bool
     max_score: float
     answers: list[str]  # the cells whose comments belong to this mark
+    title: str  # with its notebook, if the assignment has several
+
+    @property
+    def path(self) -> str:
+        return cell_path(self.notebook, self.cell)
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,8 @@ class Submission:
     extension: timedelta | None
     penalty: float = 0.0
     flagged: bool = False
-    grades: dict[Place, Grade] = field(default_factory=dict)
-    comments: dict[Place, str] = field(default_factory=dict)
+    grades: dict[CellKey, Grade] = field(default_factory=dict)
+    comments: dict[CellKey, str] = field(default_factory=dict)
 
 
 def graded_cells(course: Course, gradebook: api.Gradebook, assignment: str) -> list[GradedCell]:
@@ -57,8 +64,11 @@ def graded_cells(course: Course, gradebook: api.Gradebook, assignment: str) -> l
     if not notebooks:
         raise CourseError(f"The gradebook has no {assignment} yet. Run `perclib build` first.")
     cells = []
-    for notebook in notebooks:
-        source = _source_cells(course, assignment, notebook.name)
+    for notebook in sorted(notebooks, key=lambda notebook: notebook.name):
+        written_out = _source_cells(course, assignment, notebook.name)
+        source = {flags(cell).get("grade_id"): cell["source"] for cell in written_out}
+        titles = cell_titles(written_out, course.config)
+        prefix = f"{notebook.name}: " if len(notebooks) > 1 else ""
         order = {name: position for position, name in enumerate(source)}
         graded = {cell.name: cell for cell in (*notebook.grade_cells, *notebook.task_cells)}
         answered = {cell.name for cell in (*notebook.solution_cells, *notebook.task_cells)}
@@ -67,38 +77,44 @@ def graded_cells(course: Course, gradebook: api.Gradebook, assignment: str) -> l
             if name not in graded:
                 above.append(name)
                 continue
-            call = HIDDEN_CALL.search(source.get(name, ""))
+            exercises = named_in(source.get(name, ""))
             written = name in answered
             answers, above = ([name], above) if written else (above, [])
-            points = graded[name].max_score
+            known_as, points = exercises[0] if len(exercises) == 1 and not written else name, graded[name].max_score
+            title = prefix + titles.get(name, name)
             cells.append(
-                GradedCell(notebook.name, name, call[1] if call else name, written, points, answers)
+                GradedCell(notebook.name, name, known_as, written, points, answers, title)
             )
         if cells and cells[-1].notebook == notebook.name:
             cells[-1].answers.extend(above)
     return cells
 
 
-def _source_cells(course: Course, assignment: str, notebook: str) -> dict[str, str]:
+def _source_cells(course: Course, assignment: str, notebook: str) -> list[CellJson]:
     """Empty for a notebook that has left the source since the last build."""
     path = course.path("source", assignment, f"{notebook}.ipynb")
     try:
         cells = json.loads(path.read_bytes())["cells"] if path.is_file() else []
-        return {
-            cell["metadata"].get("nbgrader", {}).get("grade_id"): "".join(cell["source"])
-            for cell in cells
-        }
+        return [cell | {"source": joined(cell["source"])} for cell in cells]
     except (ValueError, KeyError, TypeError) as error:
         raise CourseError(f"{path} is not a readable notebook: {error}") from error
 
 
-def submissions(gradebook: api.Gradebook, assignment: str) -> dict[str, Submission]:
-    """By student."""
+def was_graded(work: Submission, cells: list[GradedCell]) -> bool:
+    """nbgrader makes a submission's rows before it grades, and leaves them if it fails."""
+    marked = any(grade.score is not None for grade in work.grades.values())
+    return marked or all(cell.written for cell in cells)
+
+
+def submissions(
+    gradebook: api.Gradebook, assignment: str, only: str | None = None
+) -> dict[str, Submission]:
+    """By student: the whole class, or `only` that one."""
     work, notebook = api.SubmittedAssignment, api.SubmittedNotebook
     of_the_class = (
         select(work.student_id)
         .join(api.Assignment, api.Assignment.id == work.assignment_id)
-        .where(api.Assignment.name == assignment)
+        .where(api.Assignment.name == assignment, *([work.student_id == only] if only else []))
     )
     notebooks = of_the_class.join(notebook, notebook.assignment_id == work.id)
 

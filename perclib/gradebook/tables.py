@@ -43,6 +43,16 @@ REVIEW = Table(
     sqlite_autoincrement=True,  # or a page left open could clear a newer review of the same id
 )
 
+# What the automatic marks were made from. The grading record will not do: nbgrader deletes it
+# before it grades again.
+BASIS = Table(
+    "perclib_basis",
+    TABLES,
+    Column("assignment", NAME, primary_key=True),
+    Column("student", NAME, primary_key=True),
+    Column("fingerprints", JSON, nullable=False),
+)
+
 HISTORY = Table(
     "perclib_history",
     TABLES,

@@ -8,7 +8,12 @@ from typing import Any
 
 from nbconvert.exporters import NotebookExporter
 
+from nbgrader.converters.base import NbGraderException
+
+from perclib.errors import CourseError
 from perclib.folder import Course
+from perclib.gradebook.database import sole_writer
+from perclib.gradebook.settling import settle
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import Control
 from perclib.grading.recorder import recording
@@ -24,6 +29,19 @@ def expect_notebooks(assignment: str, student: str, notebooks: list[str]) -> Non
 
 class Grader(NotebookExporter):
     """nbgrader asks for each notebook twice. The first request grades the whole submission."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # Before nbgrader deletes any grading record, or writes into a gradebook that was lost.
+        folders = [Path(folder) for folder in self._converter.assignments]
+        only = folders[0].parent.name if len(folders) == 1 else None
+        try:
+            with sole_writer(self._course) as gradebook:
+                for name in {folder.name for folder in folders}:
+                    settle(self._course, gradebook, name, only)
+        except CourseError as error:
+            self.log.error("%s", error)
+            raise NbGraderException(str(error)) from error
 
     def from_filename(  # type: ignore[override]  # like its base, it returns text
         self, filename: str, resources: dict[str, Any] | None = None, **options: Any
@@ -56,8 +74,11 @@ class Grader(NotebookExporter):
             for job in list(pending.jobs.values()):
                 pending.finish(runner.run(job), control)
             record = recorder.record(pending)
-        for note in record.notes:
-            self.log.warning("%s (%s): %s", student, record.status, note)
+            recorder.settle(student)
+            reviews = [review.reason for review in recorder.reviews.open(student)]
+        status = "needs-review" if reviews else "graded"
+        for note in dict.fromkeys([*reviews, *record.notes]):
+            self.log.warning("%s (%s): %s", student, status if record.status != "unreadable" else record.status, note)
 
     @property
     def _converter(self) -> Any:

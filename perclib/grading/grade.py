@@ -2,7 +2,10 @@
 
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+import shutil
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from perclib.errors import CourseError
 from perclib.folder import Course
@@ -12,25 +15,50 @@ from perclib.grading.job import Job, Outcome
 from perclib.grading.pending import Pending
 from perclib.grading.recorder import Recorder, recording
 from perclib.grading.running.pool import run_jobs
+from perclib.grading.account import show_changes, tally
+from perclib.students.teams import covered
 from perclib.terminal import progress, say, show_table
 
 
 def grade(
-    course: Course, assignment: str, jobs: int | None = None, scheduler: str | None = None
+    course: Course,
+    assignment: str,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    dry_run: bool = False,
 ) -> None:
     """Run on `jobs` local processes, or on the Dask scheduler at the address `scheduler`."""
     loaded = Assignment(course, assignment)
-    if not (students := loaded.students()):
+    in_a_group = covered(course, assignment)
+    if not (students := [student for student in loaded.students() if student not in in_a_group]):
         place = f"{course.directory.submitted_directory}/STUDENT/{assignment}"
         raise CourseError(
             f"Nothing has been handed in: there is no {place}. "
             f"Fetch the work with `perclib collect` or `nbgrader collect`."
         )
-    with recording(loaded) as recorder:
+    with recording(loaded, dry_run=dry_run) as recorder, _key_store(course, dry_run) as keys:
         if outdated := [student for student in students if not recorder.is_up_to_date(student)]:
-            with closing(_grade_each(loaded, recorder, outdated, jobs, scheduler)) as done:
+            with closing(_grade_each(loaded, recorder, outdated, jobs, scheduler, keys)) as done:
                 deque(progress(done, f"Grading {assignment}", len(outdated)), maxlen=0)
-        _summarise(assignment, recorder, students, len(students) - len(outdated))
+        recorder.settle()
+        show_changes(recorder, dry_run)
+        recorder.history.announce()
+        recorder.gradebook.db.commit()
+        tally(recorder, assignment, students).show(len(students) - len(outdated))
+    if dry_run:
+        say("This was a dry run: nothing has been changed.")
+
+
+@contextmanager
+def _key_store(course: Course, dry_run: bool) -> Iterator[Path]:
+    if not dry_run:
+        yield course.key_store
+        return
+    with TemporaryDirectory() as copy:
+        if course.key_store.is_dir():
+            for key in course.key_store.iterdir():
+                shutil.copyfile(key, Path(copy, key.name))
+        yield Path(copy)
 
 
 def _grade_each(
@@ -39,6 +67,7 @@ def _grade_each(
     students: Sequence[str],
     workers: int | None,
     scheduler: str | None,
+    keys: Path,
 ) -> Generator[str, None, None]:
     """Yields each student once recorded. Only those being run are held in memory."""
     running: dict[str, Pending] = {}
@@ -69,7 +98,7 @@ def _grade_each(
         scheduler=scheduler,
         private=(assignment.course.root,),
         limits=assignment.limits,
-        keys=assignment.course.key_store,
+        keys=keys,
     ):
         if outcome.id in control.jobs:
             control.finish(outcome)
@@ -84,20 +113,3 @@ def _grade_each(
     yield from recorded
 
 
-def _summarise(assignment: str, recorder: Recorder, students: Sequence[str], current: int) -> None:
-    counts: Counter[str] = Counter()
-    rows = []
-    for student in students:
-        if record := recorder.folders.record(student):
-            counts[record.status] += 1
-            if record.review:
-                rows.append((student, record.status, "\n".join(record.review)))
-    if rows:
-        show_table(("student", "status", "why"), rows)
-    say(
-        f"{assignment}: {counts['graded']} graded, {counts['needs-review']} needing review, "
-        f"{counts['unreadable']} unreadable."
-        + (f" {current} already up to date." if current else "")
-    )
-    if waiting := sum(map(recorder.answers_waiting, students)):
-        say(f"Answers that wait for a mark in the formgrader: {waiting}.")

@@ -12,6 +12,7 @@ from perclib.gradebook.records import Record, Run
 from perclib.grading.assignment import Assignment, merged
 from perclib.grading.control import Control
 from perclib.grading.job import Job, Outcome
+from perclib.regions import flags
 from perclib.repair.findings import Findings
 from perclib.repair.recognising import recognise
 from perclib.repair.restore import blank
@@ -32,6 +33,11 @@ class Pending:
         self._findings.add(found.findings)
         self._files = {TIMESTAMP_FILE: submission.stamp} if self.timestamp else {}
         self._submitted = submission.fingerprint
+        notebooks = {path for path, _ in found.notebooks.values()}
+        self.code_fingerprint = fingerprint(
+            {name: data for name, data in submission.files.items() if name not in notebooks},
+            [_students_code(restored.notebook) for restored in self._restored.values()],
+        )
         self._run_fingerprints: dict[str, str] = {}
         self._outcomes: dict[str, Outcome] = {}
         for name, (path, restored) in found.notebooks.items():
@@ -134,6 +140,10 @@ class Pending:
             cell.update(outputs=ran.outputs, execution_count=ran.execution_count)
         tests = [test for test in self.earlier.tests if test.notebook == name]
         return Outcome(job.id, job.notebook, tests, run.notes, run.review)
+
+
+def _students_code(notebook: NotebookNode) -> list[str]:
+    return [c.source for c in _code(notebook) if not flags(c) or flags(c).get("solution")]
 
 
 def _code(notebook: NotebookNode | None) -> list[NotebookNode]:

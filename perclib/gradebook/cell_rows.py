@@ -1,0 +1,110 @@
+"""Keep the gradebook's notebooks and cells in step with source/, submissions or not."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader import api, utils
+from sqlalchemy import delete, insert, select
+
+from perclib.folder import Course
+from perclib.gradebook.set_aside import SetAside
+from perclib.source_notebooks import SourceNotebook
+
+# The rows that each submission has for a cell of each kind.
+ROWS = {
+    api.GradeCell: (api.Grade,),
+    api.SolutionCell: (api.Comment,),
+    api.TaskCell: (api.Grade, api.Comment),
+    api.SourceCell: (),
+}
+
+
+def sync_notebooks(
+    course: Course, gradebook: api.Gradebook, name: str, notebooks: Sequence[SourceNotebook],
+    dry_run: bool = False,
+) -> None:
+    """In one transaction. What a marker entered for a cell that has gone is set aside."""
+    db = gradebook.db
+    try:
+        assignment = gradebook.find_assignment(name)
+    except api.MissingEntry:
+        db.add(assignment := api.Assignment(name, course_id=gradebook.course_id))
+    aside = SetAside(course, name, db)
+    old = {notebook.name: notebook for notebook in assignment.notebooks}
+    for source in notebooks:
+        notebook = old.pop(source.id, None) or _add_notebook(db, assignment, source.id)
+        notebook.kernelspec = json.dumps(source.blank.metadata.get("kernelspec", {}))
+        _sync_cells(db, notebook, source.blank.cells, aside)
+    for notebook in old.values():
+        _sync_cells(db, notebook, [], aside)
+        submitted = api.SubmittedNotebook.__table__
+        db.execute(delete(submitted).where(submitted.c.notebook_id == notebook.id))
+        db.delete(notebook)
+    if not dry_run:
+        aside.save()
+    db.commit()
+
+
+def _add_notebook(db: Any, assignment: api.Assignment, name: str) -> api.Notebook:
+    db.add(notebook := api.Notebook(name=name, assignment=assignment))
+    db.flush()
+    submissions = select(api.SubmittedAssignment.id).filter_by(assignment_id=assignment.id)
+    if rows := [{"assignment_id": s, "notebook_id": notebook.id} for s in db.scalars(submissions)]:
+        db.execute(insert(api.SubmittedNotebook.__table__), rows)
+    return notebook
+
+
+def _sync_cells(
+    db: Any, notebook: api.Notebook, cells: Sequence[NotebookNode], aside: SetAside
+) -> None:
+    stored = [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
+    old = {(type(entry), entry.name): entry for entry in (*stored, *notebook.source_cells)}
+    wanted = {
+        (kind, cell.metadata.nbgrader.grade_id): columns
+        for cell in cells
+        for kind, columns in _entries(cell)
+    }
+    # Removals come first, so that a cell which changes its kind keeps what was entered by hand.
+    for kind, name in old.keys() - wanted.keys():
+        entry = old[kind, name]
+        for row in ROWS[kind]:
+            aside.keep(row, entry)
+            db.execute(delete(row.__table__).where(row.__table__.c.cell_id == entry.id))
+        db.delete(entry)
+    for (kind, name), columns in wanted.items():
+        if entry := old.get((kind, name)):
+            for column, value in columns.items():
+                # Under nbgrader 0.9.5, setting a column that is not loaded yet always writes.
+                if getattr(entry, column) != value:
+                    setattr(entry, column, value)
+        else:
+            db.add(entry := kind(name=name, notebook=notebook, **columns))
+            db.flush()
+            _add_rows(db, entry, aside)
+
+
+def _entries(cell: NotebookNode) -> Iterator[tuple[Any, dict[str, object]]]:
+    flags = cell.metadata.get("nbgrader", {})
+    graded = {"max_score": float(flags.get("points", 0)), "cell_type": cell.cell_type}
+    if utils.is_grade(cell):
+        yield api.GradeCell, graded
+    if utils.is_solution(cell):
+        yield api.SolutionCell, {}
+    if utils.is_task(cell):
+        yield api.TaskCell, graded
+    if any(flags.get(flag) for flag in ("grade", "solution", "locked", "task")):
+        source = {"source": cell.source, "checksum": flags.get("checksum")}
+        yield (
+            api.SourceCell,
+            source | {"cell_type": cell.cell_type, "locked": utils.is_locked(cell)},
+        )
+
+
+def _add_rows(db: Any, entry: Any, aside: SetAside) -> None:
+    submitted = select(api.SubmittedNotebook.id).filter_by(notebook_id=entry.notebook_id)
+    for row in ROWS[type(entry)]:
+        if rows := [{"cell_id": entry.id, "notebook_id": s} for s in db.scalars(submitted)]:
+            db.execute(insert(row.__table__), rows)
+            aside.give_back(row, entry)
