@@ -4,7 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from perclib.folder import CONFIG_FILE, Course
 from perclib.gradebook.deadlines import Deadline
-from perclib.gradebook.marks import HANDED_IN_AGAIN, NO_TIME, ONLY_A_FLAG, TESTS_CHANGED, StudentMarks
+from perclib.gradebook.marks import (
+    HANDED_IN_AGAIN,
+    NO_TIME,
+    ONLY_A_FLAG,
+    TESTS_CHANGED,
+    StudentMarks,
+)
 from perclib.students.identity import label
 from perclib.terminal import some_of
 

@@ -22,7 +22,10 @@ ROWS = {
 
 
 def sync_notebooks(
-    course: Course, gradebook: api.Gradebook, name: str, notebooks: Sequence[SourceNotebook],
+    course: Course,
+    gradebook: api.Gradebook,
+    name: str,
+    notebooks: Sequence[SourceNotebook],
     dry_run: bool = False,
 ) -> None:
     """In one transaction. What a marker entered for a cell that has gone is set aside."""

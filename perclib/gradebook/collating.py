@@ -24,7 +24,14 @@ from perclib.gradebook.marks import (
 )
 from perclib.gradebook.records import Record, handed_in_again, read_record
 from perclib.gradebook.reviews import Reviews
-from perclib.gradebook.scores import Grade, GradedCell, Submission, graded_cells, submissions, was_graded
+from perclib.gradebook.scores import (
+    Grade,
+    GradedCell,
+    Submission,
+    graded_cells,
+    submissions,
+    was_graded,
+)
 from perclib.gradebook.settling import settle
 from perclib.students.classlist import known_elsewhere, with_a_folder
 from perclib.students.identity import Person, could_be, spellings

@@ -80,11 +80,12 @@ def graded_cells(course: Course, gradebook: api.Gradebook, assignment: str) -> l
             exercises = named_in(source.get(name, ""))
             written = name in answered
             answers, above = ([name], above) if written else (above, [])
-            known_as, points = exercises[0] if len(exercises) == 1 and not written else name, graded[name].max_score
-            title = prefix + titles.get(name, name)
-            cells.append(
-                GradedCell(notebook.name, name, known_as, written, points, answers, title)
+            known_as, points = (
+                exercises[0] if len(exercises) == 1 and not written else name,
+                graded[name].max_score,
             )
+            title = prefix + titles.get(name, name)
+            cells.append(GradedCell(notebook.name, name, known_as, written, points, answers, title))
         if cells and cells[-1].notebook == notebook.name:
             cells[-1].answers.extend(above)
     return cells

@@ -33,7 +33,9 @@ def settle(
     apply_late_penalties(course, gradebook, assignment, only)
     cells = graded_cells(course, gradebook, assignment)
     deadline = Deadline.of(course, assignment)
-    attempts = {e.student: e.attempts[-1] for e in read_ledger(course, assignment).entries if e.attempts}
+    attempts = {
+        e.student: e.attempts[-1] for e in read_ledger(course, assignment).entries if e.attempts
+    }
 
     reviews.notice_resolved(only)  # takes the lock, so that what is read below stays true
     bases, latest = history.bases(only), history.latest(only)
@@ -88,12 +90,17 @@ def _review_points(
         return  # the points are again those that the mark was given out of
     if before and before.by_hand == mark:
         given = f"{before.points:g}"
-        reason = f"{cell.title} was marked {mark:g} of {given} by hand, and is now out of {points:g}."
+        reason = (
+            f"{cell.title} was marked {mark:g} of {given} by hand, and is now out of {points:g}."
+        )
     elif not 0 <= mark <= points:
         given, reason = "", f"{cell.title} is marked {mark:g} by hand, but is out of {points:g}."
     else:
         return
-    if not any(r.kind == "points" and (r.notebook, r.cell) == (cell.notebook, cell.cell) for r in reviews.open(student)):
+    if not any(
+        r.kind == "points" and (r.notebook, r.cell) == (cell.notebook, cell.cell)
+        for r in reviews.open(student)
+    ):
         reviews.add(student, reason, cell.notebook, cell.cell, "points", given)
 
 

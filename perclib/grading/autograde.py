@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
-
 from nbgrader.converters.base import NbGraderException
 
 from perclib.errors import CourseError
@@ -78,7 +77,12 @@ class Grader(NotebookExporter):
             reviews = [review.reason for review in recorder.reviews.open(student)]
         status = "needs-review" if reviews else "graded"
         for note in dict.fromkeys([*reviews, *record.notes]):
-            self.log.warning("%s (%s): %s", student, status if record.status != "unreadable" else record.status, note)
+            self.log.warning(
+                "%s (%s): %s",
+                student,
+                status if record.status != "unreadable" else record.status,
+                note,
+            )
 
     @property
     def _converter(self) -> Any:

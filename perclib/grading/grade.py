@@ -1,23 +1,23 @@
 """`perclib grade`: grade what is new or outdated, and say who needs a look."""
 
-from collections import Counter, deque
-from collections.abc import Generator, Iterator, Sequence
 import shutil
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from perclib.errors import CourseError
 from perclib.folder import Course
+from perclib.grading.account import show_changes, tally
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import Control
 from perclib.grading.job import Job, Outcome
 from perclib.grading.pending import Pending
 from perclib.grading.recorder import Recorder, recording
 from perclib.grading.running.pool import run_jobs
-from perclib.grading.account import show_changes, tally
 from perclib.students.teams import covered
-from perclib.terminal import progress, say, show_table
+from perclib.terminal import progress, say
 
 
 def grade(
@@ -111,5 +111,3 @@ def _grade_each(
         while recorded:
             yield recorded.popleft()
     yield from recorded
-
-

@@ -62,5 +62,7 @@ def test_fingerprints(assignment: Assignment) -> dict[str, str]:
         for cell in source.solved.cells:
             if flags(cell).get("grade") and not is_written(cell):
                 name = flags(cell)["grade_id"]
-                found[cell_path(source.id, name)] = fingerprint({}, cell.source, exercises.get(name))[:8]
+                found[cell_path(source.id, name)] = fingerprint(
+                    {}, cell.source, exercises.get(name)
+                )[:8]
     return found
