@@ -10,9 +10,12 @@ from zipfile import ZipFile
 import jsonschema
 import nbformat
 import pytest
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from perclib.authoring.pack.command import pack
+from perclib.authoring.pack.results import prove_model_answers
 from perclib.errors import CourseError
+from perclib.folder import CONFIG_FILE, Course
 from perclib.source_notebooks import read_source_notebooks
 from tests import tiny
 from tests.environments import BARE, new_environment
@@ -37,7 +40,18 @@ RESULTS = only(["score"], stdout_visibility=VISIBILITY, tests={"type": "array", 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    return tiny.write_course(tmp_path_factory.mktemp("course"))
+    """With settings that make sense only on the instructor's machine, and a header notebook."""
+    course = tiny.write_course(tmp_path_factory.mktemp("course"))
+    shutil.copytree(course.path("source", tiny.ASSIGNMENT), course.path("source", "other"))
+    footer = new_notebook(cells=[new_markdown_cell("The end.")])
+    nbformat.write(footer, course.path("source", "footer.ipynb"))
+    with (course.root / CONFIG_FILE).open("a") as config:
+        config.write(
+            'c.Deadlines.due = {"other": "2020-03-05 17:00 UTC"}\n'
+            'c.AssignLatePenalties.plugin_class = "installed.elsewhere.Penalty"\n'
+            'c.IncludeHeaderFooter.footer = "source/footer.ipynb"\n'
+        )
+    return Course(course.root)
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +67,8 @@ def autograder(course, tmp_path_factory):
     new_environment(root / "venv")
     offline = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
     path = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.defpath}
-    subprocess.run(["bash", root / "source" / "setup.sh"], env=path | offline, check=True)
+    printed = subprocess.check_output(["bash", root / "source" / "setup.sh"], env=path | offline)
+    assert b"The model answers earn all 2 marks." in printed
     return root
 
 
@@ -91,6 +106,16 @@ def test_a_damaged_submission_is_told_what_to_fix(course, autograder):
     assert found["score"] == 0
     assert "distance.ipynb" in found["output"]
     assert "upload the .ipynb file" in found["output"]
+
+
+def test_no_image_is_made_where_the_model_answers_fail(autograder, tmp_path):
+    source = shutil.copytree(autograder / "source" / "course", tmp_path / "source" / "course")
+    notebook = nbformat.read(path := source / "source" / tiny.NOTEBOOK, 4)
+    missing = tiny.graded_cell("import not_here", "test-more", grade=True, locked=True, points=1)
+    notebook.cells.append(missing)
+    nbformat.write(notebook, path)
+    with pytest.raises(SystemExit, match=r"lose marks in this image.\ntest-more: 0 of 1"):
+        prove_model_answers(tmp_path)
 
 
 def test_an_autograder_needs_one_assignment(course):

@@ -1,9 +1,10 @@
 """`perclib pack`: the students' bundle, or a Gradescope autograder."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from perclib.authoring.pack.archive import write_zip
-from perclib.authoring.pack.bundle import BUNDLE, bundle
+from perclib.authoring.pack.bundle import bundle, bundle_name
 from perclib.authoring.pack.gradescope import autograder
 from perclib.errors import CourseError
 from perclib.folder import Course
@@ -12,17 +13,25 @@ from perclib.terminal import say
 
 def pack(
     course: Course,
-    assignment: str | None = None,
+    assignment: str | Sequence[str] | None = None,
     output: Path | None = None,
     gradescope: bool = False,
+    url: str | None = None,
 ) -> None:
+    """One assignment, several, or by default all. `url` is where the bundle will be posted."""
+    given = [assignment] if isinstance(assignment, str) else assignment or []
+    named = sorted({course.assignment(name) for name in given})
+    if not course.assignments():
+        raise CourseError("This course has no assignment to pack. Start one with `perclib new`.")
     if not gradescope:
-        output = output or Path(f"{BUNDLE}.zip")
-        write_zip(output, bundle(course, [assignment] if assignment else course.assignments()))
-        say(f"Wrote {output}, for students.")
-    elif assignment:
-        output = output or Path(f"{assignment}-autograder.zip")
-        write_zip(output, autograder(course, assignment))
+        output = output or Path(f"{bundle_name(course)}.zip")
+        write_zip(output, bundle(course, named or course.assignments(), output.name, url))
+        say(f"Wrote {output}, for students." + (f" Post it at {url}" if url else ""))
+    elif url:
+        raise CourseError("--url is for the students' bundle. An autograder must not be posted.")
+    elif len(named) == 1:
+        output = output or Path(f"{named[0]}-autograder.zip")
+        write_zip(output, autograder(course, named[0]))
         say(f"Wrote {output}, for Gradescope. It holds the answers: do not hand it out.")
     else:
         choices = ", ".join(course.assignments())

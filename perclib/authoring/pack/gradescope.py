@@ -1,33 +1,49 @@
 """A Gradescope autograder: its scripts, one assignment, and perclib itself."""
 
 import json
+import sys
 from importlib.metadata import requires, version
 from pathlib import Path
+
+from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests
 
 import perckit
 import perclib
 from perclib.authoring.pack.archive import TEXTS, tree
-from perclib.exercises.loading import OWN_EXERCISES
-from perclib.folder import CONFIG_FILE, Course
+from perclib.authoring.pack.imports import imported_by, libraries
+from perclib.exercises.loading import OWN_EXERCISES, files_to_grade
+from perclib.folder import Course
 
 
 def autograder(course: Course, assignment: str) -> dict[str, bytes]:
-    source = course.path("source", assignment)
     needed = [each for each in requires("perclib") or [] if "extra ==" not in each]
+    needed += libraries(imported_by(course, assignment, hidden_tests=True))
     project = (TEXTS / "perclib.toml").read_text("utf-8").replace("VERSION", version("perclib"))
+    own, borrowed = files_to_grade(course.root, assignment)
+    minor = sys.version_info.minor
     return {
         "setup.sh": (TEXTS / "setup.sh").read_bytes(),
         "run_autograder": (TEXTS / "run_autograder").read_bytes(),
-        # The release that the lessons were built with, less a build tag such as +cpu.
+        # The releases that the lessons were built with, less a build tag such as +cpu.
         "constraints.txt": f"torch=={version('torch').partition('+')[0]}\n".encode(),
+        "python-version.txt": f">=3.{minor}.1,<3.{minor + 1}\n".encode(),
         "package/pyproject.toml": f"{project}dependencies = {json.dumps(needed)}\n".encode(),
         **tree(Path(perclib.__file__).parent, "package/perclib", ["template"]),
         **tree(Path(perckit.__file__).parent, "package/perckit"),
-        f"course/{CONFIG_FILE}": (course.root / CONFIG_FILE).read_bytes(),
-        **tree(course.root / OWN_EXERCISES, f"course/{OWN_EXERCISES}"),
+        **{f"package/perclib/template/{OWN_EXERCISES}/{n}": file for n, file in borrowed.items()},
+        **{f"course/{OWN_EXERCISES}/{name}": file for name, file in own.items()},
+        **{f"course/{name}": (course.root / name).read_bytes() for name in _shared(course)},
         **tree(
-            source,
+            course.path("source", assignment),
             f"course/{course.directory.source_directory}/{assignment}",
             course.directory.ignore,
         ),
     }
+
+
+def _shared(course: Course) -> list[str]:
+    """The course's settings, the modules beside them, and what nbgrader puts into notebooks."""
+    frame, tests = IncludeHeaderFooter(config=course.config), InstantiateTests(config=course.config)
+    named = [course.root / name for name in (frame.header, frame.footer, tests.autotest_filename)]
+    files = [file for file in (*course.root.glob("*.py"), *named) if file.is_file()]
+    return [f.relative_to(course.root).as_posix() for f in files if f.is_relative_to(course.root)]

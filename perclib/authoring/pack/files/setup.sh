@@ -4,13 +4,20 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")" && pwd)
 root=${root%/source}
 
-python=python3
-if ! python3 -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))'; then
-    # Gradescope's default image is Ubuntu 22.04, whose python3 is 3.10.
-    apt-get update
-    apt-get install -y python3.11 python3.11-venv
-    python=python3.11
+if python3 -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11, 0, "final"))'; then
+    python3 -m venv "$root/venv"
+else
+    # The default image has Python 3.10, and apt's 3.11 there is a pre-release that torch fails on.
+    python3 -m pip --version || { apt-get update && apt-get install -y python3-pip; }
+    python3 -m pip install --target "$root/uv" uv
+    UV_PYTHON_INSTALL_DIR="$root/python" "$root/uv/bin/uv" venv --seed --no-project \
+        --python "$(cat "$root/source/python-version.txt")" "$root/venv"
 fi
-"$python" -m venv "$root/venv"
-"$root/venv/bin/python" -m pip install --no-cache-dir \
-    -c "$root/source/constraints.txt" "$root/source/package"
+
+install=("$root/venv/bin/python" -m pip install --no-cache-dir -c "$root/source/constraints.txt")
+# PyPI's build of torch brings gigabytes of CUDA.
+"${install[@]}" --no-deps --index-url https://download.pytorch.org/whl/cpu torch
+"${install[@]}" "$root/source/package"
+
+# The image is not made unless the model answers earn every mark in it.
+"$root/venv/bin/python" -P -m perclib.authoring.pack.results "$root" --model-answers
