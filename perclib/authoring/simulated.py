@@ -7,10 +7,12 @@ from textwrap import dedent, indent
 import nbformat
 from nbformat import NotebookNode
 
+from perclib.authoring.simulated_prose import Prose
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import ExerciseCells, defined, exercise_cells
 from perclib.exercises.definition import Exercise
 from perclib.folder import Course
+from perclib.regions import flags
 
 # The chance of trying an exercise, and of then being right. Every class starts with these four.
 RIGHT, PARTLY_RIGHT, WRONG, BLANK = (1.0, 1.0), (1.0, 0.6), (1.0, 0.0), (0.0, 0.0)
@@ -18,16 +20,21 @@ RIGHT, PARTLY_RIGHT, WRONG, BLANK = (1.0, 1.0), (1.0, 0.6), (1.0, 0.0), (0.0, 0.
 
 def hand_in(course: Course, assignment: str, size: int, seed: int = 0) -> list[str]:
     """Fill submitted/ with `size` different submissions, and return the students' ids."""
-    catalogue = Catalogue.of(course.root, assignment)
+    catalogue, prose = Catalogue.of(course.root, assignment), Prose(course, assignment)
     students = [f"simulated-{number:03}" for number in range(1, size + 1)]
     for path in course.notebooks(assignment):
-        exercises = exercise_cells(course.read(path), catalogue)
+        source = course.read(path)
+        exercises = exercise_cells(source, catalogue)
+        models = {flags(cell).get("grade_id"): cell for cell in source.cells}
         release = course.read(course.path("release", assignment, path.name))
         for place, student in enumerate(students):
             chance = Random(f"{seed} {student} {path.name}")
             habits = [RIGHT, PARTLY_RIGHT, WRONG, BLANK][place:] or [(0.96, chance.uniform(0.5, 1))]
             work = deepcopy(release)
-            _fill_in(work, exercises, student, habits[0], chance)
+            for cell in _fill_in(work, exercises, student, habits[0], chance):
+                name = flags(cell)["grade_id"]
+                wording = Random(f"{seed} {student} {name}")
+                cell.source = prose.answer(models[name], habits[0][1], wording)
             folder = course.path("submitted", student, assignment)
             folder.mkdir(parents=True, exist_ok=True)
             nbformat.write(work, folder / path.name)
@@ -40,22 +47,24 @@ def _fill_in(
     student: str,
     habits: tuple[float, float],
     chance: Random,
-) -> None:
+) -> list[NotebookNode]:
+    """Writes the code. Returns the Markdown cells that the student will answer too."""
     tries, succeeds = habits
+    written = []
     for cell in work.cells:
-        flags = cell.metadata.get("nbgrader", {})
-        if not flags.get("solution") or chance.random() >= tries:
+        if not flags(cell).get("solution") or chance.random() >= tries:
             continue
         if cell.cell_type == "markdown":
-            cell.source = f"A written answer by {student}, for the marker to read."
+            written.append(cell)
             continue
         here = [
-            e.exercise for e in exercises if e.answer.metadata.nbgrader.grade_id == flags.grade_id
+            e.exercise for e in exercises if flags(e.answer)["grade_id"] == flags(cell)["grade_id"]
         ]
         for exercise in here:
             answer = _answer(exercise, chance.random() < succeeds, chance)
             cell.source = _spliced(cell.source, exercise, answer) if len(here) > 1 else answer
         cell.source = f"# {student}\n{cell.source}"
+    return written
 
 
 def _answer(exercise: Exercise, right: bool, chance: Random) -> str:
