@@ -93,8 +93,11 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     if general := _general_mistake([(observations[i], key.cases[i]) for i in failed]):
         return replace(said(verdict, GENERAL[general]), mistake=general)
     if not public:
-        return said(verdict, ONLY_HIDDEN)
-    return said(verdict, _explain(key, observations, public))
+        return replace(said(verdict, ONLY_HIDDEN), finding="it is right only on the public cases")
+    verdict = said(verdict, _explain(key, observations, public))
+    if "error" in first:
+        return replace(verdict, finding=f"it stops with {first['error']}")
+    return replace(verdict, finding=verdict.message)
 
 
 def said(verdict: Verdict, sentence: str) -> Verdict:
@@ -136,23 +139,23 @@ def first_departure(key: Key, verdict: Verdict, observations: Sequence[Observati
     for number, (step, seen) in enumerate(zip(key.steps, observations, strict=True)):
         if "value" in seen and not passes(seen, step, key):
             if number:
+                before = key.steps[number - 1]
+                is_first_tie = step.has_tie and not any(s.has_tie for s in key.steps[:number])
                 message = (
-                    f'Your result is still right at "{key.steps[number - 1].about}", and the '
-                    f'fault first shows at "{step.about}". Its cause may lie earlier, so work '
-                    "this case on paper from the starting values, and follow your code through it."
+                    f'Your result is still right at "{before.about}", and the fault first shows '
+                    f'at "{step.about}"{", which has the first tie" * is_first_tie}.'
+                )
+                advice = (
+                    "Its cause may lie earlier, so work this case on paper from the starting "
+                    "values, and follow your code through it."
                 )
             else:
-                message = (
-                    f'Your result is already wrong at "{step.about}", the shortest run that was '
-                    "tried. Look at the values that you start from, then at what happens first."
-                )
-            return replace(said(verdict, message), evidence=evidence(step, seen, key))
+                message = f'Your result is already wrong at "{step.about}", the shortest run tried.'
+                advice = "Look at the values that you start from, then at what happens first."
+            verdict = said(verdict, message if verdict.message else f"{message} {advice}")
+            finding = verdict.finding or f'it first goes wrong at "{step.about}"'
+            return replace(verdict, finding=finding, evidence=evidence(step, seen, key))
     return verdict
-
-
-def wants_steps(key: Key, verdict: Verdict) -> bool:
-    """Whether `first_departure` has anything to add."""
-    return bool(key.steps and verdict.evidence and not verdict.message)
 
 
 def passes(seen: Observation, case: KeyCase, key: Key) -> bool:

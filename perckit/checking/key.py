@@ -22,6 +22,7 @@ class KeyCase:
     expected: Observation
     rule: Rule | None = None  # what counts as right, if not just `expected`
     matters: list[str] = field(default_factory=list)  # arguments whose variation changes the result
+    has_tie: bool = False  # the result depends on which way a comparison of equals goes
 
     def judged(self, seen: Observation, decimals: int | None) -> Observation:
         """`seen` as it is compared: reduced by the rule, and with a digest if that is needed."""
@@ -68,6 +69,7 @@ class Key:
     decimals: int | None  # set where the values are the answer, and so are kept as digests
     forbidden: list[str] = field(default_factory=list)  # modules and callables, by dotted name
     defines: list[str] = field(default_factory=list)  # by an answer; a method is "Class.method"
+    parts: list[str] = field(default_factory=list)  # of a result, in words
 
     @property
     def defined(self) -> list[str]:

@@ -9,7 +9,7 @@ import linecache
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cache, partial
 from pathlib import Path
@@ -74,13 +74,19 @@ def functions_called(
         if event == "call" and is_students(frame, namespace):
             called.add(frame.f_code.co_qualname)
 
+    with profiled(note):
+        observe(cases, names, namespace, seconds)
+    return called
+
+
+@contextmanager
+def profiled(note: Callable[[FrameType, str, Any], None]) -> Iterator[None]:
     previous = sys.getprofile()
     sys.setprofile(note)
     try:
-        observe(cases, names, namespace, seconds)
+        yield
     finally:
         sys.setprofile(previous)
-    return called
 
 
 @contextmanager

@@ -173,7 +173,7 @@ def is_plain(value: object, depth: int = 3 * DEEPEST) -> bool:
         case list():
             return depth > 0 and all(is_plain(entry, depth - 1) for entry in value)
         case dict() if len(value) == 1:
-            return depth > 0 and is_plain(*value.values(), depth - 1) and _has_its_form(value)
+            return depth > 0 and is_plain([*value.values()], depth) and _has_its_form(value)
     return False
 
 
@@ -242,7 +242,7 @@ def rounded(value: Plain, decimals: int) -> Plain:
     if isinstance(value, list):
         return [rounded(entry, decimals) for entry in value]
     found = number(value)
-    if isinstance(found, Real) and not abs(found) > 2**53:
+    if isinstance(found, Real) and not abs(found) > 2**53:  # type: ignore[operator]
         # Adding zero turns -0.0 into 0.0.
         return round(float(found), decimals) + 0.0
     if isinstance(value, dict) and value.keys() & {"dict", "set", "record", "complex", "table"}:

@@ -51,7 +51,8 @@ class Rule:
         with np.errstate(all="ignore"):
             if not isinstance(statement, ast.FunctionDef):
                 return plain(eval(self.measure, scope))
-            exec(f"from __future__ import annotations\n{self.measure}", home := {"np": np})
+            home: dict[str, Any] = {"np": np}
+            exec(f"from __future__ import annotations\n{self.measure}", home)
             function = home[statement.name]
             wanted = inspect.signature(function).parameters
             return plain(function(**{name: scope[name] for name in wanted if name in scope}))

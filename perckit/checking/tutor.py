@@ -6,16 +6,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from perckit.checking.judge import Verdict, first_departure, judge, wants_steps
+from perckit.checking.diagnosis import diagnosed, is_searchable
+from perckit.checking.forbidden import forbidden_calls, not_allowed
+from perckit.checking.judge import Verdict, judge, said
 from perckit.checking.key import Key
 from perckit.checking.key_files import NO_KEYS, public_keys
 from perckit.checking.observe import SECONDS_PER_CASE, functions_called, observe
 from perckit.checking.render import headline, note_bundle, show, verdict_bundle
+from perckit.checking.search import find_repair
 
 Namespace = Mapping[str, Any]
 
 # After one endless loop, the search for its cause gets little time: the student is waiting.
 SECONDS_TO_TRACE = 1.0
+SECONDS_TO_SEARCH = 1.6
 
 _hints_given: Counter[str] = Counter()
 
@@ -73,8 +77,13 @@ def solved(*names: str) -> bool:
 def examine(
     key: Key, keys: Mapping[str, Key], namespace: Namespace, seconds: float = SECONDS_PER_CASE
 ) -> Verdict:
-    """Observe and judge; then look for the cause in an earlier exercise, or in a first step."""
-    verdict = judge(key, observe(key.code, key.names, namespace, seconds))
+    """Observe and judge; then look for the cause in an earlier exercise, or in this one."""
+    seen = observe(key.code, key.names, namespace, seconds)
+    verdict = judge(key, seen)
+    if "value" in seen[0] and (
+        used := forbidden_calls(key.names, key.forbidden, key.code[0], namespace)
+    ):
+        return said(Verdict(key.name, "wrong", verdict.passed, key.shown), not_allowed(used))
     if verdict.status == "right":
         return verdict
     if stale := _stale_subclass(key, namespace):
@@ -86,10 +95,15 @@ def examine(
             f"Mend `{earlier}` first, run the cells from there to here, then check again."
         )
         return replace(verdict, mistake=None, message=message, cause=earlier)
-    if wants_steps(key, verdict):
-        steps = [step.code for step in key.steps]
-        return first_departure(key, verdict, observe(steps, key.names, namespace, seconds))
-    return verdict
+    searches = is_searchable(key, verdict)
+    return diagnosed(
+        key,
+        verdict,
+        seen,
+        find_repair(key, namespace, seconds=SECONDS_TO_SEARCH) if searches else None,
+        lambda case, seed: observe([case], key.names, namespace, patience, seed)[0],
+        lambda: observe([step.code for step in key.steps], key.names, namespace, seconds),
+    )
 
 
 def _faulty_callee(

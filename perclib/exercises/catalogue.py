@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from textwrap import dedent
 from typing import Any
 
-from perckit.checking.key import Key, KeyMistake
+from perckit.checking.judge import passes
+from perckit.checking.key import Key, KeyCase, KeyMistake
 from perckit.checking.observe import observe, silence
 from perckit.checking.plain import digest
 from perckit.checking.sources import run_as_cell
@@ -21,6 +22,7 @@ from perclib.exercises.definition import Exercise
 from perclib.exercises.key_cases import key_cases, recorded
 from perclib.exercises.loading import has_folder
 from perclib.exercises.lookup import Lookup, everything
+from perclib.exercises.ties import other_tie_rules
 from perclib.folder import Course, write_files
 from perclib.regions import Regions
 
@@ -138,7 +140,9 @@ class Catalogue(Mapping[str, Exercise]):
             decimals=exercise.decimals,
             forbidden=list(exercise.forbidden),
             defines=exercise.defined,
+            parts=list(exercise.parts),
         )
+        key = self._with_ties(key) if mistakes and key.decimals is None else key
         try:
             wrong = exercise.wrong_answers if mistakes else []
         except ValueError as error:
@@ -154,3 +158,16 @@ class Catalogue(Mapping[str, Exercise]):
             for mistake, answer in wrong
         ]
         return replace(key, mistakes=known)
+
+    def _with_ties(self, key: Key) -> Key:
+        answers = [each.right_answers[0] for each in (*self.needs(key.name), self[key.name])]
+        others = [self.namespace(key.name, code) for code in other_tie_rules("\n".join(answers))]
+
+        def marked(case: KeyCase) -> KeyCase:
+            seen = (observe([case.code], key.names, other)[0] for other in others)
+            return replace(
+                case, has_tie=any("value" in s and not passes(s, case, key) for s in seen)
+            )
+
+        cases = [*map(marked, key.cases[: key.shown]), *key.cases[key.shown :]]
+        return replace(key, cases=cases, steps=[*map(marked, key.steps)])

@@ -19,6 +19,7 @@ HIDDEN_CALL = re.compile(
     r"""^from perclib\.exercises import grade\s+grade\(["']([^"']+)["']\)""", re.MULTILINE
 )
 CHECK_CALL = re.compile(r"""^(?:perckit\.)?check\(\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
+RUN = re.compile(r"""^%run +(?:-\w+ +)*["']?(?:\./)?(.+?)\.ipynb""", re.MULTILINE)
 HIDDEN_REGION = re.compile(
     r"^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*\n?", re.MULTILINE | re.DOTALL
 )

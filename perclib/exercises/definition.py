@@ -123,6 +123,9 @@ class Exercise:
         For each mutant that no case can kill, as the audit prints it, the reason why.
     forbidden : sequence of str
         Modules and callables that an answer may not use, such as "sklearn.cluster".
+    parts : sequence of str
+        What a result consists of, such as ["the slope", "the intercept"], so that a student can
+        hear which of them is wrong. A name that begins with * stands for all the other entries.
     model : str, optional
         The notebook's own answer, which is filled in as the exercise is loaded.
     """
@@ -143,6 +146,7 @@ class Exercise:
     decimals: int | None = None
     equivalent: Mapping[str, str] = field(default_factory=dict)
     forbidden: Sequence[str] = ()
+    parts: Sequence[str] = ()
     model: str | None = None
 
     def __post_init__(self) -> None:
@@ -151,11 +155,14 @@ class Exercise:
         def spelt(answer: Answer | Edits) -> str | Edits:
             return text_of(answer, self.defined) if callable(answer) else answer
 
-        for name in ("correct", "hints", "defines", "needs", "forbidden"):
+        for name in ("correct", "hints", "defines", "needs", "forbidden", "parts"):
             if isinstance(value := getattr(self, name), str) or callable(value):
                 raise TypeError(f"{self.name}: put `{name}` in a list")
         if not self.cases or not all(isinstance(c, Case) for c in (*self.cases, *self.hidden)):
             raise TypeError(f"{self.name}: `cases` must list at least one Case, and nothing else")
+        for each in self.mistakes:
+            if each.share is not None and not 0 <= each.share < 1:
+                raise ValueError(f"{self.name}: the share of {each.id} must be from 0 to below 1")
         if self.model is None and (not self.correct or any(map(callable, self.correct))):
             object.__setattr__(self, "model", "")
         mistakes = [

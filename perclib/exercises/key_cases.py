@@ -32,7 +32,7 @@ def key_cases(
     vary: bool = True,
 ) -> list[KeyCase]:
     """The cases of exercise `name`, with what the model answer gives when `run` tries them."""
-    found = []
+    found: list[KeyCase] = []
     varied_so_far: Counter[str] = Counter()
     for case, seen in zip(cases, run([case.code for case in cases]), strict=True):
         if "value" not in seen:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
-from perclib.exercises.cells import defined, is_value, named_in, parse
+from perclib.exercises.cells import RUN, defined, is_value, named_in, parse
 from perclib.exercises.definition import Exercise
 from perclib.exercises.functions import globals_read
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from nbformat import NotebookNode
 
 DECIMALS_OF_A_VALUE = 6
-RUN = re.compile(r"""^%run +(?:-\w+ +)*["']?(?:\./)?(.+?)\.ipynb""", re.MULTILINE)
 MARKER = re.compile(r"\s*#.*(BEGIN|END) SOLUTION")
 
 

@@ -21,8 +21,8 @@ def changes(old: Snapshot, new: Snapshot, titles: Mapping[str, str]) -> list[Cha
     for path in new.cells | old.cells:
         before, after = old.cells.get(path), new.cells.get(path)
         if _score(before) != _score(after) or _only_points_changed(before, after):
-            shown = (_spelt(cell, _points(before) != _points(after)) for cell in (before, after))
-            found.append(Change(_title(path, titles), *shown, _why(path, old, new, titles)))
+            was, now = (_spelt(c, _points(before) != _points(after)) for c in (before, after))
+            found.append(Change(_title(path, titles), was, now, _why(path, old, new, titles)))
     if old.penalty != new.penalty:
         why = _why_penalty(old, new, follows_marks=bool(found))
         found.append(Change(PENALTY, f"{old.penalty:g}", f"{new.penalty:g}", why))

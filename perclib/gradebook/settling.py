@@ -44,8 +44,8 @@ def settle(
         if not was_graded(work, cells):
             continue
         basis = bases.get(student) or _adopt_record(course, gradebook, assignment, student, cells)
-        grades = {cell.path: work.grades.get((cell.notebook, cell.cell), Grade()) for cell in cells}
-        marks = {c.path: CellMarks(*vars(grades[c.path]).values(), c.max_score) for c in cells}
+        grades = ((cell, work.grades.get((cell.notebook, cell.cell), Grade())) for cell in cells)
+        marks = {c.path: CellMarks(g.auto, g.by_hand, g.extra, c.max_score) for c, g in grades}
         late = deadline.seconds_late(student, work.timestamp, work.due, work.extension)
         handed_in = str(deadline.handed_in(student) or work.timestamp or "")
         new = Snapshot(marks, basis, round(work.penalty, 6), handed_in, late, now())

@@ -36,9 +36,8 @@ def show_changes(recorder: Recorder, dry_run: bool) -> None:
     ]
     if kept:
         show_table(("student", "in", "mark that stands", "the tests now give"), kept)
-        say(
-            f"c.Regrade.never_lower keeps the earlier mark for {_students(len({k[0] for k in kept}))}."
-        )
+        whose = _students(len({row[0] for row in kept}))
+        say(f"c.Regrade.never_lower keeps the earlier mark for {whose}.")
 
 
 def tally(recorder: Recorder, assignment: str, students: Sequence[str]) -> Tally:

@@ -1,7 +1,7 @@
 """All of the instructor's side that grading one assignment needs, read once."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import version
@@ -15,12 +15,15 @@ from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
 from perclib.folder import TIMESTAMP_FILE, Course
 from perclib.gradebook.records import RECORD_FILE
-from perclib.grading.course_limits import course_limits
+from perclib.grading.course_limits import course_limits, sandbox_switch
+from perclib.grading.job import Job
+from perclib.grading.neighbours import may_write, notebooks_named, without_hidden_tests
 from perclib.grading.partial_credit import PartialCredit
+from perclib.regions import Regions
 from perclib.repair.reading import Unreadable, read_work
-from perclib.repair.recognising import files_beside, notebook_lines
+from perclib.repair.recognising import files_beside, notebooks_beside
 from perclib.repair.submission import fingerprint, printable
-from perclib.repair.template import Template
+from perclib.repair.template import Template, lines_of
 from perclib.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.terminal import warn
 
@@ -31,8 +34,11 @@ class Assignment:
         self.catalogue = Catalogue.of(course.root, name)
         self.notebooks = read_source_notebooks(course, name)
         self.files = self._own_files()
-        self.templates = [Template(source, self.files.keys()) for source in self.notebooks]
+        self.templates = [
+            Template(each, self.files.keys(), course.config) for each in self.notebooks
+        ]
         self.limits = course_limits(course)
+        self.runs_every_cell = sandbox_switch(course, "run_every_cell")
         self.partial_credit = PartialCredit.of(course.config)
         self._tests = {source.id: self._test_fingerprint(source) for source in self.notebooks}
         cells = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.notebooks]
@@ -64,11 +70,15 @@ class Assignment:
     @cached_property
     def others(self) -> dict[str, set[str]]:
         """The lines of the course's other notebooks, to name one that is handed in by mistake."""
-        found = {}
+        found, regions = {}, Regions(self.course.config)
         for other in set(self.course.assignments()) - {self.name}:
             for path in self.course.notebooks(other):
                 with suppress(Unreadable):
-                    found[f"{other}/{path.name}"] = notebook_lines(read_work(path.read_bytes()))
+                    work = read_work(path.read_bytes())
+                    # Right work shares its answers with any notebook that asks the same.
+                    given = [cell for cell in work.cells if not cell.flags.get("solution")]
+                    public = (regions.public({"source": cell.source}) for cell in given)
+                    found[f"{other}/{path.name}"] = {*lines_of("\n".join(public))}
         return dict(sorted(found.items()))
 
     def files_for(self, notebook: str, handed_in: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -84,12 +94,43 @@ class Assignment:
         }
         return merged(ours, theirs)
 
-    def run_fingerprint(
-        self, notebook_id: str, notebook: NotebookNode, files: Mapping[str, bytes]
-    ) -> str:
+    def jobs(
+        self, whose: str, work: Mapping[str, tuple[str, NotebookNode]], files: Mapping[str, bytes]
+    ) -> Iterator[Job]:
+        """One for each notebook of `work`, which gives its file's name and its restored cells."""
+        sources = {source.id: source for source in self.notebooks}
+        plain = {
+            name: without_hidden_tests(work[name][1], sources[name])
+            for name in sources
+            if name in work and len(sources) > 1
+        }
+        earlier: list[NotebookNode] = []
+        for name in (name for name in sources if name in work):
+            path, notebook = work[name]
+            others: dict[str, NotebookNode | bytes] = {**notebooks_beside(path, files)}
+            others.pop(PurePosixPath(path).name, None)
+            for other in (other for other in plain if other != name):
+                names = f"{other}.ipynb", PurePosixPath(work[other][0]).name
+                others |= dict.fromkeys(names, plain[other])
+            beside = self.files_for(path, files)
+            for each in (notebook, *earlier):
+                beside = merged(beside, notebooks_named(each, others))
+            titles = self._labels[name]
+            yield Job(
+                f"{whose}/{name}", name, notebook, beside, self.partial_credit, (*earlier,), titles
+            )
+            if name in plain and may_write(plain[name], beside):
+                earlier.append(plain[name])
+
+    def run_fingerprint(self, job: Job) -> str:
         """Of all that running depends on, which prose does not."""
-        code = [(c.source, c.metadata) for c in notebook.cells if c.cell_type == "code"]
-        return fingerprint(files, self._tests[notebook_id], code)
+        cells = (cell for notebook in (*job.earlier, job.notebook) for cell in notebook.cells)
+        code = [(cell.source, cell.metadata) for cell in cells if cell.cell_type == "code"]
+        return fingerprint(job.files, self._tests[job.notebook_id], code)
+
+    @cached_property
+    def _labels(self) -> dict[str, dict[str, str]]:
+        return {t.source.id: {p.grade_id: p.label for p in t.places} for t in self.templates}
 
     @cached_property
     def _left_to_students(self) -> list[str]:
@@ -106,7 +147,8 @@ class Assignment:
         exercises = [cells.exercise for cells in exercise_cells(source.solved, self.catalogue)]
         exercises += [need for each in exercises for need in self.catalogue.needs(each.name)]
         models = [cell.source for cell in source.solved.cells if cell.cell_type == "code"]
-        settings = self.limits, self.partial_credit, source.solved.metadata.get("kernelspec")
+        kernel = source.solved.metadata.get("kernelspec")
+        settings = self.limits, self.partial_credit, self.runs_every_cell, kernel
         definitions = [exercise.fingerprint for exercise in exercises]
         return fingerprint({}, version("perclib"), definitions, models, settings)
 

@@ -3,6 +3,7 @@
 import weakref
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -66,12 +67,13 @@ class Grader(NotebookExporter):
             )
             self._loaded[name] = assignment, self._open.enter_context(runner), Control(assignment)
         assignment, runner, control = self._loaded[name]
-        for job in list(control.jobs.values()):
-            control.finish(runner.run(job))
         with recording(assignment, student) as recorder:
             pending = recorder.open(student)
-            for job in list(pending.jobs.values()):
-                pending.finish(runner.run(job), control)
+            for job in chain.from_iterable(map(control.jobs_for, list(pending.jobs.values()))):
+                if job.id in control.running:
+                    control.finish(runner.run(job))
+                else:
+                    pending.finish(runner.run(job), control)
             record = recorder.record(pending)
             recorder.settle(student)
             reviews = [review.reason for review in recorder.reviews.open(student)]

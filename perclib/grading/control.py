@@ -1,8 +1,15 @@
 """Grade the model answers too, so that no student pays for a fault of the grading machine."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nbformat import NotebookNode
+
 from perclib.gradebook.records import TestResult
 from perclib.grading.assignment import Assignment
 from perclib.grading.job import Job, Outcome
+from perclib.grading.running.display_cells import is_display
+from perclib.regions import flags
 from perclib.terminal import warn
 
 
@@ -10,33 +17,55 @@ class Control:
     """A missing library or too tight a limit fails the instructor's notebook like any other."""
 
     def __init__(self, assignment: Assignment) -> None:
-        # Those still to run. A student's job has a slash in its id.
-        self.jobs = {
-            m.id: Job(m.id, m.id, m.solved, assignment.files) for m in assignment.notebooks
-        }
+        self._assignment = assignment
+        self.running: set[str] = set()  # the ids of its jobs
+        models = {each.id: (f"{each.id}.ipynb", each.solved) for each in assignment.notebooks}
+        # No student's id begins with a dot.
+        self._unasked = {job.notebook_id: job for job in assignment.jobs(".model", models, {})}
         self._failed: set[tuple[str, str]] = set()
+        self._displays: dict[str, dict[str, list[NotebookNode]]] = {}
+
+    def jobs_for(self, job: Job) -> Iterator[Job]:
+        """The model answers of its notebook, if they have not been run yet; then the job itself."""
+        if model := self._unasked.pop(job.notebook_id, None):
+            self.running.add(model.id)
+            yield model
+        yield replace(job, displays=self._displays.get(job.notebook_id, {}))
 
     def finish(self, outcome: Outcome) -> None:
-        del self.jobs[outcome.id]
-        failed = _short_of_full_marks(outcome)
+        self.running.remove(outcome.id)
+        name, failed = outcome.id.partition("/")[2], short_of_full_marks(outcome)
+        if not failed and not self._assignment.runs_every_cell:
+            self._displays[name] = {
+                flags(cell)["grade_id"]: cell.outputs
+                for cell in outcome.notebook.cells
+                if is_display(cell) and not any("ename" in out for out in cell.get("outputs", []))
+            }
         self._failed |= {(test.notebook, test.cell) for test in failed}
         if failed:
-            outputs = (out for cell in outcome.notebook.cells for out in cell.get("outputs", []))
-            errors = [f"{out.ename}: {out.evalue}" for out in outputs if "ename" in out]
-            causes = [*outcome.review, *outcome.notes, *errors, "it earns only partial credit"]
             warn(
-                f"In the grader, the model answers of {outcome.id}.ipynb lose marks for "
+                f"In the grader, the model answers of {name}.ipynb lose marks for "
                 f"{', '.join(test.name for test in failed)}. Students who do too will need review, "
-                f"and will be graded again next time. The first sign of trouble: {causes[0]}"
+                f"and will be graded again next time. The first sign of trouble: {first_trouble(outcome)}"
             )
 
     def doubts(self, outcome: Outcome) -> list[str]:
         """A reason for review, if a student loses marks where the model answers do."""
-        lost = _short_of_full_marks(outcome)
+        lost = short_of_full_marks(outcome)
         names = ", ".join(test.name for test in lost if (test.notebook, test.cell) in self._failed)
         reason = f"The mark for {names} may be too low: the model answer fails in the grader too."
         return [reason] if names else []
 
 
-def _short_of_full_marks(outcome: Outcome) -> list[TestResult]:
+def first_trouble(outcome: Outcome) -> str:
+    outputs = (out for cell in outcome.notebook.cells for out in cell.get("outputs", []))
+    errors = [f"{out.ename}: {out.evalue}" for out in outputs if "ename" in out]
+    shown = (test.verdict.evidence for test in outcome.tests if test.verdict)
+    results = [f"it gives {evidence.got}" for evidence in shown if evidence]
+    return (
+        " ".join([*outcome.review, *outcome.notes][:1] + [*results, *errors][:1]) or "it earns less"
+    )
+
+
+def short_of_full_marks(outcome: Outcome) -> list[TestResult]:
     return [test for test in outcome.tests if test.score < test.max_score]

@@ -81,14 +81,12 @@ def _grade_each(
             recorded.append(pending.student)
 
     def jobs() -> Iterator[Job]:
-        controls = iter(list(control.jobs.values()))
         for student in students:
             pending = recorder.open(student)
             record_if_finished(pending)
             running.update(dict.fromkeys(pending.jobs, pending))
-            if pending.jobs:
-                yield from controls
-            yield from list(pending.jobs.values())
+            for job in list(pending.jobs.values()):
+                yield from control.jobs_for(job)
 
     for outcome in run_jobs(
         jobs(),
@@ -100,11 +98,11 @@ def _grade_each(
         limits=assignment.limits,
         keys=keys,
     ):
-        if outcome.id in control.jobs:
+        if outcome.id in control.running:
             control.finish(outcome)
         else:
             waiting.append(outcome)
-        while waiting and not control.jobs:
+        while waiting and not control.running:
             pending = running.pop(waiting[-1].id)
             pending.finish(waiting.pop(), control)
             record_if_finished(pending)

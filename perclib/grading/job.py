@@ -1,6 +1,6 @@
 """What goes into running a notebook, and what comes out. Running needs no course or database."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
@@ -20,6 +20,10 @@ class Job:
     notebook: NotebookNode
     files: Mapping[str, bytes]  # to stand beside it, by relative path; the instructor's have won
     partial_credit: PartialCredit = field(default_factory=PartialCredit)
+    earlier: Sequence[NotebookNode] = ()  # to run first, unseen, for the files that they write
+    titles: Mapping[str, str] = field(default_factory=dict)  # of the cells, by grade_id
+    # The outputs of the cells that only show something, from the model answers' run.
+    displays: Mapping[str, list[NotebookNode]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

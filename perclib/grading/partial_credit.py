@@ -29,24 +29,20 @@ class PartialCredit:
                 )
         return cls(**settings)
 
-    def award(self, verdict: Verdict, points: float, forbidden: bool = False) -> tuple[float, str]:
-        """The score, and for the student the reason, where it is not simply all or nothing.
-
-        `forbidden` says that the answer was seen to call something that its exercise forbids.
-        """
-        if not self.enabled or verdict.status == "not-attempted":
+    def award(self, verdict: Verdict, points: float) -> tuple[float, str]:
+        """The score, and for the student the reason, where it is not simply all or nothing."""
+        if not self.enabled or verdict.status != "wrong" or not points:
             return points * (verdict.status == "right"), ""
-        if forbidden:
-            return 0.0, "This answer earns nothing, since it uses what the exercise does not allow."
-        if verdict.status == "right":
-            return points, ""
         if verdict.share is not None:
             share, reason = verdict.share, "the share that the course gives for this mistake"
         elif verdict.one_edit:
             share, reason = self.one_edit, "since one small change would make it right"
         else:
-            return 0.0, ""
+            share, reason = 0.0, "since no one small change was found that would make it right"
         score = round(share * points, 2)
         # Rounding must not carry a wrong answer up to full marks.
         score = score if score < points else share * points
-        return score, f"This answer earns {share:.0%} of the marks, {reason}." if share else ""
+        return (
+            score,
+            f"This answer earns {f'{share:.0%}' if share else 'none'} of the marks, {reason}.",
+        )

@@ -40,15 +40,11 @@ class Pending:
         )
         self._run_fingerprints: dict[str, str] = {}
         self._outcomes: dict[str, Outcome] = {}
-        for name, (path, restored) in found.notebooks.items():
-            files = assignment.files_for(path, submission.files)
-            self._files = merged(self._files, files)
-            self._run_fingerprints[name] = assignment.run_fingerprint(
-                name, restored.notebook, files
-            )
-            job = Job(
-                f"{student}/{name}", name, restored.notebook, files, assignment.partial_credit
-            )
+        work = {name: (path, each.notebook) for name, (path, each) in found.notebooks.items()}
+        for job in assignment.jobs(student, work, submission.files):
+            name = job.notebook_id
+            self._files = merged(self._files, job.files)
+            self._run_fingerprints[name] = assignment.run_fingerprint(job)
             if outcome := self._earlier_outcome(job, folders):
                 self._outcomes[name] = outcome
             else:

@@ -44,7 +44,7 @@ class Regrade:
         """The earlier marks that stand in place of lower `scores`, as a share of today's points."""
         if not self.never_lower or not basis.has_the_code_of(before):
             return {}
-        found = {}
+        found: dict[CellKey, float] = {}
         for key, score in scores.items():
             earlier, path = stored[key].auto_score if key in stored else None, cell_path(*key)
             if earlier and (points := before.points.get(path, basis.points[path])):

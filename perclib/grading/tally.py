@@ -23,6 +23,5 @@ class Tally:
             + (f" {up_to_date} already up to date." if up_to_date else "")
         )
         if self.waiting:
-            say(
-                f"Answers that wait for a marker: {self.waiting}. Run `perclib mark {self.assignment}`."
-            )
+            command = f"perclib mark {self.assignment}"
+            say(f"Answers that wait for a marker: {self.waiting}. Run `{command}`.")

@@ -100,7 +100,8 @@ def report_damage(cells: Sequence[Cell], template: Template, findings: Findings)
         if not counts[place.index]:
             # An answer may yet be known by where it stands.
             if not (place.is_answer and beside(cells, place)):
-                damage["Put back what was deleted or overwritten"].append(place.label)
+                # The instructor may have added it since, so nobody is blamed.
+                damage["Taken from the assignment as it now stands"].append(place.label)
         elif place.index not in unmoved:
             damage["Moved back into order"].append(place.label)
         if counts[place.index] > 1:
@@ -119,15 +120,14 @@ def _repairs(cell: Cell, place: Place) -> Iterator[str]:
     given = place.cell.metadata.get("nbgrader", {})
     if cell.kind != place.kind:
         yield "Restored the cell type"
+    if is_as_released(cell) and cell.flags.get("schema_version") == SCHEMA_VERSION:
+        return  # whatever differs, the instructor has changed since
     if place.grade_id and cell.grade_id != place.grade_id:
         yield "Restored lost nbgrader metadata"
     elif place.grade_id and cell.flags.get("schema_version") != SCHEMA_VERSION:
         yield "Replaced metadata of another schema version"
-    elif any(cell.flags.get(flag) != given.get(flag) for flag in ("grade", "solution", "points")):
+    elif any(cell.flags.get(flag) != given.get(flag) for flag in ("grade", "solution")):
         yield "Replaced metadata that differs from the instructor's"
     is_locked = place.grade_id and not place.is_answer and not place.is_editable_code
-    if is_locked and cell.source != place.released:
-        if is_as_released(cell) and not place.is_untouched(cell.source):
-            yield "Brought up to date"
-        elif added_text(cell, place) or lines_of(cell.source) != place.lines:
-            yield "Undid edits to locked cells"
+    if is_locked and (added_text(cell, place) or lines_of(cell.source) != place.lines):
+        yield "Undid edits to locked cells"

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from perclib.exercises.cells import RUN
 from perclib.repair.findings import Findings
 from perclib.repair.reading import Unreadable, Work, read_work
 from perclib.repair.restore import Restored, restore, untouched
@@ -12,6 +14,7 @@ from perclib.repair.statements import seems_to_define
 from perclib.repair.template import Template, lines_of
 
 MAX_NOTEBOOKS = 30
+NEARLY_ALL = 0.75  # of its lines: a resit, say, or this term's copy of last term's
 NOTEBOOK_START = re.compile(rb'\W{0,9}\{\s*"(cells|nbformat|metadata)"')
 EXPORTS = {
     ".pdf": "a PDF",
@@ -38,11 +41,17 @@ def is_notebook(name: str, content: bytes) -> bool:
 
 def files_beside(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
     """The student's files other than notebooks, as seen from the folder that `path` is in."""
+    return _seen_from(path, {n: data for n, data in files.items() if not is_notebook(n, data)})
+
+
+def notebooks_beside(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return _seen_from(path, {n: data for n, data in files.items() if is_notebook(n, data)})
+
+
+def _seen_from(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
     home = f"{PurePosixPath(path).parent}/"
     nearest_last = sorted(files.items(), key=lambda file: file[0].startswith(home))
-    return {
-        name.removeprefix(home): data for name, data in nearest_last if not is_notebook(name, data)
-    }
+    return {name.removeprefix(home): data for name, data in nearest_last}
 
 
 def notebook_lines(work: Work) -> set[str]:
@@ -59,14 +68,29 @@ def recognise(
     if len(names) > MAX_NOTEBOOKS:
         found.findings.review.append(f"Only the first {MAX_NOTEBOOKS} notebooks were read.")
     strangers = []
+    ours = {f"{template.source.id}.ipynb" for template in templates}
+    run = {name for file in names[:MAX_NOTEBOOKS] for name in _run_by(files[file])}
+    there = {PurePosixPath(name).name for name in names} | ours
+    found.findings.review += [
+        f"{name} is run, but was not handed in." for name in sorted(run - there)
+    ]
     for name in names[:MAX_NOTEBOOKS]:
         try:
             work = read_work(files[name])
-            owner = _owner(name, work, templates, others)
-            if isinstance(owner, str):
-                strangers.append(f"{name} {owner}.")
+            owner = _owner(name, work, templates)
+            other = _other_assignment(work, owner, others)
+            overlap = _share(owner.lines, notebook_lines(work))
+            if overlap < 0.3 and PurePosixPath(name).name in run - ours:
+                continue  # a helper, which the notebook that runs it will find
+            if other and overlap < NEARLY_ALL:
+                strangers.append(f"{name} is the notebook of another assignment, {other}.")
+            elif overlap < 0.3 and not _share_answered(work, owner):
+                strangers.append(f"{name} holds none of this assignment's cells or answers.")
             else:
                 versions[owner][name] = restore(work, owner, files_beside(name, files))
+                if other:
+                    reason = f"{name} was marked, but seems to be the very similar {other}."
+                    versions[owner][name].findings.review.append(reason)
         except Unreadable as error:
             found.findings.review.append(f"{name} {error}.")
         except Exception as error:  # one file must not stop the grading of a class
@@ -108,21 +132,31 @@ def _exports(files: Mapping[str, bytes], templates: Sequence[Template], alone: b
     ][:5]
 
 
-def _owner(
-    name: str, work: Work, templates: Sequence[Template], others: Mapping[str, set[str]]
-) -> Template | str:
-    """The template that this is a copy of, or else what it is."""
+def _run_by(notebook: bytes) -> set[str]:
+    """The names of the notebooks that its code runs."""
+    with suppress(Unreadable):
+        cells = read_work(notebook).cells if b"%run" in notebook else []
+        paths = [path for c in cells if c.kind == "code" for path in RUN.findall(c.source)]
+        return {f"{PurePosixPath(path).name}.ipynb" for path in paths}
+    return set()
+
+
+def _owner(name: str, work: Work, templates: Sequence[Template]) -> Template:
+    """The template that this is most like."""
     lines = notebook_lines(work)
     evidence = {t: _share(t.lines, lines) + _share_answered(work, t) for t in templates}
     stem = PurePosixPath(name).stem.lower()
-    best = max(templates, key=lambda t: evidence[t] + 0.3 * (stem == t.source.id.lower()))
+    return max(templates, key=lambda t: evidence[t] + 0.3 * (stem == t.source.id.lower()))
+
+
+def _other_assignment(work: Work, template: Template, others: Mapping[str, set[str]]) -> str | None:
+    """Lessons share boilerplate, so only the lines in which they differ count."""
+    lines = notebook_lines(work)
+    given = {line for place in template.places if not place.is_answer for line in place.lines}
     for other, theirs in others.items():
-        # Lessons share boilerplate, so only the lines in which they differ count.
-        if _share(theirs - best.lines, lines) > 0.3 and _share(best.lines - theirs, lines) < 0.1:
-            return f"is the notebook of another assignment, {other}"
-    if _share(best.lines, lines) < 0.3 and not _share_answered(work, best):
-        return "holds none of this assignment's cells or answers"
-    return best
+        if _share(theirs - template.lines, lines) > 0.3 and _share(given - theirs, lines) < 0.1:
+            return other
+    return None
 
 
 def _share(wanted: set[str], lines: set[str]) -> float:

@@ -7,7 +7,10 @@ from functools import cached_property
 
 from nbformat import NotebookNode
 from nbgrader import utils
+from traitlets.config import Config
 
+from perclib.cell_titles import cell_titles
+from perclib.regions import flags
 from perclib.repair.statements import Statement, statements
 from perclib.source_notebooks import SourceNotebook
 
@@ -25,6 +28,7 @@ class Place:
     cell: NotebookNode  # with its hidden tests
     released: str
     names: tuple[str, ...]  # what an answer here has to define
+    title: str
 
     @cached_property
     def kind(self) -> str:
@@ -36,7 +40,8 @@ class Place:
 
     @property
     def label(self) -> str:
-        return self.grade_id or f"cell {self.index + 1}"
+        """As the marks table names it."""
+        return f"the test of {self.title}" if self.is_test else self.title
 
     @cached_property
     def is_answer(self) -> bool:
@@ -85,7 +90,9 @@ class Place:
 
 
 class Template:
-    def __init__(self, source: SourceNotebook, files: Collection[str]) -> None:
+    def __init__(
+        self, source: SourceNotebook, files: Collection[str], config: Config | None = None
+    ) -> None:
         self.source = source
         self.files = files  # the names of the instructor's, which stand beside the notebook
         stages = zip(
@@ -95,8 +102,15 @@ class Template:
             strict=True,
         )
         words = set(re.findall(r"\w+", " ".join(cell.source for cell in source.blank.cells)))
+        titles = cell_titles(source.solved.cells, config)
         self.places = [
-            Place(index, blank, released.source, _asked(solved, blank, words))
+            Place(
+                index,
+                blank,
+                released.source,
+                _asked(solved, blank, words),
+                titles.get(flags(blank).get("grade_id", ""), f"cell {index + 1}"),
+            )
             for index, (solved, blank, released) in enumerate(stages)
         ]
         self.answers = [place for place in self.places if place.is_answer]

@@ -60,7 +60,7 @@ class Kernel:
         reply = Reply()
         try:
             self._wire.send(request, descriptors)
-            if do == "observe":
+            if do in ("observe", "forbidden", "search", "repaired"):
                 self._wait(reply, limits.case_seconds, Trouble.CASE_TIME, show, until)
             else:
                 self._wait(reply, limits.cell_seconds, Trouble.CELL_TIME, show, until)
@@ -96,7 +96,12 @@ class Kernel:
             self._wire.socket.close()
 
     def _wait(
-        self, reply: Reply, seconds: float, late: Trouble, show: Callable[[Message], None] | None, until: float
+        self,
+        reply: Reply,
+        seconds: float,
+        late: Trouble,
+        show: Callable[[Message], None] | None,
+        until: float,
     ) -> None:
         patience = min(self.tree.limits.stuck_again_seconds, seconds / 2)
         clock = _Clock(self._process)

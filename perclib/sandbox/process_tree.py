@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 import signal
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -81,6 +82,17 @@ class ProcessTree:
         self.kill_strays()
         with suppress(psutil.Error):
             self._leader.kill()
+
+    def files(self) -> dict[str, bytes]:
+        """The folder's, within its limit. A link could lead to what the kernel may not read."""
+        found, room = {}, self._given + self.limits.folder_mb * MB
+        for parent, _, names in os.walk(self.folder):
+            for path in (Path(parent, name) for name in names):
+                with suppress(OSError):
+                    status = path.lstat()
+                    if stat.S_ISREG(status.st_mode) and (room := room - status.st_size) >= 0:
+                        found[path.relative_to(self.folder).as_posix()] = path.read_bytes()
+        return found
 
     def close(self) -> None:
         self.kill()

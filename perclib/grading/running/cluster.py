@@ -75,8 +75,15 @@ def _connect(address: str) -> Any:
         asyncio.run(asyncio.wait_for(_greet(address), SECONDS_TO_ANSWER))
         return Client(address, timeout=SECONDS_TO_ANSWER, set_as_default=False)
     except Exception as error:
+        cause = error.__cause__ or error
+        if address.startswith("tls://") and not isinstance(cause, ConnectionRefusedError):
+            raise CourseError(
+                f"No TLS connection could be made to {address}: {str(cause) or repr(cause)}. "
+                "Check DASK_DISTRIBUTED__COMM__TLS__CA_FILE, and __CLIENT__CERT and __CLIENT__KEY."
+            ) from error
         raise CourseError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler` and give "
+            f"No Dask scheduler answers at {address} ({str(cause) or 'it timed out'}). If it "
+            "uses TLS, its address begins with tls://. Otherwise start one with `dask scheduler` and give "
             "the address that it prints, or leave out --scheduler to grade on this machine."
         ) from error
 

@@ -1,40 +1,47 @@
 """Observe one exercise in a kernel, and judge it here."""
 
-import builtins
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 
-from perckit.checking.judge import Verdict, first_departure, judge, passes, wants_steps
+from perckit.checking.diagnosis import diagnosed, is_searchable
+from perckit.checking.judge import Verdict, judge, passes
 from perckit.checking.key import KeyCase
 from perckit.checking.observe import Observation
+from perckit.checking.search import STEPS, Repair
+from perckit.checking.slips import Aspect
 from perclib.grading.running.notebook_run import NotebookRun
-from perclib.grading.running.observations import validated
+from perclib.grading.running.observations import LONGEST_TEXT, unquoted, validated
 from perclib.grading.running.plan import Question
+from perclib.sandbox.kernel.wire import Message
 from perclib.sandbox.limits import Trouble
 
 OUT_OF_TIME = (Trouble.CASE_TIME, Trouble.STUCK_AGAIN)
+MOST_REPAIRS = 3  # that pass the public cases, to try on the hidden ones
+# Where a known mistake settles the mark and the message, a search adds only the line.
+STEPS_FOR_A_LINE = STEPS // 10
 
 
 class ExerciseRun:
     """Public cases are tried at once, in a copy of the kernel; hidden ones on `finish`.
 
-    Only what was seen before any hidden case was sent is ever shown to the student.
+    Only what was seen before any hidden case was sent is ever quoted to the student.
     """
+
+    verdict: Verdict  # once finished
 
     def __init__(self, question: Question, notebook_run: NotebookRun) -> None:
         self.key = key = question.key
         self.trouble: Trouble | None = None
-        self.ready_made = False
-        self._sitting = notebook_run
+        self._notebook_run = notebook_run
         # Reading a value has no effect to keep from the notebook, and no input to hide.
         is_only_read = all(case.code.isidentifier() for case in (*key.cases, *key.steps))
         self._twin = None if is_only_read else notebook_run.copy()
         self._last: Observation | None = None
-        self._seen = self._observe(key.cases[: key.shown], trace=True)
-        astray = not all(
-            passes(seen, case, key) for seen, case in zip(self._seen, key.cases, strict=False)
-        )
-        self._steps = self._observe(key.steps) if astray else []
+        self._seen = self._observe(key.cases[: key.shown])
+        self.passes_check = judge(key.public(), self._seen).status == "right"
+        self._steps = [] if self.passes_check else self._observe(key.steps)
+        self.forbidden = self._forbidden_calls() if "value" in self._seen[0] else []
 
     @property
     def can_wait(self) -> bool:
@@ -46,57 +53,98 @@ class ExerciseRun:
         """Whether the answer costs a time limit or a kernel each time that it is called."""
         return self._last is not None
 
-    def finish(self) -> None:
-        self._seen += self._observe(self.key.cases[len(self._seen) :])
+    def finish(self, *, diagnose: bool, first: "ExerciseRun | None" = None) -> None:
+        """`first` is the run with the student's code alone, if this kernel holds model answers."""
+        if hasattr(self, "verdict"):
+            return
+        key = self.key
+        self._seen += self._observe(key.cases[len(self._seen) :])
+        verdict = judge(key, self._seen)
+        if diagnose:
+            repair = self._repair(verdict) if is_searchable(key, verdict) else None
+            verdict = diagnosed(key, verdict, self._seen, repair, self._probe, lambda: self._steps)
+        self.verdict = self._screened(verdict, first) if first else verdict
         if self._twin:
             self._twin.kill()
 
-    def verdict(self) -> Verdict:
-        verdict = judge(self.key, self._seen)
-        if self._steps and wants_steps(self.key, verdict):
-            return first_departure(self.key, verdict, self._steps)
-        return verdict
-
-    def verdict_after(self, first: "ExerciseRun") -> Verdict:
-        """The verdict from a kernel that has held model answers, quoting nothing of that kernel."""
-        pairs = [*zip(self._seen, first._seen, strict=True)]
-        if self.key.shown and all(now == before for now, before in pairs):
-            return first.verdict()
-        self._seen = [_unquoted(seen) for seen in self._seen]
-        verdict = self.verdict()
-        if not verdict.evidence:
+    def _screened(self, verdict: Verdict, first: "ExerciseRun") -> Verdict:
+        """Without any text of this kernel's that the first did not give as well."""
+        if not (shown := verdict.evidence):
             return verdict
-        cases = self.key.cases[: self.key.shown]
-        code = verdict.evidence.code
-        errors = [
-            s.get("error", "") for s, c in zip(self._seen, cases, strict=False) if c.code == code
-        ]
-        error = errors[0] if errors else ""
-        got = error if error.endswith("Error") and hasattr(builtins, error) else "something else"
-        got += " (with the earlier exercises put right)"
-        return replace(verdict, evidence=replace(verdict.evidence, got=got, where="", line=""))
+        cases = [*self.key.cases[: self.key.shown], *self.key.steps]
+        now, before = ([*run._seen[: self.key.shown], *run._steps] for run in (self, first))
+        place = next(
+            i for i, c in enumerate(cases) if (c.about, c.code) == (shown.about, shown.code)
+        )
+        if now[place : place + 1] == before[place : place + 1]:
+            return verdict
+        got = f"{unquoted(now[place])} (with the earlier exercises put right)"
+        verdict = replace(verdict, evidence=replace(shown, got=got, where="", line=""))
+        if "value" in now[place]:
+            return verdict
+        # These would quote the error's place or its name.
+        message = verdict.message.replace(f" ({now[place].get('where')})", "")
+        finding = verdict.finding if verdict.one_edit else "it stops with an error"
+        return replace(verdict, message=message, diagnosis=message or None, finding=finding)
 
-    def _observe(self, cases: Sequence[KeyCase], *, trace: bool = False) -> list[Observation]:
+    def _repair(self, verdict: Verdict) -> Repair | None:
+        """An edit counts only if the hidden cases pass with it too."""
+        if not self._twin or not self._twin.alive:
+            return None
+        key = asdict(replace(self.key.public(), mistakes=[], steps=[], hints=[]))
+        steps, start = STEPS if verdict.share is None else STEPS_FOR_A_LINE, 0
+        for _ in range(MOST_REPAIRS):
+            repair = _as_repair(self._ask("search", key=key, steps=steps, start=start))
+            if not repair:
+                return None
+            seen = self._ask("repaired", key=key, number=repair.number, cases=self.key.code)
+            found = seen.get("seen") if isinstance(seen.get("seen"), list) else None
+            if found and len(found) == len(self.key.cases):
+                pairs = zip(found, self.key.cases, strict=True)
+                if all(passes(validated(s, self.key.names), c, self.key) for s, c in pairs):
+                    return repair
+            start = repair.number + 1
+        return None
+
+    def _forbidden_calls(self) -> list[str]:
+        key = self.key
+        if not key.forbidden or self._last:
+            return []
+        asked = self._ask("forbidden", case=key.code[0], names=key.names, forbidden=key.forbidden)
+        used = asked.get("used")
+        return [name for name in key.forbidden if isinstance(used, list) and name in used]
+
+    def _probe(self, case: str, seed: int) -> Observation:
+        if self._last or (self._twin and not self._twin.alive):
+            return {}
+        seen = self._ask("observe", case=case, names=self.key.names, seed=seed).get("seen")
+        return validated(seen, self.key.names)
+
+    def _ask(self, do: str, **arguments: object) -> Message:
+        """For a diagnosis, whose failure costs nothing."""
+        return self._notebook_run.ask(self._twin, do, arguments).content
+
+    def _observe(self, cases: Sequence[KeyCase]) -> list[Observation]:
         # An endless loop or a crash is paid for once.
-        return [self._last or self._observe_one(case, trace) for case in cases]
+        return [self._last or self._observe_one(case) for case in cases]
 
-    def _observe_one(self, case: KeyCase, trace: bool) -> Observation:
-        arguments = {"case": case.code, "names": self.key.names, "trace": trace}
-        reply = self._sitting.ask(self._twin, "observe", arguments)
-        self.ready_made |= bool(reply.content.get("ready-made"))
+    def _observe_one(self, case: KeyCase) -> Observation:
+        arguments = {"case": case.code, "names": self.key.names, "seed": 0}
+        reply = self._notebook_run.ask(self._twin, "observe", arguments)
         self.trouble = reply.trouble or self.trouble
         seen = validated(reply.content.get("seen"), self.key.names)
         if reply.trouble in OUT_OF_TIME:
             self._last = seen = seen if "endless" in seen else {"endless": True}
         elif reply.trouble and reply.trouble is not Trouble.REFUSED:
-            message = f"your code {self._sitting.limits.describe(reply.trouble)}"
+            message = f"your code {self._notebook_run.limits.describe(reply.trouble)}"
             self._last = seen = {"error": "Stopped", "message": message}
         return seen
 
 
-def _unquoted(seen: Observation) -> Observation:
-    """Without the student's line, which a verdict's message can quote."""
-    seen = seen.copy()
-    seen.pop("where", None)
-    seen.pop("line", None)
-    return seen
+def _as_repair(reply: Message) -> Repair | None:
+    """Its text is never shown: it only serves to find the line in the student's cell."""
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        source = "" if reply["elsewhere"] else str(reply["source"])[:LONGEST_TEXT]
+        line, aspect = int(reply["line"]) % 10**6, Aspect[reply["aspect"]]
+        return Repair(int(reply["number"]), line, source, aspect, bool(reply["elsewhere"]))
+    return None

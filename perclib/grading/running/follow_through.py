@@ -1,20 +1,22 @@
 """Mark later exercises on their own merits, by substituting model answers to earlier ones."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from perclib.grading.job import Job
 from perclib.grading.running.exercise_run import ExerciseRun
 from perclib.grading.running.notebook_run import NotebookRun
-from perclib.grading.running.plan import Plan, Question, flags, is_students
+from perclib.grading.running.plan import Plan, Question, is_students
+from perclib.regions import flags
 
 
 def follow_through(
     job: Job,
     plan: Plan,
-    failed: Collection[str],
+    failed: Mapping[str, ExerciseRun],
     to_substitute: Collection[str],
     notebook_run: NotebookRun,
+    diagnose: bool,
 ) -> dict[str, ExerciseRun]:
     """Examine again each of `failed` that an earlier one of `to_substitute` may have spoilt.
 
@@ -27,7 +29,7 @@ def follow_through(
         for place, question in enumerate(questions)
         for earlier in questions[:place]
         if question.key.name in failed and earlier.key.name in to_substitute
-        if _may_rely_on(question, earlier, job)
+        if may_rely_on(question, earlier, job)
     }
     examinations = {}
     substituted: list[Question] = []
@@ -46,7 +48,7 @@ def follow_through(
                     examinations[question.key.name] = examination = ExerciseRun(
                         question, notebook_run
                     )
-                    examination.finish()
+                    examination.finish(diagnose=diagnose, first=failed[question.key.name])
                 due = [question] if question.key.name in to_substitute else []
                 substituted += due
             for model in due if waiting else ():
@@ -62,7 +64,7 @@ def disarm(question: Question, notebook_run: NotebookRun) -> None:
         notebook_run.substitute(f"class {owner}:\n    {stub}" if owner else stub, [name])
 
 
-def _may_rely_on(question: Question, earlier: Question, job: Job) -> bool:
+def may_rely_on(question: Question, earlier: Question, job: Job) -> bool:
     """Errs towards yes, which costs only time."""
     if not question.is_code or earlier.key.name in question.key.needs:
         return True

@@ -7,8 +7,10 @@ from typing import Self
 
 from nbformat import NotebookNode
 
+from perclib.exercises.cells import is_test
 from perclib.grading.running.partial_cells import below_error, definitions
-from perclib.grading.running.plan import flags, is_students, is_test
+from perclib.grading.running.plan import is_students
+from perclib.regions import flags
 from perclib.sandbox.kernel.wire import Message
 from perclib.sandbox.kernel_client import Kernel, Reply
 from perclib.sandbox.launch import Launcher
@@ -59,6 +61,19 @@ class NotebookRun:
         elif do == "cell":
             self._run_each(definitions(cell.source))
         return reply
+
+    def define(self, cell: NotebookNode) -> None:
+        """Run only what a cell defines at next to no cost."""
+        if cheap := definitions(cell.source):
+            self._run_each(["\n".join(cheap)])
+
+    def written_files(self) -> dict[str, bytes]:
+        """End the kernel, and give what its folder then holds."""
+        if not self._kernels:
+            return dict(self._files)
+        tree = self._kernels[-1].tree
+        tree.kill()
+        return tree.files()
 
     def _run_each(self, statements: list[str]) -> bool:
         """Whether any of them ran to its end."""

@@ -1,12 +1,15 @@
 """Accept from a kernel only what `observe` could have said."""
 
+import builtins
 from collections.abc import Sequence
 
 from perckit.checking.observe import Observation
-from perckit.checking.plain import is_plain
+from perckit.checking.plain import Plain, is_plain, parts, shape
+from perckit.checking.spelling import outline, spell
 
 LONGEST_TEXT = 200
 LONGEST_MESSAGE = 300
+MOST_NUMBERS = 8
 GARBLED: Observation = {"error": "RuntimeError", "message": "the result could not be read"}
 
 
@@ -31,6 +34,28 @@ def validated(seen: object, names: Sequence[str]) -> Observation:
         message = _text(seen.get("message"), LONGEST_MESSAGE)
         return {"error": _text(seen["error"]), "message": message, **place}
     return GARBLED
+
+
+def unquoted(seen: Observation) -> str:
+    """What a kernel that holds model answers gave, with no room in it for their text."""
+    if "endless" in seen:
+        return "nothing: it was stopped"
+    if "value" not in seen:
+        error = seen.get("error", "")
+        return error if error.endswith("Error") and hasattr(builtins, error) else "an error"
+    value = seen["value"]
+    pieces = list(parts(value))
+    if any(isinstance(piece, str | dict) for piece in pieces):
+        return "text" if isinstance(value, str) else "a result that is not made of numbers"
+    if sum(not isinstance(piece, list) for piece in pieces) <= MOST_NUMBERS >= len(pieces) / 2:
+        return spell(_shortened(value))
+    return f"other numbers, of {outline(value)}" if shape(value) else f"{len(value)} things"
+
+
+def _shortened(value: Plain) -> Plain:
+    if isinstance(value, list):
+        return [_shortened(entry) for entry in value]
+    return float(f"{value:.4g}") if type(value) in (int, float) else value
 
 
 def _text(value: object, longest: int = LONGEST_TEXT) -> str:

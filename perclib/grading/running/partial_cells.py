@@ -1,6 +1,7 @@
 """What can be saved of a cell that did not run to its end."""
 
 import ast
+from functools import lru_cache
 
 from perclib.exercises.cells import parse
 
@@ -9,6 +10,7 @@ DEFINE_NOTHING = (ast.Expr, ast.Assert, ast.Raise, ast.Delete, ast.Pass)
 ARRAYS = ("np.array", "np.asarray", "torch.tensor")
 
 
+@lru_cache(maxsize=512)
 def definitions(source: str) -> list[str]:
     """For a cell that passed a limit: the statements that define something at next to no cost."""
     return [ast.unparse(statement) for statement in parse(source).body if _is_cheap(statement)]

@@ -10,9 +10,9 @@ from nbformat import NotebookNode
 from perckit.checking.key import Key
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import HIDDEN_CALL, defined, exercise_cells, parse
-from perclib.grading.running.delegation import ready_made_names
+from perclib.exercises.cells import HIDDEN_CALL, defined, exercise_cells, is_test, parse
 from perclib.grading.running.stored_keys import hidden_key
+from perclib.regions import flags
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,6 @@ class Question:
 @dataclass(frozen=True)
 class Plan:
     questions: dict[str, Question]
-    ready_made_allowed: bool  # the instructor's own answers use scikit-learn's linear models
 
     @classmethod
     def of(cls, sources: Sequence[NotebookNode], catalogue: Catalogue, keys: Path | None) -> "Plan":
@@ -52,8 +51,7 @@ class Plan:
                     _without(cells.answer.source, everything - set(defines), defines),
                     all(isinstance(statements[n], ast.FunctionDef | ast.ClassDef) for n in defines),
                 )
-        allowed = any(ready_made_names_in_answers(source) for source in sources)
-        return cls(questions, allowed)
+        return cls(questions)
 
     def question(self, cell: NotebookNode) -> Question | None:
         """The exercise that `cell` tests, if it is the test cell of one."""
@@ -61,25 +59,8 @@ class Plan:
         return self.questions.get(call[1]) if call else None
 
 
-def flags(cell: NotebookNode) -> NotebookNode:
-    found: NotebookNode = cell.metadata.get("nbgrader", {})
-    return found
-
-
-def is_test(cell: NotebookNode) -> bool:
-    graded = flags(cell).get("grade") and not flags(cell).get("solution")
-    return bool(graded and cell.cell_type == "code")
-
-
 def is_students(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and bool(flags(cell).get("solution") or not flags(cell))
-
-
-def ready_made_names_in_answers(notebook: NotebookNode) -> set[str]:
-    """The names from scikit-learn's linear models that the notebook's answer cells use."""
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    answers = [cell.source for cell in code if flags(cell).get("solution")]
-    return ready_made_names([cell.source for cell in code], answers)
 
 
 def libraries(sources: Iterable[NotebookNode]) -> list[str]:

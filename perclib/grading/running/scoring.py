@@ -5,27 +5,29 @@ fails after an earlier one has, the notebook runs again, unseen, with model answ
 If it still fails, in no known way, it gets a last run with the model answers to all before it.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from copy import deepcopy
 from dataclasses import replace
 
 from nbformat import NotebookNode
 
-from perckit.checking.judge import Verdict, in_cell
+from perckit.checking.forbidden import not_allowed
+from perckit.checking.judge import Verdict, in_cell, said
 from perckit.checking.render import headline, verdict_bundle
+from perclib.exercises.cells import is_test
 from perclib.gradebook.records import TestResult
 from perclib.grading.job import Job, Outcome
+from perclib.grading.running.display_cells import shareable
+from perclib.grading.running.doubts import forbidden_names, mistake_doubts
 from perclib.grading.running.exercise_run import ExerciseRun
-from perclib.grading.running.follow_through import disarm, follow_through
+from perclib.grading.running.follow_through import disarm, follow_through, may_rely_on
 from perclib.grading.running.notebook_run import NotebookRun
-from perclib.grading.running.plan import Plan, flags, is_test, ready_made_names_in_answers
-from perclib.grading.running.versions import version_doubts
+from perclib.grading.running.plan import Plan, Question
+from perclib.regions import flags
 from perclib.sandbox.kernel_client import Reply
 from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Trouble
 from perclib.sandbox.outputs import Outputs, error_output, output
-
-READY_MADE = "may hand the work to sklearn.linear_model"
 
 
 def failure(job: Job, reason: str) -> Outcome:
@@ -41,70 +43,87 @@ class Scoring:
         self._notebook = _cleared(job.notebook)
         self._code = [c for c in self._notebook.cells if c.cell_type == "code" and c.source.strip()]
         self._outputs = Outputs(launcher.limits)
+        self._files = job.files
+        self._trusted: set[str] = set()  # the exercises on which a shared picture depends
         self._suspects: set[str] = set()
         self._scores: dict[str, float] = {}
         self._notes: list[str] = []
         self._review: list[str] = []
 
     def outcome(self) -> Outcome:
+        self._run_earlier_notebooks()
         first = self._run_as_handed_in()
-        verdicts = {name: examination.verdict() for name, examination in first.items()}
-        failed = [name for name, verdict in verdicts.items() if verdict.status != "right"]
-        second = self._examine_again(failed, to_substitute=failed)
-        for name, examination in second.items():
-            verdicts[name] = examination.verdict_after(first[name])
-            if verdicts[name].status == "right":
-                self._notes.append(f"{name} is right once the earlier exercises are put right.")
+        failed = {name: run for name, run in first.items() if run.verdict.status != "right"}
+        if self._trusted & failed.keys():
+            # It passed its check and failed a hidden case, so the shared picture may not be its.
+            job = replace(self._job, files=self._files, earlier=(), displays={})
+            return Scoring(job, self._plan, self._launcher).outcome()
+        second = self._examine_again(failed, to_substitute=failed, diagnose=True)
+        for name in (name for name, run in second.items() if run.verdict.status == "right"):
+            self._notes.append(f"{name} is right once the earlier exercises are put right.")
+        final = first | second
         # An earlier answer can pass its own test and still differ: a list for an array, say.
-        unexplained = [
-            n for n in failed if verdicts[n].status == "wrong" and _is_vague(verdicts[n])
-        ]
-        for name, examination in self._examine_again(unexplained, to_substitute=first).items():
-            if (verdict := examination.verdict_after(first[name])).status == "right":
-                verdicts[name], second[name] = verdict, examination
+        vague = {name: failed[name] for name in failed if _is_vague(final[name].verdict)}
+        for name, run in self._examine_again(vague, to_substitute=first, diagnose=False).items():
+            if run.verdict.status == "right":
+                final[name] = run
                 self._notes.append(f"{name} is right with the model answers to earlier exercises.")
-        for name, examination in (first | second).items():
-            if examination.trouble and verdicts[name].status != "right":
-                self._report(name, examination.trouble, graded=True)
-        if not self._plan.ready_made_allowed:
-            users = [name for name, exam in (*first.items(), *second.items()) if exam.ready_made]
-            if users or ready_made_names_in_answers(self._notebook):
-                self._review.append(
-                    f"{', '.join(dict.fromkeys(users)) or 'An answer'} {READY_MADE}."
-                )
-        tests = [self._test_result(c, verdicts) for c in self._notebook.cells if is_test(c)]
-        self._review += [doubt for test in tests for doubt in version_doubts(test)]
+        for name, run in final.items():
+            if run.trouble and run.verdict.status != "right":
+                self._report(name, run.trouble, graded=True)
+        tests = [self._test_result(cell, final) for cell in self._notebook.cells if is_test(cell)]
         return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
 
+    def _new_run(self) -> NotebookRun:
+        return NotebookRun(self._launcher, self._files, self._suspects)
+
+    def _run_earlier_notebooks(self) -> None:
+        for notebook in self._job.earlier:
+            with self._new_run() as notebook_run:
+                for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+                    notebook_run.run(cell)
+                self._files = notebook_run.written_files()
+
     def _examine_again(
-        self, failed: list[str], to_substitute: Collection[str]
+        self, failed: Mapping[str, ExerciseRun], to_substitute: Collection[str], diagnose: bool
     ) -> dict[str, ExerciseRun]:
-        notebook_run = NotebookRun(self._launcher, self._job.files, self._suspects)
-        return follow_through(self._job, self._plan, failed, to_substitute, notebook_run)
+        job, plan = self._job, self._plan
+        return follow_through(job, plan, failed, to_substitute, self._new_run(), diagnose)
 
     def _run_as_handed_in(self) -> dict[str, ExerciseRun]:
-        examinations = {}
-        with NotebookRun(self._launcher, self._job.files, self._suspects) as notebook_run:
+        runs: dict[str, ExerciseRun] = {}
+        shared = shareable(self._code, self._plan) if self._job.displays else {}
+        with self._new_run() as notebook_run:
             for count, cell in enumerate(self._code, start=1):
-                cell.execution_count = count
+                cell.execution_count, name = count, flags(cell).get("grade_id", "")
                 if question := self._plan.question(cell):
-                    examination = examinations[question.key.name] = ExerciseRun(
-                        question, notebook_run
-                    )
-                    if not examination.can_wait:
-                        examination.finish()
-                    if examination.is_ruinous and not self._has_asserts(self._code[count:]):
+                    run = runs[question.key.name] = ExerciseRun(question, notebook_run)
+                    if not run.can_wait:
+                        run.finish(diagnose=True)
+                    if run.is_ruinous and not self._has_asserts(self._code[count:]):
                         disarm(question, notebook_run)
+                elif (
+                    name in shared
+                    and name in self._job.displays
+                    and all(each in runs and runs[each].passes_check for each in shared[name])
+                ):
+                    notebook_run.define(cell)
+                    cell.outputs = deepcopy(self._job.displays[name])
+                    self._trusted |= shared[name]
                 else:
                     self._run_cell(cell, notebook_run)
             # From here on nothing reaches the notebook, so no hidden case can.
             notebook_run.end_kernel()
-            for examination in examinations.values():
-                examination.finish()
             if notebook_run.is_over:
                 limit = f"{notebook_run.limits.seconds_in_all:g} s"
                 self._review.append(f"The notebook passed its time limit of {limit} in all.")
-        return examinations
+            failed: list[Question] = []
+            for name, run in runs.items():
+                question = self._plan.questions[name]
+                # One that will be examined again is diagnosed then.
+                run.finish(diagnose=not any(may_rely_on(question, q, self._job) for q in failed))
+                failed += [question] * (run.verdict.status != "right")
+        return runs
 
     def _has_asserts(self, cells: list[NotebookNode]) -> bool:
         return any(is_test(cell) and not self._plan.question(cell) for cell in cells)
@@ -112,7 +131,9 @@ class Scoring:
     def _run_cell(self, cell: NotebookNode, notebook_run: NotebookRun) -> None:
         self._outputs.begin(cell)
         reply = notebook_run.run(cell, self._outputs.add)
-        name = f"Cell {flags(cell).get('grade_id', f'[{cell.execution_count}]')}"
+        label = flags(cell).get("grade_id", f"[{cell.execution_count}]")
+        title = self._job.titles.get(label, f"cell {label}")
+        name = title if title.isidentifier() else title[0].upper() + title[1:]
         if self._outputs.overflowed:
             text = f"\n{self._report(name, Trouble.OUTPUT)}\n"
             cell.outputs.append(output("stream", name="stdout", text=text))
@@ -149,7 +170,7 @@ class Scoring:
             self._notes.append(text)
         return text
 
-    def _test_result(self, cell: NotebookNode, verdicts: dict[str, Verdict]) -> TestResult:
+    def _test_result(self, cell: NotebookNode, runs: dict[str, ExerciseRun]) -> TestResult:
         question = self._plan.question(cell)
         if not question:
             points = float(flags(cell)["points"])
@@ -157,7 +178,15 @@ class Scoring:
         answer = "".join(
             c.source for c in self._code if flags(c).get("grade_id") == question.answer_cell
         )
-        verdict = in_cell(verdicts[question.key.name], answer)
+        key, run = question.key, runs[question.key.name]
+        verdict = in_cell(run.verdict, answer)
+        self._review += mistake_doubts(key, verdict, answer)
+        sources = [cell.source for cell in self._code]
+        if used := run.forbidden or forbidden_names(key.forbidden, answer, sources):
+            self._review.append(f"{key.name} may hand the work to {', '.join(used)}.")
+        if run.forbidden and self._job.partial_credit.enabled:
+            verdict = Verdict(key.name, "wrong", verdict.passed, verdict.total, "forbidden-call")
+            verdict = replace(said(verdict, not_allowed(used)), share=0.0)
         cell.outputs = [
             output("display_data", data=verdict_bundle(verdict, offer_hint=False), metadata={})
         ]
@@ -169,7 +198,7 @@ class Scoring:
 
 def _is_vague(verdict: Verdict) -> bool:
     """Whether no mistake in the exercise itself is known to give these results."""
-    return verdict.mistake in (None, "wrong-shape")
+    return verdict.status == "wrong" and verdict.mistake in (None, "wrong-shape")
 
 
 def _result(

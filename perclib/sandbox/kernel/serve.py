@@ -1,6 +1,7 @@
 """A kernel's life: settle in its folder, then do what the grader asks until it hangs up."""
 
 import asyncio
+import math
 import os
 import random
 import socket
@@ -9,17 +10,17 @@ import tempfile
 import threading
 import traceback
 from contextlib import suppress
-from types import FrameType
 from typing import Any, NoReturn
 
+from perckit.checking.forbidden import forbidden_calls
+from perckit.checking.key import Key
 from perckit.checking.observe import observe
+from perckit.checking.search import find_repair, observe_repaired
 from perclib.sandbox.kernel.asserts import run_test
 from perclib.sandbox.kernel.interrupts import interruptible
 from perclib.sandbox.kernel.substitute import substitute
 from perclib.sandbox.kernel.warm import forget_perclib
 from perclib.sandbox.kernel.wire import Message, Wire
-
-READY_MADE = "sklearn.linear_model"
 
 
 def serve(kernel: Any, wire: Wire, folder: str) -> NoReturn:
@@ -105,23 +106,22 @@ class _Server:
         substitute(source, names, self.kernel.shell.user_ns, self.folder)
         return {}
 
-    def observe(self, case: str, names: list[str], trace: bool) -> Message:
-        """`trace` also finds out whether the case reaches scikit-learn's linear models."""
-        loaded = READY_MADE in sys.modules
-        reached = []
+    # The grader keeps the time of these.
 
-        def note(frame: FrameType, event: str, _: object) -> None:
-            if event == "call" and frame.f_globals.get("__name__", "").startswith(READY_MADE):
-                reached.append(True)
-                sys.setprofile(None)
+    def observe(self, case: str, names: list[str], seed: int) -> Message:
+        return {"seen": observe([case], names, self.kernel.shell.user_ns, math.inf, seed)[0]}
 
-        sys.setprofile(note if trace and loaded else None)
-        try:
-            # The grader keeps the time.
-            (seen,) = observe([case], names, self.kernel.shell.user_ns, seconds=float("inf"))
-        finally:
-            sys.setprofile(None)
-        return {"seen": seen, "ready-made": bool(reached) or loaded != (READY_MADE in sys.modules)}
+    def forbidden(self, case: str, names: list[str], forbidden: list[str]) -> Message:
+        return {"used": forbidden_calls(names, forbidden, case, self.kernel.shell.user_ns)}
+
+    def search(self, key: Message, steps: int, start: int) -> Message:
+        """`key` is the public one."""
+        found = find_repair(Key.from_dict(key), self.kernel.shell.user_ns, steps, start=start)
+        return {**vars(found), "aspect": found.aspect.name} if found else {}
+
+    def repaired(self, key: Message, number: int, cases: list[str]) -> Message:
+        variables = self.kernel.shell.user_ns
+        return {"seen": observe_repaired(Key.from_dict(key), number, cases, variables)}
 
     def copy(self) -> Message:
         """Fork a kernel in this one's state. What is done in the copy leaves no trace here."""

@@ -24,7 +24,6 @@ INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 # Libraries load much of themselves on first use. Each line runs if its library has been imported.
 REHEARSALS = {
     "perckit": "from perckit.checking.key_files import public_keys; public_keys()",
-    "perckit.data": "import perckit.data; perckit.data.toy_split()",
     "torch": """
 import torch
 weights = torch.zeros(2, dtype=torch.float64, requires_grad=True)

@@ -1,0 +1,206 @@
+"""Search the small edits of a wrong answer for one that passes every public case.
+
+It needs no model answer, and gives out only the edit's place. It is bounded by a count of steps,
+so the same code gets the same outcome however busy the machine is.
+"""
+
+import ast
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from perckit.checking.cases import compiled
+from perckit.checking.copies import AnswerCopy, Function
+from perckit.checking.edits import Tree
+from perckit.checking.judge import Verdict, passes, said
+from perckit.checking.key import Key
+from perckit.checking.metering import Meter, Spent, modest
+from perckit.checking.observe import Namespace, Observation, silence
+from perckit.checking.seeding import borrowed_generators
+from perckit.checking.slips import GUARD, RANKS, Aspect, Edit, edits, is_stub
+
+STEPS = 1_500_000
+COST_OF_A_NODE = 3  # to compile
+FEWEST_LINES = 2000  # that a run may take before it counts as endless
+CHEAP_CASE = 1000  # steps
+# An edit to code that uses one of these could do harm, or could not be stopped.
+UNSAFE = {
+    *("open", "input", "os", "sys", "shutil", "subprocess", "socket", "requests", "Path", "sleep"),
+    *("save", "savez", "savetxt", "savefig", "to_csv", "write", "write_text", "unlink"),
+    *("itertools", "cycle", "islice", "exec", "eval", "Thread", "Pool", "ThreadPool", "Parallel"),
+}
+RANDOM = ("rand", "shuffle", "permutation", "choice", "sample", "rng", "normal", "uniform", "seed")
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Where one change would pass every case. It does not hold the change."""
+
+    number: int  # among all the edits of this answer
+    line: int
+    source: str
+    aspect: Aspect
+    elsewhere: bool  # in another cell than the answer's
+
+    def told(self, verdict: Verdict) -> Verdict:
+        place = f"line {self.line}"
+        if self.elsewhere:
+            place = f"a line of another cell{f' (`{self.source}`)' if self.source else ''}"
+        sentence = f"One change on {place} would make every case pass. Look at {self.aspect.value}."
+        line, source = (None, "") if self.elsewhere else (self.line, self.source)
+        finding = f"one change to {self.aspect.value} would put it right"
+        verdict = replace(said(verdict, sentence), finding=finding, one_edit=True)
+        return replace(verdict, line=line, source=source)
+
+
+def find_repair(
+    key: Key, namespace: Namespace, steps: int = STEPS, seconds: float = math.inf, start: int = 0
+) -> Repair | None:
+    """The first edit, from number `start` on, with which the answer passes the key's cases."""
+    with suppress(Spent, Exception), _apart(key.code) as seed:
+        return _Search(key, namespace, Meter(steps, seconds), seed).first(start)
+    return None
+
+
+def observe_repaired(
+    key: Key, number: int, cases: Sequence[str], namespace: Namespace
+) -> list[Observation]:
+    """What the answer does on `cases` with that edit. `key` need not hold their results."""
+    with suppress(Spent, Exception), _apart(cases) as seed:
+        return _Search(key, namespace, Meter(4 * STEPS), seed).observe(number, cases)
+    return []
+
+
+@contextmanager
+def _apart(cases: Sequence[str]) -> Iterator[Callable[[int], None]]:
+    for case in cases:
+        compiled(case).libraries()
+    with silence(), borrowed_generators() as seed:
+        yield seed
+
+
+class _Search:
+    def __init__(
+        self, key: Key, namespace: Namespace, meter: Meter, seed: Callable[[int], None]
+    ) -> None:
+        self.key, self.namespace, self.meter, self._seed = key, namespace, meter, seed
+        self.copy = AnswerCopy(key.names, namespace)
+        self.copy.variables[GUARD] = modest
+        is_safe = self.copy.mentioned.isdisjoint(UNSAFE) and not any(
+            _swallows_interruptions(function.node) for function in self.copy.functions
+        )
+        self.functions = [
+            _guarded(function)
+            for function in self.copy.functions
+            if is_safe and function.name not in key.needs and not is_stub(function.node)
+        ]
+        self.functions.sort(key=lambda function: function.name != key.name)
+        # Seeding costs more than most cases do.
+        words = " ".join([*self.copy.mentioned, *key.code]).lower()
+        self._draws = any(word in words for word in RANDOM)
+        self._order = list(range(key.shown))
+        self._lines = [0] * key.shown  # the most that each case has been seen to need
+
+    def first(self, start: int) -> Repair | None:
+        suspects = self._suspect_lines() if self.functions else None
+        if not suspects:
+            return None
+        sizes = {function: len(list(ast.walk(function.node))) for function in self.functions}
+        for number, (function, edit) in islice(enumerate(self._edits()), start, None):
+            self.meter.charge(COST_OF_A_NODE * 10)
+            if suspects.isdisjoint((function.file, line) for line in _reach(edit, function.tree)):
+                continue
+            self.meter.charge(COST_OF_A_NODE * sizes[function])
+            with suppress(Exception), function.edited(edit.old, edit.new):
+                if all(self._passes(case, place) for place, case in enumerate(self._order[:])):
+                    elsewhere = function.file != self._home()
+                    return Repair(
+                        number, edit.line, function.line(edit.line), edit.aspect, elsewhere
+                    )
+        return None
+
+    def observe(self, number: int, cases: Sequence[str]) -> list[Observation]:
+        function, edit = next(islice(self._edits(), number, None))
+        with function.edited(edit.old, edit.new):
+            self._draws = True
+            return [self._run(case, math.inf) for case in cases]
+
+    def _edits(self) -> Iterator[tuple[Function, Edit]]:
+        for rank in range(len(RANKS)):
+            for function in self.functions:
+                for edit in edits(function.tree, function.node, self.copy.variables, rank):
+                    yield function, edit
+
+    def _suspect_lines(self) -> set[tuple[str, int]] | None:
+        """Those that every failing case runs, since an edit elsewhere leaves one failing."""
+        failing, visits = [], []
+        for number, case in enumerate(self.key.cases[: self.key.shown]):
+            seen = self._run(case.code, self.meter.left / 20)
+            if not passes(seen, case, self.key):
+                failing.append(number)
+                visits.append(self.meter.visited)
+            if "endless" in seen:
+                break
+            self._lines[number] = self.meter.lines
+            # Cases grow, and the small ones have said enough.
+            if failing and self.meter.lines > CHEAP_CASE:
+                break
+        self._order.sort(key=lambda number: number not in failing[:1])
+        return set.intersection(*visits) if visits else None
+
+    def _passes(self, number: int, passed: int) -> bool:
+        """An edit earns a longer run with each case that it has passed."""
+        case, before = self.key.cases[number], self.meter.left
+        seen = self._run(case.code, max(FEWEST_LINES << passed, 10 * self._lines[number]))
+        if passes(seen, case, self.key):
+            self._lines[number] = max(self._lines[number], self.meter.lines)
+            return True
+        if before - self.meter.left < CHEAP_CASE:
+            # What stops one edit is likely to stop the next.
+            self._order.sort(key=lambda other: other != number)
+        return False
+
+    def _run(self, case: str, most_lines: float) -> Observation:
+        if self._draws:
+            self._seed(0)
+        return self.meter.run(case, self.key.names, self.copy.variables, most_lines)
+
+    def _home(self) -> str:
+        """The cell of the answer itself."""
+        own = (f.file for f in self.copy.functions if f.name == self.key.name)
+        return next(own, self.copy.functions[0].file)
+
+
+def _reach(edit: Edit, tree: Tree) -> range:
+    """The lines of the statement that holds the edit."""
+    node = edit.old
+    while not isinstance(node, ast.stmt):
+        node = tree.parent(node)
+    return range(node.lineno, (node.end_lineno or node.lineno) + 1)
+
+
+def _guarded(function: Function) -> Function:
+    for node in list(ast.walk(function.node)):
+        match node:
+            case (
+                ast.BinOp(op=ast.Pow() | ast.LShift(), right=size)
+                | ast.AugAssign(op=ast.Pow() | ast.LShift(), value=size)
+                | ast.Call(
+                    ast.Name("pow" | "factorial") | ast.Attribute(attr="factorial"), [*_, size]
+                )
+            ) if not isinstance(size, ast.Constant | ast.Starred):
+                function.tree.put(size, ast.Call(ast.Name(GUARD, ast.Load()), [size], []))
+    function.tree = Tree(function.tree.root)
+    return function
+
+
+def _swallows_interruptions(function: ast.FunctionDef) -> bool:
+    loops = (node for node in ast.walk(function) if isinstance(node, ast.While))
+    return any(
+        isinstance(node, ast.ExceptHandler)
+        and (node.type is None or "BaseException" in ast.unparse(node.type))
+        for loop in loops
+        for node in ast.walk(loop)
+    )

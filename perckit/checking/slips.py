@@ -1,0 +1,470 @@
+"""The slips that programmers make in any subject, each as the edit that would undo it."""
+
+import ast
+import builtins
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from enum import Enum
+from itertools import pairwise
+
+from perckit.checking.edits import Replacement, Tree, altered, mutations
+
+GUARD = "__modest__"  # the name of a call that the search has added, and does not edit
+ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
+ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
+MIXED_UP = [
+    {"append", "extend", "add"},
+    {"remove", "pop"},
+    {"sum", "mean", "max", "min", "prod", "len"},
+    {"max", "maximum", "argmax"},
+    {"min", "minimum", "argmin"},
+    {"maximum", "minimum"},
+    {"zeros_like", "ones_like"},
+    {"empty", "zeros", "ones"},
+    {"dot", "outer", "multiply"},
+    {"hstack", "vstack", "column_stack"},
+    {"exp", "log", "sqrt", "abs", "square"},
+    {"tanh", "relu", "sigmoid", "sign"},
+    {"rand", "randn"},
+    {"float", "double", "int"},
+    {"float32", "float64"},
+    {"floor", "ceil", "round"},
+    {"keys", "values", "items"},
+    {"lower", "upper"},
+    {"list", "set", "sorted", "tuple"},
+]
+REDUCTIONS = {"sum", "mean", "max", "min", "argmax", "argmin", "norm", "any", "all", "std", "var"}
+
+
+class Aspect(Enum):
+    """What a student is told to look at. Each is too broad to give the edit away."""
+
+    COMPARISON = "the comparison"
+    CONDITION = "the condition"
+    ARITHMETIC = "the arithmetic"
+    NUMBERS = "the values written there"
+    NAMES = "the names that it uses"
+    CALL = "what is called, and with what"
+    VALUE = "what each part of it works out to"
+    RETURN = "what is returned, and when"
+    PLACE = "where it stands, and how far it is indented"
+    STATEMENT = "what that statement does"
+    LOOP = "what the loop runs over, and when it stops"
+    MISSING = "what has to happen just before or after it"
+    EDGE = "what happens on the smallest input"
+
+
+@dataclass(frozen=True)
+class Edit:
+    old: ast.AST
+    new: Replacement
+    aspect: Aspect
+    line: int
+
+
+def edits(
+    tree: Tree, function: ast.FunctionDef, known: Collection[str], rank: int
+) -> Iterator[Edit]:
+    """The edits of one of the RANKS, likeliest first. `known` are the notebook's variables."""
+    return RANKS[rank](_Slips(tree, function, known))
+
+
+def is_stub(function: ast.FunctionDef) -> bool:
+    """Whether it has a gap left, or works nothing out. Mending it would be writing the answer."""
+    nodes = [node for statement in function.body for node in ast.walk(statement)]
+    for node in nodes:
+        match node:
+            case ast.Name("NotImplementedError"):
+                return True
+            case ast.Expr(ast.Constant(gap)) | ast.Assign(value=ast.Constant(gap)) if gap is ...:
+                return True
+    work = (ast.BinOp, ast.Compare, ast.AugAssign, ast.Subscript, ast.comprehension, ast.Call)
+    return not any(isinstance(node, work) and _called(node) != "print" for node in nodes)
+
+
+class _Slips:
+    def __init__(self, tree: Tree, function: ast.FunctionDef, known: Collection[str]) -> None:
+        self.tree, self.function, self.known = tree, function, known
+        roots = [*function.body, *function.args.defaults]
+        found = [node for root in roots for node in ast.walk(root) if hasattr(node, "lineno")]
+        self.nodes = sorted(
+            (node for node in found if GUARD not in (_called(node), getattr(node, "id", None))),
+            key=_line,
+        )
+        self.parameters = [node.arg for node in ast.walk(function) if isinstance(node, ast.arg)]
+        self.names = [node for node in self.nodes if isinstance(node, ast.Name)]
+        stored = [node.id for node in self.names if isinstance(node.ctx, ast.Store)]
+        self.own = [name for name in dict.fromkeys(self.parameters + stored) if name != "self"]
+        attributes = [
+            ast.unparse(node)
+            for node in self.nodes
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self"
+            if not self._is_callee(node)
+        ]
+        self.variables = list(dict.fromkeys(self.own + attributes))
+        self.inputs = [a.arg for a in function.args.args if a.arg != "self"]
+        self.values = [node for node in self.nodes if self._is_value(node)]
+
+    def operators(self) -> Iterator[Edit]:
+        for node in self.nodes:
+            if isinstance(node, ast.Compare):
+                for place, op in enumerate(node.ops):
+                    for other in ORDERINGS if isinstance(op, (*ORDERINGS, ast.Is)) else ():
+                        if not isinstance(op, other):
+                            ops = [*node.ops[:place], other(), *node.ops[place + 1 :]]
+                            yield _edit(node, altered(node, ops=ops), Aspect.COMPARISON)
+        for node in self.nodes:
+            aspect = _aspect(node)
+            for new in mutations(node):
+                is_done = isinstance(node, ast.Compare) and isinstance(node.ops[0], ORDERINGS)
+                # A power of anything but a constant can be too large to work out.
+                if not is_done and not _is_power(new):
+                    yield _edit(node, new, Aspect.STATEMENT if type(new) is ast.Pass else aspect)
+            yield from (_edit(node, new, aspect) for new in _mix_ups(node))
+
+    def returns(self) -> Iterator[Edit]:
+        results = [
+            *self.variables,
+            *(f"len({name})" for name in self.own),
+            *("True", "False", "0", "1", "-1"),
+        ]
+        last = self.function.body[-1]
+        if not isinstance(last, ast.Return):
+            for result in results:
+                new = [last, ast.Return(_expression(result))]
+                yield Edit(last, new, Aspect.RETURN, _last_line(last))
+        for node in self.nodes:
+            match node:
+                case ast.Return(ast.Call(ast.Attribute(owner)) as call):
+                    yield _edit(node, [ast.Expr(call), ast.Return(owner)], Aspect.RETURN)
+                case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
+                    yield _edit(node, ast.Return(shown), Aspect.RETURN)
+                case ast.Expr(value) | ast.Assign(value=value) if _has_no_blank(value):
+                    yield _edit(node, ast.Return(value), Aspect.RETURN)
+            if isinstance(node, ast.Return | ast.Break):
+                for result in results:
+                    yield _edit(node, ast.Return(_expression(result)), Aspect.RETURN)
+
+    def moves(self) -> Iterator[Edit]:
+        for parent in (self.function, *self.nodes):
+            for block in (getattr(parent, field, None) for field in ("body", "orelse")):
+                for place, statement in enumerate(block if isinstance(block, list) else ()):
+                    yield from _out_of(statement)
+                    if isinstance(block, list) and (rest := block[place + 1 :]):
+                        field = "body" if block is getattr(parent, "body", None) else "orelse"
+                        for pair, line in _with_next(statement, rest[0]):
+                            new = altered(parent, **{field: [*block[:place], *pair, *rest[1:]]})
+                            yield Edit(parent, new, Aspect.PLACE, line)
+
+    def variables_mixed_up(self) -> Iterator[Edit]:
+        defined = {*self.parameters, *self.own, *self.known, *dir(builtins)}
+        read = {node.id for node in self.names}
+        strangers = [node for node in self.names if node.id not in defined]
+        for stranger in strangers:
+            for name in get_close_matches(stranger.id, sorted(defined), 3, 0.6):
+                yield _edit(stranger, altered(stranger, id=name), Aspect.NAMES)
+        # A parameter or a variable that has one name where it is set, and another where it is read.
+        orphans = [node.id for node in self.names if node.id not in (*self.parameters, *self.own)]
+        for name in dict.fromkeys(orphans) if strangers else ():
+            for parameter in (a for a in self.function.args.args if a.arg not in read):
+                yield _edit(parameter, altered(parameter, arg=name), Aspect.NAMES)
+        for node in self.nodes:
+            is_variable = isinstance(node, ast.Name | ast.Attribute) and not self._is_callee(node)
+            text = ast.unparse(node) if is_variable else ""
+            is_number = isinstance(node, ast.Constant) and type(node.value) in (int, float)
+            is_outer = isinstance(node, ast.Name) and node in self.values
+            if is_number or is_outer or node in strangers or text in self.variables:
+                for name in (name for name in self.variables if name != text):
+                    new = _expression(name)
+                    vars(new)["ctx"] = getattr(node, "ctx", ast.Load())
+                    yield _edit(node, new, Aspect.NUMBERS if is_number else Aspect.NAMES)
+
+    def statements_missing(self) -> Iterator[Edit]:
+        first = next(s for s in self.function.body if not _is_text(s))
+        for name in self.inputs:
+            for result in ("0", name, "False", "True", "None"):
+                guard = _statement(f"if len({name}) == 0: return {result}")
+                yield _edit(first, [guard, first], Aspect.EDGE)
+        for name in (name for name in self.own if name not in self.parameters):
+            for start in ("0", "[]", "-1"):
+                yield _edit(first, [_statement(f"{name} = {start}"), first], Aspect.MISSING)
+        for node in self.nodes:
+            if isinstance(node, ast.If):
+                for exit_ in (ast.Break(), ast.Continue()):
+                    yield _after(node.body[-1], exit_)
+            if isinstance(node, ast.While):
+                tested = {n.id for n in ast.walk(node.test) if isinstance(n, ast.Name)}
+                for name in (name for name in self.own if name in tested):
+                    yield from (_after(node.body[-1], _statement(f"{name} {op}= 1")) for op in "+-")
+
+    def parts_missing(self) -> Iterator[Edit]:
+        for node in self.values:
+            forms = ["_ + 1", "_ - 1", "-_", "len(_)", "_[0]", "_[1]", "_[-1]", "_.copy()", "_.T"]
+            parent = self.tree.parent(node)
+            if isinstance(parent, ast.For | ast.comprehension):
+                forms = ["range(len(_))", "range(_)", "enumerate(_)", "list(_)", "_[::-1]", "_[1:]"]
+                yield from (_wrapped(node, form, Aspect.LOOP) for form in [*forms, "_[:-1]"])
+            elif getattr(parent, "test", None) is node or isinstance(node, ast.Compare):
+                yield _wrapped(node, "not _", Aspect.CONDITION)
+            else:
+                if isinstance(parent, ast.Return | ast.Assign | ast.AugAssign | ast.BinOp):
+                    forms += ["[_]", "(_,)", "list(_)", "_[::-1]", "abs(_)", "2 * _", "_ / 2"]
+                    forms += ["_ ** 2", "_ ** 0.5", "_.sum()", "_.mean()", "_[:, None]"]
+                yield from (_wrapped(node, form, Aspect.VALUE) for form in forms)
+
+    def terms_missing(self) -> Iterator[Edit]:
+        wholes = (ast.Return, ast.Assign, ast.AugAssign, ast.Compare, ast.Tuple)
+        subscripts = [ast.unparse(n.slice) for n in self.nodes if isinstance(n, ast.Subscript)]
+        items = [ast.unparse(n) for n in self.values if isinstance(n, ast.Subscript)]
+        terms = list(dict.fromkeys([*self.variables, *items]))
+        for node in self.values:
+            if isinstance(self.tree.parent(node), wholes) and not isinstance(node, ast.Tuple):
+                forms = [f"_ {op} {term}" for term in terms for op in "*+-/"]
+                forms += [f"_ {op} len({name})" for name in self.inputs for op in "/*"]
+                yield from (_wrapped(node, form, Aspect.ARITHMETIC) for form in forms)
+        for node in (node for node in self.values if isinstance(node, ast.Name)):
+            forms = [f"_[{name}]" for name in self.own if name in subscripts]
+            forms += [f"{name}[_]" for name in self.inputs] + [f"len({n})" for n in self.inputs]
+            yield from (_wrapped(node, form, Aspect.VALUE) for form in forms)
+
+    def _is_callee(self, node: ast.AST) -> bool:
+        return getattr(self.tree.parent(node), "func", None) is node
+
+    def _is_value(self, node: ast.AST) -> bool:
+        """An expression that is read, as against a function, a module or a constant."""
+        kinds = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.Compare)
+        if not isinstance(node, (*kinds, ast.BoolOp, ast.ListComp, ast.UnaryOp)):
+            return False
+        parent = self.tree.parent(node)
+        if isinstance(node, ast.Name) and isinstance(parent, ast.Attribute):
+            return node.id in self.own
+        is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+        return is_read and not self._is_callee(node) and not isinstance(parent, ast.Expr)
+
+
+RANKS = (
+    _Slips.operators,
+    _Slips.moves,
+    _Slips.variables_mixed_up,
+    _Slips.returns,
+    _Slips.parts_missing,
+    _Slips.terms_missing,
+    _Slips.statements_missing,
+)
+
+
+def _mix_ups(node: ast.AST) -> Iterator[Replacement]:
+    """What `node` is easily written for, beyond its mutations."""
+    match node:
+        case ast.BinOp(left, ast.BitXor(), ast.Constant() as right):
+            yield ast.BinOp(left, ast.Pow(), right)
+        case ast.BinOp(left, op, right):
+            others = (ast.Div, ast.MatMult) if not isinstance(op, ast.Div) else ()
+            yield from (altered(node, op=other()) for other in others if not isinstance(op, other))
+            yield altered(node, left=right, right=left) if not _is_power(node) else node.left
+            if isinstance(op, ast.Mult) and isinstance(right, ast.Constant):
+                yield ast.BinOp(left, ast.Pow(), right)
+            # Brackets that are missing, or misplaced.
+            if isinstance(left, ast.BinOp) and isinstance(left.op, ARITHMETIC):
+                yield ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
+            if isinstance(right, ast.BinOp) and isinstance(op, ARITHMETIC):
+                yield ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
+        case ast.BoolOp(values=values):
+            yield from values
+        case ast.Compare(left, [ast.Eq()], [other]):
+            yield ast.Compare(left, [ast.In()], [other])
+            if isinstance(other, ast.List | ast.Tuple) and not other.elts:
+                yield ast.UnaryOp(ast.Not(), left)
+        case ast.Compare(left, [ast.In() | ast.NotIn() as op], [other]):
+            yield ast.Compare(left, [ast.Eq() if isinstance(op, ast.In) else ast.NotEq()], [other])
+        case ast.Constant(int(value) | float(value)) if not isinstance(value, bool):
+            values = {0, 1, -1, -value, 2 * value, value / 2} - {value, value + 1, value - 1}
+            yield from map(ast.Constant, sorted(values))
+        case ast.List(elts=[]) | ast.Tuple(elts=[]):
+            yield from map(_expression, ("[]", "()", "0"))
+        case ast.List(items, ast.Load()) | ast.Tuple(items, ast.Load()):
+            yield from items if len(items) == 1 else ()
+            yield from (altered(node, elts=order) for order in _swaps(items))
+        case ast.Subscript(value, index, ast.Load()):
+            yield from (value, index) if isinstance(index, ast.Name) else (value,)
+        case ast.Slice():
+            yield from (altered(node, **{end: None}) for end in ("lower", "upper", "step"))
+        case ast.IfExp(test, body, orelse):
+            yield ast.IfExp(test, orelse, body)
+        case ast.Attribute(value, name, ast.Load()):
+            yield from (value, ast.Call(node, [], []))
+            yield from (altered(node, attr=other) for other in _mixed_up_with(name))
+        case ast.Name(name, ast.Load()):
+            yield from (altered(node, id=o) for o in _mixed_up_with(name) if hasattr(builtins, o))
+        case ast.Call():
+            yield from _calls(node)
+        case ast.Assign([target], value) if _has_no_blank(value):
+            if isinstance(target, ast.Name | ast.Attribute | ast.Subscript):
+                yield from (ast.AugAssign(target, op(), value) for op in (ast.Add, ast.Sub))
+        case ast.AugAssign(target, op, value):
+            yield ast.Assign([target], ast.BinOp(_expression(ast.unparse(target)), op, value))
+        case ast.Expr(ast.Compare(ast.Name(name), [ast.Eq()], [value])):
+            yield ast.Assign([ast.Name(name, ast.Store())], value)
+        case ast.Expr(
+            ast.Call(ast.Attribute(ast.Name(name)))
+            | ast.Call(args=[ast.Name(name), *_])
+            | ast.BinOp(ast.Name(name)) as value
+        ):
+            yield ast.Assign([ast.Name(name, ast.Store())], value)
+        case ast.If(test, body, []):
+            yield from (ast.While(test, body, []), body)
+        case ast.If(test, body, rest):
+            yield [altered(node, orelse=[]), *rest]
+        case ast.While(test, body, []):
+            yield ast.If(test, body, [])
+        case ast.Break() | ast.Continue():
+            yield ast.Continue() if isinstance(node, ast.Break) else ast.Break()
+    if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
+        yield ast.Expr(node.value)
+    if isinstance(node, ast.Continue):
+        yield ast.Pass()
+
+
+def _calls(call: ast.Call) -> Iterator[ast.AST]:
+    arguments, keywords, name = call.args, call.keywords, _called(call)
+    yield from (argument for argument in arguments[:1] if not isinstance(argument, ast.Starred))
+    if isinstance(call.func, ast.Attribute):
+        yield call.func.value if arguments or keywords else call.func
+        yield call.func.value
+    if len(arguments) == 1 and not keywords:
+        yield ast.Subscript(call.func, arguments[0], ast.Load())
+    yield from (altered(call, args=order) for order in _swaps(arguments))
+    yield from (altered(call, args=_without(arguments, each)) for each in arguments)
+    yield from (altered(call, keywords=_without(keywords, each)) for each in keywords)
+    extras = ["reverse=True"] if name in ("sort", "sorted") else []
+    extras += ["axis=0", "axis=1", "keepdims=True"] if name in REDUCTIONS else []
+    for extra in (extra.split("=") for extra in extras):
+        keyword = ast.keyword(extra[0], _expression(extra[1]))
+        yield altered(call, keywords=[*keywords, keyword])
+    if name == "range" and len(arguments) == 1:
+        yield altered(call, args=[ast.Constant(1), *arguments])
+
+
+def _out_of(block: ast.AST) -> Iterator[Edit]:
+    """A statement at either end of a block, taken out of it."""
+    if not isinstance(block, ast.For | ast.While | ast.If | ast.With):
+        return
+    *start, last = block.body
+    for count in range(1, len(block.body)):
+        kept, moved = block.body[:-count], block.body[-count:]
+        yield Edit(block, [altered(block, body=kept), *moved], Aspect.PLACE, moved[0].lineno)
+    if start:
+        first, *rest = block.body
+        yield Edit(block, [first, altered(block, body=rest)], Aspect.PLACE, first.lineno)
+    # The last branch, or its last statement, belongs after the loop and not in each round.
+    for inner, moved in _last_branches(last):
+        new = [altered(block, body=[*start, inner]), *moved]
+        yield Edit(block, new, Aspect.PLACE, moved[0].lineno)
+    if rest := getattr(block, "orelse", [])[1:]:
+        new = [altered(block, orelse=getattr(block, "orelse", [])[:-1]), rest[-1]]
+        yield Edit(block, new, Aspect.PLACE, rest[-1].lineno)
+
+
+def _last_branches(node: ast.stmt) -> Iterator[tuple[ast.stmt, list[ast.stmt]]]:
+    match node:
+        case ast.If(orelse=[ast.If() as branch]):
+            for inner, moved in _last_branches(branch):
+                yield altered(node, orelse=[inner]), moved
+            if not branch.orelse:
+                yield altered(node, orelse=[]), branch.body
+        case ast.If(orelse=[*kept, last]):
+            yield altered(node, orelse=kept), [last]
+        case ast.If(body=[*kept, last]) | ast.For(body=[*kept, last]) if kept:
+            yield altered(node, body=kept), [last]
+
+
+def _with_next(one: ast.stmt, other: ast.stmt) -> Iterator[tuple[list[ast.stmt], int]]:
+    """Two neighbours exchanged, or one of them taken into the other's block."""
+    if _is_text(one):
+        return
+    blocks = (ast.For, ast.While, ast.If, ast.With)
+    yield [other, one], (one if isinstance(other, blocks) else other).lineno
+    if isinstance(one, blocks):
+        yield [altered(one, body=[*one.body, other])], other.lineno
+    if isinstance(other, blocks):
+        yield [altered(other, body=[one, *other.body])], one.lineno
+    if isinstance(one, ast.If) and not one.orelse:
+        yield [altered(one, orelse=[other])], other.lineno
+
+
+def _aspect(node: ast.AST) -> Aspect:
+    match node:
+        case ast.Compare():
+            return Aspect.COMPARISON
+        case ast.BoolOp() | ast.UnaryOp(ast.Not()) | ast.IfExp():
+            return Aspect.CONDITION
+        case ast.BinOp() | ast.UnaryOp() | ast.AugAssign():
+            return Aspect.ARITHMETIC
+        case ast.Constant() | ast.List() | ast.Tuple():
+            return Aspect.NUMBERS
+        case ast.Call() | ast.Name():
+            return Aspect.CALL
+    return Aspect.STATEMENT if isinstance(node, ast.stmt) else Aspect.VALUE
+
+
+def _edit(old: ast.AST, new: Replacement, aspect: Aspect) -> Edit:
+    return Edit(old, new, aspect, _line(old))
+
+
+def _after(statement: ast.stmt, added: ast.stmt) -> Edit:
+    return Edit(statement, [statement, added], Aspect.MISSING, _last_line(statement))
+
+
+def _wrapped(node: ast.AST, form: str, aspect: Aspect) -> Edit:
+    """`form`, with `node` in the place of its blank."""
+    holder = ast.Expr(_expression(form))
+    for blank in [each for each in ast.walk(holder) if getattr(each, "id", "") == "_"][:1]:
+        Tree(holder).put(blank, node)
+    return _edit(node, holder.value, aspect)
+
+
+def _expression(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
+
+
+def _statement(text: str) -> ast.stmt:
+    return ast.parse(text).body[0]
+
+
+def _swaps(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
+    for place, (a, b) in enumerate(pairwise(items[:6])):
+        yield [*items[:place], b, a, *items[place + 2 :]]
+
+
+def _without(items: Collection[ast.AST], unwanted: ast.AST) -> list[ast.AST]:
+    return [item for item in items if item is not unwanted]
+
+
+def _mixed_up_with(name: str) -> list[str]:
+    return sorted({other for group in MIXED_UP if name in group for other in group} - {name})
+
+
+def _called(node: ast.AST) -> str | None:
+    callee = getattr(node, "func", None)
+    return getattr(callee, "id", None) or getattr(callee, "attr", None)
+
+
+def _is_power(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "op", None), ast.Pow)
+
+
+def _is_text(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+def _has_no_blank(value: ast.expr) -> bool:
+    return not isinstance(value, ast.Constant) or isinstance(value.value, int | float)
+
+
+def _line(node: ast.AST) -> int:
+    return int(getattr(node, "lineno", 0))
+
+
+def _last_line(statement: ast.stmt) -> int:
+    return max(_line(node) for node in ast.walk(statement) if isinstance(node, ast.stmt))
