@@ -46,6 +46,7 @@ def _steps(epoch: int) -> list[Case]:
 
 TRAIN = Exercise(
     name="train",
+    parts=["the weights", "the bias"],
     forbidden=READY_MADE_MODELS,
     needs=["weighted_sum", "predict"],
     reference="from perclib.reference.online import train",

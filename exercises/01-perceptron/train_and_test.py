@@ -56,6 +56,7 @@ def _typed_in(places: int) -> str:
 
 TRAIN_AND_TEST = Exercise(
     name="train_and_test",
+    parts=["the training error", "the test error"],
     forbidden=READY_MADE_MODELS,
     needs=["weighted_sum", "predict", "train", "evaluate"],
     correct=[

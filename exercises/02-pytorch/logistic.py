@@ -19,6 +19,7 @@ def _written_out(target: str) -> str:
 
 TRAIN_LOGISTIC = Exercise(
     name=NAME,
+    parts=["the bias", "*the weights"],
     forbidden=READY_MADE_MODELS,
     setup=loop.SETUP,
     reference=f"from perclib.reference.autograd import {NAME}",

@@ -12,6 +12,7 @@ LOSS = "torch.where(m <= 0, -m, 0.0)"
 
 TRAIN_PERCEPTRON = Exercise(
     name=NAME,
+    parts=["the bias", "*the weights"],
     forbidden=READY_MADE_MODELS,
     setup=loop.SETUP,
     reference=f"from perclib.reference.autograd import {NAME}",

@@ -122,6 +122,10 @@ class Assignment:
             if name in plain and may_write(plain[name], beside):
                 earlier.append(plain[name])
 
+    def models(self) -> Iterator[Job]:
+        """The instructor's own notebooks as jobs. No student's id begins with a dot."""
+        return self.jobs(".model", {s.id: (f"{s.id}.ipynb", s.solved) for s in self.notebooks}, {})
+
     def run_fingerprint(self, job: Job) -> str:
         """Of all that running depends on, which prose does not."""
         cells = (cell for notebook in (*job.earlier, job.notebook) for cell in notebook.cells)

@@ -19,9 +19,7 @@ class Control:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         self.running: set[str] = set()  # the ids of its jobs
-        models = {each.id: (f"{each.id}.ipynb", each.solved) for each in assignment.notebooks}
-        # No student's id begins with a dot.
-        self._unasked = {job.notebook_id: job for job in assignment.jobs(".model", models, {})}
+        self._unasked = {job.notebook_id: job for job in assignment.models()}
         self._failed: set[tuple[str, str]] = set()
         self._displays: dict[str, dict[str, list[NotebookNode]]] = {}
 
@@ -62,9 +60,8 @@ def first_trouble(outcome: Outcome) -> str:
     errors = [f"{out.ename}: {out.evalue}" for out in outputs if "ename" in out]
     shown = (test.verdict.evidence for test in outcome.tests if test.verdict)
     results = [f"it gives {evidence.got}" for evidence in shown if evidence]
-    return (
-        " ".join([*outcome.review, *outcome.notes][:1] + [*results, *errors][:1]) or "it earns less"
-    )
+    causes = [*outcome.review, *outcome.notes][:1] + [*results, *errors][:1]
+    return " ".join(causes) or "it earns only partial credit"
 
 
 def short_of_full_marks(outcome: Outcome) -> list[TestResult]:

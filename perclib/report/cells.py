@@ -10,8 +10,10 @@ from urllib.parse import unquote
 
 from markupsafe import Markup
 
-from perclib.report.original import CellJson, Original, joined
+from perclib.regions import CellJson, joined
+from perclib.report.original import Original
 from perclib.report.prose import (
+    DATA_URL,
     code_html,
     data_url,
     instructor_html,
@@ -24,7 +26,6 @@ Output = dict[str, Any]
 # A browser runs no script and fetches nothing for an SVG that is the source of an <img>.
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 LARGEST_PICTURE_FILE = 10_000_000
-EMBEDDED_PICTURE = re.compile(r"data:image/(png|jpeg|gif);base64,[A-Za-z0-9+/=]*")
 # What IPython offers as the text of an HTML or JavaScript object. Its source says more.
 BARE_OBJECT = re.compile(r"<IPython\.[\w.]+( object)?( at \w+)?>")
 
@@ -102,7 +103,7 @@ def _bundled_picture(data: dict[str, Any]) -> str | None:
 
 def _picture_url(cell: CellJson, folder: Path, address: str) -> str | None:
     """A picture pasted into the cell, or a file in the notebook's folder. Never a remote one."""
-    if EMBEDDED_PICTURE.fullmatch(address):
+    if DATA_URL.fullmatch(address):
         return address
     address = unquote(address)
     if address.startswith("attachment:"):

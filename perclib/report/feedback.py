@@ -7,8 +7,9 @@ from markupsafe import Markup
 
 from perclib.folder import Course
 from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.regions import CellJson, flags
 from perclib.report.cells import Sources, outputs_html
-from perclib.report.original import CellJson, Original, flags, read_cells
+from perclib.report.original import Original, read_cells
 from perclib.report.pages import render
 from perclib.report.screen import Screen
 
@@ -35,15 +36,13 @@ class Feedback:
         first, *others = self.notebooks.values()
         self.heading = first.heading if first.heading and not others else assignment
 
-    def title(self, mark: Mark) -> str:
-        """What students know a mark by: "Question 2" says more to them than its grade_id."""
-        original = self.notebooks.get(mark.notebook)
-        title = original.titles.get(mark.cell, mark.name) if original else mark.name
-        return f"{mark.notebook}: {title}" if len(self.notebooks) > 1 else title
+    @staticmethod
+    def title(mark: Mark) -> str:
+        return mark.title or mark.name
 
     def page(self, student: StudentMarks, notebook: str) -> str:
         original = self.notebooks[notebook]
-        folder = self._course.path("autograded", student.student, self._assignment)
+        folder = self._course.path("autograded", student.work, self._assignment)
         cells = [] if student.status == "unreadable" else _cells(folder / original.path.name)
         screen = Screen(original, cells)
         marks = {mark.cell: mark for mark in student.marks if mark.notebook == notebook}

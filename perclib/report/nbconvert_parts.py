@@ -13,9 +13,10 @@ from traitlets import default
 
 from perclib.folder import Course
 from perclib.gradebook.marks import StudentMarks, class_marks
+from perclib.regions import flags
 from perclib.report.cells import Sources, outputs_html
 from perclib.report.feedback import Feedback
-from perclib.report.original import Original, flags
+from perclib.report.original import Original
 from perclib.report.prose import plain
 
 Resources = dict[str, Any]

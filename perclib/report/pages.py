@@ -6,7 +6,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from perckit.checking.render import words_html
-from perclib.report.prose import code_html, plain, student_html
+from perclib.report.excerpts import excerpt
+from perclib.report.prose import code_html, marker_html, plain
 from perclib.report.standings import Standing, standing
 
 _environment = Environment(
@@ -20,10 +21,13 @@ _environment = Environment(
 _environment.globals["Standing"] = Standing
 _environment.filters |= {
     "code": code_html,
-    "markdown": student_html,
+    "markdown": marker_html,
+    "excerpt": excerpt,
     "number": lambda value: f"{round(value, 2):g}",
     "standing": standing,
     "plain": plain,
+    # What a whole group was told: the line is one student's.
+    "told": lambda verdict: verdict.message.partition(" One change on ")[0],
     "words": lambda text: Markup(words_html(plain(text))),
 }
 

@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from html import escape, unescape
 from typing import Any
+from urllib.parse import quote, unquote
 
 import nh3
+from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
@@ -24,6 +26,9 @@ Pictures = Callable[[str], str | None]
 
 LONGEST_TEXT = 50_000
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+DATA_URL = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|svg\+xml);base64,[A-Za-z0-9+/]+=*")
+IMG_TAG = re.compile(r"<img\s[^<>]{1,1000}>", re.IGNORECASE)
+PASTED_DEFINITION = re.compile(r"^(\[([^]\n]+)\]: *<?(pasted-picture-\d+)>?) *$", re.MULTILINE)
 FORMULAS = {"math_inline": False, "math_inline_double": True, "math_block": True, "amsmath": True}
 
 
@@ -46,8 +51,33 @@ def code_html(source: str) -> Markup:
 
 
 def student_html(markdown: str, pictures: Pictures = lambda _: None) -> Markup:
-    """Emphasis, lists, tables and formulas work. Tags and links are shown as they were typed."""
-    return Markup(_STUDENT.render(plain(markdown), {"pictures": pictures}))
+    """Emphasis, lists, tables, formulas and pictures work. Other tags and links show as typed."""
+    pasted: dict[str, str] = {}
+
+    def set_aside(picture: re.Match[str]) -> str:
+        """So that its bytes do not count as text."""
+        pasted[name := f"pasted-picture-{len(pasted) + 1}"] = picture[0]
+        return name
+
+    def url(address: str) -> str | None:
+        return pasted.get(address) or pictures(address)
+
+    def as_markdown(tag: re.Match[str]) -> str:
+        image = BeautifulSoup(tag[0], "html.parser").img
+        address, words = (str(image.get(name, "")) if image else "" for name in ("src", "alt"))
+        words = re.sub(r"[][\\\s]+", " ", words)
+        return f"![{words}]({quote(unquote(address), safe=':/')})" if url(address) else tag[0]
+
+    text = IMG_TAG.sub(as_markdown, plain(DATA_URL.sub(set_aside, markdown)))
+    for definition, label, name in PASTED_DEFINITION.findall(text):
+        if f"][{label}]" in text:
+            text = text.replace(definition, "").replace(f"][{label}]", f"]({name})")
+    return Markup(_STUDENT.render(text, {"pictures": url}))
+
+
+def marker_html(markdown: str) -> Markup:
+    """A marker's comment, in which links work too."""
+    return Markup(_MARKER.render(plain(markdown), {"pictures": lambda _: None}))
 
 
 def instructor_html(markdown: str, pictures: Pictures) -> Markup:
@@ -75,6 +105,7 @@ def _formula(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str
 def _picture(_: Any, tokens: Sequence[Token], index: int, __: Any, env: dict[str, Any]) -> str:
     address, words = str(tokens[index].attrs["src"]), tokens[index].content
     if url := env["pictures"](address):
+        words = words or "A picture"
         return f'<img src="{escape(url)}" alt="{escape(words)}">'
     return escape(f"![{words}]({address})")
 
@@ -91,3 +122,5 @@ _INSTRUCTOR = _parser(html=True)
 # A link's definition would vanish from the text, and the marker must see all that was written.
 _STUDENT = _parser(html=False).disable(["link", "autolink", "reference"])
 _STUDENT.add_render_rule("image", _picture)
+_MARKER = _parser(html=False)
+_MARKER.add_render_rule("image", _picture)

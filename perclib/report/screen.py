@@ -2,8 +2,9 @@
 
 import re
 
+from perclib.regions import CellJson
 from perclib.report.cells import Output, output_text
-from perclib.report.original import CellJson, Original
+from perclib.report.original import Original
 from perclib.report.prose import TERMINAL_CODE
 
 QUOTES_A_SECRET = "[Not shown: this quotes a hidden test or a model answer.]"

@@ -9,6 +9,7 @@ from statistics import fmean, median
 
 from perckit.checking.judge import Verdict
 from perclib.exercises.cells import defined, parse
+from perclib.gradebook import rubrics
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.report.standings import Standing, standing
 
@@ -31,6 +32,7 @@ class Item:
     mark: Mark  # anybody's, for its name and maximum
     standings: Counter[Standing] = field(default_factory=Counter)
     scores: list[float] = field(default_factory=list)
+    applied: Counter[rubrics.Item] = field(default_factory=Counter)
 
     @property
     def pass_rate(self) -> float:
@@ -43,7 +45,7 @@ class Item:
 
 @dataclass(frozen=True)
 class Group:
-    """Students who made one known mistake, or whose answers did the same on every case."""
+    """Students who made one known mistake, or who got one diagnosis."""
 
     verdict: Verdict
     sample: str
@@ -61,6 +63,19 @@ class Idea:
     @property
     def lost(self) -> float:
         return sum(group.lost for group in self.groups)
+
+
+@dataclass
+class Shortfall:
+    """One item of a rubric, on which written answers lost marks."""
+
+    mark: Mark  # anybody's, for its title
+    item: rubrics.Item
+    students: set[str] = field(default_factory=set)
+
+    @property
+    def lost(self) -> float:
+        return abs(self.item.points) * len(self.students)
 
 
 class Summary:
@@ -94,6 +109,9 @@ class Summary:
         self.named = [group for group in groups if group.verdict.mistake]
         self.unnamed = [group for group in groups if not group.verdict.mistake]
         self.ideas = _ideas(self.named)
+        self.shortfalls = _shortfalls(self.marked)
+        lessons: list[Idea | Shortfall] = [*self.ideas, *self.shortfalls]
+        self.reteach = sorted(lessons, key=_weight, reverse=True)
 
 
 def _needs_review(student: StudentMarks) -> bool:
@@ -112,6 +130,7 @@ def _items(students: list[StudentMarks]) -> list[Item]:
     for mark in (mark for student in students for mark in student.marks):
         item = items.setdefault((mark.notebook, mark.cell), Item(mark))
         item.standings[standing(mark)] += 1
+        item.applied.update(mark.applied)
         if mark.score is not None:
             item.scores.append(mark.score)
     return list(items.values())
@@ -123,14 +142,15 @@ def _groups(students: list[StudentMarks]) -> list[Group]:
     for student in students:
         for mark in student.marks:
             verdict = mark.verdict
-            if verdict and verdict.status == "wrong" and standing(mark) is not Standing.RIGHT:
-                key = verdict.name, verdict.mistake or verdict.behaviour
+            is_accepted = mark.overruled and (mark.by_hand or 0) >= mark.max_score
+            if verdict and verdict.status == "wrong" and not is_accepted:
+                key = verdict.name, verdict.mistake or verdict.finding or verdict.behaviour
                 alike[key].append((student, verdict, mark))
     groups = []
     for members in alike.values():
         # The shortest answer shows the mistake with the least around it.
         _, verdict, shortest = min(members, key=lambda member: len(member[2].answer) or inf)
-        lost = sum(mark.max_score - (mark.score or 0) for *_, mark in members)
+        lost = sum(mark.max_score - (mark.earned or 0) for *_, mark in members)
         sample = _sample(shortest.answer, verdict.name)
         groups.append(Group(verdict, sample, [who for who, *_ in members], lost))
     return sorted(groups, key=_weight, reverse=True)
@@ -144,7 +164,17 @@ def _ideas(named: list[Group]) -> list[Idea]:
     return sorted(ideas.values(), key=_weight, reverse=True)
 
 
-def _weight(mistake: Group | Idea) -> tuple[int, float]:
+def _shortfalls(students: list[StudentMarks]) -> list[Shortfall]:
+    found: dict[tuple[str, str, int], Shortfall] = {}
+    for student in students:
+        for mark in student.marks:
+            for item in mark.costly:
+                key = mark.notebook, mark.cell, item.id
+                found.setdefault(key, Shortfall(mark, item)).students.add(student.student)
+    return list(found.values())
+
+
+def _weight(mistake: Group | Idea | Shortfall) -> tuple[int, float]:
     return len(mistake.students), mistake.lost
 
 

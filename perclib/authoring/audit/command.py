@@ -1,6 +1,7 @@
 """`perclib audit`: prove that the checks catch and name wrong answers, and pass right ones."""
 
 import ast
+from functools import partial
 from importlib.util import find_spec
 
 from nbformat import NotebookNode
@@ -16,25 +17,25 @@ HEADINGS = ("exercise", "mistakes named", "styles passed", "mutants killed", "ag
 
 
 def audit(course: Course, assignment: str | None = None) -> None:
-    work = []
+    work, strict = [], course.config.Audit.get("strict", [])
     for name in [assignment] if assignment else course.assignments():
         catalogue = Catalogue.of(course.root, name)
         for notebook in map(course.read, course.notebooks(name)):
             for cells in exercise_cells(notebook, catalogue):
-                work.append((cells, _imports_above(cells.test, notebook), catalogue))
+                imports = _imports_above(cells.test, notebook)
+                work.append(partial(ExerciseAudit, cells, imports, catalogue, name in strict))
     if not work:
         say("There is no exercise to audit: these notebooks have only ordinary nbgrader tests.")
         return
 
-    findings = [
-        ExerciseAudit(cells, imports, catalogue).run()
-        for cells, imports, catalogue in progress(work, "Auditing", len(work))
-    ]
+    findings = [prepare().run() for prepare in progress(work, "Auditing", len(work))]
     show_table(HEADINGS, map(_row, findings))
     for found in findings:
         for change, reason in found.survivors:
             if reason:
                 say(f"{found.name}: mutant `{change}` is equivalent. {reason}")
+        for advice in found.advice:
+            say(f"Advice for {found.name}: {advice}.")
     if shortfalls := [f"{f.name}: {short}" for f in findings for short in f.shortfalls]:
         raise CourseError("\n".join(["These fall short.", *shortfalls]))
     named = sum(found.named for found in findings)

@@ -2,20 +2,24 @@
 
 import ast
 import io
+import re
 from collections.abc import Iterator
 from contextlib import redirect_stdout
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
+from perckit.checking.diagnosis import is_searchable
 from perckit.checking.judge import Verdict, judge, passes
-from perckit.checking.key import Key, KeyCase
+from perckit.checking.key import KeyCase
 from perckit.checking.observe import observe
+from perckit.checking.search import find_repair
 from perclib.authoring.audit.mutants import mutants
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import ExerciseCells, defined, parse, without_hidden_tests
+from perclib.exercises.cells import ExerciseCells, defined, is_value, parse, without_hidden_tests
+from perclib.grading.running.doubts import forbidden_names
 
 FEWEST_STYLES = 3
-LEAST_KILLED = 0.95
+SOLUTION = re.compile(r"^( *)#+ *BEGIN SOLUTION.*?END SOLUTION.*?$", re.MULTILINE | re.DOTALL)
 # Many mutants never end, and the cases need milliseconds.
 SECONDS_PER_MUTANT = 1.0
 
@@ -31,6 +35,7 @@ class AuditResult:
     survivors: list[tuple[str, str]] = field(default_factory=list)  # each change, and the reason
     disagreements: int = 0
     shortfalls: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
 
     @property
     def killed(self) -> int:
@@ -38,19 +43,31 @@ class AuditResult:
 
 
 class ExerciseAudit:
-    """`imports` are those that the notebook has run before the test cell."""
+    """`imports` are those that the notebook has run before the test cell.
 
-    def __init__(self, cells: ExerciseCells, imports: str, catalogue: Catalogue) -> None:
+    A `strict` audit requires what it would otherwise advise.
+    """
+
+    def __init__(
+        self, cells: ExerciseCells, imports: str, catalogue: Catalogue, strict: bool
+    ) -> None:
+        self.strict = strict
         self.cells, self.imports, self.catalogue = cells, imports, catalogue
         self.exercise = cells.exercise
         self.hidden = catalogue.key(self.exercise.name, hidden=True)
-        self.visible = _public_part(self.hidden)
+        self.visible = self.hidden.public()
         self.found = AuditResult(self.exercise.name)
 
     def run(self) -> AuditResult:
-        self._try_mistakes()
-        self._try_styles()
-        self._try_mutants()
+        with self.catalogue.beside_notebook():
+            self._try_mistakes()
+            self._try_styles()
+            self._try_mutants()
+            self._try_unearned_marks()
+        if not self.exercise.mistakes:
+            self._advise("it needs a known mistake, to tell students what is wrong in your words")
+        if not self.exercise.hints:
+            self._advise("it needs a hint")
         return self.found
 
     def _try_mistakes(self) -> None:
@@ -76,7 +93,7 @@ class ExerciseAudit:
         )
         self._accepts(self.cells.answer.source, "the notebook's model answer")
         if len(answers) < FEWEST_STYLES:
-            self._short(f"it needs correct answers in {FEWEST_STYLES} styles, not {len(answers)}")
+            self._advise(f"it needs correct answers in {FEWEST_STYLES} styles, not {len(answers)}")
 
     def _try_mutants(self) -> None:
         source = self.cells.answer.source
@@ -100,9 +117,29 @@ class ExerciseAudit:
                     f"mutant `{mutant.change}` survives: add a case, or say why it is equivalent"
                 )
         if not tried:
-            self._short("the model answer has no plain Python to mutate")
-        elif self.found.killed < LEAST_KILLED * len(tried):
-            self._short(f"fewer than {LEAST_KILLED:.0%} of its mutants are killed")
+            self._advise("the model answer has no plain Python to mutate")
+        elif self.found.killed < len(self.found.survivors):
+            self._short("most of its mutants survive, so the cases try too little of the answer")
+
+    def _try_unearned_marks(self) -> None:
+        """Partial credit must not go to a blank, to memorised results or to a forbidden call."""
+        key, source = self.hidden, self.cells.answer.source
+        if is_value(self.exercise, source):
+            return
+        namespace = self.catalogue.namespace(key.name, SOLUTION.sub(r"\1pass", source))
+        blank = judge(key, observe(key.code, key.names, namespace, SECONDS_PER_MUTANT))
+        could_earn = blank.share is None and is_searchable(key, blank)
+        if blank.share or (could_earn and find_repair(self.visible, namespace)):
+            self._short("an answer that only says `pass` earns partial credit")
+        right = self.catalogue.namespace(key.name, self.exercise.right_answers[0])
+        shown = observe(self.visible.code, key.names, right)
+        for guess in shown:
+            memorised = judge(key, [*shown, *[guess] * (len(key.cases) - key.shown)])
+            if memorised.status == "right" or memorised.share:
+                self._advise("it needs hidden cases on which memorised results earn nothing")
+        for answer in (source, *self.exercise.right_answers):
+            for name in forbidden_names(key.forbidden, answer, [self.imports, answer]):
+                self._short(f"a right answer uses {name}, which the exercise forbids")
 
     def _verdicts(self, answer: str, what: str) -> tuple[Verdict, Verdict]:
         namespace = self.catalogue.namespace(self.found.name, answer)
@@ -141,14 +178,15 @@ class ExerciseAudit:
         self.found.disagreements += 1
         self._short(f"{what} passes the student's check but not the grader: add a visible case")
 
+    def _advise(self, advice: str) -> None:
+        if self.strict:
+            self._short(advice)
+        elif advice not in self.found.advice:
+            self.found.advice.append(advice)
+
     def _short(self, shortfall: str) -> None:
         if shortfall not in self.found.shortfalls:
             self.found.shortfalls.append(shortfall)
-
-
-def _public_part(key: Key) -> Key:
-    mistakes = [replace(m, observations=m.observations[: key.shown]) for m in key.mistakes]
-    return replace(key, cases=key.cases[: key.shown], mistakes=mistakes)
 
 
 def _answer_lines(source: str, names: list[str]) -> set[int]:

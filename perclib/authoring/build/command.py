@@ -4,6 +4,7 @@ import os
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.authoring.adapting.refresh import refresh
@@ -14,6 +15,7 @@ from perclib.authoring.build.keys import key_places, made_key_file
 from perclib.authoring.build.leaks import leaks, withheld
 from perclib.authoring.build.notes import teaching_notes
 from perclib.authoring.build.products import Products, notebook_bytes
+from perclib.authoring.build.proof import Proof
 from perclib.authoring.build.trial import Bench
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
@@ -33,7 +35,8 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
         raise CourseError(f"There is no notebook in any folder of {course.path('source')}.")
     _refuse([] if assignment else _without_source(course))
     doubts = refresh(course, assignments, check)
-    products = _make(course, assignments, None if check else course.key_store)
+    with TemporaryDirectory() as scratch:
+        products = _make(course, assignments, Path(scratch) if check else course.key_store)
 
     if check:
         if stale := products.stale():
@@ -63,17 +66,21 @@ def _without_source(course: Course) -> list[str]:
     ]
 
 
-def _make(course: Course, assignments: list[str], key_store: Path | None) -> Products:
+def _make(course: Course, assignments: list[str], key_store: Path) -> Products:
     products = Products(course.directory.ignore)
     benches = [_released(course, assignment, key_store, products) for assignment in assignments]
     _refuse([leak for bench in benches for leak in leaks(bench.notebooks, bench.released)])
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS)) as pool:
+    with (
+        ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS)) as pool,
+        Proof(course, assignments, key_store) as proof,
+    ):
         solving = [pool.submit(bench.solve) for bench in benches]
         blanks = [pool.submit(bench.leave_blank) for bench in benches]
         runs = progress([*solving, *blanks], "Running the lessons", 2 * len(benches))
         try:
             _refuse([problem for run in runs for problem in run.result().problems])
+            _refuse(proof.problems({bench.assignment: bench.files for bench in benches}, pool))
         finally:
             pool.shutdown(cancel_futures=True)
     for run in solving:
@@ -82,7 +89,7 @@ def _make(course: Course, assignments: list[str], key_store: Path | None) -> Pro
     return products
 
 
-def _released(course: Course, assignment: str, key_store: Path | None, products: Products) -> Bench:
+def _released(course: Course, assignment: str, key_store: Path, products: Products) -> Bench:
     """Add to `products` all that needs no notebook to be run."""
     catalogue = Catalogue.of(course.root, assignment)
     notebooks = editions(course, assignment)

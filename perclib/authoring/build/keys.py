@@ -12,13 +12,12 @@ from perclib.grading.running.stored_keys import hidden_key
 
 
 def made_key_file(
-    names: list[str], catalogue: Catalogue, notebooks: Sequence[Editions], store: Path | None
+    names: list[str], catalogue: Catalogue, notebooks: Sequence[Editions], store: Path
 ) -> bytes:
-    """The grader's keys are left in the folder `store`, if there is one, to start it sooner."""
+    """The grader's keys are left in the folder `store`, to start it sooner."""
     needed = [need.name for name in names for need in catalogue.needs(name)]
     keys = [
-        hidden_key(catalogue, name, store).public() if store else catalogue.key(name)
-        for name in dict.fromkeys([*names, *needed])
+        hidden_key(catalogue, name, store).public() for name in dict.fromkeys([*names, *needed])
     ]
     cells = (cell for each in notebooks for cell in each.release.cells)
     return key_file_text(keys, (c.source for c in cells if c.cell_type == "code")).encode()

@@ -83,8 +83,8 @@ def _connect(address: str) -> Any:
             ) from error
         raise CourseError(
             f"No Dask scheduler answers at {address} ({str(cause) or 'it timed out'}). If it "
-            "uses TLS, its address begins with tls://. Otherwise start one with `dask scheduler` and give "
-            "the address that it prints, or leave out --scheduler to grade on this machine."
+            "uses TLS, its address begins with tls://. Otherwise start one with `dask scheduler` "
+            "and give the address that it prints, or leave out --scheduler to grade here."
         ) from error
 
 

@@ -34,8 +34,8 @@ class Plan:
     def of(cls, sources: Sequence[NotebookNode], catalogue: Catalogue, keys: Path | None) -> "Plan":
         questions = {}
         for source in sources:
-            language = source.metadata.get("kernelspec", {}).get("language") or "python"
-            if not language.lower().startswith("python"):
+            if not is_python(source):
+                language = source.metadata.kernelspec.language
                 raise CourseError(
                     f"perclib grades Python only, and this assignment is in {language}."
                 )
@@ -57,6 +57,11 @@ class Plan:
         """The exercise that `cell` tests, if it is the test cell of one."""
         call = HIDDEN_CALL.search(cell.source) if is_test(cell) else None
         return self.questions.get(call[1]) if call else None
+
+
+def is_python(notebook: NotebookNode) -> bool:
+    language = notebook.metadata.get("kernelspec", {}).get("language") or "python"
+    return bool(language.lower().startswith("python"))
 
 
 def is_students(cell: NotebookNode) -> bool:

@@ -20,6 +20,7 @@ from perclib.grading.job import Job, Outcome
 from perclib.grading.running.display_cells import shareable
 from perclib.grading.running.doubts import forbidden_names, mistake_doubts
 from perclib.grading.running.exercise_run import ExerciseRun
+from perclib.grading.running.failed_cells import unless_cell_failed
 from perclib.grading.running.follow_through import disarm, follow_through, may_rely_on
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.plan import Plan, Question
@@ -175,11 +176,12 @@ class Scoring:
         if not question:
             points = float(flags(cell)["points"])
             return _result(self._job, cell, self._scores.get(flags(cell)["grade_id"], points))
-        answer = "".join(
-            c.source for c in self._code if flags(c).get("grade_id") == question.answer_cell
-        )
+        holders = [c for c in self._code if flags(c).get("grade_id") == question.answer_cell]
+        answer = "".join(holder.source for holder in holders)
         key, run = question.key, runs[question.key.name]
         verdict = in_cell(run.verdict, answer)
+        if verdict.status == "not-attempted" and holders:
+            verdict = unless_cell_failed(verdict, holders[0])
         self._review += mistake_doubts(key, verdict, answer)
         sources = [cell.source for cell in self._code]
         if used := run.forbidden or forbidden_names(key.forbidden, answer, sources):

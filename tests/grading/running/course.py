@@ -1,5 +1,6 @@
 """A tiny course, and students' versions of it."""
 
+import os
 from copy import deepcopy
 from dataclasses import replace
 from textwrap import dedent
@@ -11,7 +12,7 @@ from nbformat import v4
 from perclib.exercises import Case, Exercise, Mistake
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job
-from perclib.sandbox.launch import can_confine
+from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Limits
 
 SECRET = 73190
@@ -153,4 +154,15 @@ def printed(outcome, place=-1):
     return errors[0] if errors else "".join(output.get("text", "") for output in outputs).strip()
 
 
-confined = pytest.mark.skipif(not can_confine(), reason="needs Linux with Landlock")
+def _is_confined():
+    launcher = Launcher([], [], LIMITS)
+    try:
+        return not launcher.ready()
+    finally:
+        launcher.close()
+
+
+# CI must not pass by skipping.
+confined = pytest.mark.skipif(
+    not os.environ.get("CI") and not _is_confined(), reason="needs Linux with Landlock and seccomp"
+)

@@ -9,7 +9,7 @@ from tests.grading.running.course import CATALOGUE, HASTY, LESSON, job, lost, pr
 
 
 def test_ordinary_kernels_give_the_same_marks_and_one_warning(monkeypatch, capsys):
-    monkeypatch.setattr(launch, "can_confine", lambda: False)
+    monkeypatch.setattr(launch, "can_fork", lambda: False)
     monkeypatch.setenv("LMS_TOKEN", "instructors-secret")
     warn_unconfined.cache_clear()
     before = set(psutil.Process().children(recursive=True))
