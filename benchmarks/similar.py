@@ -21,7 +21,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-from benchmarks.disguises import (
+from disguises import (
     Disguise,
     disguised,
     recommented,

@@ -37,6 +37,7 @@ _case = partial(training_case, "train_averaged")
 
 TRAIN_AVERAGED = Exercise(
     name="train_averaged",
+    parts=["the bias", "*the weights"],
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
     reference="from perclib.reference.convergence import train_averaged",

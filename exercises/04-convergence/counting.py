@@ -39,6 +39,7 @@ _case = partial(training_case, "count_mistakes")
 
 COUNT_MISTAKES = Exercise(
     name="count_mistakes",
+    parts=["the count", "the path"],
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
     reference="from perclib.reference.convergence import count_mistakes",

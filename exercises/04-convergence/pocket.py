@@ -48,6 +48,7 @@ def _also_when_counting(tie_rule: Mistake, comparison: str) -> Mistake:
 
 TRAIN_POCKET = Exercise(
     name="train_pocket",
+    parts=["the bias", "*the weights"],
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
     reference="from perclib.reference.convergence import train_pocket",

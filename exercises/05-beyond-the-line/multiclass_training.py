@@ -51,6 +51,7 @@ def _hidden() -> list[Case]:
 
 TRAIN_MULTICLASS = Exercise(
     name="train_multiclass",
+    parts=["the weights", "the biases"],
     forbidden=READY_MADE_MODELS,
     needs=["predict_multiclass"],
     reference="from perclib.reference.multiclass import train_multiclass",

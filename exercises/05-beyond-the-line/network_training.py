@@ -34,6 +34,7 @@ def _hidden() -> list[Case]:
 
 TRAIN_NETWORK = Exercise(
     name="train_network",
+    parts=["`W1`", "`b1`", "`w2`", "`b2`"],
     forbidden=READY_MADE_MODELS,
     needs=["network_scores"],
     setup=shared.SETUP,

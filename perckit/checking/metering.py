@@ -15,7 +15,7 @@ from perckit.checking.watchdog import TookTooLong
 COST_OF_A_CASE = 50  # in steps, each a line of the student's or a call
 LINES_BETWEEN_LOOKS = 4
 # An edit can make a value double in every round of a loop. In bytes, by the name of its type:
-LARGEST = {"int": 10**4, "list": 10**7, "tuple": 10**7, "str": 10**7, "ndarray": 10**8}
+LARGEST = {"int": 10**4, "list": 10**6, "tuple": 10**6, "str": 10**6, "ndarray": 10**7}
 
 
 class Spent(BaseException):
@@ -55,14 +55,14 @@ class Meter:
                 raise _Runaway
             return on_line if frame.f_globals is variables else None
 
-        def on_line(frame: FrameType, event: str, _: object) -> Any:
+        def on_line(frame: FrameType, event: str, returned: object) -> Any:
             nonlocal lines
             lines += 1
             visited.add((frame.f_code.co_filename, frame.f_lineno))
-            if lines % LINES_BETWEEN_LOOKS == 0:
+            if lines % LINES_BETWEEN_LOOKS == 0 or returned is not None:
                 if lines > most_lines or calls + lines > left:
                     raise _Runaway
-                for value in frame.f_locals.values():
+                for value in (returned, *frame.f_locals.values()):
                     largest = LARGEST.get(type(value).__name__)
                     if largest and value.__sizeof__() > largest:
                         raise _Runaway

@@ -44,7 +44,8 @@ class Control:
             warn(
                 f"In the grader, the model answers of {name}.ipynb lose marks for "
                 f"{', '.join(test.name for test in failed)}. Students who do too will need review, "
-                f"and will be graded again next time. The first sign of trouble: {first_trouble(outcome)}"
+                f"and will be graded again next time. The first sign of trouble: "
+                f"{first_trouble(outcome)}"
             )
 
     def doubts(self, outcome: Outcome) -> list[str]:
