@@ -3,6 +3,7 @@
 from copy import deepcopy
 from random import Random
 from textwrap import dedent, indent
+from zlib import crc32
 
 import nbformat
 from nbformat import NotebookNode
@@ -63,7 +64,8 @@ def _fill_in(
         for exercise in here:
             answer = _answer(exercise, chance.random() < succeeds, chance)
             cell.source = _spliced(cell.source, exercise, answer) if len(here) > 1 else answer
-        cell.source = f"# {student}\n{cell.source}"
+        # No two notebooks are the same, and yet none tells a marker whose it is.
+        cell.source = f"# Draft {crc32(student.encode())}\n{cell.source}"
     return written
 
 

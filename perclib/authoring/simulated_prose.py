@@ -50,4 +50,4 @@ def _mistyped(word: str, slips: float, chance: Random) -> str:
     if chance.random() >= slips:
         return word
     at = chance.randrange(1, len(word) - 1)
-    return word[:at] + chance.choice(("", word[at + 1] + word[at])) + word[at + 2 :]
+    return word[:at] + chance.choice((word[at], word[at + 1] + word[at])) + word[at + 2 :]
