@@ -6,10 +6,11 @@ outside `sole_writer`, so that marking goes on while `perclib grade` runs.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -18,33 +19,12 @@ from nbgrader import api
 
 from perclib.errors import CourseError
 from perclib.gradebook.grade_rows import COMMENT, GRADE, SUBMISSION, SUBMITTED
+from perclib.gradebook.reviews import Reviews
 from perclib.gradebook.rubrics import Item, Rubric
+from perclib.gradebook.tables import ENTRIES, REVIEW, RUBRICS, now
 
 ELSEWHERE = "the formgrader"  # stands for the marker of a mark that has no entry of ours
-TABLES = sql.MetaData()
-
-
-def _history(name: str, *columns: sql.Column[Any]) -> sql.Table:
-    """A table that grows by a row for each change. Names, not ids: those change with the source."""
-    return sql.Table(
-        name,
-        TABLES,
-        sql.Column("id", sql.Integer, primary_key=True),
-        *(sql.Column(key, sql.String(128)) for key in ("assignment", "notebook", "cell", "marker")),
-        sql.Column("at", sql.DateTime),
-        *columns,
-    )
-
-
-RUBRICS = _history("perclib_rubric", sql.Column("rubric", sql.Text))
-ENTRIES = _history(
-    "perclib_hand_mark",
-    *(sql.Column(key, sql.String(128)) for key in ("student", "work", "tab")),
-    *(sql.Column(key, sql.Text) for key in ("item_ids", "comment", "query")),
-    *(sql.Column(key, sql.Float) for key in ("typed", "score")),
-    sql.Column("step", sql.Integer),
-)
-sql.Index("perclib_latest", *ENTRIES.c["assignment", "notebook", "cell", "student"])
+CHANGED = "This work has changed since it was marked by hand."
 
 
 class Place(NamedTuple):
@@ -59,8 +39,8 @@ class Choice(NamedTuple):
     items: tuple[int, ...] = ()
     typed: float | None = None  # wins over the items
     comment: str = ""
-    query: str = ""  # a question for the instructor
-    again: bool = False  # the work has changed since the mark was given
+    query: str = ""  # a question for the instructor, which is kept as a review
+    again: bool = False  # the work, or its points, have changed since the mark was given
 
 
 class Edit(NamedTuple):
@@ -82,83 +62,156 @@ class HandMark(NamedTuple):
     version: str
     entry: int | None  # its row of ENTRIES, unless the formgrader has changed the mark since
     rows: tuple[str, str | None]  # of GRADE and COMMENT
+    in_review: bool
 
 
 class Clash(CourseError):
-    """Somebody else has changed this since the marker last saw it."""
+    """Somebody else has changed these marks since the marker last saw them."""
+
+    def __init__(self, theirs: dict[str, HandMark]) -> None:
+        super().__init__("This mark was changed while you had it open.")
+        self.theirs = theirs
 
 
 class HandMarks:
     """One assignment's. Nothing is kept in memory, so a change made elsewhere shows at once."""
 
     def __init__(self, gradebook: api.Gradebook, assignment: str) -> None:
-        self._engine, self._assignment = gradebook.engine, assignment
+        self._db, self._assignment = gradebook.db, assignment
+        self._reviews = Reviews(gradebook, assignment)
 
-    def create_tables(self) -> None:
-        TABLES.create_all(self._engine)
+    def students(self) -> dict[str, str]:
+        """By the id of their submission."""
+        return dict(self._db.execute(self._submissions(*SUBMISSION.c["id", "student_id"])).all())
 
-    def marks(self, place: Place, student: str | None = None) -> dict[str, HandMark]:
-        """By student: everyone who has a submission in the gradebook, or that one."""
-        with self._engine.connect() as db:
-            return self._marks(db, place, None if student is None else [student])
+    def name(self, student: str) -> str:
+        names = sql.select(*api.Student.__table__.c["first_name", "last_name"]).filter_by(
+            id=student
+        )
+        return " ".join(filter(None, self._db.execute(names).one()))
+
+    def is_flagged(self, student: str) -> bool:
+        """With the formgrader's flag."""
+        return bool(self._db.scalars(sql.select(SUBMITTED.c.id).where(*self._flags(student))).all())
+
+    def unflag(self, student: str) -> None:
+        with self.writing():
+            self._db.execute(sql.update(SUBMITTED).where(*self._flags(student)), {"flagged": False})
+
+    def marks(self, place: Place, students: Collection[str] | None = None) -> dict[str, HandMark]:
+        """By student: everyone who has a submission in the gradebook, or those named."""
+        earlier = ENTRIES.alias()
+        latest = (
+            sql.select(sql.func.max(earlier.c.id))
+            .filter_by(**self._key(place), student=SUBMISSION.c.student_id)
+            .correlate(SUBMISSION)
+        )
+        commented = COMMENT.c.cell_id.in_(self._ids(place, place.commented))
+        query = (
+            sql.select(
+                *SUBMISSION.c["student_id", "id"],
+                *GRADE.c["id", "auto_score", "manual_score"],
+                *COMMENT.c["id", "manual_comment"],
+                *ENTRIES.c["id", "score", "comment", "item_ids", "typed", "work", "at"],
+                *ENTRIES.c["marker", "tab", "step"],
+            )
+            .select_from(GRADE)
+            .join(SUBMITTED, SUBMITTED.c.id == GRADE.c.notebook_id)
+            .join(SUBMISSION, SUBMISSION.c.id == SUBMITTED.c.assignment_id)
+            .outerjoin(COMMENT, commented & (COMMENT.c.notebook_id == SUBMITTED.c.id))
+            .outerjoin(ENTRIES, ENTRIES.c.id == latest.scalar_subquery())
+            .where(GRADE.c.cell_id.in_(self._ids(place, place.cell)))
+        )
+        if students is not None:
+            query = query.where(SUBMISSION.c.student_id.in_(list(students)))
+        reviews, rows = self._open_reviews(place), self._db.execute(query).all()
+        return {student: _hand_mark(reviews[student], *row) for student, *row in rows}
 
     def rubric(self, place: Place) -> Rubric:
-        with self._engine.connect() as db:
-            return self._rubric(db, place)
+        versions = sql.select(RUBRICS.c.rubric).filter_by(**self._key(place))
+        text = self._db.scalar(versions.order_by(RUBRICS.c.id.desc()).limit(1))
+        return Rubric.from_json(text) if text else Rubric(0.0, from_full=True)
 
     def save(
-        self, place: Place, seen: Mapping[str, tuple[str, str]], choice: Choice, edit: Edit
+        self,
+        place: Place,
+        seen: Mapping[str, tuple[str, str]],
+        choice: Choice,
+        edit: Edit,
+        changed: Collection[str] = (),
     ) -> None:
-        """Mark all of `seen` or none. For each student it gives the version and the work seen."""
-        with self._writing(place) as db:
-            rubric, marks = self._rubric(db, place), self._marks(db, place, seen)
+        """Mark all of `seen` or none. For each student it gives the version and the work seen.
+
+        Those whose work has `changed` since then get the mark, and wait to be marked again.
+        """
+        with self.writing():
+            rubric, marks = self.rubric(place), self.marks(place, seen)
             if len(rubric.chosen(choice.items)) != len(choice.items):
-                raise Clash("An item that you chose has been taken out of the rubric.")
+                raise CourseError("An item that you chose has been taken out of the rubric.")
+            if len(marks) != len(seen):
+                raise CourseError("This answer is no longer in the gradebook.")
+            for mark in marks.values():
+                _refuse_unfit(choice, mark, rubric.max_score)
+            own = {s for s, mark in marks.items() if edit.tab and mark.edit.tab == edit.tab}
+            if theirs := {
+                s: m for s, m in marks.items() if s not in own and m.version != seen[s][0]
+            }:
+                raise Clash(theirs)
             score = rubric.score(choice.items) if choice.typed is None else choice.typed
-            for student, (version, work) in seen.items():
-                if not (mark := marks.get(student)):
-                    raise Clash("This answer is no longer in the gradebook.")
-                is_own = bool(edit.tab) and mark.edit.tab == edit.tab
-                if is_own and mark.edit.step >= edit.step:
-                    continue  # sent twice, or overtaken by a later save
-                if not is_own and mark.version != version:
-                    raise Clash("This mark was changed while you had it open.")
-                self._write(db, place, student, mark, choice, score, work, edit)
+            for student, mark in marks.items():
+                # Otherwise it was sent twice, or overtaken by a later save.
+                if student not in own or mark.edit.step < edit.step:
+                    self._write(place, student, mark, choice, score, seen[student][1], edit)
+                    again = score is not None and (choice.again or student in changed)
+                    settled = choice._replace(again=again)
+                    self._settle(place, student, mark, settled, score, edit.marker)
 
     def declare(self, place: Place, source: Rubric) -> int:
         """Bring the rubric up to date with the source. Returns how many marks that changes."""
-        with self._writing(place) as db:
-            old, marks = self._rubric(db, place), self._marks(db, place)
+        with self.writing():
+            old = self.rubric(place)
+            if old.is_up_to_date(source):
+                return 0
             if old.from_full != source.from_full:
                 # Items that counted one way mean nothing the other way, so their marks are fixed.
-                for mark in marks.values():
+                for mark in self.marks(place).values():
                     if mark.choice.items:
                         entry = sql.update(ENTRIES).filter_by(id=mark.entry)
-                        db.execute(entry.values(item_ids="[]", typed=mark.score))
-                marks = self._marks(db, place)
-                new = replace(old, items=(), declared=()).following(source, ())
-            else:
-                new = old.following(source, {i for m in marks.values() for i in m.choice.items})
-            return self._put_rubric(db, place, new, marks, "the source") if new != old else 0
+                        self._db.execute(entry.values(item_ids="[]", typed=mark.score))
+                old = replace(old, items=(), declared=())
+            marks = self.marks(place)
+            new = old.following(source, {i for m in marks.values() for i in m.choice.items})
+            return self._put_rubric(place, new, marks, "the source")
 
     def change_rubric(self, place: Place, change: Callable[[Rubric], Rubric], marker: str) -> int:
         """Returns how many marks change with it."""
-        with self._writing(place) as db:
-            new, marks = change(self._rubric(db, place)), self._marks(db, place)
+        with self.writing():
+            new, marks = change(self.rubric(place)), self.marks(place)
             if lost := sum(
                 len(new.chosen(mark.choice.items)) != len(mark.choice.items)
                 for mark in marks.values()
             ):
-                raise CourseError(f"This item cannot go while marks use it, and {lost} still do.")
-            return self._put_rubric(db, place, new, marks, marker)
+                raise CourseError(f"This item cannot go while marks use it (now: {lost}).")
+            return self._put_rubric(place, new, marks, marker)
 
     @contextmanager
-    def _writing(self, place: Place) -> Iterator[sql.Connection]:
-        with self._engine.begin() as db:
-            # Changes nothing, but takes the lock before anything is read and compared.
-            grades = sql.update(GRADE).where(GRADE.c.cell_id.in_(self._ids(place, place.cell)))
-            db.execute(grades.values(auto_score=GRADE.c.auto_score))
-            yield db
+    def writing(self) -> Iterator[Reviews]:
+        """One transaction."""
+        try:
+            # As a write, this also takes the database's lock before anything is compared.
+            self._reviews.notice_resolved()
+            yield self._reviews
+            self._db.commit()
+        finally:
+            self._db.rollback()
+
+    def _submissions(self, *columns: Any) -> Any:
+        ours = sql.select(api.Assignment.__table__.c.id).filter_by(name=self._assignment)
+        return sql.select(*columns).where(SUBMISSION.c.assignment_id.in_(ours))
+
+    def _flags(self, student: str) -> tuple[Any, ...]:
+        theirs = self._submissions(SUBMISSION.c.id).filter_by(student_id=student)
+        return SUBMITTED.c.assignment_id.in_(theirs), SUBMITTED.c.flagged
 
     def _ids(self, place: Place, name: str) -> Any:
         cell, notebook = api.BaseCell.__table__, api.Notebook.__table__
@@ -174,43 +227,15 @@ class HandMarks:
     def _key(self, place: Place) -> dict[str, str]:
         return {"assignment": self._assignment, "notebook": place.notebook, "cell": place.cell}
 
-    def _rubric(self, db: sql.Connection, place: Place) -> Rubric:
-        versions = sql.select(RUBRICS.c.rubric).filter_by(**self._key(place))
-        text = db.scalar(versions.order_by(RUBRICS.c.id.desc()).limit(1))
-        return Rubric.from_json(text) if text else Rubric(0.0, from_full=True)
-
-    def _marks(
-        self, db: sql.Connection, place: Place, students: Collection[str] | None = None
-    ) -> dict[str, HandMark]:
-        earlier = ENTRIES.alias()
-        latest = (
-            sql.select(sql.func.max(earlier.c.id))
-            .filter_by(**self._key(place), student=SUBMISSION.c.student_id)
-            .correlate(SUBMISSION)
-        )
-        commented = COMMENT.c.cell_id.in_(self._ids(place, place.commented))
-        query = (
-            sql.select(
-                *SUBMISSION.c["student_id", "id"],
-                *GRADE.c["id", "auto_score", "manual_score", "needs_manual_grade"],
-                *COMMENT.c["id", "manual_comment"],
-                *ENTRIES.c["id", "score", "comment", "item_ids", "typed", "query", "work", "at"],
-                *ENTRIES.c["marker", "tab", "step"],
-            )
-            .select_from(GRADE)
-            .join(SUBMITTED, SUBMITTED.c.id == GRADE.c.notebook_id)
-            .join(SUBMISSION, SUBMISSION.c.id == SUBMITTED.c.assignment_id)
-            .outerjoin(COMMENT, commented & (COMMENT.c.notebook_id == SUBMITTED.c.id))
-            .outerjoin(ENTRIES, ENTRIES.c.id == latest.scalar_subquery())
-            .where(GRADE.c.cell_id.in_(self._ids(place, place.cell)))
-        )
-        if students is not None:
-            query = query.where(SUBMISSION.c.student_id.in_(list(students)))
-        return {student: _hand_mark(*row) for student, *row in db.execute(query)}
+    def _open_reviews(self, place: Place) -> dict[str, list[Any]]:
+        found = defaultdict(list)
+        query = sql.select(*REVIEW.c["student", "id", "kind", "reason"])
+        for review in self._db.execute(query.filter_by(**self._key(place), cleared_at=None)):
+            found[review.student].append(review)
+        return found
 
     def _write(
         self,
-        db: sql.Connection,
         place: Place,
         student: str,
         old: HandMark,
@@ -220,56 +245,83 @@ class HandMarks:
         edit: Edit,
     ) -> None:
         grade, comment = old.rows
-        waits = old.auto_score is None if score is None else choice.again
-        db.execute(
+        waits = score is None and old.auto_score is None
+        self._db.execute(
             sql.update(GRADE).filter_by(id=grade),
             {"manual_score": score, "needs_manual_grade": waits},
         )
-        db.execute(
+        self._db.execute(
             sql.update(COMMENT).filter_by(id=comment), {"manual_comment": choice.comment or None}
         )
-        entry = self._key(place) | {"student": student, "at": _now()}
-        if old.entry is None and old.edit.marker:
+        entry = self._key(place) | {"student": student, "at": now()}
+        if old.edit.marker and not old.edit.tab:
             # What the formgrader held is kept too, so that no version of a mark is ever lost.
-            replaced = {"marker": ELSEWHERE, "typed": old.score, "score": old.score}
-            db.execute(sql.insert(ENTRIES), entry | replaced | {"comment": old.choice.comment})
-        entered = {"typed": choice.typed, "comment": choice.comment, "query": choice.query}
+            replaced = {"marker": ELSEWHERE, "score": old.score, "comment": old.choice.comment}
+            self._db.execute(sql.insert(ENTRIES), entry | replaced)
+        entered = {"typed": choice.typed, "comment": choice.comment}
         marked = {"item_ids": json.dumps(choice.items), "score": score, "work": work}
-        db.execute(sql.insert(ENTRIES), entry | edit._asdict() | entered | marked)
+        self._db.execute(sql.insert(ENTRIES), entry | edit._asdict() | entered | marked)
 
-    def _put_rubric(
-        self, db: sql.Connection, place: Place, new: Rubric, marks: dict[str, HandMark], by: str
-    ) -> int:
-        version = {"marker": by, "at": _now(), "rubric": new.to_json()}
-        db.execute(sql.insert(RUBRICS), self._key(place) | version)
-        changed = 0
-        for mark in marks.values():
+    def _settle(
+        self, place: Place, student: str, old: HandMark, new: Choice, score: float | None, by: str
+    ) -> None:
+        """Keep the reviews of this mark in step with it."""
+        where = place.notebook, place.cell
+        if new.query != old.choice.query:
+            for review in self._open_reviews(place)[student]:
+                if review.kind == "asked":
+                    self._reviews.clear(review.id, by)
+            if new.query:
+                self._reviews.add(student, new.query, *where, kind="asked")
+        if new.again and not old.choice.again:
+            self._reviews.add(student, CHANGED, *where, kind="work")
+        if old.in_review and not new.again and (old.choice.again or score is not None):
+            self._reviews.marked(student, *where, by)
+        # A review of the whole submission may have its flag on this very mark.
+        self._reviews.flag(student)
+
+    def _put_rubric(self, place: Place, new: Rubric, marks: dict[str, HandMark], by: str) -> int:
+        version = {"marker": by, "at": now(), "rubric": new.to_json()}
+        self._db.execute(sql.insert(RUBRICS), self._key(place) | version)
+        reviewed, changed = {review.student for review in self._reviews.open()}, 0
+        for student, mark in marks.items():
             if mark.choice.typed is None and (score := new.score(mark.choice.items)) != mark.score:
-                db.execute(sql.update(GRADE).filter_by(id=mark.rows[0]), {"manual_score": score})
-                db.execute(sql.update(ENTRIES).filter_by(id=mark.entry), {"score": score})
+                grade, entry = sql.update(GRADE), sql.update(ENTRIES)
+                self._db.execute(grade.filter_by(id=mark.rows[0]), {"manual_score": score})
+                self._db.execute(entry.filter_by(id=mark.entry), {"score": score})
                 changed += 1
+                if student in reviewed:
+                    self._reviews.flag(student)  # or the new mark would pass for a resolution
         return changed
 
 
-def _hand_mark(*row: Any) -> HandMark:
-    submission, grade_row, auto, score, waits, comment_row, comment = row[:7]
-    entry, our_score, our_comment, items, typed, query, work, at, marker, tab, step = row[7:]
-    comment, again = comment or "", bool(waits and score is not None)
+def _refuse_unfit(choice: Choice, old: HandMark, max_score: float) -> None:
+    """The formgrader takes any number, and what it has stored may stay."""
+    if choice.typed not in (None, old.choice.typed) and not 0 <= (choice.typed or 0) <= max_score:
+        raise CourseError(f"A mark must be a number from 0 to {max_score:g}.")
+    if choice.comment and not old.rows[1]:
+        raise CourseError("This test has no answer cell, so nbgrader has no place for a comment.")
+
+
+def _hand_mark(reviews: list[Any], *row: Any) -> HandMark:
+    submission, grade_row, auto, score, comment_row, comment = row[:6]
+    entry, our_score, our_comment, items, typed, work, at, marker, tab, step = row[6:]
+    comment = comment or ""
+    query = next((review.reason for review in reviews if review.kind == "asked"), "")
+    again = score is not None and any(review.kind in ("work", "points") for review in reviews)
     is_ours = entry is not None and our_score == score
     version = f"{entry}-{'' if is_ours else score}-{crc32(comment.encode())}"
     if is_ours:
         choice = Choice(tuple(json.loads(items)), typed, comment, query, again)
         edit = Edit(marker, tab, step) if comment == our_comment else Edit(marker)
     else:
-        choice = Choice((), score, comment, "", again)
+        choice = Choice((), score, comment, query, again)
         edit = Edit(ELSEWHERE if entry or comment or score is not None else "")
         entry, work, at = None, "", None
     rows = grade_row, comment_row
-    return HandMark(submission, auto, score, choice, edit, at, work, version, entry, rows)
-
-
-def _now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
+    return HandMark(
+        submission, auto, score, choice, edit, at, work, version, entry, rows, bool(reviews)
+    )
 
 
 @dataclass(frozen=True)
@@ -284,10 +336,8 @@ def rubric_marks(
     gradebook: api.Gradebook, assignment: str
 ) -> dict[tuple[str, str, str], RubricMark]:
     """By student, notebook and grade_id: the marks that were given with `perclib mark`."""
-    if not sql.inspect(gradebook.engine).has_table(RUBRICS.name):
-        return {}
     store, found = HandMarks(gradebook, assignment), {}
-    cells = sql.select(*RUBRICS.c["notebook", "cell"]).filter_by(assignment=assignment).distinct()
+    cells = sql.select(*ENTRIES.c["notebook", "cell"]).filter_by(assignment=assignment).distinct()
     for notebook, cell in gradebook.db.execute(cells).all():
         place = Place(notebook, cell, cell)
         rubric = store.rubric(place)

@@ -38,13 +38,33 @@ class Rubric:
             return lost
         return lost + [item for item in self.items if item.points > 0 and item.id not in ids]
 
+    def rivals(self, item: Item) -> list[int]:
+        """The items that choosing this one takes away, as they cannot both be true.
+
+        The first item of no points says that nothing is lost, or that nothing is earned. One that
+        is worth all the points says the opposite.
+        """
+        way = -1 if self.from_full else 1
+        counting = [each for each in self.items if each.points * way > 0]
+        nothing = [each for each in self.items if not each.points][:1]
+        alone = nothing + [each for each in counting if abs(each.points) >= self.max_score]
+        others = counting + nothing if item in alone else alone if item in counting else []
+        return [other.id for other in others if other != item]
+
     def adding(self, item: Item) -> "Rubric":
         items = (*self.items, replace(item, id=self.next_id))
         return replace(self, items=items, next_id=self.next_id + 1)
 
     def replacing(self, old: Item, new: Item | None) -> "Rubric":
+        new = new and replace(new, id=old.id)
         items = (new if item == old else item for item in self.items)
         return replace(self, items=tuple(filter(None, items)))
+
+    def is_up_to_date(self, source: "Rubric") -> bool:
+        def declaration(rubric: Rubric, items: tuple[Item, ...]) -> object:
+            return rubric.max_score, rubric.from_full, [replace(item, id=0) for item in items]
+
+        return declaration(self, self.declared) == declaration(source, source.items)
 
     def following(self, source: "Rubric", used: Collection[int]) -> "Rubric":
         """With what the source has changed since. Edits made on the page outlast the rest.

@@ -5,6 +5,7 @@ by names and have no foreign keys: nbgrader must stay free to delete and remake 
 """
 
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -64,6 +65,29 @@ HISTORY = Table(
     Column("announced", Boolean, nullable=False),
     Index("perclib_history_of", "assignment", "student"),
 )
+
+
+def _versions(name: str, *columns: Column[Any]) -> Table:
+    """A table that grows by a row for each change that a marker makes."""
+    return Table(
+        name,
+        TABLES,
+        Column("id", Integer, primary_key=True),
+        *(Column(key, NAME) for key in ("assignment", "notebook", "cell", "marker")),
+        Column("at", DateTime),
+        *columns,
+    )
+
+
+RUBRICS = _versions("perclib_rubric", Column("rubric", Text))
+ENTRIES = _versions(
+    "perclib_hand_mark",
+    *(Column(key, NAME) for key in ("student", "work", "tab")),
+    *(Column(key, Text) for key in ("item_ids", "comment")),
+    *(Column(key, Float) for key in ("typed", "score")),
+    Column("step", Integer),
+)
+Index("perclib_hand_mark_of", *ENTRIES.c["assignment", "notebook", "cell", "student"])
 
 
 def now() -> datetime:

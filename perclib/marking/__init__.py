@@ -1,0 +1,1 @@
+"""`perclib mark`: the page for marking by question, and for settling reviews."""

@@ -1,0 +1,45 @@
+"""For the instructor: who has marked what, and the markers' links."""
+
+from collections import defaultdict
+from statistics import fmean
+
+from perclib.marking.api.replies import progress_json
+from perclib.marking.api.request import Json, Request
+from perclib.marking.assignment import Marking
+from perclib.marking.questions import Question
+
+
+def team(marking: Marking, request: Request) -> Json:
+    request.require_instructor()
+    rows = [_question_json(marking, question) for question in marking.questions.values()]
+    rows = [row for row in rows if row["written"] or row["markers"]]
+    return {"questions": rows, "links": marking.links.tokens}
+
+
+def invite(marking: Marking, request: Request) -> Json:
+    request.require_instructor()
+    marking.links.invite(request.text("name"))
+    return {}
+
+
+def withdraw(marking: Marking, request: Request) -> Json:
+    request.require_instructor()
+    marking.links.withdraw(request.text("name"))
+    marking.holds.release_all(request.text("name"))
+    return {}
+
+
+def _question_json(marking: Marking, question: Question) -> Json:
+    scores, written = defaultdict(list), question.kind != "test"
+    for mark in marking.store.marks(question.place).values():
+        if mark.score is not None:
+            scores[mark.edit.marker].append(mark.score)
+    everyone = [score for each in scores.values() for score in each]
+    return {
+        "title": question.title,
+        "max": question.max_score,
+        "written": written,
+        "progress": progress_json(marking.groups(question)) if written else None,
+        "mean": fmean(everyone) if everyone else None,
+        "markers": {name: {"count": len(s), "mean": fmean(s)} for name, s in scores.items()},
+    }

@@ -1,0 +1,41 @@
+"""Which answers are open in which browser tab, so that no two markers are given the same."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+# An open tab renews its hold. A browser lets one in the background do so only once a minute.
+LASTS = 150  # seconds
+
+
+class Hold(NamedTuple):
+    marker: str
+    question: str
+    students: frozenset[str]
+    until: float
+
+
+class Holds:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._by_tab: dict[str, Hold] = {}
+
+    def take(self, tab: str, marker: str, question: str, students: Iterable[str]) -> None:
+        """In place of whatever that tab held."""
+        self._by_tab[tab] = Hold(marker, question, frozenset(students), self._clock() + LASTS)
+
+    def release(self, tab: str) -> None:
+        self._by_tab.pop(tab, None)
+
+    def release_all(self, marker: str) -> None:
+        self._by_tab = {tab: hold for tab, hold in self._by_tab.items() if hold.marker != marker}
+
+    def others(self, tab: str, question: str) -> dict[str, str]:
+        """By student: who has their answer open in another tab."""
+        self._by_tab = {t: hold for t, hold in self._by_tab.items() if hold.until > self._clock()}
+        return {
+            student: hold.marker
+            for other, hold in self._by_tab.items()
+            if other != tab and hold.question == question
+            for student in hold.students
+        }

@@ -1,0 +1,55 @@
+"""Who may open the page. A marker's link holds a secret, and lasts until it is withdrawn."""
+
+import json
+import secrets
+import tempfile
+from pathlib import Path
+
+from perclib.errors import CourseError
+from perclib.gradebook.hand_marks import ELSEWHERE
+
+INSTRUCTOR = "Instructor"
+LONGEST_NAME = 60
+
+
+class Links:
+    """Kept with the port, so that links and open tabs outlast a restart."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.port = 0
+        self.tokens = {INSTRUCTOR: secrets.token_hex(16)}
+        if path.exists():
+            try:
+                kept = json.loads(path.read_bytes())
+                self.port, self.tokens = int(kept["port"]), self.tokens | kept["tokens"]
+            except (ValueError, KeyError, TypeError) as error:
+                raise CourseError(f"{path} is damaged. Delete it to get new links.") from error
+
+    def marker(self, token: str) -> str | None:
+        given = token.encode(errors="replace")
+        found = (n for n, t in self.tokens.items() if secrets.compare_digest(t.encode(), given))
+        return next(found, None)
+
+    def invite(self, name: str) -> None:
+        """Whoever has a link already keeps it."""
+        name = " ".join(name.split())
+        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+            raise CourseError(f"A marker needs a name of 1 to {LONGEST_NAME} characters.")
+        if name.casefold() in (INSTRUCTOR.casefold(), ELSEWHERE):
+            raise CourseError(f"The name {name!r} is taken. Choose another for this marker.")
+        if name.casefold() not in map(str.casefold, self.tokens):
+            self.tokens[name] = secrets.token_hex(16)
+            self.save()
+
+    def withdraw(self, name: str) -> None:
+        if name == INSTRUCTOR:
+            raise CourseError("The instructor's own link cannot be withdrawn.")
+        self.tokens.pop(name, None)
+        self.save()
+
+    def save(self) -> None:
+        # A temporary file is one that only its owner can read.
+        with tempfile.NamedTemporaryFile("w", dir=self._path.parent, delete=False) as draft:
+            json.dump({"port": self.port, "tokens": self.tokens}, draft, indent=1)
+        Path(draft.name).replace(self._path)

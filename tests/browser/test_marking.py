@@ -1,0 +1,184 @@
+"""The marking page, by keyboard alone."""
+
+import pytest
+
+from perclib.marking.links import INSTRUCTOR
+from tests.browser.axe import serious_findings_in_both_themes
+from tests.grading.classroom import entered_by_hand
+from tests.marking import conftest
+from tests.marking.team import AREA, MARKERS, WRITTEN, Site, marks_of
+from tests.report.marked import TAGS
+
+expect = pytest.importorskip("playwright.sync_api").expect
+graded, course, site = conftest.graded, conftest.course, conftest.site
+
+
+@pytest.fixture
+def visit(page):
+    """Opens a link in a new tab. No tab may raise an error, or ask another server for anything."""
+    context = page.context.browser.new_context(viewport={"width": 1280, "height": 720})
+    context.set_default_timeout(120_000)
+    problems = []
+
+    def visit(link):
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: problems.append(error))
+        tab.on("request", lambda asked: asked.url.startswith(link) or problems.append(asked.url))
+        tab.goto(link)
+        expect(tab.locator("#answer-pane")).to_be_focused()
+        return tab
+
+    yield visit
+    assert problems == []
+
+
+def press(tab, *keys):
+    for key in keys:
+        tab.keyboard.press(key)
+
+
+def activate(tab, control):
+    """With Tab and Enter."""
+    expect(control).to_be_visible()
+    for _ in range(60):
+        if control.evaluate("control => control === document.activeElement"):
+            return press(tab, "Enter")
+        press(tab, "Tab")
+    pytest.fail(f"Tab never reaches {control}")
+
+
+def button(tab, name):
+    return tab.get_by_role("button", name=name)
+
+
+def go_to(tab, site, student):
+    label = f"#{site.ids[student][:5]}"
+    press(tab, "l")
+    expect(tab.locator("#answers")).to_be_focused()
+    activate(tab, tab.locator("#answers table").get_by_role("button", name=label))
+    expect(tab.locator("#answer-pane")).to_be_focused()
+
+
+def stored(tab, course, student="short"):
+    expect(tab.locator("#saving")).to_have_text("Saved")
+    return entered_by_hand(course, student)
+
+
+def test_four_markers_share_a_question_at_two_keys_an_answer(visit, site, course):
+    tabs = [visit(site.url(name)) for name in (INSTRUCTOR, *MARKERS)]
+    assert len({tab.locator("#answer-title").inner_text() for tab in tabs}) == 4
+    for part in ("#asked", "#model math", "#items li:last-child", "#answer", "#comment"):
+        expect(tabs[0].locator(part)).to_be_in_viewport(ratio=1)
+    expect(tabs[0].locator("[aria-pressed=true]")).to_have_count(0)
+    # With no pause for the server. Once nothing is left, the keys do nothing.
+    for _ in range(3):
+        for tab in tabs:
+            press(tab, "2", "Enter")
+    for tab in tabs:
+        expect(tab.locator("#answers")).to_be_visible()
+    assert {marks_of(course)[student].score for student in WRITTEN} == {2}
+    assert set(site.tab().call("team")["questions"][0]["markers"]) == {INSTRUCTOR, *MARKERS}
+
+
+def test_the_other_keys(visit, site, course):
+    tab = visit(site.url("Marker A"))
+    go_to(tab, site, "short")
+    press(tab, "m", "3", "0", "Enter")
+    expect(tab.locator("#typed-error")).to_contain_text("from 0 to 3")
+    press(tab, "1", ",", "5", "Escape", "c", "N", "o", "1", "Escape")
+    assert stored(tab, course) == (1.5, "No1")
+    press(tab, "u")
+    expect(tab.locator("#comment")).to_have_value("")
+    assert stored(tab, course) == (1.5, None)
+
+    press(tab, "i")
+    expect(tab.get_by_label("Points")).to_be_focused()
+    press(tab, "0", ",", "5", "Tab", "Tab", "H", "m", "Enter")
+    expect(tab.locator(".item")).to_have_count(4)
+    press(tab, "1", "2", "4")  # "full marks" gives way to a deduction
+    expect(tab.locator("#told")).to_contain_text("Say why.")
+    assert stored(tab, course) == (1.5, None)
+
+    go_to(tab, site, "twin-1" if site.ids["twin-1"] < site.ids["twin-2"] else "twin-2")
+    press(tab, "s")
+    assert stored(tab, course, "twin-2") == (1.5, None)
+    press(tab, "Enter", "u")
+    expect(tab.locator("#notices")).to_contain_text("2 answers that are identical")
+    expect(tab.locator("#score")).to_have_text("– / 3")
+    assert stored(tab, course, "twin-2") == (None, None)
+
+    press(tab, "a")
+    expect(tab.get_by_role("dialog")).to_be_visible()
+    press(tab, "Enter")
+    expect(tab.locator("#notices")).not_to_contain_text("identical")
+    press(tab, "ArrowLeft", "n")
+    expect(tab.locator("#notices")).to_contain_text("Marker A asks about Question")
+    expect(tab.locator("#answer-title")).to_contain_text("twin-")
+
+
+def test_a_clash_asks_whose_mark_stands(visit, site, course):
+    tab, other = visit(site.url()), site.tab("Marker B")
+    go_to(tab, site, "short")
+    for choice, theirs, stands in [("Keep theirs", 0.5, 0.5), ("Replace with mine", 1, 2)]:
+        other.save(other.open("short"), typed=theirs)
+        press(tab, "2")
+        expect(tab.get_by_role("dialog")).to_contain_text("by Marker B")
+        press(tab, "Enter")  # meant for the page
+        assert entered_by_hand(course, "short")[0] == theirs
+        activate(tab, button(tab, choice))
+        expect(tab.locator("#score")).to_have_text(f"{stands} / 3")
+        assert stored(tab, course)[0] == stands
+
+
+def test_a_failed_save_is_plain_to_see_and_outlasts_the_tab(visit, course):
+    site = Site(course)
+    with site.serving():
+        tab = visit(site.url())
+        go_to(tab, site, "short")
+    press(tab, "2", "Enter")
+    expect(tab.locator("#alarm")).to_contain_text("NOT SAVED")
+    expect(tab.locator("#answer")).to_have_text("It doubles.")
+    with site.serving():
+        expect(tab.locator("#alarm")).to_be_hidden()
+        assert stored(tab, course) == (2, None)
+    press(tab, "c", "O", "K")
+    expect(tab.locator("#alarm")).to_contain_text("NOT SAVED")
+    tab.close()
+    with site.serving():
+        assert entered_by_hand(course, "short") == (2, None)
+        assert stored(visit(site.url()), course) == (2, "OK")
+
+
+def test_every_view_is_accessible_and_runs_no_students_script(visit, site, course):
+    def check():
+        assert serious_findings_in_both_themes(tab) == []
+        assert tab.title() != "ran" and tab.locator("[onerror], main script").count() == 0
+
+    other = site.tab("Marker A")
+    other.save(other.open("near-1"), items=[1], comment=TAGS)
+    other.save(other.open("near-2"), items=[2])
+    tab = visit(site.url())
+    go_to(tab, site, "formula")
+    expect(tab.locator("#answer mfrac")).to_be_visible()
+    expect(tab.locator("#answer img")).to_have_js_property("naturalWidth", 1)
+    press(tab, "2")
+    check()
+    go_to(tab, site, "playful")
+    press(tab, "w")
+    expect(tab.locator("#work")).to_contain_text("def area")
+    expect(tab.locator("#answer")).to_contain_text(TAGS)
+    check()
+    for key, words in [("l", "different marks (1)"), ("t", "mean 2.50"), ("r", "truncated")]:
+        press(tab, key)
+        expect(tab.locator(".sheet:visible")).to_contain_text(words)
+        check()
+
+    activate(tab, tab.get_by_label("Mark by hand for area"))
+    tab.keyboard.type("0,5")
+    press(tab, "Enter", "Escape")
+    activate(tab, button(tab, "Clear"))
+    expect(tab.locator("#reviews")).to_contain_text("Nothing is waiting for review")
+    assert marks_of(course, AREA)["cut-short"].score == 0.5
+    press(tab, "?")
+    expect(tab.get_by_role("dialog")).to_be_visible()
+    check()

@@ -1,0 +1,22 @@
+import pytest
+
+from perclib.folder import Course
+from tests.marking.team import Site, copy_of, graded_class
+
+
+@pytest.fixture(scope="session")
+def graded(tmp_path_factory):
+    # The browser's tests import this fixture, and that would otherwise grade the class twice.
+    root = tmp_path_factory.getbasetemp() / "class-to-mark"
+    return Course(root) if root.exists() else graded_class(root)
+
+
+@pytest.fixture
+def course(graded, tmp_path):
+    return copy_of(graded, tmp_path / "course")
+
+
+@pytest.fixture
+def site(course):
+    with Site(course).serving() as site:
+        yield site
