@@ -2,9 +2,11 @@
 
 import re
 from pathlib import Path
+from textwrap import shorten
 
 import nbformat
 
+from perckit.checking.judge import Verdict
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
@@ -31,11 +33,19 @@ def demo(folder: Path) -> None:
     for student in class_marks(course, ASSIGNMENT):
         out_of = sum(mark.max_score for mark in student.marks if not mark.written)
         marks = "" if student.auto_score is None else f"{student.auto_score:g} / {out_of:g}"
-        mistakes = [m.verdict.mistake for m in student.marks if m.verdict and m.verdict.mistake]
-        rows.append((student.student, student.status, marks, ", ".join(mistakes)))
+        verdicts = (mark.verdict for mark in student.marks if mark.verdict)
+        mistakes = [_in_words(verdict) for verdict in verdicts if verdict.status == "wrong"]
+        rows.append((student.student, student.status, marks, "\n".join(mistakes)))
     show_table(("student", "status", "automatic marks", "mistakes"), rows)
     feedback = next(course.path("feedback", students[1], ASSIGNMENT).glob("*.html"))
     say(f"One student's feedback: {feedback}\nOpen the class report:  {page}")
+    say(f"To mark the written answers, run `perclib mark {ASSIGNMENT}` in {folder}.")
+
+
+def _in_words(verdict: Verdict) -> str:
+    """The exercise, and the start of what its student is told."""
+    told = verdict.finding or verdict.message or f"passes {verdict.passed} of {verdict.total} cases"
+    return f"{verdict.name}: {shorten(told.replace('`', ''), 90, placeholder=' …')}"
 
 
 def _have_accidents(course: Course, inventive: str, careless: str, unlucky: str) -> None:

@@ -46,7 +46,7 @@ export function table(headings, rows, wide = -1) {
  * that by throwing. An `urgent` dialog comes unasked, so a key meant for the page cannot answer it.
  */
 export function ask(title, content, buttons, { act = () => {}, urgent = false } = {}) {
-  const heading = element("h2", { tabIndex: -1 }, title);
+  const heading = element("h2", urgent ? { tabIndex: -1 } : {}, title);
   const error = element("p", { className: "error", role: "alert" });
   const choices = buttons.map((value, place) =>
     element("button", { value, className: place ? "" : "main" }, value),
