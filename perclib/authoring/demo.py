@@ -38,8 +38,8 @@ def demo(folder: Path) -> None:
         rows.append((student.student, student.status, marks, "\n".join(mistakes)))
     show_table(("student", "status", "automatic marks", "mistakes"), rows)
     feedback = next(course.path("feedback", students[1], ASSIGNMENT).glob("*.html"))
-    say(f"One student's feedback: {feedback}\nOpen the class report:  {page}")
     say(f"To mark the written answers, run `perclib mark {ASSIGNMENT}` in {folder}.")
+    say(f"One student's feedback: {feedback}\nOpen the class report:  {page}")
 
 
 def _in_words(verdict: Verdict) -> str:
