@@ -23,6 +23,13 @@ def in_colab() -> bool:
     return "google.colab" in sys.modules
 
 
+def someone_is_watching() -> bool:
+    """A front end that can answer `input()` has a person behind it; batch runners cannot."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    kernel = getattr(shell, "kernel", None)
+    return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
+
+
 def notebook_file(namespace: Mapping[str, Any]) -> Path | None:
     """As Jupyter or VS Code names it. Failing that, as after a rename, the last one saved."""
     for variable in ("__vsc_ipynb_file__", "__session__"):

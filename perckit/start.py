@@ -1,7 +1,7 @@
 """`python -m perckit.start`: JupyterLab, with kernels that welcome a student back."""
 
 import os
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
@@ -9,8 +9,5 @@ if __name__ == "__main__":
     # IPython runs this file in each new kernel, before the student has run any cell.
     os.environ["PYTHONSTARTUP"] = str(Path(__file__).with_name("kernel_startup.py"))
     # A sandboxed browser, as on Ubuntu or ChromeOS, cannot open the file that Jupyter would use.
-    lab = [sys.executable, "-m", "jupyterlab", "--ServerApp.use_redirect_file=False"]
-    try:
-        sys.exit(subprocess.call([*lab, *sys.argv[1:]]))
-    except KeyboardInterrupt:
-        sys.exit()
+    sys.argv.insert(1, "--ServerApp.use_redirect_file=False")
+    runpy.run_module("jupyterlab", run_name="__main__")

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from html import escape
 from io import BytesIO
 from typing import Any
 
@@ -11,13 +12,17 @@ import matplotlib as mpl
 import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
+from perckit.open_notebook import someone_is_watching
+from perckit.quiet import quietly
+
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9"
-INK = "#222222"
+INK, HATCH = "#222222", "#d9b8a0"
 COLOURS = {-1: BLUE, 1: ORANGE}
 DOTS = {-1: "o", 1: "^"}
 CROSSES = {-1: "x", 1: "+"}
@@ -29,6 +34,7 @@ STYLE = [
         "font.family": "DejaVu Sans",
         "axes.titlesize": 11,
         "axes.titley": 1.0,  # left to itself, matplotlib measures every tick to place a title
+        "hatch.linewidth": 0.6,
         "legend.fontsize": 9,
         "legend.frameon": True,
         "legend.facecolor": "white",
@@ -44,10 +50,21 @@ class Picture:
     axes: list[Axes]
     alt: str
     png: str = ""  # base64
+    result: str = ""  # what this run gave. nbval compares `alt`, and these figures may vary.
+
+    @property
+    def description(self) -> str:
+        return f"{self.alt} {self.result}".strip()
+
+    def html(self) -> str:
+        source, alt = f"data:image/png;base64,{self.png}", escape(self.description)
+        return f'<img src="{source}" alt="{alt}" style="max-width:100%">'
 
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
-        # nbval compares text/plain, so keep figures that vary between machines out of `alt`.
-        return {"image/png": self.png, "text/plain": self.alt}, {"image/png": {"alt": self.alt}}
+        data = {"image/png": self.png, "text/plain": self.alt}
+        if someone_is_watching():  # JupyterLab gives an image/png no alt text
+            data["text/html"] = self.html()
+        return data, {"image/png": {"alt": self.description}}
 
     def show(self) -> None:
         from IPython.display import display
@@ -68,7 +85,7 @@ def drawing(
     The margins are fixed, in inches: an automatic layout would draw everything twice.
     """
     width, height = size
-    with mpl.style.context(STYLE):  # type: ignore[arg-type]
+    with quietly(), mpl.style.context(STYLE):  # type: ignore[arg-type]
         figure = Figure(figsize=size, dpi=96)
         grid = figure.subplots(rows, columns, squeeze=False, **sharing)
         figure.subplots_adjust(
@@ -105,29 +122,60 @@ def scatter_classes(
     axes.set(xlabel="x₁", ylabel="x₂")
 
 
-def draw_line(axes: Axes, w: ArrayLike, b: float, **style: Any) -> None:
-    """The line w·x + b = 0, across the view and without moving it. Zero weights have no line."""
+def draw_line(axes: Axes, w: ArrayLike, b: float, **style: Any) -> bool:
+    """The line w·x + b = 0, without moving the view. Returns whether it crosses the view."""
     normal = np.asarray(w, dtype=float)
-    if length := float(np.hypot(*normal)):
-        normal = normal / length
-        nearest = -float(b) / length * normal
-        axes.set(xlim=axes.get_xlim(), ylim=axes.get_ylim())
-        along = (nearest[0] - normal[1], nearest[1] + normal[0])
-        axes.axline(tuple(nearest), along, **{"color": INK, **style})
+    xlim, ylim = axes.get_xlim(), axes.get_ylim()
+    corners = [normal @ (x1, x2) + float(b) for x1 in xlim for x2 in ylim]
+    if not min(corners) < 0 < max(corners):
+        return False
+    length = float(np.hypot(*normal))
+    normal = normal / length
+    nearest = -float(b) / length * normal
+    axes.set(xlim=xlim, ylim=ylim)
+    along = (nearest[0] - normal[1], nearest[1] + normal[0])
+    axes.axline(tuple(nearest), along, **{"color": INK, **style})
+    return True
 
 
-def draw_regions(axes: Axes, score: Callable[[Any], ArrayLike], resolution: int = 80) -> None:
-    """Shade each side of score = 0, for any function from an (n, 2) array to n scores."""
+def draw_regions(axes: Axes, score: Callable[[Any], ArrayLike], resolution: int = 80) -> bool:
+    """Shade each side of score = 0, and hatch the +1 side. Returns whether both are in view.
+
+    `score` is any function from an (n, 2) array to n scores.
+    """
     xlim, ylim = axes.get_xlim(), axes.get_ylim()
     x1, x2 = np.meshgrid(np.linspace(*xlim, resolution), np.linspace(*ylim, resolution))
     scores = np.asarray(score(np.column_stack([x1.ravel(), x2.ravel()])), dtype=float)
     scores = scores.reshape(x1.shape)
     # The lower band includes its upper edge, and a score of exactly zero means +1.
     levels = [-np.inf, -np.finfo(float).tiny, np.inf]
-    axes.contourf(x1, x2, scores, levels=levels, colors=[BLUE, ORANGE], alpha=0.1)
-    if scores.min() < 0 < scores.max():
+    shades = [to_rgba(BLUE, 0.1), to_rgba(ORANGE, 0.1)]
+    with mpl.rc_context({"hatch.color": HATCH}):
+        axes.contourf(x1, x2, scores, levels=levels, colors=shades, hatches=["", "//"])
+        axes.fill([], [], facecolor=shades[1], edgecolor=HATCH, hatch="///", label="predicts +1")
+    if divided := bool(scores.min() < 0 < scores.max()):
         axes.contour(x1, x2, scores, levels=[0], colors=INK, linewidths=1.5)
     axes.set(xlim=xlim, ylim=ylim)
+    return divided
+
+
+def rows_wrong(score: Callable[[Any], ArrayLike], X: ArrayLike, y: ArrayLike) -> str:
+    """Such as "2 of 105"."""
+    return f"{np.sum((np.asarray(score(X)) >= 0) != (np.asarray(y) > 0))} of {np.size(y)}"
+
+
+def listed(values: ArrayLike, decimals: int = 2) -> str:
+    return ", ".join(f"{value:g}" for value in np.round(values, decimals) + 0.0)
+
+
+def classes_in_words(X: ArrayLike, y: ArrayLike) -> str:
+    points, labels = np.asarray(X, dtype=float)[:, :2], np.asarray(y)
+    return " ".join(
+        f"The {np.sum(labels == label)} {name} lie around "
+        f"({listed(points[labels == label].mean(axis=0), 1)})."
+        for label, name in {-1: "dots of class −1", 1: "triangles of class +1"}.items()
+        if label in labels
+    )
 
 
 def ring(axes: Axes, point: ArrayLike) -> None:

@@ -57,9 +57,9 @@ def plot_squeeze(
         for axes, last in ((near, mistakes), (far, round(1.25 * bound))):
             ks = range(last + 1)
             axes.plot(ks, [ceiling(k) for k in ks], "--", color=INK, label="ceiling")
-            marked = axes is near
-            axes.plot(length, "s-" if marked else "-", ms=4, color=PURPLE, label="length ‖w‖")
-            axes.plot(progress, "o-" if marked else "-", ms=4, color=GREEN, label="progress u·w")
+            marked = None if axes is near else [-1]
+            axes.plot(length, "s-", markevery=marked, ms=4, color=PURPLE, label="length ‖w‖")
+            axes.plot(progress, "o-", markevery=marked, ms=4, color=GREEN, label="progress u·w")
             axes.plot(ks, [floor(k) for k in ks], ":", color=INK, label="floor")
             axes.set(xlabel="mistakes so far, k", ylabel="size")
         near.set(title="Your run", xticks=range(0, mistakes + 1, max(1, mistakes // 4)))
@@ -76,8 +76,8 @@ def plot_trials(trials: Sequence[Trial], chosen: Trial) -> Picture:
     with drawing(alt, columns=2, size=(8.4, 3.9)) as picture:
         left, right = picture.axes
         _draw_corridor(left, chosen.gap)
-        draw_line(left, chosen.w[1:], chosen.w[0], color=GREEN)
-        left.set_title(f"gap {chosen.gap:g}; the solid line was learnt")
+        in_view = draw_line(left, chosen.w[1:], chosen.w[0], color=GREEN)
+        left.set_title(f"gap {chosen.gap:g}" + "; the solid line was learnt" * in_view)
 
         margins = [trial.margin for trial in trials]
         right.loglog(margins, [trial.bound for trial in trials], "s--", color=INK, label="bound")
@@ -114,6 +114,12 @@ def plot_spread(
             )
             axes.set(title=title, xlabel="learner")
         picture.axes[0].set(ylabel="error rate", ylim=(0, None))
+    picture.result = " ".join(
+        f"{role} error of {name}: median {np.median(rates):.2f}, "
+        f"from {min(rates):.2f} to {max(rates):.2f}."
+        for role, errors in (("Training", training), ("Test", test))
+        for name, rates in errors.items()
+    )
     return picture
 
 

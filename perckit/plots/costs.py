@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import cycle
 
 from perckit.plots.canvas import drawing
+from perckit.quiet import quietly
 
 Jobs = Mapping[str, Callable[[], object]]
 
@@ -17,6 +18,7 @@ COLUMNS = [4**power for power in range(1, 11)]
 SLOW_SECONDS = 0.05
 
 
+@quietly()
 def measure(
     jobs_at: Callable[[int], Jobs],
     sizes: Iterable[int],
@@ -33,11 +35,7 @@ def measure(
 
 def plot_costs(jobs: Callable[[int, int], Jobs]) -> None:
     """Time each of `jobs(n, p)` as n grows, and then as p grows."""
-    alt = (
-        "Time against size, on logarithmic axes. As n grows, a step on one row stays level while "
-        "the full-batch step, the loss and the permutation climb. As p grows, all but the "
-        "permutation climb."
-    )
+    alt = "The time that each job takes, against n and against p, on logarithmic axes."
     panels = {
         f"rows n (p = {FEW})": measure(lambda n: jobs(n, FEW), ROWS),
         f"columns p (n = {FEW})": measure(lambda p: jobs(FEW, p), COLUMNS),
@@ -50,4 +48,10 @@ def plot_costs(jobs: Callable[[int, int], Jobs]) -> None:
             axes.set(xlabel=size, ylabel="seconds", title=f"More {size.split()[0]}")
             axes.label_outer()
         picture.axes[0].legend(loc="upper left")
+    picture.result = " ".join(
+        f"As the {size} go from {min(seconds)} to {max(seconds):,}, {name} goes from "
+        f"{1000 * seconds[min(seconds)]:.2g} to {1000 * seconds[max(seconds)]:.2g} ms."
+        for size, curves in panels.items()
+        for name, seconds in curves.items()
+    )
     picture.show()

@@ -1,8 +1,4 @@
-"""The pictures of lesson 3.
-
-Seeded draws and timings can differ between machines, so their figures go in titles and legends,
-and never in the alt text, which is compared as text.
-"""
+"""The pictures of lesson 3."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +11,16 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike, NDArray
 
-from perckit.plots.canvas import INK, draw_line, drawing, legend_below, ring, scatter_classes
+from perckit.plots.canvas import (
+    INK,
+    classes_in_words,
+    draw_line,
+    drawing,
+    legend_below,
+    listed,
+    ring,
+    scatter_classes,
+)
 
 
 @dataclass
@@ -55,6 +60,7 @@ def plot_data(named: Mapping[str, tuple[ArrayLike, ArrayLike]], alt: str = "") -
             scatter_classes(axes, X, y)
             axes.set(title=name)
         picture.axes[0].legend(loc="upper left")
+    picture.result = " ".join(f"{name}: {classes_in_words(*data)}" for name, data in named.items())
     picture.show()
 
 
@@ -68,14 +74,15 @@ def plot_run(run: Run, alt: str = "", last: int | None = None) -> None:
         w = ", ".join(f"{weight:.4f}" for weight in run.weights[-1]).replace("-", "−")
         plane.set(title=f"{which}, darker with time\nlast w = ({w})")
         draw_loss(losses, run)
+    picture.result = f"{run_in_words(run)} The last weights are ({w})."
     picture.show()
 
 
 def plot_updates(run: Run) -> None:
     """The first six updates of a run in the plane, one to a panel."""
     alt = (
-        "The first updates, one to a panel. In each, a ringed point lies on the wrong side of the "
-        "old, dashed boundary, and the new, solid boundary has moved in its favour."
+        "The first updates, one to a panel, each with its row ringed, the old boundary dashed "
+        "and the new one solid."
     )
     with drawing(alt, 2, 3, size=(9, 5.8), sharex=True, sharey=True) as picture:
         for axes in picture.axes:
@@ -90,6 +97,7 @@ def plot_updates(run: Run) -> None:
                 ring(axes, run.X[row])
             axes.set(title=f"update {update}: loss {run.losses[update]:.2f}")
         legend_below(picture.axes[0])
+    picture.result = f"The loss at the start and after each: {listed(run.losses[:7])}."
     picture.show()
 
 
@@ -104,6 +112,21 @@ def plot_losses(runs: Sequence[Run], alt: str = "") -> None:
             axes.label_outer()
         top = max(max(run.losses) for run in runs)
         picture.axes[0].set(ylim=(-0.02, max(0.6, top + 0.05)))
+    picture.result = " ".join(map(run_in_words, runs))
+    picture.show()
+
+
+def plot_jitter(runs: Sequence[Run], last: int = 400) -> None:
+    """A close look at the loss over the `last` updates of four runs, all on one scale."""
+    alt = f"The loss over the last {last} updates of four runs, on one magnified scale."
+    titles = [f"{run.setting}: {_band(run.losses[-last:])}" for run in runs]
+    with drawing(alt, 2, 2, size=(9, 4.6), sharex=True, sharey=True) as picture:
+        for axes, run, title in zip(picture.axes, runs, titles, strict=True):
+            axes.plot(run.losses[-last:], linewidth=1)
+            axes.set(xlabel=f"the last {last} updates", ylabel="loss on all rows", title=title)
+            axes.locator_params(nbins=4)
+            axes.label_outer()
+    picture.result = ". ".join(titles) + "."
     picture.show()
 
 
@@ -117,11 +140,26 @@ def plot_loss_and_length(runs: Sequence[Run], alt: str = "") -> None:
             style: dict[str, Any] = {"linestyle": line, "linewidth": 1 if line == "-" else 2.2}
             losses.plot(run.moments, run.losses, label=run.setting, **style)
             lengths.semilogy(run.moments, norms, label=name, **style)
-        losses.set(xlabel="iteration", ylabel="loss on all rows", title="The loss", ylim=(0, 0.6))
+        losses.set(xlabel="iteration", ylabel="loss on all rows", title="The loss")
+        losses.set(ylim=(0, max(0.6, *(max(run.losses) + 0.03 for run in runs))))
         lengths.set(xlabel="iteration", ylabel="‖w‖", title="The length of the weights")
         lengths.set(ylim=(1e-4, 3))
         lengths.legend(loc="lower left")
+    picture.result = " ".join(
+        f"{run_in_words(run)} The length of w goes from {np.linalg.norm(run.weights[0]):.3g} "
+        f"to {np.linalg.norm(run.weights[-1]):.3g}."
+        for run in runs
+    )
     picture.show()
+
+
+def run_in_words(run: Run) -> str:
+    return (
+        f"With {run.setting}: {run.updates} updates in {run.iterations} iterations. The loss "
+        f"starts at {run.losses[0]:.3f}, is {min(run.losses):.3f} at best, ranges from "
+        f"{_band(run.losses[run.updates // 2 :])} in the second half, and ends at "
+        f"{run.losses[-1]:.3f}."
+    )
 
 
 def draw_boundaries(axes: Axes, run: Run, *, first: int = 0) -> None:
@@ -151,6 +189,10 @@ def draw_loss(axes: Axes, run: Run) -> None:
     )
     last = f"last loss {round(run.losses[-1], 4):g}"
     axes.text(0.97, 0.97, last, transform=axes.transAxes, ha="right", va="top")
+
+
+def _band(losses: Sequence[float]) -> str:
+    return f"{min(losses):.3f} to {max(losses):.3f}"
 
 
 def _segment(w: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -16,6 +16,8 @@ from perckit.plots.canvas import (
     draw_regions,
     drawing,
     legend_below,
+    listed,
+    rows_wrong,
     scatter_classes,
 )
 
@@ -41,6 +43,7 @@ def plot_regions(score: Score, X: ArrayLike, y: ArrayLike, title: str) -> None:
         _draw_points(axes, X, y, title)
         draw_regions(axes, score)
         _legend_beside(picture)
+        picture.result = f"{rows_wrong(score, X, y)} points lie in the other class's region."
     picture.show()
 
 
@@ -50,10 +53,11 @@ def kernel_picture(
     """The regions of a kernel perceptron, with a ring round each row that has a vote."""
     X, voters = np.asarray(X), np.asarray(counts) > 0
     alt = f"Two spirals and the boundary at kernel width {width:g}. Rows that vote are ringed."
-    with drawing(alt, size=(6.4, 4.8)) as picture:
+    with drawing(alt, size=(5.9, 4.1)) as picture:
         (axes,) = picture.axes
-        wrong = _mistakes(score, X, y)
-        _draw_points(axes, X, y, f"width {width:g}: {wrong} of {len(X)} training rows wrong")
+        wrong = f"{rows_wrong(score, X, y)} training rows wrong"
+        _draw_points(axes, X, y, f"width {width:g}: {wrong}")
+        picture.result = f"{voters.sum()} rows vote, with {wrong}."
         rings = {"markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1}
         axes.plot(*X[voters].T, "o", color=INK, label="votes", **rings)  # type: ignore[arg-type]
         draw_regions(axes, score, resolution=60)
@@ -76,18 +80,20 @@ def network_picture(
     )
     with drawing(alt, columns=2, size=(8.4, 4.0)) as picture:
         plane, inside = picture.axes
-        _draw_points(plane, X, y, f"The inputs: {_mistakes(score, X, y)} of {np.size(y)} wrong")
-        draw_regions(plane, score, resolution=50)
+        _draw_points(plane, X, y, f"The inputs: {rows_wrong(score, X, y)} wrong")
+        if draw_regions(plane, score, resolution=50):
+            plane.plot([], [], color=INK, label="boundary")
         for j, (colour, dashes) in enumerate([(GREEN, "--"), (PURPLE, "-.")]):
             look = {"color": colour, "linestyle": dashes, "linewidth": 2.5}
             draw_line(plane, W1[j], b1[j], label=f"unit {j + 1}", **look)
-        plane.plot([], [], color=INK, label="boundary")
 
         scatter_classes(inside, np.column_stack([unit(X) for unit in units]), y)
         inside.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), xticks=[-1, 0, 1], yticks=[-1, 0, 1])
         inside.set(xlabel="h₁", ylabel="h₂", title="What the second layer sees")
         draw_line(inside, w2, float(b2))
         legend_below(plane)
+    hidden = (f"Unit {j + 1} has weights ({listed(W1[j])}) and bias {b1[j]:.2f}." for j in (0, 1))
+    picture.result = " ".join([f"{rows_wrong(score, X, y)} points are wrong.", *hidden])
     return picture
 
 
@@ -99,9 +105,5 @@ def _draw_points(axes: Axes, X: ArrayLike, y: ArrayLike, title: str) -> None:
 
 
 def _legend_beside(picture: Picture) -> None:
-    picture.figure.subplots_adjust(right=0.8)
+    picture.figure.subplots_adjust(right=0.77)
     picture.axes[0].legend(loc="upper left", bbox_to_anchor=(1, 1))
-
-
-def _mistakes(score: Score, X: ArrayLike, y: ArrayLike) -> int:
-    return int(np.sum((np.asarray(score(X)) >= 0) != (np.asarray(y) > 0)))

@@ -13,10 +13,13 @@ from perckit.plots.canvas import (
     INK,
     PURPLE,
     Picture,
+    classes_in_words,
     draw_line,
     draw_regions,
     drawing,
+    listed,
     ring,
+    rows_wrong,
     scatter_classes,
 )
 from perckit.replay import Run
@@ -34,6 +37,10 @@ def plot_data(X: Rows, y: Labels) -> Picture:
         scatter_classes(axes, X, y)
         axes.set_title(f"{len(X)} points in two classes")
         axes.legend(loc="lower right")
+    # Whether the clouds touch is what a reader looks for, so name the rows where they are closest.
+    gaps = np.where(y[:, None] != y, np.linalg.norm(X[:, None] - X, axis=2), np.inf).min(axis=1)
+    closest = (f"({listed(X[i], 1)}) of class {y[i]:+d}" for i in np.argsort(gaps)[:6])
+    picture.result = f"{classes_in_words(X, y)} Nearest the other class are {', '.join(closest)}."
     return picture
 
 
@@ -52,6 +59,7 @@ def plot_weights(score: Score, X: Rows, y: Labels, w: Rows, b: float) -> Picture
             axes.annotate("", tuple(foot + w), tuple(foot), arrowprops=arrow)
             axes.annotate("w", tuple(foot + w), (4, 4), textcoords="offset points", weight="bold")
         axes.set_title(_model(w, b))
+        picture.result = f"With {_model(w, b)}, {rows_wrong(score, X, y)} rows are wrong."
         axes.legend(loc="lower right")
     return picture
 
@@ -65,16 +73,20 @@ def plot_boundary(
 ) -> Picture:
     """Where any score function is zero, over training rows (solid) and test rows (crosses)."""
     points = "training points" if test is None else "training points (solid) and test crosses"
-    with drawing(f"The boundary, with each side shaded, over the {points}. {title}") as picture:
+    alt = f"The boundary, with the +1 side hatched, over the {points}."
+    with drawing(f"{alt} {title}." if title else alt) as picture:
         (axes,) = picture.axes
         scatter_classes(axes, *training, role="training")
         if test is not None:
             scatter_classes(axes, *test, role="test", markers=CROSSES)
         draw_regions(axes, score)
-        if ring_wrong:
-            for X, y in filter(None, (training, test)):
-                for row in X[(np.asarray(score(X)) >= 0) != (y > 0)]:
-                    ring(axes, row)
+        said = []
+        for role, (X, y) in ({"training": training} | ({"test": test} if test else {})).items():
+            said.append(f"Wrong: {rows_wrong(score, X, y)} {role} rows.")
+            for i in np.flatnonzero((np.asarray(score(X)) >= 0) != (y > 0)) if ring_wrong else ():
+                ring(axes, X[i])
+                said.append(f"Ringed: ({listed(X[i], 1)}), of class {y[i]:+g}.")
+        picture.result = " ".join(said)
         axes.set_title(title)
         axes.legend(loc="lower right")
     return picture
@@ -101,14 +113,20 @@ def plot_step(weighted_sum: WeightedSum, run: Run, step: int) -> Picture:
     updated = step in run.updates
     outcome = "a mistake, so an update" if updated else "right, so no change"
     title = f"Epoch {epoch + 1}, row {row + 1}: {outcome}"
-    with drawing(f"{title}. The row is ringed, and the old boundary dashed.") as picture:
+    with drawing(f"{title}.") as picture:
         (axes,) = picture.axes
         scatter_classes(axes, run.X, run.y)
         ring(axes, run.X[row])
         draw_regions(axes, lambda rows: weighted_sum(rows, run.w[step], run.b[step]))
         if updated:
             draw_line(axes, run.w[step - 1], run.b[step - 1], linestyle="--", label="before")
-        draw_line(axes, run.w[step], run.b[step], label="now")
+        in_view = draw_line(axes, run.w[step], run.b[step], label="now")
+        wrong = rows_wrong(lambda rows: weighted_sum(rows, run.w[step], run.b[step]), run.X, run.y)
+        picture.result = (
+            f"The ringed row is ({listed(run.X[row])}), of class {run.y[row]:+g}. Now "
+            f"{_model(run.w[step], run.b[step])}, and {wrong} rows are wrong."
+            f"{'' if in_view else ' No boundary is in view.'}"
+        )
         axes.set_title(title, loc="left")
         axes.set_title(f"mistakes so far: {sum(t <= step for t in run.updates)}", loc="right")
         axes.legend(loc="lower right")
@@ -119,6 +137,7 @@ def plot_errors(training: Sequence[float], test: Sequence[float]) -> Picture:
     """The error rates after each epoch."""
     with drawing(_errors_in_words(training), size=(6.4, 3.4)) as picture:
         _draw_errors(picture.axes[0], training, test)
+    picture.result = f"Training: {listed(training, 3)}. Test: {listed(test, 3)}."
     return picture
 
 
@@ -130,12 +149,14 @@ def plot_separation(
     with drawing(alt, columns=2, size=(8.4, 3.4)) as picture:
         left, right = picture.axes
         scatter_classes(left, *data)
-        left.set(xlim=(-5, 5), ylim=(-6, 3), xticks=[-4, 0, 4], yticks=[-4, 0])
+        reach = max(6, np.ceil(np.abs(data[0]).max()))
+        left.set(xlim=(-reach, reach), ylim=(-reach, reach), xticks=[-4, 0, 4], yticks=[-4, 0, 4])
         left.set_title(f"class_sep = {class_sep:.2f}")
         _draw_errors(right, training, test)
         # A wobble of one or two rows is too small to see on this scale.
         wrong = ", ".join(str(round(error * len(data[0]))) for error in training[-5:])
         right.set_title(f"Training rows wrong: …, {wrong}")
+    picture.result = f"Training rows wrong after each of the last five epochs: {wrong}."
     return picture
 
 
@@ -154,7 +175,7 @@ def _draw_errors(axes: Axes, training: Sequence[float], test: Sequence[float]) -
     axes.set(
         xlabel="epoch", ylabel="error rate", xticks=epochs[::2], title="Error after each epoch"
     )
-    axes.set(ylim=(-0.02, 0.62), yticks=[0, 0.2, 0.4, 0.6])
+    axes.set(ylim=(-0.02, max(0.62, max(*training, *test) + 0.12)), yticks=[0, 0.2, 0.4, 0.6])
     axes.legend(loc="upper right", ncols=2)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from perckit.history import scores
 from perckit.plots import perceptron
-from perckit.plots.canvas import BLUE, GREEN, INK, ORANGE, PURPLE, drawing
+from perckit.plots.canvas import BLUE, GREEN, INK, ORANGE, PURPLE, drawing, listed
 from perckit.plots.perceptron import Labelled
 
 
@@ -27,6 +27,7 @@ def plot_kink(slopes: Mapping[str, float]) -> None:
             axes.plot(z, slope * z, color=colour, linestyle=dashes, linewidth=width, label=label)
         axes.set(xlabel="z", ylabel="value", xticks=z, yticks=z, title="One kink, many slopes")
         axes.legend(loc="upper left", handlelength=3.5)
+    picture.result = " ".join(f"{name}: slope {slope:g}." for name, slope in slopes.items())
     picture.show()
 
 
@@ -45,6 +46,11 @@ def plot_errors(curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> None:
             axes.plot(epochs, train, "o-", color=GREEN, label="training")
             axes.plot(epochs, test, "x--", color=PURPLE, markeredgewidth=1.5, label="test")
             axes.set(xlabel="epoch", title=name, xticks=epochs[::3])
-        picture.axes[0].set(ylabel="error rate", ylim=(0, 0.5), yticks=[0, 0.2, 0.4])
+        top = max(0.5, np.max(np.asarray(list(curves.values()))) + 0.03)
+        picture.axes[0].set(ylabel="error rate", ylim=(0, top), yticks=[0, 0.2, 0.4])
         picture.axes[-1].legend(loc="lower right")
+    picture.result = " ".join(
+        f"For {name}, training: {listed(train)}; test: {listed(test)}."
+        for name, (train, test) in curves.items()
+    )
     picture.show()

@@ -1,16 +1,15 @@
 """The widget of lesson 4, driven by the functions that the student hands it."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache
 from typing import Any
 
 import numpy as np
-from ipywidgets import SelectionSlider
 
 from perckit.data import Labels, Rows, corridor_data
+from perckit.plots.canvas import Picture
 from perckit.plots.convergence import Trial, plot_trials
-from perckit.replay import quietly
-from perckit.widgets.explore import explore
+from perckit.widgets.explore import Control, explore
 
 GAPS = (0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5)
 
@@ -22,16 +21,14 @@ def shrink_margin(
 ) -> None:
     """Narrow the corridor, and watch the mistakes and their bound grow together."""
 
+    @cache
     def trial(gap: float) -> Trial:
         X, y, u = corridor_data(gap)
         mistakes, path = count_mistakes(X, y)
         gamma, bound = float(margin(X, y, u)), float(mistake_bound(X, y, u))
         return Trial(gap, gamma, int(mistakes), bound, np.asarray(path[-1]))
 
-    with quietly():
-        trials = {gap: trial(gap) for gap in GAPS}
-    explore(
-        lambda gap: plot_trials(list(trials.values()), trials[gap]),
-        {"gap": partial(SelectionSlider, options=GAPS, description="gap")},
-        {"gap": 0.3},
-    )
+    def draw(gap: float) -> Picture:
+        return plot_trials([trial(each) for each in sorted({*GAPS, gap})], trial(gap))
+
+    explore(draw, gap=Control("gap", GAPS, 0.3))

@@ -4,11 +4,9 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ipywidgets import SelectionSlider
-
 from perckit.plots.canvas import Picture, drawing
-from perckit.plots.minibatch import Run, draw_boundaries, draw_loss
-from perckit.widgets.explore import explore
+from perckit.plots.minibatch import Run, draw_boundaries, draw_loss, run_in_words
+from perckit.widgets.explore import Control, explore
 
 BATCH_SIZES = [1, 2, 5, 10, 30, 100, 300]
 RATES = [0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0]
@@ -20,20 +18,11 @@ Datasets = Mapping[str, tuple[Any, Any]]
 
 def explore_batches(fit: Callable[..., Run], datasets: Datasets) -> None:
     """Choose the data, k and alpha, and see what the notebook's own `fit` makes of them."""
-    options = {"data": list(datasets), "k": BATCH_SIZES, "alpha": RATES}
     explore(
         partial(draw_setting, fit, datasets),
-        {
-            name: partial(
-                SelectionSlider,
-                options=values,
-                description=name,
-                continuous_update=False,
-                layout={"width": "420px"},
-            )
-            for name, values in options.items()
-        },
-        {"data": next(iter(datasets)), "k": 10, "alpha": 1.0},
+        data=Control("data", list(datasets), next(iter(datasets))),
+        k=Control("k", BATCH_SIZES, 10),
+        alpha=Control("alpha", RATES, 1.0),
     )
 
 
@@ -49,4 +38,5 @@ def draw_setting(
         plane.locator_params(nbins=4)
         draw_loss(losses, run)
         losses.locator_params(axis="y", nbins=4)
+        picture.result = run_in_words(run)
     return picture

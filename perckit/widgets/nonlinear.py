@@ -1,16 +1,13 @@
 """Lesson 5's sliders: the width of a kernel, and a network as it learns."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
-from typing import Any
 
 import torch
-from ipywidgets import SelectionSlider
 from numpy.typing import ArrayLike
 
 from perckit.plots.canvas import Picture
 from perckit.plots.nonlinear import Score, kernel_picture, network_picture
-from perckit.widgets.explore import explore
+from perckit.widgets.explore import Control, explore
 
 WIDTHS = [0.15, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0]
 EPOCHS = [0, 1, 2, 5, 10, 15, 20, 30, 50, 100, 200]
@@ -27,7 +24,7 @@ def explore_width(
         counts, score = fit(width)
         return kernel_picture(score, X, y, counts, width)
 
-    explore(draw, {"width": _slider("width", WIDTHS)}, {"width": 0.5})
+    explore(draw, width=Control("width", WIDTHS, 0.5))
 
 
 def explore_network(
@@ -51,9 +48,5 @@ def explore_network(
         arrays = [tensor.numpy() for tensor in (W1, b1, w2, b2)]
         return network_picture(scorer(W1, b1, w2, b2), units, X.numpy(), y.numpy(), arrays)
 
-    controls = {"start": _slider("start", list(starts)), "epochs": _slider("epochs", EPOCHS)}
-    explore(draw, controls, {"start": next(iter(starts)), "epochs": EPOCHS[-1]})
-
-
-def _slider(name: str, options: Sequence[object]) -> Callable[[], Any]:
-    return partial(SelectionSlider, options=options, description=name, continuous_update=False)
+    start = Control("start", list(starts), next(iter(starts)))
+    explore(draw, start=start, epochs=Control("epochs", EPOCHS, EPOCHS[-1], play=True))

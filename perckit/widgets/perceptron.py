@@ -4,53 +4,34 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from ipywidgets import Button, FloatSlider, HBox, IntSlider, Play, ValueWidget, Widget, link
 
 from perckit.data import Labels, Rows, Split, toy_split
 from perckit.plots.canvas import Picture
 from perckit.plots.perceptron import WeightedSum, plot_attempt, plot_separation, plot_step
 from perckit.replay import Evaluate, Run, Train, errors_by_epoch
-from perckit.widgets.explore import explore
+from perckit.widgets.explore import Control, explore
 
 
 def drag_boundary(weighted_sum: WeightedSum, evaluate: Evaluate, X: Rows, y: Labels) -> None:
     """Set w and b by hand, and watch the error."""
 
     def draw(w1: float, w2: float, b: float) -> Picture:
-        w = np.array([w1, w2])
+        w = np.array([w1, w2], dtype=float)
         error = float(evaluate(X, y, w, b))
         return plot_attempt(lambda rows: weighted_sum(rows, w, b), (X, y), w, b, error)
 
-    slider = partial(FloatSlider, min=-2, max=2, step=0.05)
-    names = {"w1": "w₁", "w2": "w₂", "b": "b"}
-    controls = {name: partial(slider, description=shown) for name, shown in names.items()}
-    explore(draw, controls, {"w1": 1.0, "w2": 1.0, "b": 0.0})
+    notches = [twentieth / 20 for twentieth in range(-40, 41)]
+    w1, w2, b = Control("w₁", notches, 1), Control("w₂", notches, 1), Control("b", notches, 0)
+    explore(draw, w1=w1, w2=w2, b=b)
 
 
 def step_through(weighted_sum: WeightedSum, run: Run) -> None:
     """Step or play through a run of `replay`, one row at a time."""
-    last = len(run.b) - 1
-
-    def buttons(controls: dict[str, ValueWidget]) -> list[Widget]:
-        slider = controls["step"]
-
-        def go_back(_: Button) -> None:
-            slider.value = max((t for t in run.updates if t < slider.value), default=1)
-
-        def go_on(_: Button) -> None:
-            slider.value = min((t for t in run.updates if t > slider.value), default=last)
-
-        back, on = Button(description="Previous mistake"), Button(description="Next mistake")
-        back.on_click(go_back)
-        on.on_click(go_on)
-        play = Play(min=1, max=last, interval=300)
-        link((slider, "value"), (play, "value"))
-        return [HBox([play, back, on])]
-
     # The first update has no old boundary to show, since zero weights draw no line.
     start = max(run.updates[:2], default=1)
-    controls = {"step": partial(IntSlider, min=1, max=last, description="step")}
-    explore(partial(plot_step, weighted_sum, run), controls, {"step": start}, buttons)
+    steps = range(1, len(run.b))
+    step = Control("step", steps, start, play=True, stops=run.updates, stop_name="mistake")
+    explore(partial(plot_step, weighted_sum, run), step=step)
 
 
 def slide_separation(
@@ -66,5 +47,5 @@ def slide_separation(
         errors = errors_by_epoch(train, evaluate, class_sep, split=split)
         return plot_separation(class_sep, (X, y), *errors)
 
-    slider = partial(FloatSlider, min=0.25, max=start + 0.5, step=0.25, description="class_sep")
-    explore(draw, {"class_sep": slider}, {"class_sep": start})
+    notches = [quarter / 4 for quarter in range(1, round(4 * start) + 3)]
+    explore(draw, class_sep=Control("class_sep", notches, start))

@@ -46,14 +46,14 @@ def jupyter_lab(tmp_path_factory):
     """Start JupyterLab in a folder: `jupyter_lab(folder).url("lab/tree/x.ipynb")`."""
     processes = []
 
-    def start(folder):
+    def start(folder, module="jupyterlab"):
         put_scripts_on_path()
         home = tmp_path_factory.mktemp("jupyter")
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             server = Server(probe.getsockname()[1], secrets.token_hex())
         command = [
-            *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"),
+            *(sys.executable, "-m", module, "--no-browser", "--allow-root"),
             *("--ip=127.0.0.1", f"--port={server.port}", "--ServerApp.port_retries=0"),
             "--LabApp.news_url=None",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",

@@ -1,9 +1,12 @@
 """A student's evening with lesson 1, in JupyterLab."""
 
+import json
+import os
 import shutil
 
 import pytest
 
+from tests.browser.axe import serious_findings
 from tests.tiny import REPOSITORY
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -11,9 +14,36 @@ expect = pytest.importorskip("playwright.sync_api").expect
 NOTEBOOK = "jupyterapp.shell.currentWidget"
 
 
+# What a lesson puts on the page. The editors and toolbars around it are JupyterLab's.
+OURS = {"include": [".jp-Notebook .jp-RenderedMarkdown", ".jp-Notebook .jp-OutputArea-output"]}
+# Lessons 2 to 5 take minutes to run, so they are examined as saved unless this is set.
+RUN_EVERY_LESSON = bool(os.environ.get("PERCLIB_RUN_EVERY_LESSON"))
+
+
 class Lesson:
-    def __init__(self, page):
+    def __init__(self, page, server, path):
         self.page = page
+        page.goto(server.url(f"lab/tree/{path}") + "&reset")
+        self.wait_until_idle()
+
+    def wait_until_idle(self):
+        kernel = f"window.{NOTEBOOK}.sessionContext.session.kernel".replace(".", "?.")
+        self.page.wait_for_function(f"{kernel}?.status === 'idle'")
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }",
+            [name, arguments],
+        )
+
+    def findings(self, context=OURS):
+        found = []
+        for theme in ("Dark", "Light"):
+            self.command("apputils:change-theme", theme=f"JupyterLab {theme}")
+            self.page.wait_for_selector(f"body[data-jp-theme-name='JupyterLab {theme}']")
+            expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+            found += [f"{theme}, {line}" for line in serious_findings(self.page, context)]
+        return found
 
     def go_to(self, cell_id):
         self.page.evaluate(
@@ -43,11 +73,7 @@ class Lesson:
 
 def test_answer_check_slide_and_validate(page, jupyter_lab, tmp_path):
     work = shutil.copytree(REPOSITORY / "release" / "01-perceptron", tmp_path / "work")
-    page.goto(jupyter_lab(work).url("lab/tree/perceptron.ipynb"))
-    page.wait_for_function(
-        f"window.{NOTEBOOK.replace('.', '?.')}?.sessionContext?.session?.kernel?.status === 'idle'"
-    )
-    lesson = Lesson(page)
+    lesson = Lesson(page, jupyter_lab(work), "perceptron.ipynb")
     for cell_id in ("perckit", "imports", "make-data", "make-split", "answer-weighted_sum"):
         lesson.run(cell_id)
 
@@ -58,19 +84,102 @@ def test_answer_check_slide_and_validate(page, jupyter_lab, tmp_path):
     expect(verdict).to_contain_text("do not depend on b")
     expect(verdict).not_to_contain_text("Traceback")
     page.screenshot(path=tmp_path / "not-yet.png")
+    assert lesson.findings() == []
     lesson.answer("weighted_sum", "return X @ w + b")
     expect(lesson.run("test-weighted_sum")).to_contain_text("weighted_sum: right")
 
     expect(lesson.run("show-drag")).to_contain_text("This cell waits for evaluate")
     lesson.answer("evaluate", "return np.mean((weighted_sum(X, w, b) >= 0) != (y > 0))")
     widget = lesson.run("show-drag")
-    expect(widget.get_by_alt_text("w = (1, 1), b = 0:")).to_be_visible()
-    widget.get_by_role("slider").first.press("ArrowRight")
-    expect(widget.get_by_alt_text("w = (1.05, 1), b = 0:")).to_be_visible()
+    expect(widget.get_by_role("img", name="w = (1, 1), b = 0:")).to_be_visible()
+    widget.get_by_role("slider", name="w₁").press("ArrowRight")
+    expect(widget.get_by_role("img", name="w = (1.05, 1), b = 0:")).to_be_visible()
+    widget.get_by_role("spinbutton", name="b, typed").fill("0.33")
+    page.keyboard.press("Enter")
+    expect(widget.get_by_role("img", name="w = (1.05, 1), b = 0.33:")).to_be_visible()
     page.screenshot(path=tmp_path / "widget.png")
+
+    lesson.command("docmanager:save")
+    standing = lesson.run("standing")
+    expect(standing).to_contain_text("Exercises: 2 of 6 pass")
+    expect(standing).to_contain_text("Question 5: still blank")
 
     page.get_by_role("button", name="Validate").click()
     failures = page.locator(".jp-Dialog")
     expect(failures).to_contain_text('check("train")')
     expect(failures).not_to_contain_text('check("weighted_sum")')
     page.screenshot(path=tmp_path / "validate.png")
+
+
+@pytest.fixture
+def solutions(jupyter_lab, tmp_path, monkeypatch):
+    """JupyterLab as a student's zip starts it, but with every cell on the page at once."""
+    settings = tmp_path / "settings" / "@jupyterlab" / "notebook-extension"
+    settings.mkdir(parents=True)
+    (settings / "tracker.jupyterlab-settings").write_text(json.dumps({"windowingMode": "none"}))
+    monkeypatch.setenv("JUPYTERLAB_SETTINGS_DIR", str(tmp_path / "settings"))
+    work = shutil.copytree(REPOSITORY / "solutions", tmp_path / "work")
+    return jupyter_lab(work, "perckit.start")
+
+
+def test_play_pause_and_come_back(page, solutions, tmp_path):
+    page.set_viewport_size({"width": 1280, "height": 590})
+    lesson = Lesson(page, solutions, "01-perceptron/perceptron.ipynb")
+    lesson.command("notebook:run-all-cells")
+    expect(page.locator(".perckit-panel")).to_have_count(3)
+    assert lesson.findings() == []
+
+    widget = lesson.run("show-training")
+    step = widget.get_by_role("spinbutton", name="step")
+    widget.get_by_role("button", name="Previous mistake").press("Enter")
+    widget.get_by_role("button", name="Previous mistake").press("Enter")
+    expect(widget.get_by_role("img", name="Epoch 1, row 1:")).to_be_visible()
+    widget.get_by_role("button", name="Next mistake").press("Space")
+    expect(widget.get_by_role("img", name="a mistake, so an update")).to_be_visible()
+    page.screenshot(path=tmp_path / "replay.png")
+
+    # Running the cell again ends the player: the kernel hears no more from it.
+    step.fill("200")
+    step.press("Enter")
+    widget.get_by_role("button", name="Play").press("Enter")
+    page.wait_for_function("step => step.value > 202", arg=step.element_handle())
+    expect(lesson.run("show-training").get_by_role("button", name="Play")).to_be_visible()
+    lesson.wait_until_idle()
+    page.evaluate(
+        f"""() => {NOTEBOOK}.sessionContext.session.kernel.anyMessage.connect(
+            (_, {{direction}}) => window.sent ||= direction === "send")"""
+    )
+    page.wait_for_timeout(1500)
+    assert not page.evaluate("window.sent")
+
+    lesson.command("docmanager:save")
+    page.evaluate(f"{NOTEBOOK}.sessionContext.shutdown()")
+    lesson = Lesson(page, solutions, "01-perceptron/perceptron.ipynb")
+    reopened = lesson.go_to("show-training")
+    expect(reopened.get_by_role("img", name="a mistake, so an update")).to_be_visible()
+    expect(reopened.get_by_text("Run All Above Selected Cell")).to_be_visible()
+    expect(reopened.get_by_text("model not found")).to_be_attached()
+    expect(reopened.get_by_text("model not found")).to_be_hidden()
+    page.screenshot(path=tmp_path / "reopened.png")
+
+    expect(lesson.run("show-boundary")).to_contain_text("Your answers are safe")
+    page.screenshot(path=tmp_path / "forgotten.png")
+    lesson.command("notebook:run-all-above")
+    expect(lesson.run("show-boundary").get_by_role("img", name="Wrong: 2 of 105")).to_be_visible()
+
+
+def test_the_other_lessons_are_accessible(page, solutions, tmp_path):
+    page.set_viewport_size({"width": 1280, "height": 590})
+    found = []
+    for path in sorted((tmp_path / "work").glob("*/*.ipynb"))[1:]:
+        lesson = Lesson(page, solutions, f"{path.parent.name}/{path.name}")
+        if RUN_EVERY_LESSON:
+            lesson.command("notebook:run-all-cells")
+        expect(page.get_by_role("heading", name="Handing in").first).to_be_attached()
+        # A picture gets its alt text in JupyterLab only when it is drawn there.
+        found += lesson.findings(OURS | {"exclude": [".jp-RenderedImage"][RUN_EVERY_LESSON:]})
+        room = page.locator(".jp-Notebook").bounding_box()["height"]
+        for number, panel in enumerate(page.locator(".perckit-panel").all()):
+            panel.screenshot(path=tmp_path / f"{path.stem}-{number}.png")
+            assert panel.bounding_box()["height"] <= room
+    assert found == []

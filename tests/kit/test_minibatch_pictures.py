@@ -92,11 +92,13 @@ def test_the_sliders_drive_the_notebooks_own_fit(monkeypatch):
         calls.append((len(X), k, alpha))
         return run_of(WEIGHTS, k, alpha)
 
-    monkeypatch.setattr(widget, "explore", lambda *parts: seen.update(enumerate(parts)))
+    monkeypatch.setattr(
+        widget, "explore", lambda draw, **controls: seen.update(controls, draw=draw)
+    )
     widget.explore_batches(fit, {"all": (X, y), "two": (X[:2], y[:2])})
-    draw, controls, start = seen.values()
-    options = {name: make().options for name, make in controls.items()}
-    assert all(start[name] in options[name] for name in options)
-    picture = draw(**{name: values[-1] for name, values in options.items()})
+    draw = seen.pop("draw")
+    assert all(control.start in control.options for control in seen.values())
+    picture = draw(**{name: control.options[-1] for name, control in seen.items()})
     assert calls == [(2, 300, 10)]
     assert "two data with k = 300, α = 10" in picture.alt
+    assert "3 updates in 15 iterations" in picture.description

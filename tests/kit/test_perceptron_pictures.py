@@ -1,5 +1,6 @@
 """The pictures and widgets of lessons 1 and 4 show what the student's own functions do."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -23,15 +24,12 @@ def run():
 
 @pytest.fixture
 def widget(monkeypatch):
-    """The parts of the widget that was opened last, with its controls at their start."""
+    """The widget that was opened last, as a kernel holds it for the page."""
     parts = SimpleNamespace()
 
-    def explore(draw, controls, start, extras=None):
-        parts.controls = {name: make() for name, make in controls.items()}
-        for name, control in parts.controls.items():
-            control.value = start[name]
-        parts.draw = lambda: draw(**{name: each.value for name, each in parts.controls.items()})
-        parts.extras = extras and extras(parts.controls)
+    def explore(draw, **controls):
+        parts.controls = controls
+        parts.draw = lambda **moved: draw(**{n: c.start for n, c in controls.items()} | moved)
 
     monkeypatch.setattr(perceptron, "explore", explore)
     monkeypatch.setattr(convergence, "explore", explore)
@@ -109,29 +107,31 @@ def test_the_arrow_of_the_weights_starts_on_the_boundary():
 
 def test_dragging_shows_the_error_that_the_students_function_gives(widget):
     perceptron.drag_boundary(weighted_sum, lambda X, y, w, b: w[0] + b, X, y)
-    for name, value in {"w1": 0, "w2": 0, "b": 0.2}.items():
-        widget.controls[name].value = value
-    assert "w = (0, 0), b = 0.2: error 0.200 (21 of 105 wrong)" in widget.draw().alt
+    picture = widget.draw(w1=0, w2=0, b=0.2)
+    assert "w = (0, 0), b = 0.2: error 0.200 (21 of 105 wrong)" in picture.alt
 
 
-def test_the_buttons_move_between_mistakes_and_stop_at_the_ends(widget, run):
+def test_the_replay_covers_every_step_and_stops_at_the_mistakes(widget, run):
     perceptron.step_through(weighted_sum, run)
-    slider, (play, back, on) = widget.controls["step"], widget.extras[0].children
-    on.click()
-    assert slider.value == play.value == run.updates[2]
-    for _ in range(5):
-        back.click()
-    assert slider.value == 1
-    play.value = run.updates[-1]
-    on.click()
-    assert "Epoch 5, row 105" in widget.draw().alt
+    step = widget.controls["step"]
+    assert (step.start, step.stops) == (run.updates[1], run.updates)
+    last = widget.draw(step=step.options[-1]).description
+    assert "Epoch 5, row 105" in last
+    assert "w = (0.79, −0.11), b = 0.1, and 2 of 105 rows are wrong" in last
+
+
+def test_a_legend_names_no_line_that_is_out_of_view(run):
+    far = replace(run, b=run.b + 100)
+    picture = plot_step(weighted_sum, far, run.updates[3])
+    assert not {"before", "now"} & {text.get_text() for text in picture.axes[0].legend_.texts}
+    assert "No boundary is in view" in picture.description
 
 
 @pytest.mark.parametrize(("class_sep", "settles"), [(2.0, True), (1.75, False), (0.25, False)])
 def test_sliding_the_classes_together_unsettles_the_error(widget, class_sep, settles):
     perceptron.slide_separation(train, evaluate)
-    widget.controls["class_sep"].value = class_sep
-    axes = widget.draw().axes[1]
+    assert class_sep in widget.controls["class_sep"].options
+    axes = widget.draw(class_sep=class_sep).axes[1]
     assert (len(set(lines(axes)["training"].get_ydata()[5:])) == 1) == settles
     assert axes.get_title().endswith("0, 0, 0, 0, 0") == settles
     assert max(max(line.get_ydata()) for line in axes.lines) < axes.get_ylim()[1]
@@ -139,8 +139,7 @@ def test_sliding_the_classes_together_unsettles_the_error(widget, class_sep, set
 
 def test_shrinking_the_margin_draws_the_students_mistakes_and_bounds(widget):
     convergence.shrink_margin(margin, count_mistakes, lambda *data: 2 * mistake_bound(*data))
-    widget.controls["gap"].value = 0.2
-    picture = widget.draw()
+    picture = widget.draw(gap=0.2)
     assert "γ = 0.160: 21 mistakes, bound 477.3" in picture.alt
     assert list(lines(picture.axes[1])["mistakes"].get_ydata()) == [615, 302, 47, 53, 20, 21, 8, 3]
 

@@ -73,7 +73,7 @@ def test_the_network_widget_draws_the_hidden_values_at_any_setting(monkeypatch):
     start = [torch.tensor(value, dtype=torch.float64) for value in values]
     starts = {"lucky": start, "zero": [0 * tensor for tensor in start]}
     draws = []
-    monkeypatch.setattr(widgets, "explore", lambda draw, controls, start: draws.append(draw))
+    monkeypatch.setattr(widgets, "explore", lambda draw, **controls: draws.append(draw))
     widgets.explore_network(train_network, network_scores, starts, torch.tensor(X), torch.tensor(y))
 
     negatives = draws[0]("lucky", 0).axes[1].lines[0].get_xydata()

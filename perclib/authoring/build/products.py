@@ -86,6 +86,7 @@ def _meaning(content: bytes) -> tuple[NotebookNode, str]:
             del cell["id"]
         for output in shown:
             output.pop("traceback", None)
+            output.get("metadata", {}).pop("image/png", None)  # its alt text may quote timings
             data = output.get("data", {})
             data.update({kind: "" for kind in data if kind.startswith("image/")})
     return notebook, json.dumps(outputs, sort_keys=True)
