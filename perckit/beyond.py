@@ -9,11 +9,11 @@ XOR_CORNERS = ((-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0))
 XOR_LABELS = (-1, 1, 1, -1)
 
 
-def digits_split() -> tuple[Rows, Rows, Labels, Labels]:
+def digits_split(seed: int = 90051) -> tuple[Rows, Rows, Labels, Labels]:
     """scikit-learn's handwritten digits: 1,257 to train on and 540 to test on.
 
     Each row is an 8 x 8 image, with ink from 0 to 1 in sixteenths, so that a perceptron's sums
-    are exact on any processor. Classes run from 0 to 9.
+    are exact on any processor. Classes run from 0 to 9. `seed` decides the split.
 
     Returns
     -------
@@ -23,9 +23,7 @@ def digits_split() -> tuple[Rows, Rows, Labels, Labels]:
     from sklearn.model_selection import train_test_split
 
     X, y = load_digits(return_X_y=True)
-    X_train, X_test, y_train, y_test = train_test_split(
-        X / 16, y, test_size=0.3, random_state=90051
-    )
+    X_train, X_test, y_train, y_test = train_test_split(X / 16, y, test_size=0.3, random_state=seed)
     return X_train, X_test, y_train, y_test
 
 

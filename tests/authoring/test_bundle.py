@@ -1,17 +1,23 @@
 import re
+import shutil
 import subprocess
+import threading
+import tomllib
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from zipfile import ZipFile
 
 import nbformat
 import pytest
 
+from perclib.authoring.build.command import build
 from perclib.authoring.pack.command import pack
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
 from perclib.folder import Course
 from tests import tiny
-from tests.environments import BARE, new_environment, pip_install
+from tests.environments import BARE, new_environment
 
 COURSE = Course(tiny.REPOSITORY)
 CATALOGUE = Catalogue.of()
@@ -50,22 +56,79 @@ def test_a_search_finds_no_answer_and_no_hidden_case(bundle):
     assert [secret for secret in telling if squeezed(secret) in everything] == []
 
 
+def text_in(bundle, name):
+    with ZipFile(bundle) as archive:
+        (path,) = (each for each in archive.namelist() if each.partition("/")[2] == name)
+        return archive.read(path).decode()
+
+
+def libraries_of(bundle):
+    needs = tomllib.loads(text_in(bundle, "pyproject.toml"))["project"]["dependencies"]
+    return {re.match(r"[\w-]+", need)[0] for need in needs}
+
+
+def run_in(python, folder, *arguments):
+    # pip, as the first cell calls it, may use only the libraries that are here.
+    offline = BARE | {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+    result = subprocess.run([python, *arguments], cwd=folder, env=offline, capture_output=True)
+    return result.stdout.decode() + result.stderr.decode()
+
+
+def as_in_colab(cell, uploads=()):
+    """`cell`, with a stand-in for Colab's `files.upload` that hands over these files in turn."""
+    return (
+        "import sys, types, pathlib\n"
+        f"uploads = iter({[str(path) for path in uploads]})\n"
+        "sys.modules['google.colab'] = sys.modules['google.colab.files'] = types.SimpleNamespace("
+        "upload=lambda: {'chosen (1).zip': pathlib.Path(next(uploads)).read_bytes()})\n"
+        f"{cell}\n"
+    )
+
+
+def first_cell(notebook):
+    return next(cell.source for cell in notebook.cells if cell.cell_type == "code")
+
+
+def test_a_bundle_needs_only_what_its_lessons_use(bundle, tmp_path):
+    pack(COURSE, ["04-convergence", "01-perceptron"], small := tmp_path / "lesson-1.zip")
+    assert libraries_of(small) == {"anywidget", "matplotlib", "numpy", "scikit-learn", "scipy"}
+    assert libraries_of(bundle) == libraries_of(small) | {"torch"}
+    guide = text_in(small, "README.md")
+    assert "lesson-1.zip" in guide
+    assert not re.search(
+        r"perceptron-lessons\.zip|torch", guide + text_in(small, "environment.yml")
+    )
+    assert "pytorch-cpu" in text_in(bundle, "environment.yml")
+
+
+def test_another_course_has_its_own_name_and_colab_fetches_its_checks(tmp_path):
+    course = Course(shutil.copytree(tiny.REPOSITORY / "examples" / "kmeans", tmp_path / "course"))
+    build(course)
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as posted:
+        url = f"http://127.0.0.1:{posted.server_port}/k.zip"
+        pack(course, output=(bundle := tmp_path / "k.zip"), url=url)
+        cell = first_cell(nbformat.reads(text_in(bundle, "kmeans/kmeans.ipynb"), 4))
+        python = new_environment(tmp_path / "env")
+        threading.Thread(target=posted.serve_forever, daemon=True).start()
+        printed = run_in(python, tmp_path, "-c", as_in_colab(cell) + "hint('predict')")
+        posted.shutdown()
+    assert "predict: hint 1 of" in printed
+    assert "Choose the zip" not in printed
+    assert text_in(bundle, "README.md").startswith("# clustering: start here")
+    assert not libraries_of(bundle) & {"torch", "anywidget"}
+
+
 def test_lesson_one_works_where_there_is_no_perclib(bundle, tmp_path):
     python = new_environment(tmp_path / "env")
-    with ZipFile(bundle) as archive:
-        archive.extractall(tmp_path)
-    path = tmp_path / "perceptron-lessons" / "01-perceptron" / "perceptron.ipynb"
-    work = COURSE.read(path)
+    work = nbformat.reads(text_in(bundle, "01-perceptron/perceptron.ipynb"), 4)
+    path = tmp_path / "perceptron.ipynb"  # uploaded alone, with no checks beside it
+    in_environment = partial(run_in, python, tmp_path)
 
-    def in_environment(*arguments):
-        result = subprocess.run(
-            [python, *arguments], cwd=path.parent, env=BARE, capture_output=True
-        )
-        return result.stdout.decode() + result.stderr.decode()
-
-    first_cell = next(cell.source for cell in work.cells if cell.cell_type == "code")
-    assert "zip" in in_environment("-c", first_cell)
-    pip_install(python, bundle)
+    assert "Start as README.md says" in in_environment("-c", first_cell(work))
+    wrong_file = tiny.REPOSITORY / "LICENSE"
+    asked = in_environment("-c", as_in_colab(first_cell(work), [wrong_file, bundle]))
+    assert asked.count("Choose the zip") == 2
     assert "No module named 'perclib'" in in_environment("-c", "import perclib")
 
     solved = COURSE.read(COURSE.path("solution", "01-perceptron", path.name))
