@@ -1,7 +1,7 @@
 """`perclib similar` beside copydetect, on classes with planted copies.
 
     pip install copydetect
-    python -m benchmarks.similar REFACTORY/data
+    python benchmarks/similar.py REFACTORY/data
 
 REFACTORY/data is data.zip of github.com/githubhuyang/refactory (Hu et al., ASE 2019), unpacked.
 """
@@ -18,9 +18,6 @@ from pathlib import Path
 from random import Random
 
 import nbformat
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook
-
 from disguises import (
     Disguise,
     disguised,
@@ -30,7 +27,10 @@ from disguises import (
     reordered,
     reworded,
 )
-from benchmarks.measuring import Cost, measure
+from measuring import Cost, measure
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_notebook
+
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in

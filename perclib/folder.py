@@ -97,7 +97,9 @@ class Course:
 
     def assignments(self) -> list[str]:
         """Every folder of source/ that holds a notebook."""
-        found = {notebook.parent.name for notebook in self.path("source").glob("*/*.ipynb")}
+        # Not `path`, which loads nbgrader.
+        source = self.root / self.config.CourseDirectory.get("source_directory", "source")
+        found = {notebook.parent.name for notebook in source.glob("*/*.ipynb")}
         return sorted(name for name in found if not name.startswith("."))
 
     def assignment(self, name: str) -> str:

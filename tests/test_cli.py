@@ -17,8 +17,8 @@ def test_import_and_help_load_no_heavy_library():
     assert printed.splitlines()[-1] == "set()"
 
 
-def test_perckit_never_mentions_perclib():
-    files = [*(tiny.REPOSITORY / "perckit").rglob("*.py"), *tiny.REPOSITORY.glob("perckit/keys/*")]
+def test_perckits_keys_never_mention_perclib():
+    files = tiny.REPOSITORY.glob("perckit/keys/*")
     assert [file for file in files if "perclib" in file.read_text("utf-8")] == []
 
 

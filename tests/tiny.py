@@ -21,7 +21,14 @@ def code_blocks(page, language):
     return [block.rstrip() for block in re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)]
 
 
-DEFINITION, IMPORTS, ANSWER, TEST = code_blocks("docs/authoring.md", "python")
+IMPORTS, ANSWER, CHECK, SHORT_DEFINITION = code_blocks("docs/authoring.md", "python")
+DEFINITION = (REPOSITORY / "tests" / "distance_exercise.py").read_text("utf-8")
+TEST = f"""{CHECK}
+### BEGIN HIDDEN TESTS
+from perclib.exercises import grade
+
+grade("distance")
+### END HIDDEN TESTS"""
 
 
 def graded_cell(source, name, **flags):

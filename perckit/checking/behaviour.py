@@ -7,12 +7,12 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from perckit.checking.cases import inputs, varied
+from perckit.checking.cases import arguments, inputs, varied
 from perckit.checking.compare import agree
 from perckit.checking.judge import passes
 from perckit.checking.key import Key, KeyCase
 from perckit.checking.observe import Observation
-from perckit.checking.plain import Plain, opaque, parts, shape
+from perckit.checking.plain import Plain, opaque, parts, plain, shape
 from perckit.checking.spelling import outline
 
 Probe = Callable[[str, int], Observation]  # runs a case on the student's code, with a seed
@@ -51,6 +51,22 @@ def behaviour(key: Key, seen: Sequence[Observation], probe: Probe) -> Behaviour 
     return next(_Results(key, results, probe).findings(), None)
 
 
+def behaviour_at_step(key: Key, seen: Sequence[Observation]) -> Behaviour | None:
+    """What is true of the first of the key's steps that goes wrong."""
+    for step, each in zip(key.steps, seen, strict=True):
+        if "value" in each and "value" in step.expected and not passes(each, step, key):
+            result = _Result(step, each, False)
+            if step.rule or not _has_the_form(result.got, result.expected):
+                return None
+            got, expected = _numbers(result.got), _numbers(result.expected)
+            if len(got) == len(expected) and any(got) and _is_scaled(got, expected):
+                factor = max(got, key=abs) / expected[got.index(max(got, key=abs))]
+                sentence = f"There, all your numbers are {factor:.4g} times what they should be."
+                return Behaviour("the first wrong step is off by one factor", sentence)
+            return next(_Results(key, [result], lambda *_: {}).one_part("There,"), None)
+    return None
+
+
 class _Results:
     def __init__(self, key: Key, results: list[_Result], probe: Probe) -> None:
         self.key, self.probe, self.results = key, probe, results
@@ -72,7 +88,10 @@ class _Results:
             yield from _pattern([(r.got, r.expected) for r in self.comparable], self.key.tolerance)
         yield from self.ties()
         if is_whole:
-            yield from self.one_part()
+            yield from self.one_part("In every case")
+        yield from self.special_inputs()
+        if is_whole and not self.key.steps:
+            yield from self.one_sided()
 
     def unsteady(self) -> Iterator[Behaviour]:
         for result in [r for r in self.wrong if not r.case.rule][-2:]:
@@ -122,14 +141,36 @@ class _Results:
 
     def ties(self) -> Iterator[Behaviour]:
         calm = [result for result in self.results if not result.case.has_tie]
-        if len(calm) > 1 and all(result.is_right for result in calm):
+        if len(calm) >= max(2, len(self.results) / 3) and all(result.is_right for result in calm):
             yield Behaviour(
                 "it goes wrong only on a tie",
                 "Your code is right on every case that has no tie. It goes wrong only where two "
                 "things that are compared come out exactly equal: what is to happen then?",
             )
 
-    def one_part(self) -> Iterator[Behaviour]:
+    def special_inputs(self) -> Iterator[Behaviour]:
+        """Something about one input, without which the answer is always wrong."""
+        traits = [set(_traits(result.case.code)) for result in self.results]
+        right = [each for each, result in zip(traits, self.results, strict=True) if result.is_right]
+        wrong = [each for each in traits if each not in right]
+        if right and len(wrong) + len(right) == len(traits) and len(wrong) > 1:
+            for trait in sorted(set.intersection(*right) - set.union(*wrong)):
+                yield Behaviour(
+                    f"it is right only where {trait}",
+                    f"Your code is right on the cases where {trait}, and wrong on all the others.",
+                )
+
+    def one_sided(self) -> Iterator[Behaviour]:
+        pairs = [zip(_numbers(r.got), _numbers(r.expected), strict=False) for r in self.wrong]
+        errors = [a - b for each in pairs for a, b in each if not math.isclose(a, b, abs_tol=1e-6)]
+        if len(self.wrong) > 1 and errors and min(errors) * max(errors) > 0:
+            word = "large" if errors[0] > 0 else "small"
+            yield Behaviour(
+                f"the numbers are too {word}",
+                f"Wherever a number of yours is wrong, it is too {word}, and never the opposite.",
+            )
+
+    def one_part(self, where: str) -> Iterator[Behaviour]:
         results = [result for result in self.comparable if isinstance(result.expected, list)]
         if not results or any(result not in results for result in self.wrong):
             return
@@ -145,7 +186,7 @@ class _Results:
         if right and wrong:
             yield Behaviour(
                 f"it is wrong only in {_and(wrong)}",
-                f"In every case you get {_and(right)} right, and go wrong only in {_and(wrong)}.",
+                f"{where} you get {_and(right)} right, and go wrong only in {_and(wrong)}.",
             )
 
     def _parts(self, results: list[_Result]) -> dict[str, slice]:
@@ -218,6 +259,20 @@ def _pattern(pairs: list[tuple[Plain, Plain]], tolerance: float) -> Iterator[Beh
             "In each case your numbers are in the right proportions, and their size is wrong by "
             "a factor that differs from case to case. Look at what you multiply or divide by.",
         )
+
+
+def _traits(case: str) -> Iterator[str]:
+    for name, value in arguments(case).items():
+        numbers, form = _numbers(plain(value)), shape(plain(value))
+        if numbers and form is not None:
+            if len(set(numbers)) == 1 and numbers[0] in (0, 1):
+                yield f"`{name}` is {'all ' * bool(form)}{numbers[0]:g}"
+            if min(numbers) >= 0:
+                yield f"`{name}` is not negative" if not form else f"`{name}` has no negative entry"
+            if form and form[0] == 1:
+                yield f"`{name}` has only one {'row' if form[1:] else 'entry'}"
+            if len(form) == 1:
+                yield f"`{name}` is a vector"
 
 
 def _is_scaled(got: list[float], expected: list[float]) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from perckit.checking.behaviour import Probe, behaviour
+from perckit.checking.behaviour import Probe, behaviour, behaviour_at_step
 from perckit.checking.judge import Verdict, first_departure, said
 from perckit.checking.key import Key
 from perckit.checking.observe import Observation
@@ -33,5 +33,8 @@ def diagnosed(
     if repair:
         verdict = repair.told(verdict)
     if is_unexplained and key.steps:
-        verdict = first_departure(key, verdict, steps())
+        tried = steps()
+        found = None if verdict.finding else behaviour_at_step(key, tried)
+        verdict = first_departure(key, verdict, tried, found.sentence if found else "")
+        verdict = replace(verdict, finding=found.finding) if found else verdict
     return verdict

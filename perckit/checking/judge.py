@@ -29,7 +29,7 @@ ONLY_HIDDEN = (
     "It should follow the description for any input."
 )
 OUTDATED = (
-    "This check was built by an earlier perclib, which could not compare results of this kind, "
+    "This check was built by an earlier version, which could not compare results of this kind, "
     "so it cannot tell whether yours is right. Ask your instructor to build the assignment again."
 )
 
@@ -134,13 +134,16 @@ def in_cell(verdict: Verdict, cell: str) -> Verdict:
     )
 
 
-def first_departure(key: Key, verdict: Verdict, observations: Sequence[Observation]) -> Verdict:
+def first_departure(
+    key: Key, verdict: Verdict, observations: Sequence[Observation], remark: str
+) -> Verdict:
     """Show the first of the key's steps that goes wrong. Its cause may well lie before it."""
     for number, (step, seen) in enumerate(zip(key.steps, observations, strict=True)):
         if "value" in seen and not passes(seen, step, key):
             if number:
                 before = key.steps[number - 1]
-                is_first_tie = step.has_tie and not any(s.has_tie for s in key.steps[:number])
+                earlier = [each.has_tie for each in key.steps[:number]]
+                is_first_tie = step.has_tie and number > 1 and not any(earlier)
                 message = (
                     f'Your result is still right at "{before.about}", and the fault first shows '
                     f'at "{step.about}"{", which has the first tie" * is_first_tie}.'
@@ -152,7 +155,7 @@ def first_departure(key: Key, verdict: Verdict, observations: Sequence[Observati
             else:
                 message = f'Your result is already wrong at "{step.about}", the shortest run tried.'
                 advice = "Look at the values that you start from, then at what happens first."
-            verdict = said(verdict, message if verdict.message else f"{message} {advice}")
+            verdict = said(verdict, message if verdict.message else f"{message} {remark or advice}")
             finding = verdict.finding or f'it first goes wrong at "{step.about}"'
             return replace(verdict, finding=finding, evidence=evidence(step, seen, key))
     return verdict

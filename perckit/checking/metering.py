@@ -31,11 +31,11 @@ class Meter:
         self.left = steps
         self.lines = 0  # of the last run
         self.visited: set[tuple[str, int]] = set()  # by the last run: each file and line
-        self._deadline = time.monotonic() + seconds
+        self._deadline = time.thread_time() + seconds
 
     def charge(self, steps: int) -> None:
         self.left -= steps
-        if self.left < 0 or time.monotonic() > self._deadline:
+        if self.left < 0 or time.thread_time() > self._deadline:
             raise Spent
 
     def run(

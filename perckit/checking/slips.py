@@ -16,7 +16,7 @@ ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
 MIXED_UP = [
     {"append", "extend", "add"},
     {"remove", "pop"},
-    {"sum", "mean", "max", "min", "prod", "len"},
+    {"sum", "mean", "max", "min", "prod", "len", "median"},
     {"max", "maximum", "argmax"},
     {"min", "minimum", "argmin"},
     {"maximum", "minimum"},

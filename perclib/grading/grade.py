@@ -16,6 +16,7 @@ from perclib.grading.job import Job, Outcome
 from perclib.grading.pending import Pending
 from perclib.grading.recorder import Recorder, recording
 from perclib.grading.running.pool import run_jobs
+from perclib.repeats import Repeat
 from perclib.students.teams import covered
 from perclib.terminal import progress, say
 
@@ -26,6 +27,7 @@ def grade(
     jobs: int | None = None,
     scheduler: str | None = None,
     dry_run: bool = False,
+    repeat: Repeat | None = None,
 ) -> None:
     """Run on `jobs` local processes, or on the Dask scheduler at the address `scheduler`."""
     loaded = Assignment(course, assignment)
@@ -44,7 +46,11 @@ def grade(
         show_changes(recorder, dry_run)
         recorder.history.announce()
         recorder.gradebook.db.commit()
-        tally(recorder, assignment, students).show(len(students) - len(outdated))
+        results = repeat and repeat.results()
+        standing = tally(recorder, assignment, students)
+        standing.show(len(students) - len(outdated))
+        if repeat and not any(brief.is_to_retry for brief in recorder.briefs.values()):
+            repeat.keep(results, lambda: (loaded.students(), standing.show(len(students))))
     if dry_run:
         say("This was a dry run: nothing has been changed.")
 

@@ -40,6 +40,7 @@ class Brief(NamedTuple):
 
     unreadable: bool
     kept: dict[str, tuple[float, float]]  # by cell_path: the mark that stands, and the lower one
+    is_to_retry: bool  # the machine failed it
 
 
 class Recorder:
@@ -160,7 +161,9 @@ class Recorder:
 def _brief(record: Record) -> Brief:
     given = {cell_path(test.notebook, test.cell): test.score for test in record.tests}
     kept = {path: (mark, given.get(path, 0.0)) for path, mark in record.kept.items()}
-    return Brief(record.status == "unreadable", kept)
+    return Brief(
+        record.status == "unreadable", kept, not all(r.fingerprint for r in record.runs.values())
+    )
 
 
 def _holds_work(stored: dict[CellKey, Stored], earlier: Record | None) -> bool:

@@ -31,6 +31,7 @@ class SideBySide:
     sides: list[list[Stretch]]
     others: dict[Medium, int]
     mistakes: list[tuple[str, int]]
+    same_code: int | None  # how many others' code is alike as a whole, if this pair's is
 
 
 def evidence_page(assignment: Assignment, ranking: Ranking) -> str:
@@ -69,7 +70,8 @@ def _compared(pair: Pair, ranking: Ranking, titles: dict[Slot, str]) -> list[Sid
     found = []
     for slot, title in titles.items():
         shared = {m: pair.shared[slot, m] for m in get_args(Medium) if (slot, m) in pair.shared}
-        if (surprise := sum(each.surprise for each in shared.values())) < FAINTEST_SHOWN:
+        surprise, same = sum(each.surprise for each in shared.values()), pair.same_code.get(slot)
+        if surprise < FAINTEST_SHOWN and same is None:
             continue
         responses = [author.responses[slot] for author in pair.authors]
         prints: list[list[Fingerprint]] = [[], []]
@@ -87,7 +89,9 @@ def _compared(pair: Pair, ranking: Ranking, titles: dict[Slot, str]) -> list[Sid
         ]
         sides = [_marked(*side, rare) for side in zip(responses, prints, strict=True)]
         counts = {medium: each.others for medium, each in shared.items()}
-        found.append(SideBySide(title, responses[0].is_code, surprise, sides, counts, mistakes))
+        found.append(
+            SideBySide(title, responses[0].is_code, surprise, sides, counts, mistakes, same)
+        )
     return sorted(found, key=lambda each: -each.surprise)
 
 

@@ -10,11 +10,13 @@ from tests.tiny import ANSWER, DEFINITION, TEST, write_course
 
 
 def test_the_authors_page_works_as_written(tmp_path):
-    course = write_course(tmp_path)
+    course = write_course(tmp_path, definition=tiny.SHORT_DEFINITION, test=tiny.CHECK)
+    (folder := tmp_path / "exercises" / tiny.ASSIGNMENT).mkdir()
+    (tmp_path / "exercises" / "distance.py").rename(folder / "definitions.py")
     (commands,) = tiny.code_blocks("docs/authoring.md", "console")
     results = [tiny.run(*shlex.split(line)[1:], cwd=tmp_path) for line in commands.splitlines()]
     assert [result.returncode for result in results] == [0, 0], results
-    assert "2 mistakes named" in results[0].stdout
+    assert "1 mistakes named" in results[0].stdout
     assert course.path("release", tiny.ASSIGNMENT, "checks.json").is_file()
 
 
@@ -40,6 +42,8 @@ def without_line(text):
         ({"definition": DEFINITION.replace(") ** 0.5", ")")}, "correct answer 3 is marked wrong"),
         ({"definition": DEFINITION + "\nEXERCISES[0].correct.pop()"}, "in 3 styles, not 2"),
         ({"answer": ANSWER.replace("return ", "return 1 * ")}, "mutant .* survives"),
+        ({"definition": DEFINITION + "\nEXERCISES[0].hidden.clear()"}, "memorised results"),
+        ({"definition": DEFINITION.replace("hints=[", "forbidden=['abs'], hints=[")}, "uses abs"),
         (
             {"test": "assert type(distance([1], [1], 0)) is int\n" + TEST},
             "correct answer 2 fails the test cell",
@@ -47,8 +51,18 @@ def without_line(text):
     ],
 )
 def test_a_weakened_exercise_fails_the_audit(tmp_path, change, shortfall):
+    course = write_course(tmp_path, **change)
+    course.config.Audit.strict = [tiny.ASSIGNMENT]
     with pytest.raises(CourseError, match=f"distance: .*{shortfall}"):
-        audit(write_course(tmp_path, **change))
+        audit(course)
+
+
+def test_a_short_answer_passes_with_a_declared_equivalent_mutant(tmp_path, capsys):
+    mutant = "return abs(x @ w + b) / np.linalg.norm(w)"
+    declared = f"equivalent={{{mutant!r}: 'Times one.'}}, hints=["
+    answer = ANSWER.replace("return ", "return 1 * ")
+    audit(write_course(tmp_path, answer=answer, definition=DEFINITION.replace("hints=[", declared)))
+    assert "is equivalent. Times one." in capsys.readouterr().out
 
 
 def test_mutants_change_operators_comparisons_constants_and_statements():

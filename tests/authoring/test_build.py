@@ -10,6 +10,8 @@ from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.source_notebooks import read_source_notebooks
 from tests import tiny
+from tests.grading import classroom
+from tests.grading.running.course import confined
 from tests.tiny import ANSWER, ASSIGNMENT, NOTEBOOK, TEST, snapshot, write_course
 
 FIGURE = new_code_cell(
@@ -167,3 +169,50 @@ def test_nbval_catches_a_changed_weight(tmp_path):
     result = tiny.run("pytest", "--nbval", "-q", cwd=lesson)
     assert "1 failed" in result.stdout
     assert "0.78555828" in result.stdout
+
+
+def test_a_result_that_cannot_be_seen_into_is_refused_with_a_way_out(course):
+    opaque = tiny.DEFINITION.replace(
+        'CALL = "distance(x, w, b)"', 'CALL = "iter([distance(x, w, b)])"'
+    )
+    with pytest.raises(CourseError, match=r"cannot be compared by value.*End the case in"):
+        build(write_course(course.root, definition=opaque))
+
+
+@confined
+def test_a_model_answer_that_the_grader_would_fail_is_refused(course):
+    answer = ANSWER.replace("    return ", "    __import__('socket').socket().close()\n    return ")
+    with pytest.raises(CourseError, match=r"grader's confinement.* distance.*Permission"):
+        build(write_course(course.root, answer=answer))
+
+
+@pytest.mark.parametrize("region", ["SOLUTION", "MARK SCHEME"])
+@pytest.mark.parametrize("shown", ["![](attachment:key.png)", '<img src="attachment:key.png">'])
+def test_a_picture_inside_a_hidden_region_stays_out_of_the_release(course, region, shown):
+    flags = (
+        {"solution": True, "grade": True}
+        if region == "SOLUTION"
+        else {"task": True, "locked": True}
+    )
+    text = f"![](attachment:given.png)\n=== BEGIN {region} ===\n{shown}\n=== END {region} ==="
+    cell = new_markdown_cell(text, metadata=tiny.graded_cell("", "why", points=1, **flags).metadata)
+    cell.attachments = {name: {"image/png": "AAAA"} for name in ("given.png", "key.png")}
+    (source,) = read_source_notebooks(write_course(course.root, more=[cell]), ASSIGNMENT)
+    assert list(source.released.cells[-1].attachments) == ["given.png"]
+
+
+def test_an_edit_that_makes_one_mistake_cost_twice_is_warned_of(tmp_path, capsys):
+    course, cells = classroom.write_course(tmp_path), classroom.lesson()
+    cells[4].source = "assert area(3) == 9"
+    classroom.write_lesson(course, cells)
+    build(course)
+    assert (
+        "a mistake in `area` costs marks twice, here and in test-volume" in capsys.readouterr().err
+    )
+
+
+def test_a_notebook_of_an_older_nbgrader_is_told_how_to_update(course):
+    path = course.path("source", NOTEBOOK)
+    path.write_text(path.read_text().replace('"schema_version": 3', '"schema_version": 1'))
+    with pytest.raises(CourseError, match=f"nbgrader update source/{NOTEBOOK}"):
+        build(course)

@@ -33,24 +33,81 @@ WRONG = [
     (GEOMETRY, "margin", "return np.min(y * (X @ u[:-1] + u[-1])) / np.abs(u).sum()"),
     (GEOMETRY, "progress_floor", "return (k + 1) * eta * gamma / 2"),
     (GEOMETRY, "length_ceiling", "return np.sqrt(2 * k) * R"),
-    (GEOMETRY, "mistake_bound", "g = margin(X, y, u)\nreturn np.inf if g <= 0 else 4 * (radius(X) / g) ** 2"),
-    (GEOMETRY, "count_mistakes", MISTAKE + "w = w + eta * label * row\n    mistakes += 2\n    path.append(w)"),
-    (GEOMETRY, "count_mistakes", MISTAKE + "w = w + label * row / (row @ row)\n    mistakes += 1\n    path.append(w)"),
-    (GEOMETRY, "train_pocket", MISTAKE + "w = w + eta * label * row\n    errors = np.sum(y * (rows @ pocket) <= 0)\n    if errors <= fewest:\n        pocket = w / 2"),
-    (GEOMETRY, "train_pocket", "i = np.random.randint(len(y))\nif y[i] * (rows[i] @ w) <= 0:\n    w = w + eta * y[i] * rows[i]\n    pocket = w"),
-    (GEOMETRY, "train_averaged", MISTAKE + "w = w + eta * label * row\ntotal += w", "return total / (n_epochs + len(rows))"),
-    (GEOMETRY, "train_averaged", MISTAKE + "w = w + eta * label * row\ntotal = 0.9 * total + 0.1 * w", "return total"),
-    (GEOMETRY, "train_averaged", MISTAKE + "w = w + eta * label * row\ntotal[1:] += w[1:]\ntotal[0] = w[0] ** 2", "return total / (n_epochs * len(rows))"),
+    (
+        GEOMETRY,
+        "mistake_bound",
+        "g = margin(X, y, u)\nreturn np.inf if g <= 0 else 4 * (radius(X) / g) ** 2",
+    ),
+    (
+        GEOMETRY,
+        "count_mistakes",
+        MISTAKE + "w = w + eta * label * row\n    mistakes += 2\n    path.append(w)",
+    ),
+    (
+        GEOMETRY,
+        "count_mistakes",
+        MISTAKE + "w = w + label * row / (row @ row)\n    mistakes += 1\n    path.append(w)",
+    ),
+    (
+        GEOMETRY,
+        "train_pocket",
+        MISTAKE
+        + "w = w + eta * label * row\n    errors = np.sum(y * (rows @ pocket) <= 0)\n    if errors <= fewest:\n        pocket = w / 2",
+    ),
+    (
+        GEOMETRY,
+        "train_pocket",
+        "i = np.random.randint(len(y))\nif y[i] * (rows[i] @ w) <= 0:\n    w = w + eta * y[i] * rows[i]\n    pocket = w",
+    ),
+    (
+        GEOMETRY,
+        "train_averaged",
+        MISTAKE + "w = w + eta * label * row\ntotal += w",
+        "return total / (n_epochs + len(rows))",
+    ),
+    (
+        GEOMETRY,
+        "train_averaged",
+        MISTAKE + "w = w + eta * label * row\ntotal = 0.9 * total + 0.1 * w",
+        "return total",
+    ),
+    (
+        GEOMETRY,
+        "train_averaged",
+        MISTAKE + "w = w + eta * label * row\ntotal[1:] += w[1:]\ntotal[0] = w[0] ** 2",
+        "return total / (n_epochs * len(rows))",
+    ),
     (BEYOND, "predict_multiclass", "return np.argmax(np.maximum(X @ W.T, 0) - 2 * b, axis=1)"),
     (BEYOND, "predict_multiclass", "return np.argsort(X @ W.T + b, axis=1)[:, 1]"),
-    (BEYOND, "train_multiclass", GUESS + "W[label] += eta * x\n    W[guess] -= eta * x\n    b[label] += eta / 2\n    b[guess] -= eta / 2"),
-    (BEYOND, "train_multiclass", GUESS + "W[label] += eta * x\n    W[guess] -= x\n    b[label] += eta\n    b[guess] -= eta"),
-    (BEYOND, "train_multiclass", GUESS + "W -= eta * x / len(W)\n    W[label] += eta * x\n    b[label] += eta"),
-    (BEYOND, "xor_features", "return np.column_stack([x1, x2, x1 * x2 / 2])"),
+    (
+        BEYOND,
+        "train_multiclass",
+        GUESS
+        + "W[label] += eta * x\n    W[guess] -= eta * x\n    b[label] += eta / 2\n    b[guess] -= eta / 2",
+    ),
+    (
+        BEYOND,
+        "train_multiclass",
+        GUESS + "W[label] += eta * x\n    W[guess] -= x\n    b[label] += eta\n    b[guess] -= eta",
+    ),
+    (
+        BEYOND,
+        "train_multiclass",
+        GUESS + "W -= eta * x / len(W)\n    W[label] += eta * x\n    b[label] += eta",
+    ),
+    (BEYOND, "xor_features", "return np.column_stack([x1, x2, x1 + 2 * x2])"),
     (BEYOND, "kernel_scores", "return K @ (counts * y) + counts @ y"),
     (BEYOND, "kernel_scores", "return K @ (counts * y) / counts.sum()"),
-    (BEYOND, "train_kernel_perceptron", "if y[i] * (K[i, :i] @ (counts * y)[:i]) <= 0:\n    counts[i] += 1"),
-    (BEYOND, "train_kernel_perceptron", "if y[i] * (K[i] @ (counts * y)) <= 0:\n    counts[i] = 2 * counts[i] + 1"),
+    (
+        BEYOND,
+        "train_kernel_perceptron",
+        "if y[i] * (K[i, :i] @ (counts * y)[:i]) <= 0:\n    counts[i] += 1",
+    ),
+    (
+        BEYOND,
+        "train_kernel_perceptron",
+        "if y[i] * (K[i] @ (counts * y)) <= 0:\n    counts[i] = 2 * counts[i] + 1",
+    ),
     (BEYOND, "network_scores", "return torch.tanh(X @ W1.T - b1) @ w2 - b2"),
     (BEYOND, "network_scores", "return F.dropout(torch.tanh(X @ W1.T + b1)) @ w2 + b2"),
     (BEYOND, "train_network", NETWORK.format("parameters[:3]", "")),
@@ -61,15 +118,23 @@ WRONG = [
 def test_eight_in_ten_get_a_name_a_line_or_a_behaviour():
     verdicts = [check(*answer) for answer in WRONG]
     assert {verdict.status for verdict in verdicts} == {"wrong"}
-    assert sum(verdict.diagnosis is not None for verdict in verdicts) >= 0.8 * len(WRONG)
+    # That the shortest run is already wrong says no more than a failing case does.
+    told = [
+        v for v in verdicts if v.diagnosis and "Look at the values that you start" not in v.message
+    ]
+    assert len(told) >= 0.8 * len(WRONG)
 
 
 @pytest.mark.parametrize(
     ("answer", "mistake"),
     [
         (
-            ("train_averaged", "if (1 if row @ w > 0 else -1) != label:\n    w = w + eta * label * row\ntotal += w", "return total / (n_epochs * len(rows))"),
-            "zero-predicts-minus-one",
+            (
+                "train_averaged",
+                "if (1 if row @ w > 0 else -1) != label:\n    w = w + eta * label * row\ntotal += w",
+                "return total / (n_epochs * len(rows))",
+            ),
+            "tie-goes-negative",
         ),
     ],
 )

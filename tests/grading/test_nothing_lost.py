@@ -11,6 +11,7 @@ from nbformat.v4 import new_markdown_cell
 
 from perclib.errors import CourseError
 from perclib.folder import Course
+from perclib.gradebook.marks import class_marks
 from perclib.gradebook.records import record_path
 from perclib.grading import grade as command
 from perclib.grading.grade import grade
@@ -23,7 +24,6 @@ from tests.grading.classroom import (
     Work,
     answer,
     cell,
-    empty_gradebook,
     entered_by_hand,
     gradebook_rows,
     hand_in,
@@ -78,7 +78,7 @@ def regrade(course, monkeypatch):
 
     def spy(*arguments, **options):
         for outcome in run_jobs(*arguments, **options):
-            if "/" in outcome.id:
+            if not outcome.id.startswith(".model/"):
                 ran.append(outcome.id)
             yield outcome
 
@@ -148,8 +148,8 @@ def test_a_mark_for_an_answer_since_rewritten_stays_but_is_pointed_out(course, r
     hand_in(course, "ada", both(course, shapes(course).write("question-why", "It doubles.")))
     assert regrade() == ([], TOTALS)
     assert gradebook_rows(course)["ada"]["question-why"] == (None, 2.5, True)
-    assert record(course, "ada").review == [
-        "The work for question-why changed after it was marked by hand."
+    assert [review.reason for review in class_marks(course, ASSIGNMENT)[0].reviews] == [
+        "The work for shapes: Question changed after it was marked by hand."
     ]
 
 
@@ -171,8 +171,7 @@ def test_a_missing_notebook_loses_only_its_own_marks(course, regrade):
     assert record(course, "ada").review == ["more.ipynb was not found, and has no marks."]
 
 
-def test_a_lost_gradebook_or_record_is_made_again(course, regrade):
-    empty_gradebook(course)
+def test_a_damaged_record_is_made_again(course, regrade):
     record_path(course, ASSIGNMENT, "bob").write_text("{")
     assert regrade() == (["bob/more", "bob/shapes"], TOTALS)
 

@@ -89,7 +89,7 @@ class ExerciseRun:
 
     def _repair(self, verdict: Verdict) -> Repair | None:
         """An edit counts only if the hidden cases pass with it too."""
-        if not self._twin or not self._twin.alive:
+        if self._twin and not self._twin.alive:
             return None
         key = asdict(replace(self.key.public(), mistakes=[], steps=[], hints=[]))
         steps, start = STEPS if verdict.share is None else STEPS_FOR_A_LINE, 0

@@ -74,3 +74,10 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch, listens):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(CourseError, match=f"No Dask scheduler answers at {address}"):
             list(run_jobs([job()], [LESSON], CATALOGUE, scheduler=address))
+
+
+def test_a_tls_scheduler_that_cannot_be_trusted_is_not_said_to_be_absent():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"tls://127.0.0.1:{server.getsockname()[1]}"
+        with pytest.raises(CourseError, match=r"No TLS connection .*(?i:ssl)"):
+            list(run_jobs([job()], [LESSON], CATALOGUE, scheduler=address))

@@ -14,8 +14,19 @@ import pytest
 import perclib
 from perclib.errors import CourseError
 from perclib.grading.running.runner import Runner
+from perclib.sandbox.limits import Limits
 from perclib.sandbox.outputs import Outputs
-from tests.grading.running.course import CATALOGUE, PLAIN, confined, job, lost, printed, scratch
+from tests.grading.running.course import (
+    CATALOGUE,
+    LESSON,
+    PLAIN,
+    confined,
+    job,
+    lost,
+    printed,
+    scratch,
+)
+from tests.tiny import REPOSITORY
 
 pytestmark = confined
 
@@ -254,3 +265,30 @@ def test_confinement_needs_no_root():
         command = [sys.executable, "-c", AS_NOBODY, folder]
         done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.stdout.split() == ["done", *["refused"] * 4], done.stderr
+
+
+HOLDING_A_LISTENER = """
+import sys
+from seccompy import Filter, FilterFlag
+from perclib.grading.running.runner import Runner
+from tests.grading.running.course import CATALOGUE, LESSON, job, lost, printed
+
+held = Filter(flags=FilterFlag.NEW_LISTENER).load()
+with Runner([LESSON], CATALOGUE) as runner:
+    outcome = runner.run(job(last=[f"open({sys.argv[1]!r}).read()"]))
+print(lost(outcome), printed(outcome))
+"""
+
+
+@confined
+def test_where_a_listener_is_already_held_files_stay_shut_and_the_true_cause_is_named(course):
+    command = [sys.executable, "-c", HOLDING_A_LISTENER, course / "gradebook.db"]
+    result = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True)
+    assert result.stdout.strip() == "[] PermissionError", result.stderr
+    assert "another program already holds one" in result.stderr
+
+
+def test_a_setting_refuses_to_grade_unconfined(monkeypatch):
+    monkeypatch.setattr("perclib.sandbox.launch.can_fork", lambda: False)
+    with pytest.raises(CourseError, match="require_confinement"):
+        Runner([LESSON], CATALOGUE, limits=Limits(require_confinement=True))

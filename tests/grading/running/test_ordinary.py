@@ -3,7 +3,7 @@
 import psutil
 
 from perclib.grading.running.pool import run_jobs
-from perclib.grading.running.runner import warn_unconfined
+from perclib.grading.running.runner import warn_once
 from perclib.sandbox import launch
 from tests.grading.running.course import CATALOGUE, HASTY, LESSON, job, lost, printed, verdict
 
@@ -11,7 +11,7 @@ from tests.grading.running.course import CATALOGUE, HASTY, LESSON, job, lost, pr
 def test_ordinary_kernels_give_the_same_marks_and_one_warning(monkeypatch, capsys):
     monkeypatch.setattr(launch, "can_fork", lambda: False)
     monkeypatch.setenv("LMS_TOKEN", "instructors-secret")
-    warn_unconfined.cache_clear()
+    warn_once.cache_clear()
     before = set(psutil.Process().children(recursive=True))
     jobs = [
         job(id="wrong", double="double = lambda x: 3 * x", last=["import os; print(os.environ)"]),

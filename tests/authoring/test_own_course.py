@@ -1,0 +1,64 @@
+"""A course with no perceptron in it: examples/kmeans, and what `perclib new` starts."""
+
+import re
+import shutil
+
+import nbformat
+import pytest
+
+from perclib.authoring.audit.command import audit
+from perclib.authoring.build.command import build
+from perclib.authoring.init import init
+from perclib.authoring.new import new
+from perclib.errors import CourseError
+from perclib.folder import Course
+from perclib.gradebook.marks import class_marks
+from perclib.grading.grade import grade
+from tests.tiny import REPOSITORY
+
+
+def hand_in(course, student, assignment, *edits):
+    (path,) = course.path("solution", assignment).glob("*.ipynb")
+    notebook = course.read(path)
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+        for old, new_text in edits:
+            cell.source = cell.source.replace(old, new_text)
+    course.path("submitted", student, assignment).mkdir(parents=True)
+    nbformat.write(notebook, course.path("submitted", student, assignment, path.name))
+
+
+def test_k_means_is_built_audited_and_graded_beside_another_predict(tmp_path, capsys):
+    course = Course(shutil.copytree(REPOSITORY / "examples/kmeans", tmp_path / "course"))
+    build(course)
+    audit(course)
+    assert "3 exercises pass" in capsys.readouterr().out
+    hand_in(course, "right", "kmeans")
+    hand_in(course, "wrong", "kmeans", (".mean(axis=0)", ".sum(axis=0)"))
+    grade(course, "kmeans")
+    right, wrong = (
+        {mark.name: mark for mark in student.marks if mark.verdict}
+        for student in class_marks(course, "kmeans")
+    )
+    assert [mark.score == mark.max_score for mark in right.values()] == [True] * 3
+    assert [name for name, mark in wrong.items() if mark.score < mark.max_score] == ["move_centres"]
+    assert wrong["move_centres"].verdict.mistake == "sum"
+    released = "".join(file.read_text() for file in course.path("release").glob("*/*"))
+    assert not re.search("perceptron|argmin|Six centres", released, re.IGNORECASE)
+
+
+def test_a_new_assignment_in_an_empty_course_builds_and_passes_with_advice(tmp_path, capsys):
+    course = init(tmp_path / "course", empty=True)
+    new(course, "01-spread")
+    build(course)
+    audit(course)
+    assert "Advice for spread: it needs correct answers in 3 styles" in capsys.readouterr().out
+    assert course.assignments() == ["01-spread"]
+    assert len((course.root / "exercises/01-spread/definitions.py").read_text().splitlines()) < 15
+
+
+@pytest.mark.parametrize("name", ["../out", "a+b", "", "TAKEN"])
+def test_a_name_that_cannot_serve_is_refused(tmp_path, name):
+    new(course := init(tmp_path / "course", empty=True), "taken")
+    with pytest.raises(CourseError):
+        new(course, name)
+    assert course.assignments() == ["taken"]

@@ -1,0 +1,126 @@
+"""A small simulated class, in which most write one of the usual answers and a few copy."""
+
+import json
+import shutil
+from random import Random
+
+import pytest
+from bs4 import BeautifulSoup
+
+from perclib.errors import CourseError
+from perclib.folder import Course
+from perclib.similarity.command import similar
+from tests.grading.classroom import ASSIGNMENT, Work, hand_in, write_course
+from tests.tiny import snapshot
+
+USUAL = ["side * side", "side**2", "pow(side, 2)"]
+WORDS = [
+    f"{first}{second}" for first in "bcdfglmnprst" for second in ("an", "el", "it", "on", "up")
+]
+ODD = """\
+def area(side):
+    rows, covered = [], 0
+    for row in range(int(side)):
+        rows.append([1 for _ in range(int(side))])
+    while rows:
+        covered = covered + len(rows.pop())  # one tile at a tme
+    return covered"""
+DISGUISED = """\
+def area( side ):
+  n = 0
+  grid = []
+  for i in range(int(side)): grid.append([1 for j in range(int(side))])
+  while grid:
+    n = n + len(grid.pop())
+  return n"""
+ESSAY = "Picture a <b>sugar cube</b> and stack enough of them to be twice as tall, wide and deep: eight."
+
+
+def honest(course, number):
+    chance = Random(number)
+    area = f"def area(side):\n    return {chance.choice(USUAL)}"
+    return (
+        Work.of(course)
+        .write("answer-area", area)
+        .write("question-why", " ".join(chance.choices(WORDS, k=20)))
+    )
+
+
+def copier(course, number, code=ODD, prose=ESSAY):
+    return honest(course, number).write("answer-area", code).write("question-why", prose)
+
+
+def write_class(root):
+    course = write_course(root)
+    for number in range(30):
+        hand_in(course, f"simulated-{number}", honest(course, number))
+    return course
+
+
+@pytest.fixture(scope="module")
+def honest_class(tmp_path_factory):
+    return write_class(tmp_path_factory.mktemp("course"))
+
+
+@pytest.fixture
+def course(honest_class, tmp_path):
+    return Course(shutil.copytree(honest_class.root, tmp_path / "course"))
+
+
+def ranking(course, **options):
+    similar(course, ASSIGNMENT, output := course.root.parent / "ranking.json", **options)
+    return [set(pair["students"]) for pair in json.loads(output.read_text())]
+
+
+def test_usual_answers_list_nobody_and_change_nothing(course, capsys):
+    before = snapshot(course.root)
+    assert ranking(course) == []
+    assert "Nothing stands out among 30 students." in capsys.readouterr().out
+    assert snapshot(course.root) == before
+
+
+def test_a_disguised_copy_is_found_and_shown_side_by_side_as_text(course):
+    hand_in(course, "author", copier(course, 1))
+    hand_in(course, "copier", copier(course, 2, DISGUISED, ESSAY.replace("enough", "lots")))
+    assert ranking(course) == [{"author", "copier"}]
+    similar(course, ASSIGNMENT)
+    page = BeautifulSoup((course.root / "reports/shapes-similar.html").read_text(), "html.parser")
+    marked = " ".join(mark.text for mark in page.select(".side mark"))
+    assert "len(grid.pop())" in marked
+    assert "<b>sugar cube</b>" in marked
+
+
+def test_two_identical_notebooks_stand_out_even_in_a_tiny_class(course):
+    for number in range(3, 30):
+        shutil.rmtree(course.path("submitted", f"simulated-{number}"))
+    for student in "ab":
+        hand_in(course, student, copier(course, 1))
+    assert ranking(course) == [{"a", "b"}]
+
+
+def test_an_earlier_term_is_compared_too(course, tmp_path):
+    earlier = write_course(tmp_path / "last-term")
+    hand_in(earlier, "senior", copier(earlier, 1))
+    hand_in(course, "junior", copier(course, 2, DISGUISED))
+    assert ranking(course, earlier=[earlier.root]) == [{"junior", "last-term/senior"}]
+    with pytest.raises(CourseError, match="this term's own work"):
+        ranking(course, earlier=[course.root])
+
+
+def test_a_leaked_model_answer_is_found(course):
+    path = course.path("source", ASSIGNMENT, "shapes.ipynb")
+    path.write_text(path.read_text().replace('"Eight."', json.dumps(f"{ESSAY} {ESSAY[::-1]}")))
+    hand_in(course, "lucky", honest(course, 1).write("question-why", f"{ESSAY} {ESSAY[::-1]}"))
+    assert {"lucky", "(model answers)"} in ranking(course)
+
+
+def test_declared_partners_are_left_out(course, tmp_path):
+    from perclib.lms.collect.command import collect
+
+    download, roster = tmp_path / "download", tmp_path / "roster.csv"
+    roster.write_text("id,name,group\none,Simulated One,A\ntwo,Simulated Two,A\n")
+    for number, student in enumerate(["one", "two"]):
+        (download / student).mkdir(parents=True)
+        (download / student / "shapes.ipynb").write_bytes(bytes(copier(course, number + 40)))
+    collect(course, ASSIGNMENT, download, roster)
+    assert ranking(course) == []
