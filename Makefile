@@ -23,7 +23,7 @@ demo: $(READY)
 lab: $(READY)
 	@mkdir -p my-work; for lesson in release/*; do \
 	[ -e "my-work/$${lesson#release/}" ] || cp -R "$$lesson" my-work/; done
-	cd my-work && PATH="$(CURDIR)/$(BIN):$$PATH" ../$(BIN)/jupyter lab $(LAB_OPTIONS)
+	cd my-work && PATH="$(CURDIR)/$(BIN):$$PATH" ../$(BIN)/python -m perckit.start $(LAB_OPTIONS)
 
 test: export OMP_NUM_THREADS = 1
 test: lint lessons pytest

@@ -248,8 +248,8 @@ RANKS = (
     _Slips.moves,
     _Slips.variables_mixed_up,
     _Slips.returns,
-    _Slips.parts_missing,
     _Slips.terms_missing,
+    _Slips.parts_missing,
     _Slips.statements_missing,
 )
 

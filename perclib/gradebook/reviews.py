@@ -85,12 +85,14 @@ class Reviews:
         )
 
     def flag(self, student: str) -> None:
-        """Flag a mark for each open review: its own cell's, or else an automatic one."""
+        """Flag a mark for each open review: its own cell's, or else a test's."""
         reviews = self._db.execute(select(REVIEW).where(IS_OPEN, *self._of(student))).all()
         if not reviews or not (rows := self._db.execute(self.grades(student)).all()):
             return
         by_place = {(row.notebook, row.cell): row for row in rows}
-        first = min(rows, key=lambda row: (row.auto_score is None, row.notebook, row.cell))
+        answer = api.BaseCell.__table__
+        written = set(self._db.scalars(select(answer.c.name).where(answer.c.type != "GradeCell")))
+        first = min(rows, key=lambda row: (row.cell in written, row.notebook, row.cell))
         for review in reviews:
             row = by_place.get((review.notebook, review.cell), first)
             if (review.grade, review.mark) != (row.id, row.manual_score):

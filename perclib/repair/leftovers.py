@@ -20,7 +20,7 @@ def disable_leftover_raises(cells: Sequence[Cell], template: Template, findings:
             lines[leftover.lineno - 1] = lines[leftover.lineno - 1].replace("raise", "# raise", 1)
             # Inside a function it made the student's own check fail, so they may not have finished.
             (findings.review if leftover.col_offset else findings.notes).append(
-                f"{place.label} still had the stub's raise, and was marked without it."
+                f"{place.subject} still had the stub's raise, and was marked without it."
             )
         main.source = "\n".join(lines)
 

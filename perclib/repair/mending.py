@@ -37,7 +37,7 @@ def rejoin(cells: list[Cell], template: Template, findings: Findings) -> None:
         if head not in cells or head.place is None:
             continue
         pieces = _possible_pieces(head, cells[cells.index(head) + 1 :], answers)
-        label, joined, taken = answers[head.place].label, head.source, []
+        place, joined, taken = answers[head.place], head.source, []
         for piece in pieces[:MOST_PIECES]:
             whole = is_python(joined)
             if whole and not _continues(piece, head):
@@ -50,9 +50,11 @@ def rejoin(cells: list[Cell], template: Template, findings: Findings) -> None:
             if (fits and is_python(joined)) or METHOD.match(piece.source):
                 head.source = joined
                 cells[:] = [cell for cell in cells if cell not in taken]
-                findings.notes.append(f"Joined the pieces of {label}.")
+                findings.notes.append(f"Joined the pieces of {place.label}.")
         if any(piece in cells and _continues(piece, head) for piece in taken):
-            findings.review.append(f"{label} seems to go on in a cell that cannot be joined to it.")
+            findings.review.append(
+                f"{place.subject} seems to go on in a cell that cannot be joined to it."
+            )
 
 
 def _possible_pieces(head: Cell, below: Sequence[Cell], answers: Container[int]) -> list[Cell]:
@@ -126,7 +128,7 @@ def _repairs(cell: Cell, place: Place) -> Iterator[str]:
         yield "Restored lost nbgrader metadata"
     elif place.grade_id and cell.flags.get("schema_version") != SCHEMA_VERSION:
         yield "Replaced metadata of another schema version"
-    elif any(cell.flags.get(flag) != given.get(flag) for flag in ("grade", "solution")):
+    elif any(cell.flags.get(flag) != given.get(flag) for flag in ("grade", "solution", "points")):
         yield "Replaced metadata that differs from the instructor's"
     is_locked = place.grade_id and not place.is_answer and not place.is_editable_code
     if is_locked and (added_text(cell, place) or lines_of(cell.source) != place.lines):

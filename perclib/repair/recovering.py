@@ -73,7 +73,7 @@ def recover(
         holders = [each for each in unrun if _working(each, place, template)]
         if not holders:
             if not all(is_python(cell.source) for cell in own):
-                findings.notes.append(f"{place.label} is not valid Python.")
+                findings.notes.append(f"{place.subject} is not valid Python.")
             continue
         best = max(reversed(holders), key=lambda u: (u.cell in own, u.module in imported))
         working = _working(best, place, template)

@@ -40,8 +40,21 @@ class Place:
 
     @property
     def label(self) -> str:
-        """As the marks table names it."""
-        return f"the test of {self.title}" if self.is_test else self.title
+        """In the words of the marks table."""
+        if self.is_code_answer and not self.is_graded:
+            return f"the cell for {', '.join(self.names) or self.title}"
+        return (
+            f"the test of {self.title}"
+            if self.is_test and self.title != self.grade_id
+            else self.title
+        )
+
+    @property
+    def subject(self) -> str:
+        """The label, to begin a sentence."""
+        return (
+            self.label.replace("the ", "The ", 1) if self.label.startswith("the ") else self.label
+        )
 
     @cached_property
     def is_answer(self) -> bool:

@@ -28,7 +28,7 @@ def adopt_code(cells: list[Cell], template: Template, findings: Findings) -> Non
         if place.is_graded and place.is_untouched(main.source) and (near := beside(cells, place)):
             main.source += "\n# See the student's own cells beside this one."
             findings.review.append(
-                f"{place.label} is untouched, but has {len(near)} new cell(s) beside it."
+                f"{place.subject} is untouched, but has {len(near)} new cell(s) beside it."
             )
 
 
@@ -40,7 +40,7 @@ def _gather(cells: list[Cell], place: Place, template: Template, findings: Findi
         parts = [cell for cell in own if cell.source.strip()]  # "delete what does not apply"
     texts = list(dict.fromkeys(cell.source for cell in parts))
     if len(texts) > 1 and cells.index(parts[-1]) - cells.index(parts[0]) >= len(own):
-        findings.review.append(f"{place.label} has copies that differ. It now shows them all.")
+        findings.review.append(f"{place.subject} has copies that differ. It now shows them all.")
     if not parts:
         parts = [cell for cell in beside(cells, place) if _is_prose(cell, template)]
         typed = _typed_into_question(cells, place, template) if own or not parts else []
@@ -48,7 +48,7 @@ def _gather(cells: list[Cell], place: Place, template: Template, findings: Findi
         # With its own cell gone or stripped of metadata, text in its place is surely the answer.
         if texts and (own or typed):
             findings.review.append(
-                f"{place.label} is blank; took the text beside it as the answer."
+                f"{place.subject} is blank; took the text beside it as the answer."
             )
         elif texts:
             findings.notes.append(f"Recognised {place.label} by where it stands.")

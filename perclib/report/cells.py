@@ -75,7 +75,8 @@ def output_text(output: Output) -> str:
     data = output.get("data", {})
     text = joined(data.get("text/plain", ""))
     if any(kind in data for kind in PICTURES):
-        return text
+        about = output.get("metadata", {}).get("image/png")
+        return str(about.get("alt") or text) if isinstance(about, dict) else text
     kinds = ["text/markdown", "text/latex"]
     if not text or BARE_OBJECT.fullmatch(text):
         kinds += ["text/html", "application/javascript"]

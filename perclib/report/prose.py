@@ -66,7 +66,8 @@ def student_html(markdown: str, pictures: Pictures = lambda _: None) -> Markup:
         image = BeautifulSoup(tag[0], "html.parser").img
         address, words = (str(image.get(name, "")) if image else "" for name in ("src", "alt"))
         words = re.sub(r"[][\\\s]+", " ", words)
-        return f"![{words}]({quote(unquote(address), safe=':/')})" if url(address) else tag[0]
+        address = quote(unquote(address), safe=":/")
+        return f"![{words}]({address})" if url(address) else tag[0]
 
     text = IMG_TAG.sub(as_markdown, plain(DATA_URL.sub(set_aside, markdown)))
     for definition, label, name in PASTED_DEFINITION.findall(text):

@@ -2,8 +2,6 @@
 
 from textwrap import dedent
 
-import pytest
-
 from tests.exercises.stubs import check
 
 MISTAKE = "if label * (row @ w) <= 0:\n    "
@@ -51,13 +49,15 @@ WRONG = [
     (
         GEOMETRY,
         "train_pocket",
-        MISTAKE
-        + "w = w + eta * label * row\n    errors = np.sum(y * (rows @ pocket) <= 0)\n    if errors <= fewest:\n        pocket = w / 2",
+        MISTAKE + "w = w + eta * label * row"
+        "\n    errors = np.sum(y * (rows @ pocket) <= 0)"
+        "\n    if errors <= fewest:\n        pocket = w / 2",
     ),
     (
         GEOMETRY,
         "train_pocket",
-        "i = np.random.randint(len(y))\nif y[i] * (rows[i] @ w) <= 0:\n    w = w + eta * y[i] * rows[i]\n    pocket = w",
+        "i = np.random.randint(len(y))\n"
+        "if y[i] * (rows[i] @ w) <= 0:\n    w = w + eta * y[i] * rows[i]\n    pocket = w",
     ),
     (
         GEOMETRY,
@@ -82,8 +82,8 @@ WRONG = [
     (
         BEYOND,
         "train_multiclass",
-        GUESS
-        + "W[label] += eta * x\n    W[guess] -= eta * x\n    b[label] += eta / 2\n    b[guess] -= eta / 2",
+        GUESS + "W[label] += eta * x\n    W[guess] -= eta * x"
+        "\n    b[label] += eta / 2\n    b[guess] -= eta / 2",
     ),
     (
         BEYOND,
@@ -125,21 +125,13 @@ def test_eight_in_ten_get_a_name_a_line_or_a_behaviour():
     assert len(told) >= 0.8 * len(WRONG)
 
 
-@pytest.mark.parametrize(
-    ("answer", "mistake"),
-    [
-        (
-            (
-                "train_averaged",
-                "if (1 if row @ w > 0 else -1) != label:\n    w = w + eta * label * row\ntotal += w",
-                "return total / (n_epochs * len(rows))",
-            ),
-            "tie-goes-negative",
-        ),
-    ],
-)
-def test_a_zero_score_taken_for_minus_one_is_named(answer, mistake):
-    assert check(GEOMETRY, *answer).mistake == mistake
+def test_a_zero_score_taken_for_minus_one_is_named():
+    update = "if (1 if row @ w > 0 else -1) != label:\n    w = w + eta * label * row\n"
+    mean = "return total / (n_epochs * len(rows))"
+    keep = "    if (e := np.sum(y * (rows @ w) <= 0)) < fewest:\n        pocket, fewest = w, e"
+    averaged = check(GEOMETRY, "train_averaged", update + "total += w", mean)
+    pocket = check(GEOMETRY, "train_pocket", update + keep)
+    assert [averaged.mistake, pocket.mistake] == ["tie-goes-negative"] * 2
 
 
 def test_a_kernel_perceptron_whose_counts_start_wrong_hears_of_its_start():

@@ -17,6 +17,7 @@ from tests.tiny import REPOSITORY
 
 ASSIGNMENT = "shapes"
 FULL = 15  # area 1, volume 2, by hand 4, the instructor's own test 8: a total names what was lost
+ALL_OR_NOTHING = "c.PartialCredit.enabled = False"
 EXERCISES = """
 from perclib.exercises import Case, Exercise
 
@@ -104,7 +105,7 @@ def write_course(root, settings=""):
     (root / "exercises").mkdir(parents=True)
     (root / "exercises" / "shapes.py").write_text(EXERCISES)
     config = (REPOSITORY / "nbgrader_config.py").read_text()
-    (root / "nbgrader_config.py").write_text(f"{config}\n{settings}")
+    (root / "nbgrader_config.py").write_text(f"{config}\n{ALL_OR_NOTHING}\n{settings}")
     write_lesson(course := Course(root), lesson())
     empty_gradebook(course)
     return course

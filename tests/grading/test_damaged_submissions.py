@@ -122,8 +122,8 @@ CASES = {
     "many-comments": Expect(lambda w: w.add("# a\n\n\n" * 60 + "pass", "answer-area"), ""),
     "test-twice": Expect(lambda w: w.copy("test-volume"), "duplicated"),
     "tests-deleted": Expect(lambda w: w.delete("test-area", "test-diagonal"), "test-diagonal"),
-    "imports-deleted": Expect(lambda w: w.delete("imports"), "imports"),
-    "answer-deleted": Expect(lambda w: w.delete("answer-area"), "answer-area", FULL - 1),
+    "imports-deleted": Expect(lambda w: w.delete("imports"), 'stands: a cell under "Shapes"'),
+    "answer-deleted": Expect(lambda w: w.delete("answer-area"), "the cell for area", FULL - 1),
     "test-above-answer": Expect(lambda w: w.move("test-area", "start"), "Moved back"),
     "upside-down": Expect(lambda w: w.reverse(), "Moved back"),
     "split-in-a-function": Expect(lambda w: w.split("answer-area", 3), "Joined"),
@@ -272,7 +272,9 @@ CASES = {
         status=REVIEW,
     ),
     "syntax-error-in-the-answer": Expect(
-        lambda w: w.append("answer-area", "    )"), "answer-area is not valid Python", FULL - 1
+        lambda w: w.append("answer-area", "    )"),
+        "The cell for area is not valid Python",
+        FULL - 1,
     ),
     "wrong-draft-in-a-broken-cell": Expect(lambda w: w.add(f"{WRONG_AREA}\n)", "answer-area"), ""),
     "right-draft-in-a-broken-cell": Expect(
@@ -299,7 +301,7 @@ CASES = {
         lambda w: w.append("answer-area", w.given["answer-area"]).append(
             "answer-cube", w.given["answer-cube"]
         ),
-        "stub below the answer in answer-cube",
+        "stub below the answer in the cell for faces, edges",
     ),
     "unseen-characters": Expect(lambda w: w.write("answer-area", f"\ufeff{AREA}\0"), ""),
     # Names that scratch work takes away
@@ -419,7 +421,7 @@ CASES = {
         lambda w: w.write("about-why", "## Questions\n\nWhat will doubling the side do?").strip(
             ids=True
         ),
-        "Recognised question-why",
+        "Recognised Question",
     ),
     # Files
     "a b, [c]*'é%s": Expect(lambda w: w, ""),
@@ -466,7 +468,7 @@ CASES = {
     ),
     "answers-alone": Expect(
         lambda w: {"a.ipynb": w.top(cells=[{"source": s} for s in (AREA, VOLUME, CUBE, DIAGONAL)])},
-        "Put back",
+        "Taken from the assignment",
         written=False,
     ),
     "link-beside": Expect(

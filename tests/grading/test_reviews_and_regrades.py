@@ -105,7 +105,7 @@ def test_a_changed_assignment_blames_no_student(course):
     write_lesson(course, [*cells, marking("new", "pass", 1, "assert area(1) == 1")])
     grade(course, ASSIGNMENT)
     assert marks(course, "ada").for_student == [
-        "Taken from the assignment as it now stands: the test of test-new."
+        "Taken from the assignment as it now stands: test-new."
     ]
 
 

@@ -109,7 +109,7 @@ def test_the_search_leaves_variables_and_random_state_alone():
             changed("    for a", "    x.reverse(), x.append(1)\n    x[0] *= 3\n    for a"),
             "changes its input `x`",
         ),
-        (changed("< b:", "< b or slope * a + level == b or b == 0:"), "only on a tie"),
+        (changed("slope * a + level < b:", "np.sign(b - slope * a - level) + 1:"), "only on a tie"),
     ],
 )
 def test_with_no_one_edit_the_results_speak(source, finding):
@@ -127,7 +127,8 @@ def test_where_nothing_is_known_nothing_is_said():
 
 
 def test_an_endless_loop_is_placed_in_the_loop_and_not_in_what_it_calls():
-    source = "def step(a):\n    return a + 0\ndef fit(x, y, rate):\n    while True:\n        rate = step(rate)"
+    source = "def step(a):\n    return a + 0\n"
+    source += "def fit(x, y, rate):\n    while True:\n        rate = step(rate)"
     namespace = {}
     run_as_cell(source, namespace)
     shown = examine(KEYS["fit"], KEYS, namespace, seconds=0.2).evidence

@@ -33,7 +33,7 @@ def area( side ):
   while grid:
     n = n + len(grid.pop())
   return n"""
-ESSAY = "Picture a <b>sugar cube</b> and stack enough of them to be twice as tall, wide and deep: eight."
+ESSAY = "Picture a <b>sugar cube</b> and stack enough to be twice as tall, wide and deep: eight."
 
 
 def honest(course, number):

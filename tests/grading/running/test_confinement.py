@@ -143,7 +143,9 @@ def test_no_other_process_can_be_signalled_or_limited(runner):
 def test_signals_are_refused_where_landlock_is_too_old_to_do_it():
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
         code = "from perclib.sandbox.kernel.syscalls import inspected_calls; import os\n"
-        code += f"inspected_calls(refuse_signals=True).load(); os.kill({bystander.pid}, 9)"
+        code += (
+            f"inspected_calls(guard_signals=True, ask=False).load(); os.kill({bystander.pid}, 9)"
+        )
         done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
         assert "PermissionError" in done.stderr
         assert bystander.poll() is None
