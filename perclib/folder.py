@@ -46,6 +46,17 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
         (folder / name).write_bytes(content)
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """All at once, so that nobody reads half. The next writer takes over a killed one's draft."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 @dataclass(frozen=True)
 class Course:
     """The folder that holds nbgrader_config.py."""

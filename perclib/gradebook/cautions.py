@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from perclib.folder import CONFIG_FILE, Course
+from perclib.folder import Course
+from perclib.gradebook.adjustments import adjustments
 from perclib.gradebook.deadlines import Deadline
 from perclib.gradebook.marks import (
     HANDED_IN_AGAIN,
@@ -11,12 +12,14 @@ from perclib.gradebook.marks import (
     TESTS_CHANGED,
     StudentMarks,
 )
+from perclib.students.classlist import Names
 from perclib.students.identity import label
 from perclib.terminal import some_of
 
 
 def cautions(course: Course, assignment: str, students: Sequence[StudentMarks]) -> Iterator[str]:
-    if waiting := sum(m.written and m.score is None for s in students for m in s.marks):
+    work = {student.work: student.marks for student in students}.values()
+    if waiting := sum(m.written and m.score is None for marks in work for m in marks):
         answers = "written answer still waits" if waiting == 1 else "written answers still wait"
         yield f"{waiting} {answers} for a marker. These are the marks so far."
     to_review = [s for s in students if s.status == "needs-review"]
@@ -45,19 +48,19 @@ def cautions(course: Course, assignment: str, students: Sequence[StudentMarks]) 
     for heading, group in groups.items():
         if group:
             yield f"{heading} ({len(group)}): {some_of([label(s.student, s.name) for s in group])}"
-    extended = Deadline.of(course, assignment).extensions.keys()
-    for unknown in sorted(extended - {student.student for student in students}):
-        yield _on_extension(unknown, students)
+    deadline = Deadline.of(course, assignment)
+    adjusted = Names(course, assignment, [who for who, _ in adjustments(course, assignment)])
+    yield from _unapplied("extension", deadline.names, students)
+    yield from _unapplied("adjustment", adjusted, students)
 
 
-def _on_extension(unknown: str, students: Sequence[StudentMarks]) -> str:
-    def names(student: StudentMarks) -> set[str]:
-        texts = [text.casefold() for text in (student.name, *student.ids.values())]
-        return {*texts, *(text.partition("@")[0] for text in texts)}
-
-    meant = [label(s.student, s.name) for s in students if unknown.casefold() in names(s)]
-    advice = f"Did you mean {' or '.join(meant)}?" if meant else "`perclib export` lists the ids."
-    return (
-        f"The extension for {unknown!r} in {CONFIG_FILE} is not applied, "
-        f"as no student has that id in this course. {advice}"
-    )
+def _unapplied(what: str, names: Names, students: Sequence[StudentMarks]) -> Iterator[str]:
+    for text, found in names.ambiguous.items():
+        meant = " or ".join(label(entry.student, entry.name) for entry in found)
+        yield f"The {what} for {text!r} is not applied, as that may be {meant}. Give the id."
+    known = {each for student in students for each in (student.student, student.work)}
+    for text in sorted(text for text, meant in names.meant.items() if known.isdisjoint(meant)):
+        yield (
+            f"The {what} for {text!r} is not applied, as no student goes by that in this "
+            "assignment. `perclib export` lists the ids."
+        )

@@ -8,6 +8,7 @@ from dataclasses import replace
 from nbgrader import api
 
 from perclib.folder import TIMESTAMP_FILE, Course
+from perclib.gradebook.adjustments import adjustments
 from perclib.gradebook.deadlines import Deadline
 from perclib.gradebook.hand_marks import rubric_marks
 from perclib.gradebook.marks import (
@@ -17,7 +18,9 @@ from perclib.gradebook.marks import (
     NO_TIME,
     NOT_GRADED,
     ONLY_A_FLAG,
+    SEVERAL_VERSIONS,
     TESTS_CHANGED,
+    UNREAD_DUE,
     Mark,
     Review,
     StudentMarks,
@@ -33,9 +36,10 @@ from perclib.gradebook.scores import (
     was_graded,
 )
 from perclib.gradebook.settling import settle
-from perclib.students.classlist import known_elsewhere, with_a_folder
+from perclib.students.classlist import Names, known_elsewhere, with_a_folder
 from perclib.students.identity import Person, could_be, spellings
 from perclib.students.ledger import Entry, Ledger, read_ledgers
+from perclib.students.teams import Team, teams
 
 
 def collate(course: Course, gradebook: api.Gradebook, assignment: str) -> list[StudentMarks]:
@@ -66,10 +70,39 @@ class Collation:
         strangers = [entry for entry in ledger.entries if not entry.enrolled and entry.attempts]
         self._unclaimed = {spelling: entry for entry in strangers for spelling in spellings(entry)}
 
+        groups = teams(course, assignment, ledger)
+        self._teams = {member: team for team in groups for member in team.members}
+        self._with_members = {team.name for team in groups}
+        given = adjustments(course, assignment)
+        self._adjustments = Names(course, assignment, [who for who, _ in given]).by_student(given)
+
     def students(self) -> list[StudentMarks]:
-        return [self.student(student) for student in sorted(self._entries)]
+        """A group stands in the list only while its members are unknown."""
+        return [
+            self.student(student)
+            for student, entry in sorted(self._entries.items())
+            if not (entry.is_group and entry.group in self._with_members)
+        ]
 
     def student(self, student: str) -> StudentMarks:
+        team = self._teams.get(student)
+        marks = self._member(student, team) if team else self._own(student)
+        points = sum(self._adjustments.get(student, []))
+        if marks.score is None or not points:
+            return marks
+        points = max(points, -marks.score)
+        return replace(marks, score=_total([marks.score, points]), adjustment=points)
+
+    def _member(self, student: str, team: Team) -> StudentMarks:
+        if not team.work:
+            marks = replace(self._own(student), group=team.name)
+            return _to_review(marks, SEVERAL_VERSIONS) if team.versions else marks
+        shared = replace(self._own(team.work), name=team.name, ids={}, group=team.name)
+        entry = self._entries[student]
+        return replace(shared, student=student, name=entry.name, ids=entry.ids, shared=shared)
+
+    def _own(self, student: str) -> StudentMarks:
+        """The marks of the work in this student's or group's own folder."""
         entry = self._entries[student]
         max_score = _total(cell.max_score for cell in self._cells)
         marks = StudentMarks(student, entry.name, "missing", None, None, max_score, ids=entry.ids)
@@ -86,7 +119,10 @@ class Collation:
         if marks.status != "missing":
             theirs = [*_on_attempts(entry), *_on_lateness(entry, work, self._deadline, marks)]
             marks.for_student.extend(theirs)
-            marks.notes.extend([*theirs, *_on_matching(entry, self._ledger)])
+            known = entry.is_group and entry.group in self._with_members
+            marks.notes.extend([*theirs, *([] if known else _on_matching(entry, self._ledger))])
+        if marks.late_penalty and (unread := self._deadline.unread(student)):
+            marks = _to_review(marks, UNREAD_DUE.format(unread[0]))
         return marks
 
     def _marked(self, blank: StudentMarks, work: Submission, record: Record | None) -> StudentMarks:
@@ -182,7 +218,9 @@ def _on_attempts(entry: Entry) -> Iterator[str]:
 def _on_matching(entry: Entry, ledger: Ledger) -> Iterator[str]:
     if entry.by_name:
         yield "Matched to the roster by name alone."
-    if ledger.has_roster and not entry.enrolled:
+    if entry.is_group:
+        yield "A group's work, but its members are not known."
+    elif ledger.has_roster and not entry.enrolled:
         yield "Not matched to anyone on the roster."
 
 

@@ -17,6 +17,8 @@ TESTS_CHANGED = "The tests or their points have changed since this was graded."
 FLAGGED = "A marker has flagged this work."
 ONLY_A_FLAG = "The LMS flags this as late but gives no time, so no late penalty is applied here."
 NO_TIME = "It is not known when this was handed in, so no late penalty is applied."
+SEVERAL_VERSIONS = "The group has handed in different versions, so it has no common mark yet."
+UNREAD_DUE = "The late penalty leaves out a date in the LMS that cannot be read: {}."
 MAY_HAVE_WORK = "Work came in under this name, but it cannot be told whose it is."
 
 # Raised by: the grader; `collect`; new work, or new points, under a mark by hand; a marker.

@@ -16,7 +16,9 @@ def enter_students(gradebook: api.Gradebook, entries: Iterable[Entry]) -> None:
         # A name from a download is often squashed, and gives way to a roster's.
         unnamed = not row.first_name and (entry.enrolled or not row.last_name)
         if unnamed and entry.name not in ("", entry.student):
-            if "," in entry.name:
+            if entry.is_group:
+                first, last = "", entry.name
+            elif "," in entry.name:
                 last, _, first = entry.name.partition(",")
             else:
                 first, _, last = entry.name.rpartition(" ")

@@ -1,25 +1,33 @@
 """`perclib report`: write the pages where nbgrader and the instructor look for them."""
 
+import glob
 import os
 from pathlib import Path
 from urllib.parse import quote
 
+from filelock import FileLock
+
 from perclib.errors import CourseError
-from perclib.folder import Course
+from perclib.folder import Course, write_whole
 from perclib.gradebook.cautions import cautions
 from perclib.gradebook.marks import StudentMarks, class_marks
 from perclib.report.feedback import Feedback
 from perclib.report.pages import render
 from perclib.report.summary import Summary
+from perclib.students.teams import RECEIPTS
 from perclib.terminal import progress, say, warn
 
 REPORTS = "reports"
-# By these, `nbgrader release_feedback` and `fetch_feedback` match a page to its submission.
-RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 
 
 def report(course: Course, assignment: str) -> Path:
     """Write each student's feedback and the class report, and return the path of the report."""
+    course.private.mkdir(exist_ok=True)
+    with FileLock(course.private / "report.lock"):
+        return _report(course, assignment)
+
+
+def _report(course: Course, assignment: str) -> Path:
     summary = Summary(class_marks(course, assignment))
     unreadable = [each for each in summary.review if each.status == "unreadable"]
     students = [*summary.marked, *unreadable]
@@ -51,24 +59,29 @@ def report(course: Course, assignment: str) -> Path:
     return path
 
 
+def pages_of(student: StudentMarks, feedback: Feedback) -> dict[str, bytes]:
+    """By file name: one for each notebook."""
+    return {f"{name}.html": feedback.page(student, name).encode() for name in feedback.notebooks}
+
+
 def _write_feedback(
     course: Course, assignment: str, student: StudentMarks, feedback: Feedback
 ) -> Path:
     folder = course.path("feedback", student.student, assignment)
-    pages = {notebook: folder / f"{notebook}.html" for notebook in feedback.notebooks}
-    for notebook, path in pages.items():
-        _write(path, feedback.page(student, notebook).encode())
+    pages = pages_of(student, feedback)
+    for name, page in pages.items():
+        _write(folder / name, page)
     graded = course.path("autograded", student.student, assignment)
     submitted = course.path("submitted", student.student, assignment)
+    places = (graded, submitted) if student.work == student.student else (submitted,)
     for name in RECEIPTS:
-        if found := [place / name for place in (graded, submitted) if (place / name).is_file()]:
+        if found := [place / name for place in places if (place / name).is_file()]:
             _write(folder / name, found[0].read_bytes())
-    return min(pages.values())
+    return folder / min(pages)
 
 
 def _write(path: Path, content: bytes) -> None:
-    """All at once, so that half a page is never released."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-    unfinished.write_bytes(content)
-    unfinished.replace(path)
+    # Earlier releases named a draft after their process, so that a killed run left it for good.
+    for draft in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*"):
+        draft.unlink(missing_ok=True)
+    write_whole(path, content)

@@ -44,7 +44,9 @@ class FeedbackExporter(Exporter):
         which = resources["nbgrader"]
         assignment = which["assignment"]
         if assignment not in self._assignments:
-            marks = {each.student: each for each in class_marks(self._course, assignment)}
+            students = class_marks(self._course, assignment)
+            groups = [each.shared for each in students if each.shared]
+            marks = {each.student: each for each in (*groups, *students)}
             self._assignments[assignment] = Feedback(self._course, assignment), marks
         feedback, marks = self._assignments[assignment]
         return feedback.page(marks[which["student"]], which["notebook"]), resources

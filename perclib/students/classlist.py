@@ -1,11 +1,56 @@
 """Who is in the class: those whom `collect` has met, and those whom only nbgrader knows."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
 from nbgrader import api
 from sqlalchemy import select
 
 from perclib.folder import Course
-from perclib.students.identity import FOR_ONE_ASSIGNMENT, Kind, pair
-from perclib.students.ledger import Entry, Ledger
+from perclib.students.identity import FOR_ONE_ASSIGNMENT, Kind, each_called, pair
+from perclib.students.ledger import Entry, Ledger, read_ledgers
+
+Value = TypeVar("Value")
+
+
+class Names:
+    """Whom the instructor means by each of some texts: any id, a name, or a group's name."""
+
+    def __init__(self, course: Course, assignment: str, texts: Sequence[str]) -> None:
+        ledgers = read_ledgers(course) if texts else {}
+        own = ledgers.pop(assignment, Ledger())
+        known = {e.student: _lasting(e) for each in ledgers.values() for e in each.entries}
+        known = {student: e for student, e in known.items() if e.ids and student not in own.retired}
+        people = list((known | {entry.student: entry for entry in own.entries}).values())
+        ids = (
+            {person.student for person in people} | with_a_folder(course, assignment)
+            if texts
+            else set()
+        )
+        self.ambiguous: dict[str, list[Entry]] = {}
+        self.meant: dict[str, list[str]] = {}
+        for text, indices in each_called(texts, people).items():
+            found = [people[i] for i in indices]
+            found = [entry for entry in found if entry in own.entries] or found
+            members = [e for e in own.entries if e.group.casefold() == text.casefold()]
+            if members and not any(entry.enrolled for entry in found):
+                self.meant[text] = [entry.student for entry in members]
+            elif text in ids:
+                self.meant[text] = [text]
+            elif len(found) == 1:
+                self.meant[text] = [found[0].student]
+            elif found:
+                self.ambiguous[text] = found
+            else:
+                self.meant[text] = [text]  # perhaps one whom only nbgrader knows
+
+    def by_student(self, values: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
+        found = defaultdict(list)
+        for text, value in values:
+            for student in self.meant.get(text, []):
+                found[student].append(value)
+        return dict(found)
 
 
 def known_elsewhere(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -86,18 +86,26 @@ def _compared(this: Person, that: Person) -> dict[tuple[Kind, Kind], bool]:
 
 def called(text: str, people: Sequence[Person], kind: Kind = "id") -> list[int]:
     """Whom an instructor may mean by an id or a name. The surest way that finds anybody counts."""
-    wanted = Person(text, {kind: text})
+    return each_called([text], people, kind)[text]
+
+
+def each_called(
+    texts: Iterable[str], people: Sequence[Person], kind: Kind = "id"
+) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {text: [] for text in texts}
     for clues in (_same_kind(kind), _any_kind, _loosely, spellings):
-        sought = clues(wanted)
-        if found := [i for i, person in enumerate(people) if sought & clues(person)]:
-            return found
-    return []
+        if unknown := [text for text in found if not found[text]]:
+            held = [clues(person) for person in people]
+            for text in unknown:
+                sought = clues(Person(text, {kind: text}))
+                found[text] = [i for i, own in enumerate(held) if sought & own]
+    return found
 
 
 def spellings(person: Person) -> set[str]:
     """A name without spaces, from each of its words on: Canvas writes Jane Doe as "doejane"."""
-    words = _words(person.name)
-    return {"".join(words[i:] + words[:i]) for i in range(len(words))}
+    parts = words(person.name)
+    return {"".join(parts[i:] + parts[:i]) for i in range(len(parts))}
 
 
 def could_be(this: Person, that: Person) -> bool:
@@ -110,10 +118,10 @@ def could_be(this: Person, that: Person) -> bool:
     )
 
 
-def _words(name: str) -> list[str]:
+def words(name: str) -> list[str]:
     letters = unicodedata.normalize("NFKD", name.casefold())
-    words = ("".join(filter(str.isalnum, word)) for word in re.split(r"[\s,_.-]+", letters))
-    return [word for word in words if word]
+    parts = ("".join(filter(str.isalnum, word)) for word in re.split(r"[\s,_.-]+", letters))
+    return [word for word in parts if word]
 
 
 def _bare(text: str) -> str:
@@ -153,7 +161,7 @@ def _names_agree(this: Person, that: Person) -> bool:
     """One system's number may be another student's in the next; then the names differ."""
     if any(not text.isdecimal() for text in _any_kind(this) & _any_kind(that)):
         return _no_clash(this, that)
-    names = [_words(p.name) for p in (this, that) if p.name and p.name != p.ids.get("id")]
+    names = [words(p.name) for p in (this, that) if p.name and p.name != p.ids.get("id")]
     if len(names) < 2 or not ("canvas" in this.ids) ^ ("canvas" in that.ids):
         return _no_clash(this, that)
     shorter, longer = sorted(names, key=len)

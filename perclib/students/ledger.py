@@ -38,6 +38,7 @@ class Entry(Person):
     placed: str = ""  # the digest of the attempt that went to submitted/
     stamped: str | None = None  # the time that went with it
     due: str | None = None  # this student's own due date or extension, as the LMS gives it
+    unread_due: str = ""  # the same, if it cannot be understood
     group: str = ""  # the name of their group
     is_group: bool = False
 

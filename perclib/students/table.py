@@ -1,11 +1,12 @@
-"""A CSV file as people save it. Each cell knows its place, so that it alone can be rewritten."""
+"""A CSV file as people save it. Each cell is also kept as written, to be written back the same."""
 
-import re
+import csv
+import io
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from bs4 import UnicodeDammit
 
@@ -15,27 +16,20 @@ MAX_BYTES = 20 * 2**20
 MAX_CELLS = 1_000_000
 SEPARATORS = ",;\t|"
 ROWS_ABOVE_HEADINGS = 50
+MAX_STRAY_QUOTES = 20  # in a row; any more are read as opening a quoted cell
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-
-
-class Field(NamedTuple):
-    text: str
-    start: int
-    end: int
 
 
 @dataclass(frozen=True)
 class Row:
     line: int
-    cells: list[Field]
+    texts: list[str]
+    written: list[str]  # with their quotes and spaces
+    ending: str = ""
 
     def __getitem__(self, column: int | None) -> str:
         """Empty past the row's end: spreadsheets leave empty last cells out."""
-        return self.cells[column].text if column is not None and column < len(self.cells) else ""
-
-    @property
-    def texts(self) -> list[str]:
-        return [cell.text for cell in self.cells]
+        return self.texts[column] if column is not None and column < len(self.texts) else ""
 
 
 @dataclass(frozen=True)
@@ -43,27 +37,36 @@ class Table:
     path: Path
     mark: bytes  # the byte order mark, if any
     encoding: str
-    text: str
     separator: str
+    every_row: list[Row]
     headings: Row
     rows: list[Row]  # those below the headings that hold anything
 
     def error(self, row: Row, problem: str) -> CourseError:
         return CourseError(f"{self.path.name}, line {row.line}: {problem}")
 
-    def filled(self, column: int, values: Mapping[int, str]) -> bytes:
-        """The file with `values`, given by line, in one column. No other byte changes."""
-        pieces, done = [], 0
-        for row in self.rows:
-            if (value := values.get(row.line)) is None:
-                continue
-            _, start, end = row.cells[min(column, len(row.cells) - 1)]
-            gap = self.separator * (column + 1 - len(row.cells))
-            if self.separator in value or self.text.startswith('"', start, end):
-                value = f'"{value}"'
-            pieces += [self.text[done : end if gap else start], gap, value]
-            done = end
-        return self.mark + "".join([*pieces, self.text[done:]]).encode(self.encoding)
+    def column(self, *headings: str) -> int | None:
+        """The first with one of these headings."""
+        wanted = set(map(simplified, headings))
+        found = (i for i, text in enumerate(self.headings.texts) if simplified(text) in wanted)
+        return next(found, None)
+
+    def filled(
+        self, values: Mapping[int, Mapping[int, str]], columns: Sequence[int] | None = None
+    ) -> bytes:
+        """The file with `values`, by line and column, and only these `columns`. No more changes."""
+        lines = []
+        for row in self.every_row:
+            cells = list(row.written)
+            for column, value in values.get(row.line, {}).items():
+                cells += [""] * (column + 1 - len(cells))
+                special = not {self.separator, *'"\r\n'}.isdisjoint(value)
+                quoted = special or cells[column].startswith('"')
+                cells[column] = '"' + value.replace('"', '""') + '"' if quoted else value
+            if columns is not None and row.line >= self.headings.line:
+                cells = [cells[column] for column in columns if column < len(cells)]
+            lines.append(self.separator.join(cells) + row.ending)
+        return self.mark + "".join(lines).encode(self.encoding, "xmlcharrefreplace")
 
 
 def simplified(heading: str) -> str:
@@ -71,7 +74,7 @@ def simplified(heading: str) -> str:
     return "".join(filter(str.isalnum, heading.casefold()))
 
 
-def read_table(path: Path, is_heading: Callable[[str], bool]) -> Table:
+def read_table(path: Path, is_heading: Callable[[str], bool], may_be_empty: bool = False) -> Table:
     """The separator and the row of headings are those that give the most known headings."""
     if not path.is_file():
         raise CourseError(f"There is no file {path}.")
@@ -89,17 +92,16 @@ def read_table(path: Path, is_heading: Callable[[str], bool]) -> Table:
         raise CourseError(f"{path.name} has more than the limit of {MAX_CELLS:,} cells.")
 
     def reading(separator: str) -> tuple[tuple[int, int, int], Table]:
-        rows = [row for row in _rows(text, separator) if any(row.texts)]
-        if not rows:
-            return (-1, 0, 0), Table(path, b"", encoding, text, separator, Row(1, []), [])
+        every_row = list(_rows(text, separator))
+        rows = [row for row in every_row if any(row.texts)] or [Row(1, [], [])]
         top = max(rows[:ROWS_ABOVE_HEADINGS], key=lambda row: _likeness(row, is_heading))
         below = [row for row in rows if row.line > top.line and row.texts != top.texts]
-        regular = Counter(len(row.cells) for row in below)[len(top.cells)]
-        table = Table(path, data.removesuffix(body), encoding, text, separator, top, below)
+        regular = Counter(len(row.texts) for row in below)[len(top.texts)]
+        table = Table(path, data.removesuffix(body), encoding, separator, every_row, top, below)
         return (*_likeness(top, is_heading), regular), table
 
     table = max(map(reading, SEPARATORS), key=lambda scored: scored[0])[1]
-    if not table.rows:
+    if not table.rows and not may_be_empty:
         raise CourseError(f"{path.name} needs a row of headings, and below it a row a student.")
     return table
 
@@ -112,16 +114,31 @@ def _likeness(row: Row, is_heading: Callable[[str], bool]) -> tuple[int, int]:
 
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
-    # The csv module does not say where a cell lies, or whether it was quoted.
-    end = f"[{separator}\r\n]"
-    cell = re.compile(
-        rf'( *"(?P<quoted>(?:[^"]++|"")*+)" *(?={end}|\Z)|[^{end[1:]}*)(?P<end>\r\n|{end}|\Z)'
-    )
-    line, breaks, cells = 1, 0, []
-    for found in cell.finditer(text):
-        content = found[1] if found["quoted"] is None else found["quoted"].replace('""', '"')
-        cells.append(Field(content.strip(), *found.span(1)))
-        breaks += content.count("\n")
-        if found["end"] != separator:
-            yield Row(line, cells)
-            line, breaks, cells = line + breaks + 1, 0, []
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    stream = io.StringIO(text, newline="")
+    start, line, strays = 0, 1, 0
+    for cells in csv.reader(stream, delimiter=separator, skipinitialspace=True):
+        record = text[start : stream.tell()]
+        body = record.rstrip("\r\n")
+        # A cell was written as one piece, and one more for each separator within its quotes.
+        pieces = iter(body.split(separator))
+        spans = [cell.count(separator) + 1 for cell in cells or [""]]
+        written = [separator.join(islice(pieces, span)) for span in spans]
+        unread = (i for i, cell in enumerate(cells) if not cell.startswith("\0"))
+        stray = next((i for i in unread if _has_a_stray_quote(written[i].strip(" "))), None)
+        if stray is not None and strays < MAX_STRAY_QUOTES:
+            # It would swallow the rows below. Hide it from the reader, and read this row again.
+            stream.seek(text.index('"', start + sum(map(len, written[:stray])) + stray))
+            stream.write("\0")
+            stream.seek(start)
+            strays += 1
+            continue
+        texts = [cell.replace("\0", '"').strip() for cell in cells]
+        yield Row(line, texts, written, record[len(body) :])
+        start, line, strays = stream.tell(), line + body.count("\n") + 1, 0
+
+
+def _has_a_stray_quote(cell: str) -> bool:
+    """As in `"Bud" Smith`, where the first quote does not enclose the cell."""
+    encloses = cell[1:].endswith('"') and '"' not in cell[1:-1].replace('""', "")
+    return cell.startswith('"') and not encloses

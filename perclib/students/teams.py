@@ -8,6 +8,7 @@ from pathlib import Path
 from perclib.folder import TIMESTAMP_FILE, Course
 from perclib.students.ledger import Entry, Ledger, read_ledger
 
+# By these, `nbgrader release_feedback` and `fetch_feedback` match a page to its submission.
 RECEIPTS = (TIMESTAMP_FILE, "submission_secret.txt")
 
 
@@ -23,11 +24,11 @@ class Team:
         return self.versions[0] if len(self.versions) == 1 else None
 
 
-def teams(course: Course, assignment: str, ledger: Ledger) -> list[Team]:
+def teams(course: Course, assignment: str, ledger: Ledger, only: str | None = None) -> list[Team]:
     """Work under the group's own name counts. Failing that, what its members handed in does."""
     groups: dict[str, list[Entry]] = defaultdict(list)
     for entry in ledger.entries:
-        if entry.group:
+        if entry.group and only in (None, entry.group):
             groups[entry.group].append(entry)
     found = []
     for name, entries in sorted(groups.items()):

@@ -279,3 +279,27 @@ def test_a_download_with_nobodys_work_is_an_error(hand_in, files):
 def test_the_course_is_no_download(course):
     with pytest.raises(CourseError, match="course's own work"):
         collect(course, "hw", course.root)
+
+
+USERS = 'Student,ID,SIS Login ID\n"Lee, Amy",1,alee\n"Roy, Di",15,droy\n'
+
+
+@pytest.mark.parametrize(
+    ("name", "beside", "roster", "owner"),
+    [
+        ("team_1_15_904_x.ipynb", None, None, "15"),
+        ("team_1_15_904_x.ipynb", None, USERS, "15"),
+        ("team_1_LATE_15_904_x.ipynb", None, None, "15"),
+        ("owls_2_15_904_x.ipynb", None, USERS, "15"),
+        ("owls_1_15_904_x.ipynb", "foxbo_16_905_x.ipynb", USERS, "15"),
+        ("leeamy_1_15_904_x.ipynb", None, USERS, "1"),
+        ("leeamy_1_904_2027_x.ipynb", "foxbo_16_905_x.ipynb", None, "1"),
+        ("leeamy_4711_904_2027_x.ipynb", None, None, "4711"),
+        ("owls_1_15_904_x.ipynb", "foxbo_16_70000_x.ipynb", USERS, None),
+    ],
+)
+def test_a_number_that_ends_a_groups_name_is_no_user(hand_in, capsys, name, beside, roster, owner):
+    placed = hand_in({name: A} | ({beside: B} if beside else {}), roster)
+    owners = [student for student, files in placed.items() if A in files.values()]
+    assert owners == ([owner] if owner else [])
+    assert ("user 1's or user 15's" in capsys.readouterr().err) == (not owner)

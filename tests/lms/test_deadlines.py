@@ -9,7 +9,7 @@ import pytest
 import perclib
 from perclib.errors import CourseError
 from perclib.gradebook.marks import NO_TIME, ONLY_A_FLAG
-from tests.lms.tools import MOODLE, configured, enter, marks_of, notebook, unpacked
+from tests.lms.tools import CANVAS, MOODLE, configured, enter, marks_of, notebook, unpacked
 
 DUE = 'c.Deadlines.due = {"hw": "2027-03-05 17:00 Europe/Berlin"}'
 DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
@@ -107,3 +107,46 @@ def test_the_example_in_the_config_file_works(course):
     settings = re.findall(r"^# (c\.(?:Deadlines|AssignLate|Daily).*)", example, re.MULTILINE)
     enter(course, "amy", essay=4)
     assert amy(course, "2027-03-08 17:01:00", *settings).score == 9
+
+
+@pytest.mark.parametrize(
+    ("table", "score"),
+    [
+        ("student,assignment,until\nAKIM2,hw,2027-03-08 9:00\n", 10),
+        ("Extensions\n\nE-Mail;Student;Lesson;Days\n;72;HW;1,5\n", 9),
+        ("student,assignment,extension\n00072,,1 day\n", 9),
+        ("student,assignment,days\nakim2,*,5\nakim2,hw,1\n", 9),
+        ("student,assignment,days\n", 8),
+        ("login,days,hours\nakim2,1,19\n", 10),
+        ("student,assignment,days\nakim2,hw2,5\nakim,hw,5\nAlex Kim,hw,5\n", 8),
+    ],
+)
+def test_extensions_come_from_a_table_under_any_id(course, hand_in, table, score):
+    hand_in({"kimalex_12_1_lesson.ipynb": notebook(1)}, CANVAS)
+    enter(course, "12", essay=4)
+    files = {"extensions.csv": table, "submitted/12/hw/timestamp.txt": "2027-03-07 12:00:00"}
+    unpacked(course.root, files)
+    assert marks_of(configured(course, DUE, DAILY))["12"].score == score
+
+
+def test_an_extension_may_hold_for_the_whole_term(course):
+    enter(course, "amy", essay=4)
+    term = "from datetime import timedelta", 'c.Deadlines.extensions = {"*": {"amy": timedelta(1)}}'
+    assert amy(course, "2027-03-07 12:00:00", DUE, DAILY, *term).score == 9
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("student,assignment,until\namy,hw,05/03/2027 17:00\n", "line 2: .* not a date and time"),
+        ("student,assignment,until\namy,,2027-03-08 17:00\n", "needs its assignment"),
+        ("student,assignment,days\namy,hw3,1\n", "no assignment 'hw3'"),
+        ("student,assignment,days\namy,hw,soon\n", "not a length of time"),
+        ("student,assignment,days\n,hw,1\n", "names no student"),
+        ("student,reason\namy,ill\n", "needs the headings"),
+    ],
+)
+def test_a_wrong_row_of_extensions_is_named(course, table, cause):
+    unpacked(course.root, {"extensions.csv": table})
+    with pytest.raises(CourseError, match=cause):
+        marks_of(configured(course, DUE))

@@ -5,16 +5,29 @@ import io
 import json
 import re
 
+import nbformat
 import pytest
 
 from perclib.cli import main
 from perclib.errors import CourseError
 from perclib.lms.export.command import export
-from tests.lms.tools import CANVAS, MOODLE, configured, enter, notebook, submitted, zipped
+from tests.lms.tools import (
+    CANVAS,
+    CANVAS_UPLOAD,
+    MOODLE,
+    comment,
+    configured,
+    enter,
+    files_in,
+    notebook,
+    submitted,
+    unzipped,
+    zipped,
+)
 
 FROM_CANVAS = {f"kimalex_{n}_{n}_lesson.ipynb": notebook(n) for n in (11, 12)}
 FROM_MOODLE = {f"Alex Kim_{n}_assignsubmission_file/l.ipynb": notebook(n) for n in (501, 502)}
-FILLED = CANVAS.replace("4.50,,", "4.50,21.25,").replace("EX,,", "EX,0.00,")
+FILLED = CANVAS_UPLOAD.format("21.25", "0.00")
 
 
 @pytest.fixture
@@ -46,6 +59,7 @@ def moodle_class(course, hand_in):
 @pytest.mark.usefixtures("canvas_class")
 def test_json_has_the_published_shape_and_counts_waiting_answers(exported, capsys):
     _, zero, missing = json.loads(exported("json"))
+    nothing = dict.fromkeys(("mistake", "line", "diagnosis", "comment"))
     assert zero == {
         "student": "12",
         "status": "graded",
@@ -53,10 +67,13 @@ def test_json_has_the_published_shape_and_counts_waiting_answers(exported, capsy
         "score": 0,
         "max_score": 10,
         "notes": [],
+        "group": None,
+        "late_penalty": 0,
+        "adjustment": 0,
         "exercises": {
-            "test": {"score": 0, "max_score": 6, "mistake": None},
-            "essay": {"score": None, "max_score": 4, "mistake": None},
-            "bonus": {"score": 0, "max_score": 0, "mistake": None},
+            "test": {"score": 0, "max_score": 6, **nothing},
+            "essay": {"score": None, "max_score": 4, **nothing},
+            "bonus": {"score": 0, "max_score": 0, **nothing},
         },
     }
     assert (missing["status"], missing["score"]) == ("missing", None)
@@ -99,21 +116,21 @@ def in_german(text):
         lambda text: in_german(text).encode("utf-8-sig"),
         lambda text: in_german(text).encode("cp1252"),
         lambda text: re.sub(r"(\d+)\.(\d+)", r'"\1,\2"', text).encode(),
-        lambda text: f"My class\n\n{text.upper()}\n,,,\n".encode(),
+        lambda text: f"My class, spring\n\n{text.upper()}\n,,,\n".encode(),
     ],
 )
-def test_only_the_marks_change_in_canvass_file(exported, saved):
+def test_canvas_gets_who_the_students_are_and_one_assignment_as_it_wrote_them(exported, saved):
     assert exported("canvas", saved(CANVAS)) == saved(FILLED)
 
 
 @pytest.mark.usefixtures("canvas_class")
 def test_marks_are_scaled_to_a_maximum_with_thousands(exported):
-    assert b"4.50,850.00," in exported("canvas", CANVAS.replace("25.00", '"1,000.00"'))
+    assert b"akim,A,850.00\n" in exported("canvas", CANVAS.replace("25.00", '"1,000.00"'))
 
 
 @pytest.mark.usefixtures("canvas_class")
 def test_the_excused_and_the_unmatched_are_left_and_named(exported, capsys):
-    template = CANVAS.replace("4.50,,", "4.50,EX,").replace("12,00072,akim2", "99,00099,other")
+    template = CANVAS_UPLOAD.format("EX", "").replace("12,00072,akim2", "99,00099,other")
     assert exported("canvas", template) == template.encode()
     warnings = capsys.readouterr().err
     assert "left as EX (1): 11 (Kim, Alex)" in warnings
@@ -129,7 +146,7 @@ def test_a_column_is_never_guessed(exported):
     with pytest.raises(CourseError, match="several columns"):
         exported("canvas", CANVAS.replace("Quiz", "HW"))
     for column in ("homework 1", "Homework 1 (8)", "8"):
-        assert b"4.50,21.25," in exported("canvas", template, column)
+        assert b"akim,A,21.25\n" in exported("canvas", template, column)
 
 
 @pytest.mark.usefixtures("canvas_class")
@@ -147,7 +164,7 @@ def test_a_student_is_never_guessed_from_a_name(course, hand_in, exported):
     with pytest.raises(CourseError, match="--roster"):
         exported("canvas", CANVAS)
     hand_in({"José Núñez.ipynb": notebook(1)}, CANVAS)
-    assert b"3.00,15.00," in exported("canvas", CANVAS)
+    assert b"jnunez,B,15.00\n" in exported("canvas", CANVAS)
 
 
 @pytest.mark.usefixtures("moodle_class")
@@ -197,12 +214,87 @@ def test_the_template_is_never_overwritten(course, tmp_path):
 
 
 @pytest.mark.usefixtures("canvas_class")
-def test_an_extension_under_the_wrong_id_is_named_with_the_right_one(course, capsys):
-    extensions = dict.fromkeys(("typo", "AKIM2"), "2027-03-08 17:00 UTC")
+def test_an_extension_for_nobody_or_for_two_is_named(course, capsys):
+    extensions = dict.fromkeys(("typo", "AKIM2", "Alex Kim"), "2027-03-08 17:00 UTC")
     export(configured(course, f'c.Deadlines.extensions = {{"hw": {extensions}}}'), "hw")
     warnings = capsys.readouterr().err
-    assert re.search(r"'AKIM2' .* not applied.* Did you mean 12 \(Kim, Alex\)\?", warnings)
-    assert re.search("'typo' .* not applied.* lists the ids", warnings)
+    assert re.search(r"'Alex Kim' is not applied.* 11 \(Kim, Alex\) or 12 \(Kim", warnings)
+    assert re.search("'typo' is not applied.* lists the ids", warnings)
+    assert "AKIM2" not in warnings
+
+
+@pytest.mark.usefixtures("canvas_class")
+def test_markers_comments_reach_csv_and_json(course, exported):
+    comment(course, "11", '=Say "why", too.\nSee above.')
+    assert json.loads(exported("json"))[0]["exercises"]["essay"]["comment"].endswith("\nSee above.")
+    rows = csv.DictReader(io.StringIO(exported("csv").decode("utf-8-sig"), newline=""))
+    said = [row["comments"].partition(": ")[2] for row in rows]
+    assert said == ['=Say "why", too.\nSee above.', "", ""]
+
+
+@pytest.mark.usefixtures("canvas_class")
+def test_an_archive_exports_and_stays_as_it_is(course, exported):
+    expected, before = exported("json"), files_in(course.root)
+    for path in (course.root, *course.root.rglob("*")):
+        path.chmod(path.stat().st_mode & ~0o222)
+    try:
+        assert exported("json") == expected
+        assert files_in(course.root) == before
+    finally:
+        for path in (course.root, *course.root.rglob("*")):
+            path.chmod(path.stat().st_mode | 0o200)
+
+
+BLACKBOARD = (
+    '"Last Name"\t"Username"\t"Quiz [Total Pts: 5 Score] |70"\t"hw [Total Pts: 20 Score] |71"'
+    '\t"Feedback to Learner"\t"Feedback Format"\r\n'
+    '"Kim"\t"akim"\t"4.50"\t"{}"\t"{}"\t"{}"\r\n'
+    '"Kim"\t"akim2"\t""\t"{}"\t""\t""\r\n'
+    '"Núñez"\t"jnunez"\t"3.00"\t""\t""\t""\r\n'
+)
+
+
+def test_blackboards_own_file_is_filled_in(course, hand_in, exported):
+    hand_in({f"hw_{n}_attempt_2027-03-05-16-59-00_l.ipynb": notebook(n) for n in ("akim", "akim2")})
+    enter(course, "akim", essay=2.5)
+    enter(course, "akim2", test=0)
+    comment(course, "akim", 'Is "x < 1"?')
+    blank = BLACKBOARD.format("Needs Grading", "", "", "Needs Grading")
+    said = '<p>Comments on your work:<br>essay: Is ""x &lt; 1""?<br>In all: 8.5 of 10.</p>'
+    filled = BLACKBOARD.format("17.00", said, "SMART_TEXT", "0.00")
+    assert exported("blackboard", blank.encode("utf-16")) == filled.encode("utf-16")
+    assert b'"85.00"' in exported("blackboard", blank.replace("20 Score", "20 Percentage"))
+    with pytest.raises(CourseError, match="Primary Display"):
+        exported("blackboard", blank.replace("20 Score", "20 Letter"))
+    with pytest.raises(CourseError, match="not from Blackboard"):
+        exported("blackboard", CANVAS)
+
+
+def test_canvass_zip_holds_what_opens_under_the_students_own_file_name(course, hand_in, tmp_path):
+    work = {
+        "team_1_15_904_l.ipynb": notebook(1),
+        "lee_16_905_w.zip": zipped({"l.ipynb": notebook(2)}),
+    }
+    hand_in(work | {"roy_17_text.html": "Sorry"})
+    enter(course, "15", essay=1)
+    enter(course, "16", "17", essay=2)
+    export(course, "hw", output=tmp_path / "marks.csv", feedback=tmp_path / "pages.zip")
+    files = unzipped(tmp_path / "pages.zip")
+    assert files.keys() == {"feedback_15_904_feedback.ipynb", "feedback_16_905_feedback.zip"}
+    opened = nbformat.reads(files["feedback_15_904_feedback.ipynb"].decode(), 4)
+    assert "<strong>7</strong>" in opened.cells[0].outputs[0].data["text/html"]
+    inner = unzipped(io.BytesIO(files["feedback_16_905_feedback.zip"]))
+    assert b"<strong>8</strong>" in inner["lesson.html"]
+
+
+def test_anonymous_ids_that_differ_in_case_get_their_own_pages(course, hand_in, tmp_path):
+    hand_in({"anon_aB3xY_900_l.ipynb": notebook(1), "anon_Ab3xY_901_l.ipynb": notebook(2)})
+    enter(course, "anon-aB3xY-2", essay=1)
+    enter(course, "anon-Ab3xY", essay=2)
+    export(course, "hw", feedback=tmp_path / "pages.zip")
+    files = unzipped(tmp_path / "pages.zip")
+    assert b"<strong>7</strong>" in files["anon_aB3xY_900_feedback.ipynb"]
+    assert b"<strong>8</strong>" in files["anon_Ab3xY_901_feedback.ipynb"]
 
 
 def test_an_empty_class_or_a_misleading_file_name_is_refused(course, tmp_path):

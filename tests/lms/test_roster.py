@@ -1,9 +1,11 @@
 """A roster reads the same however it was saved."""
 
 import pytest
+from hypothesis import given, settings, strategies
 
 from perclib.errors import CourseError
-from perclib.lms.roster.listing import read_roster
+from perclib.lms.roster import read_roster
+from perclib.students.table import read_table
 from tests.lms.tools import CANVAS, MOODLE
 
 CLEAN = 'id,name,email\n007,"Núñez, José",jn@example.org\n7,Amy Lee,\n'
@@ -69,14 +71,42 @@ def test_moodle_is_read_in_any_language(read):
         ("Friday, 5 March 2027, 16:59", "2027-03-05 16:59:00"),
         ("2027-03-05 16:59", "2027-03-05 16:59:00"),
         ("05/03/2027 16:59", None),
-        ("vendredi 5 mars 2027, 16:59", None),
+        ("Friday, 5 March 2027, 12:05 AM", "2027-03-05 00:05:00"),
+        ("vendredi 5 mars 2027, 16:59", "2027-03-05 16:59:00"),
+        ("viernes, 5 de marzo de 2027, 16:59", "2027-03-05 16:59:00"),
+        ("пятница, 5 марта 2027, 16:59", "2027-03-05 16:59:00"),
+        ("Cuma, 5 Mart 2027, 4:59 ÖS", "2027-03-05 16:59:00"),
+        ("perjantaina 5. maaliskuuta 2027, 16.59", "2027-03-05 16:59:00"),
+        ("2027年03月5日 星期五 16:59", "2027-03-05 16:59:00"),
+        ("piątek, 5 listopada 2027, 16:59", "2027-11-05 16:59:00"),
+        ("utorak, 5. listopada 2027., 16:59", "2027-10-05 16:59:00"),
         ("46451.70764", None),
     ],
 )
 def test_a_worksheets_time_is_read_or_else_unknown_but_never_guessed(tmp_path, written, time):
     path = tmp_path / "worksheet.csv"
     path.write_text(MOODLE.replace("Friday, 5 March 2027, 4:59 PM", written), "utf-8")
-    assert read_roster(path).students[0].time == time
+    assert read_roster(path).students[0].hand_in.time == time
+
+
+def test_canvass_test_student_is_no_student(read):
+    assert read(CANVAS + f'"Student, Test",99,,{"ab12" * 10},A,,,\n') == read(CANVAS)
+    assert read(CANVAS + f'"Studierende, Test",99,,{"ab12" * 10},A,,,\n') == read(CANVAS)
+
+
+def test_a_quote_that_encloses_no_cell_is_part_of_it(read):
+    roster = 'name,id,note\n"Bud" Roy,1,\n"Amy,2,"a, b"\n "Li, Bo" ,3,"open\nCy "C" Day,4\n'
+    assert [name for name, _ in read(roster)] == ['"Bud" Roy', '"Amy', "Li, Bo", 'Cy "C" Day']
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(strategies.text('a1 ,;"\r\n', max_size=40))
+def test_any_table_is_written_back_as_it_was(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "table.csv"
+    path.write_bytes(content := f"id,name\n7,Amy\n{text}".encode())
+    table = read_table(path, {"id", "name"}.__contains__)
+    assert table.filled({}) == content
+    assert table.filled({2: {1: 'A "B", C'}}) == content.replace(b"Amy", b'"A ""B"", C"')
 
 
 def test_ids_that_look_like_moodles_are_still_ids(read):

@@ -9,13 +9,17 @@ from pathlib import Path
 from perclib.authoring.simulated import hand_in
 from perclib.cli import main
 from perclib.folder import Course
-from tests.lms.tools import CANVAS, MOODLE, unpacked, zipped
+from tests.lms.tools import CANVAS, CANVAS_UPLOAD, MOODLE, unpacked, zipped
 from tests.report.marked import MODEL_ANSWER, written_cell
 from tests.tiny import NOTEBOOK, code_blocks, write_course
 
 LESSON = "01-perceptron"
-GRADES = CANVAS.replace("hw (8)", "Homework 1 (8)").replace("25.00", "50.00")
 COMMENT = "Say which way the boundary moves."
+IN_MOODLE = f"<p>Comments on your work:<br>question: {COMMENT}<br>In all: 3.5 of 5.</p>"
+
+
+def as_in_the_week(grades):
+    return grades.replace("hw (8)", "Homework 1 (8)").replace("25.00", "50.00")
 
 
 def shorten_the_lesson(course):
@@ -33,7 +37,11 @@ def download(course):
     with zipfile.ZipFile("lesson-1.zip") as bundle:
         (blank,) = (bundle.read(name) for name in bundle.namelist() if name.endswith(".ipynb"))
     work = {"kimalex_11_1_perceptron (1).ipynb": right, "kimalex_12_2_perceptron.ipynb": blank}
-    files = {"submissions.zip": zipped(work), "grades.csv": GRADES, "worksheet.csv": MOODLE}
+    files = {
+        "submissions.zip": zipped(work),
+        "grades.csv": as_in_the_week(CANVAS),
+        "worksheet.csv": MOODLE,
+    }
     unpacked(course.root, files | {"akim2.ipynb": right})
 
 
@@ -60,8 +68,10 @@ def test_the_week_goes_as_its_page_says(tmp_path, monkeypatch):
     # 2 marks for code and 1.5 by hand, of 5.
     uploads = Path("upload.csv").read_text("utf-8"), Path("upload-moodle.csv").read_text("utf-8")
     assert uploads == (
-        GRADES.replace("4.50,,", "4.50,35.00,").replace("EX,,", "EX,0.00,"),
-        MOODLE.replace('grading",,', 'grading",70.00,').replace('late",,', 'late",0.00,'),
+        as_in_the_week(CANVAS_UPLOAD.format("35.00", "0.00")),
+        MOODLE.replace('grading",,', 'grading",70.00,')
+        .replace('late",,', 'late",0.00,')
+        .replace('4:59 PM",-,', f'4:59 PM",-,{IN_MOODLE}'),
     )
     rows = csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines())
     assert [(row["status"], row["score"]) for row in rows] == [

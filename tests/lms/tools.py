@@ -102,6 +102,17 @@ def enter(course, *students, test=6, essay=None, extra=None):
         db.commit()
 
 
+def comment(course, student, text):
+    with course.gradebook() as gradebook:
+        gradebook.find_comment("essay", "lesson", "hw", student).manual_comment = text
+        gradebook.db.commit()
+
+
+def unzipped(file):
+    with zipfile.ZipFile(file) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def marks_of(course, assignment="hw"):
     return {marks.student: marks for marks in class_marks(course, assignment)}
 
@@ -123,4 +134,12 @@ Identifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can b
 "Friday, 5 March 2027, 6:00 PM",-,"two
 lines"
 "Participant 503","José Núñez",jnunez@example.org,"No submission",,100.00,Yes,-,-,
+"""
+CANVAS_UPLOAD = """\
+Student,ID,SIS User ID,SIS Login ID,Section,hw (8)
+,,,,,Manual Posting
+    Points Possible,,,,,25.00
+"Kim, Alex",11,00071,akim,A,{}
+"Kim, Alex",12,00072,akim2,A,{}
+"Núñez, José",13,00073,jnunez,B,
 """

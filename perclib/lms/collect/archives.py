@@ -20,7 +20,8 @@ from pathlib import Path
 from typing import IO
 
 from perclib.errors import CourseError
-from perclib.lms.collect.names import LITTER, Parts, is_notebook, is_zip, litter_in
+from perclib.lms.file_names import LITTER, Parts, is_notebook, is_zip, litter_in
+from perclib.lms.uploads import File
 from perclib.terminal import progress
 
 MB = 2**20
@@ -40,13 +41,6 @@ class Limit:
 
 DOWNLOAD = Limit(files=50_000, size=10_240 * MB)
 STUDENT_ZIP = Limit(files=5_000, size=512 * MB)
-
-
-@dataclass(frozen=True)
-class File:
-    parts: Parts  # its path in the download, where a zip counts as a folder
-    digest: str = ""  # its name in the store
-    left_out: str = ""  # the reason, if it is not in the store
 
 
 @dataclass(frozen=True)

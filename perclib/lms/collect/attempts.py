@@ -9,9 +9,9 @@ from pathlib import PurePosixPath
 
 from perclib.folder import TIMESTAMP_FILE
 from perclib.gradebook.records import RECORD_FILE
-from perclib.lms.collect.archives import File
-from perclib.lms.collect.formats import RECEIPT, Upload
-from perclib.lms.collect.names import (
+from perclib.lms.blackboard.download import RECEIPT
+from perclib.lms.collect.plain import EXCHANGE_TIME, OTHER_ASSIGNMENT
+from perclib.lms.file_names import (
     LITTER,
     REPEAT,
     Parts,
@@ -21,7 +21,7 @@ from perclib.lms.collect.names import (
     litter_in,
     stem,
 )
-from perclib.lms.collect.plain import EXCHANGE_TIME, OTHER_ASSIGNMENT
+from perclib.lms.uploads import File, Upload
 from perclib.students.ledger import Attempt
 
 RESERVED = (TIMESTAMP_FILE, RECORD_FILE, "submission_secret.txt")

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
-from perclib.lms.roster.listing import LASTING
+from perclib.lms.roster import LASTING
 from perclib.students.identity import NEVER_TWO, Person, label, pair
 from perclib.students.ledger import Entry, Ledger
 from perclib.terminal import some_of, warn
@@ -18,7 +18,11 @@ UNUSABLE = re.compile(r"feedback|__pycache__|.*\.pyc|con|prn|aux|nul|(com|lpt)\d
 class Enrolment:
     """Changes `ledger`. A student whom `others` has keeps the id that they have there."""
 
-    def __init__(self, ledger: Ledger, others: list[Entry], taken: Iterable[str]) -> None:
+    def __init__(
+        self, ledger: Ledger, others: list[Entry], taken: Iterable[str], groups: Mapping[str, str]
+    ) -> None:
+        """`groups` has the ids that groups have in other assignments, by name."""
+        self._groups = dict(groups)
         self._ledger = ledger
         self._others = others
         self._taken = {student.casefold() for student in taken}
@@ -27,7 +31,7 @@ class Enrolment:
         """Each row's student. Who is no longer listed, and has no work, leaves the class."""
         entries = self._ledger.entries
         pools = (
-            [entry for entry in entries if entry.senders],
+            [entry for entry in entries if entry.senders and not entry.is_group],
             [entry for entry in entries if not entry.senders],
             list(self._others),
         )
@@ -51,17 +55,17 @@ class Enrolment:
             entry.learn(row)
             students.append(entry)
         listed = {entry.student for entry in students}
-        if gone := [e for e in entries if not e.senders and e.student not in listed]:
+        if gone := [e for e in entries if not _has_work(e) and e.student not in listed]:
             names = some_of([label(entry.student, entry.name) for entry in gone])
             warn(f"No longer on the roster, or now under another id ({len(gone)}): {names}")
-        entries[:] = [entry for entry in entries if entry.senders or entry.student in listed]
+        entries[:] = [entry for entry in entries if _has_work(entry) or entry.student in listed]
         self._ledger.has_roster = True
         return students
 
     def senders(self, people: Mapping[str, Person]) -> dict[str, Entry]:
         """Each sender's student."""
         known = {sender: entry for entry in self._ledger.entries for sender in entry.senders}
-        here, others = list(self._ledger.entries), list(self._others)
+        here, others = [e for e in self._ledger.entries if not e.is_group], list(self._others)
         pool = here if self._ledger.has_roster else here + others
         listed = list(people.values())
         matches, elsewhere = pair(listed, pool), pair(listed, others)
@@ -84,6 +88,27 @@ class Enrolment:
             entry.learn(person)
             students[sender] = entry
         return students
+
+    def group(self, sender: str, name: str) -> Entry:
+        """Work that comes another way joins the group's own. Two ids in one LMS are two groups."""
+        groups = [entry for entry in self._ledger.entries if entry.is_group]
+        source = sender.split()[0]
+        found = [entry for entry in groups if sender in entry.senders] or [
+            entry
+            for entry in groups
+            if entry.group == name
+            and (source == "folder" or not any(s.startswith(source) for s in entry.senders))
+        ]
+        if not found:
+            student = self._groups.pop(name, "")
+            if not student or any(entry.student == student for entry in self._ledger.entries):
+                student = self._new_id(Person(ids={"id": name}))
+            found = [Entry(student=student, is_group=True)]
+            self._ledger.entries += found
+        entry = found[0]
+        entry.name = entry.group = name
+        entry.senders = list(dict.fromkeys([*entry.senders, sender]))
+        return entry
 
     def _admit(self, other: Entry | None, person: Person) -> Entry:
         if other:
@@ -110,3 +135,7 @@ class Enrolment:
                 break
         self._taken.add(student.casefold())
         return student
+
+
+def _has_work(entry: Entry) -> bool:
+    return bool(entry.senders or entry.attempts)

@@ -6,8 +6,8 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from perclib.folder import TIMESTAMP_FILE, Course
-from perclib.lms.collect.archives import File
+from perclib.folder import TIMESTAMP_FILE, Course, write_whole
+from perclib.lms.uploads import File
 from perclib.students.ledger import LEDGER_FILE, Entry, Ledger, collected
 from perclib.terminal import progress, warn
 
@@ -51,10 +51,7 @@ class Placer:
         """A file of collected/, unless it says this already."""
         path = collected(self._course, self._assignment, name)
         if not path.is_file() or path.read_bytes() != text.encode():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(".part")
-            draft.write_bytes(text.encode())
-            draft.replace(path)
+            write_whole(path, text.encode())
         return path
 
     def _staged(self, entry: Entry, digest: str, files: Mapping[str, File]) -> Path:

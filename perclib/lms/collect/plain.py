@@ -6,9 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from perclib.folder import TIMESTAMP_FILE, Course
-from perclib.lms.collect.archives import File
-from perclib.lms.collect.formats import Upload
-from perclib.lms.collect.names import COPY, Parts, is_notebook, is_zip, lesson_of, stem
+from perclib.lms.file_names import COPY, Parts, is_notebook, is_zip, lesson_of, stem
+from perclib.lms.uploads import File, Upload
 from perclib.students.identity import Person
 
 OTHER_ASSIGNMENT = "part of another assignment"

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.lms.comments import markers_words, on_answers
 from perclib.students.identity import Kind
 
 ID_COLUMNS: dict[Kind, str] = {
@@ -30,11 +31,17 @@ def as_json(students: Sequence[StudentMarks]) -> str:
             "score": student.score,
             "max_score": student.max_score,
             "notes": student.notes,
+            "group": student.group or None,
+            "late_penalty": student.late_penalty,
+            "adjustment": student.adjustment,
             "exercises": {
                 name: {
                     "score": mark.score,
                     "max_score": mark.max_score,
                     "mistake": mark.verdict.mistake if mark.verdict else None,
+                    "line": mark.verdict.line if mark.verdict else None,
+                    "diagnosis": mark.verdict.diagnosis if mark.verdict else None,
+                    "comment": markers_words(mark) or None,
                 }
                 for name, mark in _by_name(student.marks).items()
             },
@@ -49,6 +56,8 @@ def as_csv(students: Sequence[StudentMarks]) -> str:
     kinds = [k for k in ID_COLUMNS if any(s.ids.get(k, s.student) != s.student for s in students)]
     names = list(dict.fromkeys(name for student in students for name in _by_name(student.marks)))
     headings = ["student", "name", *(ID_COLUMNS[kind] for kind in kinds), *TOTALS, *names, "notes"]
+    extras = [name for name in ("group", "adjustment") if any(getattr(s, name) for s in students)]
+    headings += ["comments", *extras]
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_cell, headings))
@@ -58,7 +67,8 @@ def as_csv(students: Sequence[StudentMarks]) -> str:
         if student.score is None:
             totals["late_penalty"] = None
         row = [student.student, student.name, *map(student.ids.get, kinds), *totals.values()]
-        writer.writerow(map(_cell, [*row, *map(scores.get, names), " ".join(student.notes)]))
+        row += [*map(scores.get, names), " ".join(student.notes), "\n".join(on_answers(student))]
+        writer.writerow(map(_cell, [*row, *(getattr(student, name) for name in extras)]))
     return text.getvalue()
 
 

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from perclib.errors import CourseError
-from perclib.lms.roster.worksheet import participants, status_words, submission_time
+from perclib.lms.canvas import grades_export
+from perclib.lms.moodle.worksheet import Worksheet, participants
+from perclib.lms.uploads import HandIn
 from perclib.students.identity import Kind, Person
 from perclib.students.table import Row, Table, read_table, simplified
 from perclib.terminal import warn
@@ -29,16 +31,16 @@ HEADINGS: dict[Column, str] = {
 MEANINGS = {simplified(h): column for column, text in HEADINGS.items() for h in text.split(",")}
 # In the order in which they serve as a student's id.
 LASTING: tuple[Kind, ...] = ("canvas", "id", "login", "sis", "email")
-POINTS_POSSIBLE = "pointspossible"
+GROUP = ("group", "group name", "team", "team name", "project group", "pair", "gruppe")
 NOTHING = ("", "-", "n/a", "#n/a")
+ALONE = (*NOTHING, "none", "no group", "individual", "solo", "alone")
 
 
 @dataclass
 class Listed(Person):
-    row: Row = field(default_factory=lambda: Row(0, []))
-    time: str | None = None  # of handing in, which only Moodle's worksheet tells
-    late: bool = False
-    draft: bool = False
+    row: Row = field(default_factory=lambda: Row(0, [], []))
+    group: str | None = None  # None if the list does not speak of groups
+    hand_in: HandIn | None = None
 
 
 @dataclass(frozen=True)
@@ -51,20 +53,22 @@ def read_roster(path: Path) -> Roster:
     table = read_table(path, MEANINGS.__contains__)
     numbers = participants(table)
     columns = _columns(table, worksheet=bool(numbers))
+    worksheet = Worksheet(table) if numbers else None
+    groups = _groups(table)
     students: dict[tuple[str, str], Listed] = {}
     for row in table.rows:
-        if any(row.texts[len(table.headings.cells) :]):
+        if any(row.texts[len(table.headings.texts) :]):
             raise table.error(
                 row,
                 f"it has more cells than there are headings. Put quotes round a cell that holds "
                 f"{table.separator!r}.",
             )
         listed = _listed(table, row, columns)
-        if row.line in numbers:
+        listed.group = groups.get(row.line)
+        if worksheet and row.line in numbers:
             listed.ids["moodle"] = numbers[row.line]
-            listed.time, status = submission_time(table, row), status_words(table, row)
-            listed.late, listed.draft = "late" in status, "draft" in status
-        if not (listed.ids or listed.name) or simplified(listed.name) == POINTS_POSSIBLE:
+            listed.hand_in, listed.group = worksheet.hand_in(row), worksheet.group_of(row)
+        if not (listed.ids or listed.name) or _is_canvass_own(listed):
             continue
         if _is_remark(row, columns) or (numbers and row.line not in numbers):
             warn(f"{path.name}, line {row.line} is not read as a student: {' '.join(row.texts)}")
@@ -78,6 +82,9 @@ def read_roster(path: Path) -> Roster:
             raise table.error(
                 row, f"{key[1]!r} is also on line {first.row.line}. Give each student their own id."
             )
+        if first.group != listed.group:
+            # A list by sections repeats a student. Such groups do not hand in work together.
+            first.group = ""
     if not students:
         raise CourseError(f"{path.name} lists no students.")
     if table.encoding == "windows-1252":
@@ -97,8 +104,7 @@ def _columns(table: Table, *, worksheet: bool) -> dict[Column, int]:
         columns.setdefault("name" if named and "name" not in columns else "id", index)
     if "name" in columns and ("first" in columns) != ("last" in columns):
         columns.setdefault("last" if "first" in columns else "first", columns.pop("name"))
-    from_canvas = "sisloginid" in headings or points_possible(table) is not None
-    if from_canvas and "id" in columns:
+    if "id" in columns and grades_export.is_one(table):
         columns["canvas"] = columns.pop("id")
     if worksheet:
         columns = _worksheet_columns(table, columns)
@@ -119,7 +125,7 @@ def _worksheet_columns(table: Table, known: dict[Column, int]) -> dict[Column, i
     seconds = Counter(row[first + 1] for row in table.rows)
     if simplified(table.headings[first + 1]) != "status" and 2 * len(seconds) >= len(table.rows):
         columns.setdefault("name", first + 1)
-    for index in range(len(table.headings.cells)):
+    for index in range(len(table.headings.texts)):
         if all(re.fullmatch(r"\S+@\S+", row[index]) for row in table.rows):
             columns.setdefault("email", index)
     if columns.get("name") == columns.get("email"):
@@ -127,10 +133,19 @@ def _worksheet_columns(table: Table, known: dict[Column, int]) -> dict[Column, i
     return columns
 
 
-def points_possible(table: Table) -> Row | None:
-    """The row in which Canvas gives each assignment's maximum."""
-    rows = (row for row in table.rows if POINTS_POSSIBLE in map(simplified, row.texts))
-    return next(rows, None)
+def _groups(table: Table) -> dict[int, str]:
+    """By line. However a group's name is typed, it keeps its first spelling."""
+    if (column := table.column(*GROUP)) is None:
+        return {}
+    spelt = dict.fromkeys(ALONE, "")
+    names = {row.line: _plain(row[column]) for row in table.rows}
+    return {line: spelt.setdefault(name.casefold(), name) for line, name in names.items()}
+
+
+def _is_canvass_own(listed: Listed) -> bool:
+    return simplified(listed.name) == grades_export.POINTS_POSSIBLE or (
+        "canvas" in listed.ids and grades_export.is_the_test_student(listed)
+    )
 
 
 def _listed(table: Table, row: Row, columns: dict[Column, int]) -> Listed:

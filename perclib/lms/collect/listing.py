@@ -2,19 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from perclib.lms.collect.archives import File
 from perclib.lms.collect.attempts import NO_LOSS, Handed
-from perclib.lms.collect.names import is_notebook
-from perclib.lms.roster.listing import Listed
+from perclib.lms.file_names import is_notebook
+from perclib.lms.moodle.download import GROUP
+from perclib.lms.roster import Listed
+from perclib.lms.uploads import File, Upload
 from perclib.students.identity import label, spellings
 from perclib.students.ledger import Entry, Ledger
+from perclib.students.teams import Team
 from perclib.terminal import some_of
 
-ACCOUNT_FILE = "files.txt"
+LISTING_FILE = "files.txt"
 
 
-def account(
+def left_out_of(files: Iterable[File], uploads: Sequence[Upload]) -> list[File]:
+    owned = {upload.file.parts for upload in uploads}
+    nobodys = [
+        replace(file, left_out=file.left_out or "its name does not say whose it is")
+        for file in files
+        if file.parts not in owned
+    ]
+    return nobodys + [upload.file for upload in uploads if upload.file.left_out]
+
+
+def listing(
     left_out: Iterable[File], work: Iterable[tuple[Entry, Sequence[Handed]]], assignment: str
 ) -> str:
     """A line for each file."""
@@ -41,13 +54,22 @@ def on_files(left_out: Iterable[File]) -> Iterator[str]:
 
 
 def on_students(
-    ledger: Ledger, work: Mapping[str, Sequence[Handed]], roster: Sequence[tuple[Listed, Entry]]
+    ledger: Ledger,
+    work: Mapping[str, Sequence[Handed]],
+    roster: Sequence[tuple[Listed, Entry]],
+    teams: Sequence[Team],
 ) -> Iterator[str]:
     """`work` has this download's attempts, by student."""
     latest = [(entry, entry.attempts[-1]) for entry in ledger.entries if entry.attempts]
-    strangers = [entry for entry, _ in latest if not entry.enrolled]
+    strangers = [entry for entry, _ in latest if not (entry.enrolled or entry.is_group)]
     unclaimed = {spelling for entry in strangers for spelling in spellings(entry)}
-    without = [entry for entry in ledger.entries if not entry.attempts]
+    in_a_group = {member: team for team in teams if team.versions for member in team.members}
+    without = [e for e in ledger.entries if not e.attempts and e.student not in in_a_group]
+    lacking = {entry.student for entry in without}
+    hand_ins = [(row.hand_in, entry) for row, entry in roster if row.hand_in]
+    named = {team.name for team in teams}
+    by_group = {entry.student for entry in ledger.entries if entry.is_group}
+    default_groups = {entry.group for entry in ledger.entries if GROUP in entry.senders}
     groups = {
         "Several attempts, of which the latest counts": [e for e, _ in latest if e.attempts[1:]],
         "This download holds only older work than was collected before, which stays": [
@@ -62,10 +84,28 @@ def on_students(
             entry for entry, last in latest if last.late and not last.time
         ],
         "A draft, says the worksheet, but collected all the same": [
-            entry for row, entry in roster if row.draft and entry.attempts
+            entry for said, entry in hand_ins if said.draft and entry.student not in lacking
         ],
         "Handed in, says the worksheet, but not in the download; download the work again": [
-            entry for row, entry in roster if row.time and not (row.draft or entry.attempts)
+            e for said, e in hand_ins if said.time and not said.draft and e.student in lacking
+        ],
+        "A due date or extension in the worksheet cannot be read; set it in c.Deadlines": [
+            entry for said, entry in hand_ins if said.unread
+        ],
+        "A group's work, but its members are not known; give this assignment's worksheet as "
+        "--roster, with Group as the heading of their column": [
+            entry for entry, _ in latest if entry.is_group and entry.group not in named
+        ],
+        "Handed in alone, but the group's work counts; to replace that, name the notebook after "
+        "the group": [
+            entry
+            for entry, _ in latest
+            if entry.student in in_a_group and in_a_group[entry.student].work in by_group
+        ],
+        "In no group, so Moodle has them share the default group's work": [
+            entry
+            for entry in ledger.entries
+            if entry.student in in_a_group and entry.group in default_groups
         ],
         "Matched to the roster by name alone": [entry for entry, _ in latest if entry.by_name],
         "Not matched to anyone on the roster": strangers if ledger.has_roster else [],
@@ -78,3 +118,8 @@ def on_students(
         if entries:
             listed = some_of([label(entry.student, entry.name) for entry in entries])
             yield f"{heading} ({len(entries)}): {listed}"
+    if split := [team.name for team in teams if team.versions[1:]]:
+        yield (
+            "Groups that handed in different versions; collect the one that counts, named after "
+            f"the group ({len(split)}): {some_of(split)}"
+        )

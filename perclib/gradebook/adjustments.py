@@ -1,0 +1,24 @@
+"""adjustments.csv: points added to, or taken from, the total of one member of a group."""
+
+import re
+
+from perclib.folder import Course
+from perclib.gradebook.special_cases import WHOLE_TERM, special_cases
+from perclib.students.table import Row, Table
+
+POINTS = ("points", "adjustment", "marks")
+
+
+def adjustments(course: Course, assignment: str) -> list[tuple[str, float]]:
+    """Each for whoever goes by that id or name."""
+    cases = special_cases(course, "adjustments.csv", POINTS, _points)
+    return [(who, points) for name, who, points in cases if name == assignment]
+
+
+def _points(table: Table, row: Row, assignment: str) -> float:
+    text = row[table.column(*POINTS)].removeprefix("'").replace("−", "-")
+    if assignment == WHOLE_TERM:
+        raise ValueError("an adjustment needs its assignment")
+    if not re.fullmatch(r"[+-]?\d{1,6}(?:[.,]\d\d?)?", text):
+        raise ValueError(f"{text!r} is not a number of points such as -2.5")
+    return float(text.replace(",", "."))

@@ -1,0 +1,46 @@
+"""extensions.csv: for a student and an assignment, a later due date or a length of time."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from perclib.folder import Course
+from perclib.gradebook.special_cases import WHOLE_TERM, special_cases
+from perclib.students.table import Row, Table
+
+UNTIL = ("until", "due", "due date", "new due date", "deadline", "extension")
+LENGTH = re.compile(r"\+?\s*(\d{1,4}(?:[.,]\d\d?)?)\s*(d|h)(?:ays?|ours?)?", re.IGNORECASE)
+
+Extension = datetime | timedelta
+
+
+def read_extensions(
+    course: Course, moment: Callable[[str], datetime]
+) -> list[tuple[str, str, Extension]]:
+    def value(table: Table, row: Row, assignment: str) -> Extension:
+        extension = _extension(table, row, moment)
+        if assignment == WHOLE_TERM and isinstance(extension, datetime):
+            raise ValueError("a date needs its assignment. For the whole term, give days")
+        return extension
+
+    return special_cases(course, "extensions.csv", (*UNTIL, "days", "hours"), value)
+
+
+def _extension(table: Table, row: Row, moment: Callable[[str], datetime]) -> Extension:
+    until = row[table.column(*UNTIL)]
+    lengths = [
+        text if LENGTH.fullmatch(text) else f"{text} {unit}"
+        for unit in ("days", "hours")
+        if (text := row[table.column(unit)])
+    ]
+    if bool(until) == bool(lengths):
+        raise ValueError("give either a date or a number of days")
+    if until and not LENGTH.fullmatch(until):
+        return moment(until)
+    total = timedelta()
+    for text in lengths or [until]:
+        if not (parts := LENGTH.fullmatch(text)):
+            raise ValueError(f"{text!r} is not a length of time such as 2 days")
+        unit = timedelta(days=1) if parts[2].lower() == "d" else timedelta(hours=1)
+        total += float(parts[1].replace(",", ".")) * unit
+    return total

@@ -1,0 +1,1 @@
+"""Blackboard: its download and its Grade Center file."""

@@ -1,0 +1,102 @@
+"""How Canvas names the files of its download."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from perclib.lms.file_names import Parts, is_notebook, is_zip
+from perclib.lms.uploads import File, Upload, labelled
+from perclib.students.identity import Person, spellings
+
+_FILE = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
+_LABEL = (
+    r"(?:(?:(?P<late_anon>LATE)_)?anon_(?P<anon>[A-Za-z0-9]{{5}})"
+    r"|(?P<name>{name})(?P<late>_LATE)?_(?P<id>[1-9]\d*)){file}"
+)
+LABEL = re.compile(_LABEL.format(name="[^A-Z ]*?", file=_FILE))
+# Canvas takes the underscores from round a number within a name, but not before one that ends it.
+NUMBERED_LABEL = re.compile(_LABEL.format(name=r"[^A-Z ]*?_\d+", file=_FILE))
+NUMBERED_GROUP = re.compile(r".*(?:team|gro?u?p+[aeo]?|groep|[eé]quip[eo]|pair|project|lab)_\d+")
+MOST_GROUPS = 999
+
+
+def uploads(files: Sequence[File], people: Sequence[Person]) -> list[Upload]:
+    """`people` are those known so far, by whose ids a name with two readings is settled."""
+    read = [
+        [_upload(file, each, parts[bool(found["file"]) :]) for each in readings(found[0])]
+        for file, found, parts in labelled(files, LABEL)
+    ]
+    sure = [first for first, *others in read if not others]
+    users = {person.ids["canvas"]: person for person in people if "canvas" in person.ids}
+    found_in_all = [_settled(*each, sure, users) if each[1:] else each[0] for each in read]
+    return found_in_all if _really_canvas(found_in_all, files) else []
+
+
+def readings(name: str) -> list[re.Match[str]]:
+    """Two, if the first number may end a group's name."""
+    if not (first := LABEL.fullmatch(name)):
+        return []
+    second = None if first["anon"] or first["late"] else NUMBERED_LABEL.fullmatch(name)
+    fits = second and second["name"] == f"{first['name']}_{first['id']}"
+    return [first, second] if second and fits else [first]
+
+
+def _upload(file: File, found: re.Match[str], below: Parts) -> Upload:
+    if found["anon"]:
+        sender, person = f"Canvas anon {found['anon']}", Person("", {"anonymous": found["anon"]})
+    else:
+        sender, person = f"Canvas {found['id']}", Person(found["name"], {"canvas": found["id"]})
+    order = int(found["attachment"]) if found["attachment"] else None
+    late = bool(found["late"] or found["late_anon"])
+    return Upload(file, sender, person, (found["file"] or found["entry"], *below), order, late=late)
+
+
+def _settled(
+    student: Upload, group: Upload, sure: Sequence[Upload], users: dict[str, Person]
+) -> Upload:
+    """In a_1_15_904_x, either user 1 sent 904_x, or user 15 sent x for the group a_1."""
+
+    def user(upload: Upload) -> Person | None:
+        return users.get(upload.person.ids["canvas"])
+
+    def named_so(upload: Upload) -> bool:
+        person = user(upload)
+        return person is not None and bool(spellings(person) & spellings(upload.person))
+
+    def met_before(upload: Upload) -> bool:
+        return any(each.person == upload.person for each in sure)
+
+    def is_a_groups(upload: Upload) -> bool:
+        return upload is group and bool(NUMBERED_GROUP.fullmatch(group.person.name))
+
+    def is_a_users(upload: Upload) -> bool:
+        return upload is student and int(student.person.ids["canvas"]) > MOST_GROUPS
+
+    def fits_in(upload: Upload) -> bool:
+        """The files of one assignment are numbered close together."""
+        gaps = (math.log(upload.order / each.order) for each in sure if each.order and upload.order)
+        return any(abs(gap) < 0.1 for gap in gaps)
+
+    for evidence in (named_so, met_before, is_a_groups, user, is_a_users, fits_in):
+        if bool(evidence(student)) != bool(evidence(group)):
+            return student if evidence(student) else group
+    first, second = (each.person.ids["canvas"] for each in (student, group))
+    reason = (
+        f"it may be user {first}'s or user {second}'s. Give Canvas's gradebook as --roster, "
+        "or rename it to start with the student's name and id"
+    )
+    return replace(student, file=replace(student.file, left_out=reason), sender="")
+
+
+def _really_canvas(uploads: Sequence[Upload], files: Sequence[File]) -> bool:
+    """Students' own names can look like Canvas's: amy_2027_3_lesson, or amy/try_1_2_lesson."""
+    names = {(upload.sender, upload.person.name) for upload in uploads if upload.sender}
+    folders = {(upload.file.parts[: -len(upload.parts)], upload.sender) for upload in uploads}
+    named, all_work = (
+        sum(any(is_notebook(part) or is_zip(part) for part in file.parts) for file in group)
+        for group in ([upload.file for upload in uploads], files)
+    )
+    one_name_each = len(names) == len(dict(names))
+    a_folder_each = len(folders) == len(dict(folders)) > 1
+    return one_name_each and not a_folder_each and 2 * named >= all_work

@@ -1,0 +1,117 @@
+"""Moodle's grading worksheet. Its headings are translated, but its columns keep their order."""
+
+import re
+
+from perclib.errors import CourseError
+from perclib.lms.moodle.dates import has_a_time, read_time
+from perclib.lms.sheets import Sheet, no_column
+from perclib.lms.uploads import HandIn
+from perclib.students.identity import words
+from perclib.students.table import Row, Table
+
+PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
+MAXIMUM = re.compile(r"\d+(?:[.,]\d+)*")
+MODIFIED = re.compile(r"'?-|.*\d:\d\d.*|.*\d{4}.* \d\d?\.\d\d")
+# By its place alone, this column cannot be told from that of a department or a marker.
+GROUP = (
+    "Group Gruppe Groupe Grupo Gruppo Grup Groep Grupp Grupė Taldea Ομάδα Группа Группы Група "
+    "グループ 그룹 小组 المجموعة"
+)
+DRAFT = {"draft", "entwurf", "brouillon", "borrador", "bozza", "concept", "utkast", "esborrany"}
+IN_NO_GROUP = re.compile(r"(not a )?member of (any|more than one) group.*", re.IGNORECASE)
+
+
+class Worksheet:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        grades = grade_columns(table)
+        grade = table.column("Grade")
+        self._grade = grades[0] if grade is None and grades else grade
+        rows = [row for row in table.rows if sum(map(bool, row.texts)) > 2]
+        columns, split = range(len(table.headings.texts)), self._grade or 0
+
+        # Left of the grade: the status; with overrides, the opening, due and cut-off dates.
+        dated = [all(not r[i] or _is_only_a_time(r[i]) for r in rows) for i in columns[:split]]
+        middles = [i for i in range(1, split - 1) if all(dated[i - 1 : i + 2])]
+        self._due = _first(table.column("Due date"), *reversed(middles))
+        status = table.column("Status")
+        self._status = [i for i in columns[:split] if not dated[i]] if status is None else [status]
+        self.group = table.column(*GROUP.split())
+
+        # Right of it: when the work changed; when the grade did; the comments.
+        changed = [i for i in columns[split + 2 :] if all(MODIFIED.fullmatch(r[i]) for r in rows)]
+        self._time = table.column("Last modified (submission)")
+        if self._time is None and table.column("Last modified (grade)") is None:
+            self._time = _first(*changed)
+        following = [i + 1 for i in changed[1:2] if i + 1 in columns]
+        self.comments = _first(table.column("Feedback comments"), *following)
+
+    def hand_in(self, row: Row) -> HandIn:
+        status = [part for i in self._status for part in row[i].split(" - ")]
+        # No other part of a status holds a date. An extension overrules an override.
+        due = next(filter(has_a_time, status), row[self._due])
+        said = {word for part in status for word in words(part)[:1] + words(part)[-1:]}
+        return HandIn(
+            time=read_time(row[self._time]),
+            due=read_time(due),
+            late="late" in said and len(self._status) == 1,
+            draft=bool(DRAFT & said),
+            unread="" if read_time(due) or due == "-" else due,
+        )
+
+    def group_of(self, row: Row) -> str | None:
+        if self.group is None:
+            return None
+        return "" if IN_NO_GROUP.fullmatch(row[self.group]) else row[self.group]
+
+
+def _is_only_a_time(text: str) -> bool:
+    return has_a_time(text) and " - " not in text
+
+
+def _first(*columns: int | None) -> int | None:
+    return next((column for column in columns if column is not None), None)
+
+
+def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
+    if not participants(table):
+        raise CourseError(
+            f"{table.path.name} is not a Moodle grading worksheet: no row starts like "
+            '"Participant 501". In the assignment, choose Download grading worksheet.'
+        )
+    if table.column("Scale") is not None:
+        raise CourseError(f"{table.path.name} is graded on a scale. In Moodle, choose points.")
+    marks = table.column(heading or "Grade")
+    if marks is None:
+        found = [] if heading else grade_columns(table)
+        if len(found) != 1:
+            raise no_column(table, heading or "Grade", found, table.headings.texts)
+        marks = found[0]
+    maximum = _first(table.column("Maximum Grade"), marks + 1)
+    return Sheet(marks, lambda row: row[maximum], capped=True, comments=Worksheet(table).comments)
+
+
+def participants(table: Table) -> dict[int, str]:
+    """Each row's participant number, by line. Empty if this is no grading worksheet."""
+    identifier = table.column("identifier")
+    if identifier is None:
+        identifier = next((i for i, text in enumerate(table.headings.texts) if text), 0)
+    found = {r.line: parts for r in table.rows if (parts := PARTICIPANT.fullmatch(r[identifier]))}
+    titles = {parts[1].casefold() for parts in found.values()}
+    # A roster's own ids may look alike (s001, s002), but it has no maximum and no "last modified".
+    dated = all(any(map(MODIFIED.fullmatch, r.texts)) for r in table.rows if r.line in found)
+    if titles == {"participant"} or (len(titles) == 1 and dated and grade_columns(table)):
+        return {line: parts[2] for line, parts in found.items()}
+    return {}
+
+
+def grade_columns(table: Table) -> list[int]:
+    """Each column of numbers or blanks that is followed by one number all the way down."""
+    rows = [row for row in table.rows if sum(map(bool, row.texts)) > 2]
+    found = []
+    for index in range(1, len(table.headings.texts) - 1):
+        following = {row[index + 1] for row in rows}
+        grades = all(not row[index] or MAXIMUM.fullmatch(row[index]) for row in rows)
+        if grades and len(following) == 1 and MAXIMUM.fullmatch(min(following)):
+            found.append(index)
+    return found

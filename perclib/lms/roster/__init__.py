@@ -1,1 +1,0 @@
-"""Tables of students, as people and LMSs save them."""

@@ -1,0 +1,93 @@
+"""Groups from a roster's column: their work is marked once, and each member gets the mark."""
+
+import pytest
+
+from perclib.errors import CourseError
+from perclib.report.command import report
+from perclib.students.teams import covered
+from tests.lms.tools import configured, enter, marks_of, notebook, unpacked
+
+ROSTER = (
+    "id,name,Team\namy,Amy Lee,Red\nbo,Bo Li, red\ncy,Cy Day,Red\ndi,Di Roy,-\ned,Ed Fox,Blue\n"
+)
+A, B, C = map(notebook, "ABC")
+
+
+def standing(course):
+    return {student: (marks.status, marks.score) for student, marks in marks_of(course).items()}
+
+
+def test_one_members_work_counts_for_all_and_for_nobody_else(course, hand_in, capsys):
+    hand_in({"bo.ipynb": A, "cy.ipynb": A, "di.ipynb": B}, ROSTER)
+    assert "On the roster, but missing (1): ed" in capsys.readouterr().err
+    assert covered(course, "hw") == {"amy", "cy"}
+    enter(course, "bo", essay=4)
+    enter(course, "di", essay=1)
+    adjusted = "student;assignment;points\nBo Li;hw;-3,0\ncy;hw;-50\namy;hw2;1\n"
+    unpacked(course.root, {"adjustments.csv": adjusted})
+    assert [marks.score for marks in marks_of(course).values()] == [10, 7, 0, 7, None]
+    assert not covered(course, "hw2")
+
+
+def test_different_versions_wait_until_one_is_named_after_the_group(course, hand_in, capsys):
+    hand_in({"amy.ipynb": A, "bo.ipynb": B, "ed.ipynb": C}, ROSTER)
+    assert "different versions" in capsys.readouterr().err
+    enter(course, "amy", "bo", "ed")
+    assert [standing(course)[s] for s in ("amy", "cy")] == [
+        ("needs-review", 6),
+        ("needs-review", None),
+    ]
+    hand_in({"red.ipynb": B})
+    enter(course, "Red", test=5)
+    assert {standing(course)[student] for student in ("amy", "bo", "cy")} == {("graded", 5)}
+    assert "Red" not in standing(course)
+
+
+@pytest.mark.parametrize("work", [{"s0.ipynb": A}, {f"s{n}.ipynb": notebook(n) for n in range(4)}])
+def test_tutorial_groups_share_no_marks(course, hand_in, work):
+    size = 30 if len(work) == 1 else 5
+    enter(course, *hand_in(work, "id,group\n" + "".join(f"s{n},Monday\n" for n in range(size))))
+    found = list(standing(course).values())
+    assert (found.count(("graded", 6)), found.count(("missing", None))) == (
+        len(work),
+        size - len(work),
+    )
+
+
+def test_the_first_of_equal_copies_and_any_members_extension_count(course, hand_in):
+    hand_in({"amy.ipynb": A, "bo.ipynb": A}, ROSTER)
+    enter(course, "amy", essay=4)
+    for student, day in (("amy", 9), ("bo", 7)):
+        unpacked(
+            course.path("submitted", student, "hw"), {"timestamp.txt": f"2027-03-0{day} 12:00"}
+        )
+    settings = [
+        'c.Deadlines.due = {"hw": "2027-03-05 17:00 UTC"}',
+        'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"',
+    ]
+    assert marks_of(configured(course, *settings))["cy"].score == 8
+    for who in ("cy", "RED"):
+        granted = f'c.Deadlines.extensions = {{"hw": {{"{who}": "2027-03-06 17:00"}}}}'
+        assert marks_of(configured(course, *settings, granted))["amy"].score == 9
+
+
+def test_a_report_leaves_no_draft_of_a_killed_one(course, hand_in):
+    enter(course, *hand_in({"bo.ipynb": A}, ROSTER))
+    folder = course.path("feedback", "amy", "hw")
+    unpacked(folder, {".lesson.html.4711": "<ht", ".lesson.html.part": "<ht"})
+    report(course, "hw")
+    assert [path.name for path in folder.iterdir()] == ["lesson.html"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("amy,hw,two", "not a number"),
+        ("amy,,2", "needs its assignment"),
+        ("amy,hw,1,5", "more cells"),
+    ],
+)
+def test_a_wrong_adjustment_is_named(course, row, cause):
+    unpacked(course.root, {"adjustments.csv": f"student,assignment,points\n{row}\n"})
+    with pytest.raises(CourseError, match=f"line 2: .*{cause}"):
+        marks_of(course)

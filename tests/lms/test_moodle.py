@@ -1,0 +1,193 @@
+"""The worksheets in moodle/, and the downloads that its .txt files list, are Moodle 4.4's own.
+
+The class in them is simulated. Two students are called Alex Kim: akim2 has an extension. José has
+an override of one day, and all work came 30 hours after the due date.
+"""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from perclib.errors import CourseError
+from perclib.lms.export.command import export
+from perclib.report.command import report
+from perclib.students.ledger import LEDGER_FILE, collected
+from tests.lms.tools import MOODLE, comment, configured, enter, marks_of, notebook, unzipped
+
+FILES = Path(__file__).parent / "moodle"
+LANGUAGES = ("en", "de", "fr", "ja")
+DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
+DUE = 'c.Deadlines.due = {"hw": "2026-12-26 06:00 Europe/Berlin"}'
+
+
+def download(name):
+    paths = (FILES / f"{name}.txt").read_text("utf-8").splitlines()
+    return {path: notebook(path) for path in paths}
+
+
+def worksheet(name):
+    return (FILES / f"{name}.csv").read_text("utf-8")
+
+
+def scores(course):
+    return {student: marks.score for student, marks in marks_of(course).items()}
+
+
+@pytest.fixture
+def returned(course, tmp_path):
+    """The filled worksheet's rows, and the zip's pages."""
+
+    def run(text, *settings):
+        template, output, pages = (tmp_path / name for name in ("in.csv", "out.csv", "pages.zip"))
+        template.write_text(text, "utf-8")
+        export(configured(course, *settings), "hw", "moodle", output, template, feedback=pages)
+        rows = list(csv.reader(io.StringIO(output.read_text("utf-8-sig"))))[1:]
+        return rows, {name: page.decode() for name, page in unzipped(pages).items()}
+
+    return run
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_extensions_and_overrides_count_in_any_language(course, hand_in, returned, language):
+    placed = hand_in(download(f"solo-{language}"), sheet := worksheet(f"solo-{language}"))
+    enter(course, *placed, essay=4)
+    expected = {"akim": 8, "akim2": 10, "jnunez": 9, "bli": 8, "moneil": 8}
+    for settings in ([DAILY], [DAILY, DUE]):
+        assert scores(configured(course, *settings)) == expected | {"zoe": None, "ines": None}
+
+    comment(course, "akim2", "Is w < 0?\nSay why.")
+    rows, pages = returned(sheet, DAILY)
+    assert [row[7].replace(",", ".") for row in rows[:3]] == ["40.00", "50.00", "45.00"]
+    assert "Late penalty: 2" in rows[0][-1]
+    assert "Is w &lt; 0?<br>Say why." in rows[1][-1]
+    owners = {name.split("_")[1]: page for name, page in pages.items()}
+    assert owners.keys() == {"6", "4", "3", "2", "7"}
+    assert [number for number, page in owners.items() if "Say why." in page] == ["4"]
+    assert {name.split("/")[0] for name in pages} == {
+        name.split("/")[0] for name in download(f"solo-{language}")
+    }
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("worksheet_comes_later", [False, True])
+def test_each_member_gets_the_groups_mark(course, hand_in, language, worksheet_comes_later):
+    files = download(f"team-{language}")
+    if worksheet_comes_later:
+        hand_in(files)
+    placed = hand_in(files, worksheet(f"team-{language}"))
+    assert len(placed) == 3
+    for student, work in placed.items():
+        text = work["lesson.ipynb"]
+        enter(course, student, essay=4 if "Team A" in text else 2 if "Team B" in text else 0)
+    assert hand_in(files) == placed
+    # akim2's extension covers the work of their group.
+    assert scores(configured(course, DAILY, DUE)) == {
+        "akim": 8,
+        "jnunez": 8,
+        "akim2": 8,
+        "bli": 8,
+        "moneil": 4.8,
+        "zoe": 4.8,
+        "ines": None,
+    }
+    assert [m.late_penalty for m in marks_of(configured(course, DAILY, DUE)).values()][:3] == [
+        2,
+        0,
+        0,
+    ]
+
+
+def test_a_groups_folder_gets_the_groups_page_and_no_members(course, hand_in, returned, capsys):
+    hand_in(download("team-en"), sheet := worksheet("team-en"))
+    enter(course, "Team-A", "Default-group", essay=4)
+    enter(course, "Team_B-2-3", essay=1)
+    (course.root / "adjustments.csv").write_text(
+        "email,assignment,points\njnunez@example.org,hw,-2.5"
+    )
+    rows, pages = returned(sheet)
+    assert [row[5] for row in rows] == ["50.00", "35.00", "37.50", "35.00", "50.00", "50.00", ""]
+    assert [bool(row[-1]) for row in rows[:3]] == [False, False, True]
+    team_a, team_b = pages.values()
+    assert list(pages) == [
+        "Team A_1_assignsubmission_file/lesson.html",
+        "Team B 23_2_assignsubmission_file/lesson.html",
+    ]
+    assert "<strong>10</strong>" in team_a and "<strong>7</strong>" in team_b
+    assert "Kim" not in team_a and "Núñez" not in team_a
+    assert "`perclib report` writes (2): moneil" in capsys.readouterr().err
+
+    report(course, "hw")
+    page = course.path("feedback", "jnunez", "hw", "lesson.html").read_text("utf-8")
+    assert "<strong>7.5</strong>" in page and "José Núñez" in page
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_anonymous_work_goes_back_by_its_numbers(course, hand_in, returned, language):
+    placed = hand_in(download(f"blind-{language}"), sheet := worksheet(f"blind-{language}"))
+    for student in placed:
+        enter(course, student, test=int(student[-2:]) - 17, essay=4)
+    rows, pages = returned(sheet, DAILY, DUE)
+    assert [row[2].replace(",", ".") for row in rows[:3]] == ["16.00", "30.00", "20.00"]
+    assert len(pages) == 5
+    assert all(f"-{name.split('_')[1]}</bdi>" in page for name, page in pages.items())
+
+
+TEAM_A = {"Team A_503_assignsubmission_file/lesson.ipynb": notebook("A")}
+WITH_GROUPS = (
+    "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade\n"
+    "Participant 501,Alex Kim,akim@example.org,Submitted for grading,Team A,,10.00\n"
+    "Participant 503,José Núñez,jnunez@example.org,No submission,Team B,,10.00\n"
+)
+
+
+@pytest.mark.parametrize(("sheet", "members"), [(WITH_GROUPS, ["akim"]), (MOODLE, ["Team-A"])])
+def test_a_groups_id_is_never_taken_for_a_participants(course, hand_in, sheet, members):
+    assert hand_in(TEAM_A, sheet).keys() == {"Team-A"}
+    enter(course, "Team-A")
+    assert [student for student, score in scores(course).items() if score] == members
+
+
+@pytest.mark.parametrize("sheet", [WITH_GROUPS, MOODLE])
+def test_nor_is_it_when_the_worksheet_is_first_seen_at_export(course, hand_in, returned, sheet):
+    enter(course, *hand_in(TEAM_A))
+    with pytest.raises(CourseError, match="--roster"):
+        returned(sheet)
+
+
+def test_work_that_an_older_ledger_gave_to_a_participant_is_sent_for_review(course, hand_in):
+    hand_in({"José Núñez_503_assignsubmission_file/lesson.ipynb": notebook("A")}, MOODLE)
+    path = collected(course, "hw", LEDGER_FILE)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 1}))
+    enter(course, "jnunez")
+    hand_in(TEAM_A, WITH_GROUPS)
+    marks = marks_of(course)["jnunez"]
+    assert marks.status == "needs-review" and "that of the group Team A" in " ".join(marks.notes)
+
+
+def test_groups_whose_folders_look_alike_get_no_work(course, hand_in):
+    sheet = WITH_GROUPS.replace("Team A", "Team/A").replace("Team B", "Team:A")
+    enter(course, *hand_in({"TeamA_1_assignsubmission_file/l.ipynb": notebook(1)}, sheet))
+    assert [scores(course)[student] for student in ("akim", "jnunez")] == [None, None]
+
+
+def test_an_extension_that_cannot_be_read_is_never_dropped_in_silence(course, hand_in, capsys):
+    sheet = worksheet("solo-en").replace("Tuesday, 29 December 2026", "01/02/2027")
+    enter(course, *hand_in(download("solo-en"), sheet))
+    assert "cannot be read; set it in c.Deadlines (1): akim2" in capsys.readouterr().err
+    assert marks_of(configured(course, DAILY, DUE))["akim2"].status == "needs-review"
+    granted = 'c.Deadlines.extensions = {"hw": {"akim2": "2027-01-02 06:00"}}'
+    assert marks_of(configured(course, DAILY, DUE, granted))["akim2"].status == "graded"
+
+
+def test_a_comment_typed_in_moodle_stays_and_ours_is_replaced(course, hand_in, returned):
+    enter(course, *hand_in(download("solo-en"), worksheet("solo-en")))
+    comment(course, "akim", "Second thoughts.")
+    ours = "<p>Comments on your work:<br>essay: First.<br>In all: 5.5 of 10.</p>"
+    rows, _ = returned(worksheet("solo-en").replace(",-,\n", f",-,Before{ours}After\n", 2))
+    assert rows[0][-1] == f"Before{ours}After".replace("First", "Second thoughts").replace(
+        "5.5", "6"
+    )
+    assert rows[1][-1] == "BeforeAfter"
