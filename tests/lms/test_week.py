@@ -27,6 +27,7 @@ def shorten_the_lesson(course):
     question = written_cell(MODEL_ANSWER, "question", solution=True, grade=True, points=3)
     write_course(course.root, more=[question])
     course.path("source", NOTEBOOK).replace(*course.notebooks(LESSON))
+    (course.root / "docs" / "teaching" / f"{LESSON}.md").unlink()
 
 
 def download(course):

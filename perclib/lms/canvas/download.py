@@ -29,7 +29,7 @@ def uploads(files: Sequence[File], people: Sequence[Person]) -> list[Upload]:
     ]
     sure = [first for first, *others in read if not others]
     users = {person.ids["canvas"]: person for person in people if "canvas" in person.ids}
-    found_in_all = [_settled(*each, sure, users) if each[1:] else each[0] for each in read]
+    found_in_all = [_settled(a, b[0], sure, users) if b else a for a, *b in read]
     return found_in_all if _really_canvas(found_in_all, files) else []
 
 

@@ -36,7 +36,8 @@ def groups_among(senders: Sequence[Person], listed: Sequence[Listed | Entry]) ->
 
 def tell_groups(uploads: list[Upload], rows: Sequence[Listed], ledger: Ledger) -> list[Upload]:
     """`uploads` with their groups. Work in `ledger` that proves to be a group's becomes so."""
-    listed = rows or [entry for entry in ledger.entries if entry.enrolled]
+    enrolled = [entry for entry in ledger.entries if entry.enrolled]
+    listed: Sequence[Listed | Entry] = rows if rows else enrolled
     strangers = [e for e in ledger.entries if e.senders and not (e.enrolled or e.is_group)]
     for i, name in groups_among(strangers, listed).items():
         entry = strangers[i]
