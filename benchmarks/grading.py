@@ -1,35 +1,53 @@
-"""`perclib grade` beside `nbgrader autograde`, on a simulated class, and as that class grows.
+"""`perclib grade` beside `nbgrader autograde` and otter-grader, and a whole class's week.
 
-Run as `python benchmarks/grading.py`. Both commands run as typed, start-up included, in a course
-that has been built and never graded. The build leaves the exercises' expected results on disk, and
-is not timed. nbgrader has no configuration, and grades the smallest class.
+Run as `python benchmarks/grading.py`, after `pip install otter-grader`. Commands run as typed,
+start-up included, in a course that has been built and never graded. The build leaves the exercises'
+expected results on disk, and is not timed. The peers grade the smallest class, with the same cases.
 No two submissions are the same file: each draws its answers from the exercises' right styles and
-known mistakes. The run fails if the two graders' marks or numbers of plots differ without reason.
+known mistakes. The run fails if the graders' marks or numbers of plots differ without reason.
 """
 
 import argparse
+import json
 import os
 import shutil
 import tempfile
+import zipfile
 from pathlib import Path
 
 from measuring import Cost, measure
 from nbgrader.api import Gradebook
 
+from perckit.checking.key import dumps
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
+from perclib.exercises.catalogue import Catalogue
 from perclib.folder import Course
 from perclib.gradebook.records import Record, read_record
 from perclib.terminal import say, show_table
 
-OURS, PEER = "perclib grade", "nbgrader autograde"
+OURS, PEER, OTTER = "perclib grade", "nbgrader autograde", "otter-grader"
+EVERY_CELL = f"{OURS}, every cell"
+OTTER_TEST = """
+from pathlib import Path
+from otter.test_files import test_case
+from perckit.checking import judge, key, observe
+
+OK_FORMAT, name = False, {name!r}
+
+@test_case(points=1)
+def test_cases(env):
+    (found,) = key.loads(Path({file!r}).read_text())
+    assert judge.judge(found, observe.observe(found.code, found.names, env)).status == "right"
+"""
 
 
-def plots(root: Path, student: str, assignment: str) -> int:
+def pictures(root: Path, student: str, assignment: str) -> list[str]:
     notebooks = (root / "autograded" / student / assignment).glob("*.ipynb")
-    cells = [cell for path in notebooks for cell in Course(root).read(path).cells]
-    return sum("image/png" in out.get("data", {}) for c in cells for out in c.get("outputs", []))
+    cells = [cell for path in notebooks for cell in json.loads(path.read_bytes())["cells"]]
+    shown = (output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
+    return [data["image/png"] for data in shown if "image/png" in data]
 
 
 def graded(course: Course, assignment: str, students: list[str]) -> dict[str, Record]:
@@ -39,95 +57,149 @@ def graded(course: Course, assignment: str, students: list[str]) -> dict[str, Re
         record = read_record(course, assignment, student)
         if not record or record.status != "graded":
             raise SystemExit(f"{student} was not graded: {record and record.notes}")
-        if not plots(course.root, student, assignment):
+        if not pictures(course.root, student, assignment):
             raise SystemExit(f"The graded notebook of {student} has no plot.")
         records[student] = record
     return records
 
 
-def set_up_peer(peer: Path, course: Course, students: list[str]) -> None:
+def set_up_peer(peer: Path, course: Course, assignment: str, students: list[str]) -> None:
     """The course as it is before grading, less its nbgrader_config.py."""
     shutil.copytree(course.path("source"), peer / "source")
     shutil.copy(course.root / "gradebook.db", peer)
     for student in students:
         shutil.copytree(course.path("submitted", student), peer / "submitted" / student)
+    catalogue = Catalogue.of(course.root, assignment)
+    shutil.copy(Path(__file__).with_name("otter_loop.py"), peer)
+    with zipfile.ZipFile(peer / "autograder.zip", "w") as autograder:
+        autograder.writestr("otter_config.json", "{}")
+        for name in catalogue:
+            (file := peer / f"{name}.json").write_text(dumps([catalogue.key(name, hidden=True)]))
+            autograder.writestr(f"tests/{name}.py", OTTER_TEST.format(name=name, file=str(file)))
 
 
 def compare(peer: Path, course: Course, assignment: str, records: dict[str, Record]) -> str:
-    """perclib may give more only where it notes that an earlier answer was in the way."""
-    equal = raised = pictures = 0
+    """Apart from partial credit, perclib may give more only for an earlier answer's fault."""
+    equal = raised = plots = 0
     with Gradebook(f"sqlite:///{peer / 'gradebook.db'}") as gradebook:
         for student, record in records.items():
             for test in record.tests:
                 mark = gradebook.find_grade(test.cell, test.notebook, assignment, student).score
                 noted = any(note.startswith(f"{test.name} is right") for note in record.notes)
-                if test.score != mark and not (noted and test.score > mark):
-                    raise SystemExit(f"{student}, {test.name}: {test.score}, but nbgrader {mark}.")
-                equal += test.score == mark
-                raised += test.score > mark
-            ours, theirs = plots(course.root, student, assignment), plots(peer, student, assignment)
+                score = test.score * (test.score == test.max_score)
+                if score != mark and not (noted and score > mark):
+                    raise SystemExit(f"{student}, {test.name}: {score}, but nbgrader {mark}.")
+                equal += score == mark
+                raised += score > mark
+            ours, theirs = (len(pictures(at, student, assignment)) for at in (course.root, peer))
             if ours != theirs:
                 raise SystemExit(f"{student} has {ours} plots, but {theirs} from nbgrader.")
-            pictures += ours
+            plots += ours
     return (
         f"{equal} marks are equal, and {raised} are higher in perclib since only an earlier answer "
-        f"was at fault. Both graders kept {pictures} plots."
+        f"was at fault. Both graders kept {plots} plots."
     )
 
 
-def show(costs: dict[tuple[str, int], Cost]) -> None:
-    each = {run: cost.seconds / run[1] for run, cost in costs.items()}
-    headings = ("command", "students", "seconds", "CPU seconds", "s a submission")
-    rows = []
-    for run, cost in costs.items():
-        times = f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", f"{each[run]:.2f}"
-        rows.append((*run, *times, f"{cost.megabytes:.0f}", f"{cost.child_megabytes:.0f}"))
-    show_table((*headings, "parent MB", "largest worker MB"), rows)
+def compare_otter(peer: Path, records: dict[str, Record]) -> None:
+    for student, passed in json.loads((peer / "otter.json").read_text()).items():
+        for test in records[student].tests:
+            noted = any(note.startswith(f"{test.name} is right") for note in records[student].notes)
+            if test.verdict and passed[test.name] != (test.verdict.status == "right") and not noted:
+                raise SystemExit(f"{student}, {test.name}: otter-grader disagrees.")
 
-    few, many = (pick(run for run in costs if run[0] == OURS) for pick in (min, max))
-    for peer in (run for run in costs if run[0] == PEER):
-        cpu = costs[peer].cpu_seconds / peer[1] / (costs[few].cpu_seconds / few[1])
-        say(
-            f"{OURS} on {few[1]} has {each[peer] / each[few]:.1f} times the throughput of {PEER} "
-            f"on {peer[1]}, and {cpu:.1f} times by CPU time."
+
+def compare_every_cell(ours: Course, every: Course, assignment: str, students: list[str]) -> None:
+    def results(course: Course) -> object:
+        records = graded(course, assignment, students)
+        return [(records[each].tests, pictures(course.root, each, assignment)) for each in students]
+
+    if results(ours) != results(every):
+        raise SystemExit("Running every cell gives other marks, diagnoses or pictures.")
+    say("Running every cell gives the same marks and diagnoses, and the same pictures to the byte.")
+
+
+def whole_week(course: Course, assignment: str, size: int) -> dict[tuple[str, int], Cost]:
+    """From a Canvas download to the marks."""
+    hand_in(course, assignment, size)
+    with zipfile.ZipFile(course.root / "download.zip", "w") as download:
+        for number, path in enumerate(sorted(course.path("submitted").glob("*/*/*.ipynb")), 1000):
+            download.write(path, f"simulated_{number}_9{number}_{path.name}")
+    shutil.rmtree(course.path("submitted"))
+    steps = {"collect": ["download.zip"], "grade": [], "report": [], "export": ["-o", "marks.csv"]}
+    costs = {
+        (f"perclib {step}", size): measure(course.root, "perclib", step, assignment, *more)
+        for step, more in steps.items()
+    }
+    for step in ("export", "grade"):
+        measure(course.root, "perclib", step, assignment, *steps[step])
+        again = measure(course.root, "perclib", step, assignment, *steps[step])
+        costs[f"perclib {step}, nothing to do", size] = again
+    students = [folder.name for folder in course.path("submitted").iterdir()]
+    if len(graded(course, assignment, students)) != size:
+        raise SystemExit("Some students were lost on the way.")
+    return costs | {("perclib --help", size): measure(course.root, "perclib", "--help")}
+
+
+def show(costs: dict[tuple[str, int], Cost], few: int) -> None:
+    headings = ("command", "students", "seconds", "CPU seconds", "parent MB", "largest worker MB")
+    rows = [
+        (
+            *run,
+            f"{c.seconds:.1f}",
+            f"{c.cpu_seconds:.1f}",
+            f"{c.megabytes:.0f}",
+            f"{c.child_megabytes:.0f}",
         )
-    if few != many:
-        say(
-            f"From {few[1]} students to {many[1]}, the time a submission goes to "
-            f"{each[many] / each[few]:.0%} and the parent's peak memory to "
-            f"{costs[many].megabytes / costs[few].megabytes:.0%}."
-        )
+        for run, c in costs.items()
+    ]
+    show_table(headings, rows)
+    for (peer, size), theirs in costs.items():
+        for ours in (OURS, EVERY_CELL) if peer in (PEER, OTTER) else ():
+            cost, scale = costs[ours, few], few / size
+            say(
+                f"{ours}: {scale * theirs.seconds / cost.seconds:.1f} times the throughput of "
+                f"{peer}, and {scale * theirs.cpu_seconds / cost.cpu_seconds:.1f} by CPU time."
+            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--assignment", default="02-pytorch")
-    parser.add_argument("--students", type=int, nargs="+", default=[60, 600], help="class sizes")
-    parser.add_argument(
-        "--peer", type=int, metavar="N", help="let nbgrader grade only the first N; 0 leaves it out"
-    )
+    parser.add_argument("--students", type=int, default=60, help="in the class that all grade")
+    parser.add_argument("--week", type=int, default=600, help="in the class of the whole week")
+    for peer in ("nbgrader", "otter"):
+        only = f"let {peer} grade only the first N; 0 leaves it out"
+        parser.add_argument(f"--{peer}", type=int, metavar="N", help=only)
     options = parser.parse_args()
-    assignment, sizes = options.assignment, sorted(set(options.students))
-    costs = {}
-    with tempfile.TemporaryDirectory() as scratch:
+    assignment, size = options.assignment, options.students
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
         # Keeps the user's own nbgrader configuration out.
-        os.environ["JUPYTER_CONFIG_DIR"] = str(Path(scratch, "jupyter"))
-        built = init(Path(scratch, "built"))
-        build(built, assignment)
-        for size in sizes:
-            say(f"A simulated class of {size}.")
-            course = Course(shutil.copytree(built.root, Path(scratch, str(size))))
-            students = hand_in(course, assignment, size)
-            shared = students[: options.peer] if size == sizes[0] else []
-            if shared:
-                set_up_peer(Path(scratch, "peer"), course, shared)
-            costs[OURS, size] = measure(course.root, *OURS.split(), assignment)
-            records = graded(course, assignment, students)
-            if shared:
-                peer = Path(scratch, "peer")
-                costs[PEER, len(shared)] = measure(peer, *PEER.split(), assignment)
-                say(compare(peer, course, assignment, {each: records[each] for each in shared}))
-    show(costs)
+        os.environ["JUPYTER_CONFIG_DIR"] = str(scratch / "jupyter")
+        build(course := init(scratch / "course"), assignment)
+        large = Course(shutil.copytree(course.root, scratch / "large"))
+        students = hand_in(course, assignment, size)
+        every = Course(shutil.copytree(course.root, scratch / "every"))
+        with (every.root / "nbgrader_config.py").open("a") as settings:
+            settings.write("c.Sandbox.run_every_cell = True\n")
+        classes = {PEER: students[: options.nbgrader], OTTER: students[: options.otter]}
+        for name, shared in classes.items():
+            set_up_peer(scratch / name, course, assignment, shared)
+        costs = {
+            (name, size): measure(each.root, *OURS.split(), assignment)
+            for name, each in ((OURS, course), (EVERY_CELL, every))
+        }
+        compare_every_cell(course, every, assignment, students)
+        records = graded(course, assignment, students)
+        if shared := classes[PEER]:
+            costs[PEER, len(shared)] = measure(scratch / PEER, *PEER.split(), assignment)
+            say(compare(scratch / PEER, course, assignment, {s: records[s] for s in shared}))
+        if shared := classes[OTTER]:
+            costs[OTTER, len(shared)] = measure(scratch / OTTER, "otter_loop")
+            compare_otter(scratch / OTTER, records)
+        costs |= whole_week(large, assignment, options.week) if options.week else {}
+    show(costs, size)
 
 
 if __name__ == "__main__":

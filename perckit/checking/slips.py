@@ -2,7 +2,9 @@
 
 import ast
 import builtins
+from collections import Counter
 from collections.abc import Collection, Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum
@@ -123,6 +125,41 @@ class _Slips:
                     yield _edit(node, new, Aspect.STATEMENT if type(new) is ast.Pass else aspect)
             yield from (_edit(node, new, aspect) for new in _mix_ups(node))
 
+    def wrong_starts(self) -> Iterator[Edit]:
+        """A variable that starts from the wrong value, or a loop that runs over the wrong range."""
+        firsts = [f"{name}[0]" for name in self.inputs]
+        sizes = [f"len({name})" for name in self.inputs]
+        for node in self.nodes:
+            match node:
+                case ast.Assign([ast.Name()], value):
+                    for text in ("[]", "0", "()", *firsts, *sizes):
+                        yield _edit(value, _expression(text), Aspect.VALUE)
+                case ast.For(iter=over):
+                    for text in (*self.own, *(f"range({size})" for size in sizes)):
+                        yield _edit(over, _expression(text), Aspect.LOOP)
+                case ast.Compare(left, [_], [right]):
+                    for form in ("_[0]", "_[1]", "len(_)", "abs(_)"):
+                        a, b = (_filled(form, side) for side in (left, right))
+                        yield _edit(node, altered(node, left=a, comparators=[b]), Aspect.COMPARISON)
+                case ast.Call(ast.Attribute(owner), [item]) if _called(node) in ("extend", "add"):
+                    for inner in getattr(item, "args", [])[:1]:
+                        new = ast.Call(ast.Attribute(owner, "append", ast.Load()), [inner], [])
+                        yield _edit(node, new, Aspect.CALL)
+
+    def misnamed(self) -> Iterator[Edit]:
+        """One name for another wherever it stands in a statement, or in the rest of the function."""
+        defined = {*self.parameters, *self.own, *self.known, *dir(builtins)}
+        for holder in (self.function, *(n for n in self.nodes if isinstance(n, ast.stmt))):
+            inner = holder.body if holder is self.function else [holder]
+            names = [n for each in inner for n in ast.walk(each) if isinstance(n, ast.Name)]
+            for old, times in Counter(name.id for name in names).items():
+                is_suspect = old in self.own if holder is not self.function else old not in defined
+                is_block = hasattr(holder, "body") and holder is not self.function
+                if times > 1 and is_suspect and not is_block:
+                    line = min(_line(name) for name in names if name.id == old)
+                    for other in (other for other in self.own if other != old):
+                        yield Edit(holder, _renamed(holder, old, other), Aspect.NAMES, line)
+
     def returns(self) -> Iterator[Edit]:
         results = [
             *self.variables,
@@ -156,6 +193,13 @@ class _Slips:
                         for pair, line in _with_next(statement, rest[0]):
                             new = altered(parent, **{field: [*block[:place], *pair, *rest[1:]]})
                             yield Edit(parent, new, Aspect.PLACE, line)
+                        # Several lines that have all lost one level of indentation.
+                        for count in range(2, len(rest) + 1) if hasattr(statement, "body") else ():
+                            grown = altered(
+                                statement, body=[*vars(statement)["body"], *rest[:count]]
+                            )
+                            new = altered(parent, **{field: [*block[:place], grown, *rest[count:]]})
+                            yield Edit(parent, new, Aspect.PLACE, rest[0].lineno)
 
     def variables_mixed_up(self) -> Iterator[Edit]:
         defined = {*self.parameters, *self.own, *self.known, *dir(builtins)}
@@ -183,13 +227,16 @@ class _Slips:
     def statements_missing(self) -> Iterator[Edit]:
         first = next(s for s in self.function.body if not _is_text(s))
         for name in self.inputs:
-            for result in ("0", name, "False", "True", "None"):
+            for result in ("0", name, "[]", "False", "True", "None"):
                 guard = _statement(f"if len({name}) == 0: return {result}")
                 yield _edit(first, [guard, first], Aspect.EDGE)
         for name in (name for name in self.own if name not in self.parameters):
             for start in ("0", "[]", "-1"):
                 yield _edit(first, [_statement(f"{name} = {start}"), first], Aspect.MISSING)
         for node in self.nodes:
+            if isinstance(node, ast.For | ast.While) and self.tree.parent(node) is self.function:
+                for result in (*self.own, *(f"len({name})" for name in self.inputs)):
+                    yield _after(node, _statement(f"return {result}"))
             if isinstance(node, ast.If):
                 for exit_ in (ast.Break(), ast.Continue()):
                     yield _after(node.body[-1], exit_)
@@ -251,6 +298,8 @@ RANKS = (
     _Slips.terms_missing,
     _Slips.parts_missing,
     _Slips.statements_missing,
+    _Slips.wrong_starts,
+    _Slips.misnamed,
 )
 
 
@@ -417,11 +466,23 @@ def _after(statement: ast.stmt, added: ast.stmt) -> Edit:
 
 
 def _wrapped(node: ast.AST, form: str, aspect: Aspect) -> Edit:
+    return _edit(node, _filled(form, node), aspect)
+
+
+def _filled(form: str, node: ast.AST) -> ast.expr:
     """`form`, with `node` in the place of its blank."""
     holder = ast.Expr(_expression(form))
     for blank in [each for each in ast.walk(holder) if getattr(each, "id", "") == "_"][:1]:
         Tree(holder).put(blank, node)
-    return _edit(node, holder.value, aspect)
+    return holder.value
+
+
+def _renamed(node: ast.AST, old: str, new: str) -> ast.AST:
+    twin = deepcopy(node)
+    for name in ast.walk(twin):
+        if isinstance(name, ast.Name) and name.id == old:
+            name.id = new
+    return twin
 
 
 def _expression(text: str) -> ast.expr:

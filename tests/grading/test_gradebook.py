@@ -60,6 +60,7 @@ def test_after_any_change_it_holds_what_generate_assignment_would(course, tmp_pa
 
 
 def test_nothing_is_written_when_nothing_has_changed(course):
+    sync_assignment(course, ASSIGNMENT)  # the fixture's marks by hand go into the history
     before = (course.root / "gradebook.db").read_bytes()
     sync_assignment(course, ASSIGNMENT)
     assert (course.root / "gradebook.db").read_bytes() == before
@@ -87,5 +88,5 @@ def test_marks_of_a_notebook_that_leaves_come_back_with_it(course, capsys):
 def test_a_damaged_gradebook_is_named(tmp_path):
     course = write_course(tmp_path)
     (tmp_path / "gradebook.db").write_text("This is not a database." * 10)
-    with pytest.raises(CourseError, match="The gradebook cannot be used"):
+    with pytest.raises(CourseError, match=r"gradebook\.db cannot be used.*Restore"):
         sync_assignment(course, ASSIGNMENT)

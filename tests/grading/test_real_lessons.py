@@ -70,4 +70,7 @@ def test_a_wrong_first_exercise_costs_only_itself_and_is_named(graded):
     mark, record = students["slip"]
     (failed,) = (test for test in record.tests if test.verdict.status != "right")
     assert (failed.name, failed.verdict.mistake) == (name, mistake)
-    assert (mark, record.status) == (sum(points.values()) - points[failed.cell], "graded")
+    assert failed.score == pytest.approx(failed.verdict.share * points[failed.cell])
+    assert 0 < failed.score < failed.max_score
+    assert mark == pytest.approx(sum(points.values()) - points[failed.cell] + failed.score)
+    assert record.status == "graded"
