@@ -48,6 +48,11 @@ def cautions(course: Course, assignment: str, students: Sequence[StudentMarks]) 
     for heading, group in groups.items():
         if group:
             yield f"{heading} ({len(group)}): {some_of([label(s.student, s.name) for s in group])}"
+    yield from unapplied(course, assignment, students)
+
+
+def unapplied(course: Course, assignment: str, students: Sequence[StudentMarks]) -> Iterator[str]:
+    """Of each extension or adjustment that names no one student."""
     deadline = Deadline.of(course, assignment)
     adjusted = Names(course, assignment, [who for who, _ in adjustments(course, assignment)])
     yield from _unapplied("extension", deadline.names, students)

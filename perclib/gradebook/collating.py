@@ -14,6 +14,7 @@ from perclib.gradebook.hand_marks import rubric_marks
 from perclib.gradebook.marks import (
     FLAGGED,
     HANDED_IN_AGAIN,
+    LATE_BY,
     MAY_HAVE_WORK,
     NO_TIME,
     NOT_GRADED,
@@ -231,7 +232,7 @@ def _on_lateness(
     if seconds := deadline.seconds_late(entry.student, *times):
         penalty = marks.late_penalty
         cost = f"; the late penalty is {penalty:g}" if penalty else "; no late penalty"
-        yield f"Late by {_in_words(seconds)}{'' if marks.score is None else cost}."
+        yield f"{LATE_BY}{_in_words(seconds)}{'' if marks.score is None else cost}."
     elif entry.attempts and not deadline.handed_in(entry.student):
         if entry.attempts[-1].late:
             yield ONLY_A_FLAG

@@ -19,6 +19,7 @@ ONLY_A_FLAG = "The LMS flags this as late but gives no time, so no late penalty 
 NO_TIME = "It is not known when this was handed in, so no late penalty is applied."
 SEVERAL_VERSIONS = "The group has handed in different versions, so it has no common mark yet."
 UNREAD_DUE = "The late penalty leaves out a date in the LMS that cannot be read: {}."
+LATE_BY = "Late by "
 MAY_HAVE_WORK = "Work came in under this name, but it cannot be told whose it is."
 
 # Raised by: the grader; `collect`; new work, or new points, under a mark by hand; a marker.

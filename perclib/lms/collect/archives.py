@@ -26,6 +26,7 @@ from perclib.terminal import progress
 
 MB = 2**20
 MAX_FILE_BYTES = 256 * MB
+TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES // MB} MB"
 MAX_INDEX_BYTES = 16 * MB  # of a zip's list of its files, which zipfile holds in memory
 INDEX_ENTRY = b"PK\1\2"
 MAX_NESTING = 3
@@ -90,8 +91,7 @@ def _take(members: list[_Member], store: Path, budget: _Budget, depth: int) -> l
         if member.size > MAX_FILE_BYTES and not (
             len(wanted) == 1 and is_zip(member.file.parts[-1])
         ):
-            reason = f"larger than the limit of {MAX_FILE_BYTES // MB} MB"
-            files.append(replace(member.file, left_out=reason))
+            files.append(replace(member.file, left_out=TOO_LARGE))
             continue
         file = replace(member.file, digest=_keep(member, store))
         if not is_zip(file.parts[-1]):

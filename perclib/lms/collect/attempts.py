@@ -163,7 +163,11 @@ def _named(flat: list[tuple[Parts, File]], notebooks: list[str]) -> dict[str, Fi
 
 def add(history: list[Attempt], new: Attempt) -> None:
     """Where the LMS does not tell which attempt is the later, the one collected later is."""
+    # Canvas's API gives the latest attempt, which may bring an old file again.
+    surely_latest = new.source == "Canvas" and new.time
     for old in history:
+        if surely_latest and old.source == new.source and old.time not in (None, new.time):
+            continue
         if old.digest == new.digest and (old.order == new.order or old.source != new.source):
             if old.source == new.source and new.order is not None:
                 old.late = new.late
@@ -174,4 +178,4 @@ def add(history: list[Attempt], new: Attempt) -> None:
         for index, old in enumerate(history)
         if old.source == new.source and new.order and (old.order or 0) > new.order
     )
-    history.insert(next(later, len(history)), new)
+    history.insert(len(history) if surely_latest else next(later, len(history)), new)

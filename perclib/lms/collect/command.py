@@ -1,54 +1,71 @@
 """`perclib collect`: an LMS's download into submitted/, with every file accounted for."""
 
 import shutil
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from nbgrader import api
 
 from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.gradebook.database import sole_writer
-from perclib.gradebook.student_rows import enter_students
-from perclib.lms.blackboard import download as blackboard
-from perclib.lms.canvas import download as canvas
 from perclib.lms.collect.archives import unpack
-from perclib.lms.collect.attempts import add, attempts, screened
-from perclib.lms.collect.enrol import Enrolment
-from perclib.lms.collect.groups import forget_tutorial_groups, take_groups, tell_groups
-from perclib.lms.collect.listing import LISTING_FILE, left_out_of, listing, on_files, on_students
-from perclib.lms.collect.place import Placer
-from perclib.lms.collect.plain import OTHER_ASSIGNMENT, plain
-from perclib.lms.file_names import LITTER
-from perclib.lms.moodle import download as moodle
+from perclib.lms.collect.attempts import screened
+from perclib.lms.collect.collection import Collection
+from perclib.lms.collect.listing import left_out_of
 from perclib.lms.roster import Listed, read_roster
-from perclib.lms.uploads import File, Upload
-from perclib.students.classlist import known_elsewhere, with_a_folder
-from perclib.students.identity import Person
-from perclib.students.ledger import LEDGER_FILE, Entry, Ledger, collected, read_ledgers
-from perclib.students.teams import teams
-from perclib.terminal import say, warn
+from perclib.students.ledger import collected, read_ledger
+from perclib.terminal import say, some_of
 
 
 def collect(
-    course: Course, assignment: str, download: Path | None = None, roster: Path | None = None
+    course: Course,
+    assignment: str,
+    download: Path | None = None,
+    roster: Path | None = None,
+    canvas: str | None = None,
 ) -> None:
-    if download is None:
-        raise CourseError("Name the download: a zip, a folder or one notebook.")
+    if download and canvas:
+        raise CourseError("Give either a download or --canvas.")
+    if not (download or canvas or read_ledger(course, assignment).canvas):
+        raise CourseError("Name the download (a zip, a folder or one notebook), or give --canvas.")
+    rows = read_roster(roster).students if roster else []
+    if download:
+        _from_download(course, assignment, download, rows)
+    else:
+        _from_canvas(course, assignment, canvas, rows)
+
+
+def _from_canvas(course: Course, assignment: str, address: str | None, rows: list[Listed]) -> None:
+    from perclib.lms.canvas.endpoints import CanvasAssignment
+    from perclib.lms.canvas.fetch import fetch
+
+    with _collection(course, assignment) as collection:
+        canvas = CanvasAssignment(address, collection.ledger)
+        fetched = fetch(canvas, collection.store)
+        collection.ledger.canvas = canvas.address
+        collection.enrol([], rows)
+        uploads = [screened(upload) for upload in fetched.uploads]
+        say(f"Fetched {canvas.name!r} from Canvas.")
+        collection.take("Canvas", uploads, left_out_of([], uploads), fetched.rows)
+    if fetched.failed:
+        raise CourseError(
+            f"The rest is collected, but this work could not be fetched. Run this again "
+            f"({len(fetched.failed)}): {some_of(fetched.failed)}"
+        )
+
+
+def _from_download(course: Course, assignment: str, download: Path, rows: list[Listed]) -> None:
     if not download.exists():
         raise CourseError(f"There is no zip, folder or notebook {download}.")
     for own in (course.path("submitted"), collected(course), course.private):
         if own.resolve().is_relative_to(download.resolve()):
             raise CourseError(f"{download} holds the course's own work. Name the download itself.")
-    rows = read_roster(roster).students if roster else []
     with _collection(course, assignment) as collection:
         collection.take(*collection.sort_out(unpack(download, collection.store), rows), rows)
 
 
 @contextmanager
-def _collection(course: Course, assignment: str) -> Iterator["Collection"]:
+def _collection(course: Course, assignment: str) -> Iterator[Collection]:
     store = course.private / "collecting"
     with sole_writer(course) as gradebook:
         # Also what a run that was killed has left.
@@ -58,124 +75,3 @@ def _collection(course: Course, assignment: str) -> Iterator["Collection"]:
             yield Collection(course, assignment, gradebook, store)
         finally:
             shutil.rmtree(store, ignore_errors=True)
-
-
-class Collection:
-    def __init__(
-        self, course: Course, assignment: str, gradebook: api.Gradebook, store: Path
-    ) -> None:
-        self._course, self._assignment, self._gradebook = course, assignment, gradebook
-        self._ledgers = read_ledgers(course)
-        self.ledger = self._ledgers.setdefault(assignment, Ledger())
-        self.store = store
-
-    def sort_out(
-        self, files: list[File], rows: list[Listed]
-    ) -> tuple[str, list[Upload], list[File]]:
-        """The kind of download, the files that have an owner, and those that have none."""
-        real = [file for file in files if file.left_out != LITTER]
-        senders = [sender for entry in self.ledger.entries for sender in entry.senders]
-        known = [entry for ledger in self._ledgers.values() for entry in ledger.entries]
-        from_lms = {
-            "Moodle": moodle.uploads(real),
-            "Blackboard": blackboard.uploads(real, self.store, senders),
-            "Canvas": canvas.uploads(real, [*known, *rows]),
-        }
-        source = max(from_lms, key=lambda name: len(from_lms[name]))
-        if not (uploads := from_lms[source]):
-            source, uploads = "plain", plain(real, self.store, self._course, self._assignment)
-        uploads = tell_groups([screened(upload) for upload in uploads], rows, self.ledger)
-        left_out = left_out_of(files, uploads)
-        if all(upload.file.left_out for upload in uploads):
-            reasons = "".join(f"\n{line}" for line in on_files(left_out))
-            raise CourseError(
-                "The download holds no work that can be placed. It should be Canvas's, Moodle's or "
-                f"Blackboard's, or have a notebook or a folder named after each student.{reasons}"
-            )
-        owned = [u for u in uploads if u.sender and u.file.left_out != OTHER_ASSIGNMENT]
-        return source, owned, left_out
-
-    def take(
-        self, source: str, uploads: list[Upload], left_out: list[File], rows: list[Listed]
-    ) -> None:
-        course, assignment, ledger = self._course, self._assignment, self.ledger
-        by_sender = defaultdict(list)
-        for upload in sorted(uploads, key=lambda upload: upload.sender):
-            by_sender[upload.sender].append(upload)
-        listed, senders = self._enrol([own[0] for own in by_sender.values()], rows)
-
-        notebooks = [path.name for path in course.notebooks(assignment)]
-        work = []
-        for sender, entry in senders.items():
-            seen = {name for attempt in entry.attempts for name in attempt.files}
-            work.append((entry, attempts(by_sender[sender], source, notebooks, seen)))
-            for handed in work[-1][1]:
-                add(entry.attempts, handed.attempt)
-        _take_times(ledger, listed)
-
-        placer = Placer(course, assignment, self.store)
-        changed = placer.place(ledger, {h.attempt.digest: h.files for _, own in work for h in own})
-        if forget_tutorial_groups(course, assignment, ledger):
-            placer.write(LEDGER_FILE, ledger.to_json())
-        enter_students(self._gradebook, ledger.entries)
-        path = placer.write(LISTING_FILE, listing(left_out, work, assignment))
-        who = "Groups and students" if any(u.group for u in uploads) else "Students"
-        say(
-            f"Read as a {source} download. {who} with work in it: {len(senders)}; "
-            f"new or changed: {len(changed)}.\n"
-            f"{path.relative_to(course.root)} says what became of each file."
-        )
-        by_student = {entry.student: own for entry, own in work}
-        groups = teams(course, assignment, ledger)
-        for line in (*on_files(left_out), *on_students(ledger, by_student, listed, groups)):
-            warn(line)
-
-    def _enrol(
-        self, senders: list[Upload], rows: list[Listed]
-    ) -> tuple[list[tuple[Listed, Entry]], dict[str, Entry]]:
-        """The student of each row, and the student or group of each sender."""
-        course, assignment, ledger = self._course, self._assignment, self.ledger
-        everyone = [entry for each in self._ledgers.values() for entry in each.entries]
-        enrolment = Enrolment(
-            ledger,
-            others=known_elsewhere(course, self._gradebook, self._ledgers, assignment),
-            taken={entry.student for entry in everyone}
-            | {student.id for student in self._gradebook.students}
-            | with_a_folder(course, assignment),
-            groups={entry.group: entry.student for entry in everyone if entry.is_group},
-        )
-        students = {upload.sender: upload.person for upload in senders if not upload.group}
-        _forget_foreign_numbers(rows, [*ledger.entries, *students.values()], senders)
-        listed = list(zip(rows, enrolment.roster(rows), strict=True)) if rows else []
-        take_groups(ledger, listed)
-        groups = {u.sender: enrolment.group(u.sender, u.group) for u in senders if u.group}
-        return listed, enrolment.senders(students) | groups
-
-
-def _forget_foreign_numbers(
-    rows: Sequence[Listed], people: Sequence[Person], senders: Sequence[Upload]
-) -> None:
-    """Another assignment's worksheet lists the class, but its numbers and times do not apply."""
-    listed, known = (
-        {p.ids["moodle"] for p in each if "moodle" in p.ids} for each in (rows, people)
-    )
-    a_group_fits = any(
-        upload.group in {row.group for row in rows} for upload in senders if upload.group
-    )
-    if listed and known and not listed & known and not a_group_fits:
-        warn("The roster is the worksheet of another assignment, so its numbers are not used.")
-        for row in rows:
-            del row.ids["moodle"]
-            row.hand_in = row.group = None
-
-
-def _take_times(ledger: Ledger, roster: Sequence[tuple[Listed, Entry]]) -> None:
-    """Moodle's download has no times, but its worksheet has that of each latest attempt."""
-    groups = {entry.group: entry for entry in ledger.entries if entry.is_group}
-    for row, entry in roster:
-        if not row.hand_in:
-            continue
-        entry.due, entry.unread_due = row.hand_in.due, row.hand_in.unread
-        for latest in groups.get(entry.group, entry).attempts[-1:]:
-            if latest.source == "Moodle":
-                latest.time, latest.late = row.hand_in.time or latest.time, row.hand_in.late

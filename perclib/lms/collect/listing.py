@@ -86,7 +86,7 @@ def on_students(
         "A draft, says the worksheet, but collected all the same": [
             entry for said, entry in hand_ins if said.draft and entry.student not in lacking
         ],
-        "Handed in, says the worksheet, but not in the download; download the work again": [
+        "Handed in, says the LMS, but not in the download; download the work again": [
             e for said, e in hand_ins if said.time and not said.draft and e.student in lacking
         ],
         "A due date or extension in the worksheet cannot be read; set it in c.Deadlines": [

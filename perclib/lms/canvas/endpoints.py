@@ -1,0 +1,193 @@
+"""One assignment in Canvas: what we ask of it, and what its answers mean."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from perclib.errors import CourseError
+from perclib.lms.canvas.api import Api, Json, NotFound, RequestFailed
+from perclib.lms.roster import Listed
+from perclib.students.identity import Kind
+from perclib.students.ledger import Ledger
+
+ADDRESS = re.compile(
+    r"(?P<origin>https://[a-z0-9.-]+|http://(?:localhost|127\.0\.0\.1))(?P<port>:\d+)?"
+    r"(?:/api/v1)?/(?P<course>courses/[\d~]+)/"
+    r"(?:assignments/|gradebook/speed_grader\?assignment_id=)(?P<id>[\d~]+)(?:[/?#&].*)?"
+)
+EXAMPLE = "https://canvas.example.edu/courses/12/assignments/34"
+USER_IDS: dict[Kind, str] = {
+    "canvas": "id",
+    "login": "login_id",
+    "sis": "sis_user_id",
+    "email": "email",
+}
+
+
+@dataclass(frozen=True)
+class CanvasSubmission:
+    """Canvas has one for each student who was set the work, whether or not they handed it in."""
+
+    fields: Json
+    kind: Kind  # of the id by which the student goes
+    key: str
+
+    @property
+    def mark(self) -> float | None:
+        """As it was entered: Canvas's own late policy may take some off."""
+        mark: float | None = self.fields.get("entered_score", self.fields.get("score"))
+        return mark
+
+    @property
+    def marked_as_missing(self) -> bool:
+        """Canvas's own policy gave that mark, and then the work came."""
+        fields = self.fields
+        return (
+            not fields.get("grader_id") and fields.get("grade_matches_current_submission") is False
+        )
+
+    @property
+    def attachments(self) -> list[Json]:
+        return self.fields.get("attachments") or []
+
+    @property
+    def time(self) -> str | None:
+        return _in_utc(self.fields.get("submitted_at"))
+
+    @property
+    def due(self) -> str | None:
+        """A teacher who sets the status to None or Extended forgives any lateness."""
+        due = _in_utc(self.fields.get("cached_due_date"))
+        forgiven = self.fields.get("late_policy_status") in ("none", "extended")
+        return max(due or "", self.time) if forgiven and self.time else due
+
+    @property
+    def group(self) -> tuple[int, str] | None:
+        group = self.fields.get("group") or {}
+        return (group["id"], group.get("name") or str(group["id"])) if group.get("id") else None
+
+    @property
+    def comments(self) -> list[str]:
+        """The earliest first."""
+        comments = sorted(self.fields.get("submission_comments") or [], key=lambda c: c["id"])
+        return [comment.get("comment") or "" for comment in comments]
+
+
+class CanvasAssignment:
+    def __init__(self, address: str | None, ledger: Ledger) -> None:
+        if not (address := address or ledger.canvas):
+            raise CourseError(f"Give the assignment's address in Canvas: --canvas {EXAMPLE}")
+        if not (parts := ADDRESS.fullmatch(address.strip().lower())):
+            raise CourseError(f"--canvas takes an assignment's https address, such as {EXAMPLE}")
+        origin = parts["origin"] + (parts["port"] or "").removesuffix(":443")
+        self._course, self._path = parts["course"], f"{parts['course']}/assignments/{parts['id']}"
+        self.address = f"{origin}/{self._path}"
+        if ledger.canvas and not ledger.canvas.endswith(f"/{self._path}"):
+            raise CourseError(f"This work is that of another assignment in Canvas: {ledger.canvas}")
+        self.api = Api(origin)
+        try:
+            self.settings = self.api.call("GET", self._path)
+        except RequestFailed as error:
+            raise CourseError(f"{self.address} cannot be read: {error}.") from error
+        self.name: str = self.settings.get("name", "")
+        if self.settings.get("published") is False:
+            raise CourseError(f"{self.name!r} is not published in Canvas. Publish it there first.")
+        # Work that was collected under one kind of id goes back under it, whatever is set since.
+        kinds = {kind for entry in ledger.entries if entry.senders for kind in entry.ids}
+        hidden = self.settings.get("anonymize_students", self.settings.get("anonymous_grading"))
+        self._anonymous = "anonymous" in kinds or (bool(hidden) and not kinds)
+
+    @cached_property
+    def users(self) -> dict[str, Listed]:
+        """The course's students, by id. Canvas's test student is none."""
+        asked = {"enrollment_type[]": "student", "include[]": "email"}
+        return {
+            str(user["id"]): Listed(
+                user.get("sortable_name") or user.get("name") or "",
+                {kind: str(user[field]) for kind, field in USER_IDS.items() if user.get(field)},
+                enrolled=True,
+            )
+            for user in self.api.each(f"{self._course}/users", asked)
+        }
+
+    def listed(self, submission: CanvasSubmission) -> Listed:
+        if submission.kind == "anonymous":
+            return Listed("", {"anonymous": submission.key}, enrolled=True)
+        return self.users[submission.key]
+
+    def submissions(self) -> list[CanvasSubmission]:
+        asked: Json = {"include[]": ["group", "submission_comments"]}
+        asked |= {"anonymize_user_id": "true"} if self._anonymous else {}
+        found = map(self._submission, self.api.each(f"{self._path}/submissions", asked))
+        # A page may repeat a student, if the class changes while it is read.
+        once = {
+            each.key: each for each in found if each.kind == "anonymous" or each.key in self.users
+        }
+        return list(once.values())
+
+    def _submission(self, fields: Json) -> CanvasSubmission:
+        if self._anonymous and fields.get("anonymous_id"):
+            return CanvasSubmission(fields, "anonymous", fields["anonymous_id"])
+        return CanvasSubmission(fields, "canvas", str(fields["user_id"]))
+
+    def afresh(self, submission: CanvasSubmission) -> CanvasSubmission:
+        fields = self.api.call("GET", self._of(submission), {"include[]": "submission_comments"})
+        return CanvasSubmission(fields, submission.kind, submission.key)
+
+    def deducts_for_lateness(self) -> bool:
+        try:
+            policy = self.api.call("GET", f"{self._course}/late_policy")["late_policy"]
+        except NotFound:
+            return False
+        return bool(policy.get("late_submission_deduction_enabled"))
+
+    def marked_together(self, submissions: Sequence[CanvasSubmission]) -> list[list[str]]:
+        """Their keys. Canvas gives one member's mark to all who are in that group today."""
+        category = self.settings.get("group_category_id")
+        if not category or self.settings.get("grade_group_students_individually"):
+            return [[submission.key] for submission in submissions]
+        try:
+            groups = self.api.each(f"{self._course}/groups", {"include[]": "users"})
+            today = {
+                str(user["id"]): group["id"]
+                for group in groups
+                if group.get("group_category_id") == category
+                for user in group.get("users", [])
+            }
+        except NotFound:
+            today = {}
+        together: dict[Any, list[str]] = {}
+        for each in submissions:
+            group = today.get(each.key) or (each.group[0] if each.group else each.key)
+            together.setdefault(group, []).append(each.key)
+        return list(together.values())
+
+    def attach(self, submission: CanvasSubmission, pages: Mapping[str, bytes]) -> list[int]:
+        # The file belongs to the assignment. The user is only checked to be a student.
+        user = submission.key if submission.kind == "canvas" else min(self.users)
+        path = f"{self._path}/submissions/{user}/comments/files"
+        return [self.api.upload(path, name, page) for name, page in pages.items()]
+
+    def update(
+        self, submission: CanvasSubmission, mark: str | None, comment: str | None, files: list[int]
+    ) -> CanvasSubmission:
+        """The comment goes to this student alone, also in a group."""
+        fields: Json = {}
+        if mark is not None:
+            fields |= {"submission[posted_grade]": mark, "prefer_points_over_scheme": "true"}
+        if comment is not None:
+            fields |= {"comment[text_comment]": comment, "comment[file_ids][]": files}
+            fields |= {"comment[attempt]": submission.fields.get("attempt")}
+        answer = self.api.call("PUT", self._of(submission), fields)
+        return CanvasSubmission(answer, submission.kind, submission.key)
+
+    def _of(self, submission: CanvasSubmission) -> str:
+        anonymous = "anonymous_" * (submission.kind == "anonymous")
+        return f"{self._path}/{anonymous}submissions/{submission.key}"
+
+
+def _in_utc(time: str | None) -> str | None:
+    return time and f"{datetime.fromisoformat(time).astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"

@@ -1,0 +1,87 @@
+"""Send each student's mark, comment and pages in one request, after a fresh look at Canvas.
+
+Canvas's bulk job would take fewer requests. But it runs on after we are killed, and may fail half
+way, so that nobody could tell what to send again.
+"""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field
+
+from perclib.lms.canvas.api import AT_ONCE, TRIES, RequestFailed, Unavailable, pause
+from perclib.lms.canvas.deliveries import Delivery, objections
+from perclib.lms.canvas.endpoints import CanvasAssignment, CanvasSubmission
+from perclib.lms.canvas.journal import Journal
+from perclib.terminal import progress
+
+MOST_UNAVAILABLE = 10  # failures, after which Canvas is taken to be down
+
+
+@dataclass
+class Sender:
+    canvas: CanvasAssignment
+    deliveries: Mapping[str, Delivery]
+    journal: Journal
+    overwrite: bool
+    sent: set[str] = field(default_factory=set)
+    held: dict[str, str] = field(default_factory=dict)  # the reason, by key
+    failed: dict[str, str] = field(default_factory=dict)
+
+    def send(self, groups: Sequence[Sequence[CanvasSubmission]]) -> None:
+        """Each of `groups` is those whom Canvas gives one mark: most often one student."""
+        pool, unavailable = ThreadPoolExecutor(AT_ONCE), 0
+        try:
+            tasks = {pool.submit(self._persist, group): group for group in groups}
+            for task in progress(as_completed(tasks), "Sending", len(tasks)):
+                try:
+                    task.result()
+                except RequestFailed as error:
+                    keys = {each.key for each in tasks[task]} & self.deliveries.keys()
+                    self.failed |= dict.fromkeys(keys - self.sent - self.held.keys(), str(error))
+                    unavailable += isinstance(error, Unavailable)
+                    if unavailable == MOST_UNAVAILABLE:
+                        break
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _persist(self, group: Sequence[CanvasSubmission]) -> None:
+        """An answer may be lost after Canvas has acted, so each try starts by looking."""
+        files: dict[str, list[int]] = {}
+        for failures in range(1, TRIES + 1):
+            try:
+                return self._try(group, files)
+            except Unavailable:
+                if failures == TRIES:
+                    raise
+                pause(failures + 2)
+
+    def _try(self, group: Sequence[CanvasSubmission], files: dict[str, list[int]]) -> None:
+        # The slow part comes first, so that the look is as fresh as can be.
+        for old in group:
+            delivery = self.deliveries.get(old.key)
+            if delivery and old.key not in files and delivery.lacks_comment(old):
+                files[old.key] = self._attach(delivery)
+        now = [self.canvas.afresh(old) for old in group]
+        held = objections(now, self.deliveries, self.journal, self.overwrite)
+        self.held |= held
+        going = [each for each in now if each.key in self.deliveries and each.key not in held]
+        if not going:
+            return
+        keys, mark = [each.key for each in going], self.deliveries[going[0].key].mark
+        self.journal.note(keys, mark, arrived=False)
+        for each in going:
+            self._update(self.deliveries[each.key], each, files.get(each.key))
+            self.sent.add(each.key)
+        self.journal.note(keys, mark, arrived=True)
+
+    def _update(self, delivery: Delivery, now: CanvasSubmission, files: list[int] | None) -> None:
+        mark = f"{delivery.mark:.2f}" if delivery.lacks_mark(now) else None
+        comment = delivery.comment if delivery.lacks_comment(now) else None
+        if mark or comment:
+            files = (files or self._attach(delivery)) if comment else []
+            if delivery.lacks_mark(after := self.canvas.update(now, mark, comment, files)):
+                raise RequestFailed(f"Canvas has made the mark {after.mark} of it")
+
+    def _attach(self, delivery: Delivery) -> list[int]:
+        pages = {path.name: path.read_bytes() for path in sorted(delivery.pages.iterdir())}
+        return self.canvas.attach(delivery.submission, pages)
