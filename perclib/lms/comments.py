@@ -6,7 +6,7 @@ import re
 from perclib.gradebook.marks import Mark, StudentMarks
 
 OPENING, CLOSING = "Comments on your work:", "In all:"
-OURS = re.compile(rf"(?:<p>)?{OPENING}.*{CLOSING}\s[\d.e+-]+\sof\s[\d.e+]+(?:</p>)?", re.DOTALL)
+OURS = re.compile(rf"(?:<p>)?{OPENING}.*{CLOSING}\s[\d.-]+\sof\s[\d.]+\.(?:</p>)?", re.DOTALL)
 
 
 def markers_words(mark: Mark) -> str:
@@ -31,9 +31,14 @@ def total(student: StudentMarks) -> str:
     return f"{CLOSING} {student.score:g} of {student.max_score:g}."
 
 
-def in_a_cell(student: StudentMarks, before: str) -> str:
+def in_a_cell(student: StudentMarks, before: str, *, is_html: bool) -> str:
     """As HTML. What a person has written in the LMS stays; what we wrote there gives way."""
     lines = remarks(student)
-    text = "\n".join([OPENING, *lines, total(student)])
-    ours = f"<p>{'<br>'.join(html.escape(text, quote=False).splitlines())}</p>" if lines else ""
-    return OURS.sub(lambda _: ours, before) if OURS.search(before) else before + ours
+    if not (lines or OURS.search(before)):
+        return before
+    text = html.escape("\n".join([OPENING, *lines, total(student)]), quote=False)
+    ours = f"<p>{' <br>'.join(text.splitlines())}</p>" if lines else ""
+    above, *below = (
+        part if is_html else html.escape(part, quote=False) for part in OURS.split(before)
+    )
+    return "".join([above, ours, *below])

@@ -14,7 +14,8 @@ class Sheet:
     maximum: Callable[[Row], str]  # a student's, as it is written
     untouchable: tuple[str, ...] = ()  # cells that a mark must not replace
     capped: bool = False  # the LMS takes no mark above the maximum
-    comments: int | None = None  # the column, which holds HTML
+    comments: int | None = None  # the column, which the LMS reads as HTML
+    comments_come_as_html: bool = True  # else it strips the tags when it writes them
     comment_format: tuple[int, str] | None = None  # a cell that must be filled beside a comment
     kept: Sequence[int] | None = None  # the only columns to write back
 

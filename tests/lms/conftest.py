@@ -4,6 +4,7 @@ import pytest
 
 from perclib.folder import Course
 from perclib.lms.collect.command import collect
+from tests.lms.canvas_stand_in import TOKEN, StandIn
 from tests.lms.tools import make_course, submitted, zipped
 
 
@@ -30,3 +31,13 @@ def hand_in(course, tmp_path):
         return submitted(course, assignment)
 
     return run
+
+
+@pytest.fixture
+def canvas(monkeypatch):
+    monkeypatch.setenv("CANVAS_TOKEN", TOKEN)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("perclib.lms.canvas.api.sleep", lambda seconds: None)
+    stand_in = StandIn()
+    yield stand_in
+    stand_in.close()

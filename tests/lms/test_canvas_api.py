@@ -11,23 +11,17 @@ from perclib.cli import main
 from perclib.errors import CourseError
 from perclib.lms.canvas.publish import publish
 from perclib.lms.collect.command import collect
-from tests.lms.canvas_stand_in import ASSIGNMENT, TOKEN, StandIn
+from tests.lms.canvas_stand_in import ASSIGNMENT, TOKEN
 from tests.lms.tools import comment, configured, enter, files_in, marks_of, notebook, submitted
 
 DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
 LATE = "2027-03-06T12:00:00Z"
 
 
-@pytest.fixture
-def canvas(monkeypatch):
-    monkeypatch.setenv("CANVAS_TOKEN", TOKEN)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("perclib.lms.canvas.api.sleep", lambda seconds: None)
-    stand_in = StandIn()
+@pytest.fixture(autouse=True)
+def four_of_one_name(canvas):
     for user in (1, 2, 3, 4):
-        stand_in.enrol(user, "Kim, Alex")
-    yield stand_in
-    stand_in.close()
+        canvas.enrol(user, "Kim, Alex")
 
 
 @pytest.fixture

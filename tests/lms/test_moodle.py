@@ -62,7 +62,7 @@ def test_extensions_and_overrides_count_in_any_language(course, hand_in, returne
     rows, pages = returned(sheet, DAILY)
     assert [row[7].replace(",", ".") for row in rows[:3]] == ["40.00", "50.00", "45.00"]
     assert "Late penalty: 2" in rows[0][-1]
-    assert "Is w &lt; 0?<br>Say why." in rows[1][-1]
+    assert "Is w &lt; 0? <br>Say why." in rows[1][-1]
     owners = {name.split("_")[1]: page for name, page in pages.items()}
     assert owners.keys() == {"6", "4", "3", "2", "7"}
     assert [number for number, page in owners.items() if "Say why." in page] == ["4"]
@@ -185,9 +185,7 @@ def test_an_extension_that_cannot_be_read_is_never_dropped_in_silence(course, ha
 def test_a_comment_typed_in_moodle_stays_and_ours_is_replaced(course, hand_in, returned):
     enter(course, *hand_in(download("solo-en"), worksheet("solo-en")))
     comment(course, "akim", "Second thoughts.")
-    ours = "<p>Comments on your work:<br>essay: First.<br>In all: 5.5 of 10.</p>"
-    rows, _ = returned(worksheet("solo-en").replace(",-,\n", f",-,Before{ours}After\n", 2))
-    assert rows[0][-1] == f"Before{ours}After".replace("First", "Second thoughts").replace(
-        "5.5", "6"
-    )
-    assert rows[1][-1] == "BeforeAfter"
+    stripped = "Is a<b? Comments on your work:essay: First.In all: 5.5 of 10.except that"
+    rows, _ = returned(worksheet("solo-en").replace(",-,\n", f",-,{stripped}\n", 2))
+    ours = "<p>Comments on your work: <br>essay: Second thoughts. <br>In all: 6 of 10.</p>"
+    assert [row[-1] for row in rows[:2]] == [f"Is a&lt;b? {new}except that" for new in (ours, "")]

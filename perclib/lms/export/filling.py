@@ -68,7 +68,7 @@ def fill(students: Sequence[StudentMarks], roster: Roster, sheet: Sheet) -> Fill
 
 
 def _comment(student: StudentMarks, sheet: Sheet, row: Row) -> dict[int, str]:
-    comment = in_a_cell(student, row[sheet.comments])
+    comment = in_a_cell(student, row[sheet.comments], is_html=sheet.comments_come_as_html)
     if sheet.comments is None or comment == row[sheet.comments]:
         return {}
     column, format = sheet.comment_format or (sheet.comments, "")

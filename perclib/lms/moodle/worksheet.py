@@ -88,7 +88,13 @@ def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
             raise no_column(table, heading or "Grade", found, table.headings.texts)
         marks = found[0]
     maximum = _first(table.column("Maximum Grade"), marks + 1)
-    return Sheet(marks, lambda row: row[maximum], capped=True, comments=Worksheet(table).comments)
+    return Sheet(
+        marks,
+        lambda row: row[maximum],
+        capped=True,
+        comments=Worksheet(table).comments,
+        comments_come_as_html=False,
+    )
 
 
 def participants(table: Table) -> dict[int, str]:
