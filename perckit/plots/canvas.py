@@ -184,6 +184,12 @@ def ring(axes: Axes, point: ArrayLike) -> None:
     axes.plot(x1, x2, "o", markersize=15, markerfacecolor="none", color=INK, markeredgewidth=1.8)
 
 
+def legend_beside(axes: Axes) -> None:
+    """To the right, where it covers no point, whatever the data."""
+    axes.figure.subplots_adjust(right=1 - 150 / axes.figure.bbox.width)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
 def legend_below(axes: Axes) -> None:
     """In one row under the whole figure, where it covers no point and no line."""
     handles, labels = axes.get_legend_handles_labels()

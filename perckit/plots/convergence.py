@@ -15,6 +15,7 @@ from perckit.plots.canvas import (
     Picture,
     draw_line,
     drawing,
+    legend_beside,
     ring,
     scatter_classes,
 )
@@ -38,8 +39,7 @@ def plot_corridor(gap: float) -> Picture:
     alt = f"Two classes on either side of an empty corridor, which reaches {gap:g} to each side."
     with drawing(alt, size=(6.2, 4.4)) as picture:
         _draw_corridor(picture.axes[0], gap)
-        picture.axes[0].legend(loc="upper left", bbox_to_anchor=(1, 1))
-        picture.figure.subplots_adjust(left=0.1, right=0.72)
+        legend_beside(picture.axes[0])
     return picture
 
 

@@ -41,8 +41,8 @@ def plot_weights(W: ArrayLike) -> None:
         bar = picture.figure.add_axes((0.9, 0.05, 0.02, 0.83))
         picture.figure.colorbar(image, cax=bar, label="weight")
     picture.result = " ".join(
-        f"Class {digit} is strongest for at {_pixel(row.argmax())}, "
-        f"and against at {_pixel(row.argmin())}."
+        f"Class {digit}: highest weight at {_pixel(row.argmax())}; "
+        f"lowest at {_pixel(row.argmin())}."
         for digit, row in enumerate(W)
     )
     picture.show()

@@ -16,6 +16,7 @@ from perckit.plots.canvas import (
     draw_regions,
     drawing,
     legend_below,
+    legend_beside,
     listed,
     rows_wrong,
     scatter_classes,
@@ -27,22 +28,22 @@ Score = Callable[[Any], ArrayLike]
 def plot_xor(X: ArrayLike, y: ArrayLike) -> None:
     """The four clouds, with the two diagonals whose crossing rules out a line."""
     alt = "Four clouds at the corners of a square. Opposite corners share a class."
-    with drawing(alt, size=(5.6, 4.2)) as picture:
+    with drawing(alt, size=(6.0, 4.2)) as picture:
         (axes,) = picture.axes
         axes.plot([-1, 1], [-1, 1], ":", [-1, 1], [1, -1], ":", color=INK, linewidth=1)
         _draw_points(axes, X, y, "XOR")
-        _legend_beside(picture)
+        legend_beside(axes)
     picture.show()
 
 
 def plot_regions(score: Score, X: ArrayLike, y: ArrayLike, title: str) -> None:
     """The points, over the regions that `score` gives to each class."""
     alt = f"{title}: the points of two classes, over the region given to each."
-    with drawing(alt, size=(5.6, 4.2)) as picture:
+    with drawing(alt, size=(6.0, 4.2)) as picture:
         (axes,) = picture.axes
         _draw_points(axes, X, y, title)
         draw_regions(axes, score)
-        _legend_beside(picture)
+        legend_beside(axes)
         picture.result = f"{rows_wrong(score, X, y)} points lie in the other class's region."
     picture.show()
 
@@ -53,7 +54,7 @@ def kernel_picture(
     """The regions of a kernel perceptron, with a ring round each row that has a vote."""
     X, voters = np.asarray(X), np.asarray(counts) > 0
     alt = f"Two spirals and the boundary at kernel width {width:g}. Rows that vote are ringed."
-    with drawing(alt, size=(5.9, 4.1)) as picture:
+    with drawing(alt, size=(5.9, 4.0)) as picture:
         (axes,) = picture.axes
         wrong = f"{rows_wrong(score, X, y)} training rows wrong"
         _draw_points(axes, X, y, f"width {width:g}: {wrong}")
@@ -61,7 +62,7 @@ def kernel_picture(
         rings = {"markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1}
         axes.plot(*X[voters].T, "o", color=INK, label="votes", **rings)  # type: ignore[arg-type]
         draw_regions(axes, score, resolution=60)
-        _legend_beside(picture)
+        legend_beside(axes)
     return picture
 
 
@@ -102,8 +103,3 @@ def _draw_points(axes: Axes, X: ArrayLike, y: ArrayLike, title: str) -> None:
     reach = 1.2 * np.abs(X).max()
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), title=title)
     axes.locator_params(nbins=4)
-
-
-def _legend_beside(picture: Picture) -> None:
-    picture.figure.subplots_adjust(right=0.77)
-    picture.axes[0].legend(loc="upper left", bbox_to_anchor=(1, 1))

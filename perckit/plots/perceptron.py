@@ -17,6 +17,7 @@ from perckit.plots.canvas import (
     draw_line,
     draw_regions,
     drawing,
+    legend_beside,
     listed,
     ring,
     rows_wrong,
@@ -28,15 +29,17 @@ Score = Callable[[Rows], ArrayLike]
 WeightedSum = Callable[[Rows, Rows, float], ArrayLike]
 Labelled = tuple[Rows, Labels]
 
+PLANE = (7.8, 4.0)
+
 
 def plot_data(X: Rows, y: Labels) -> Picture:
     """The rows as points in the plane."""
     alt = f"Scatter plot of {len(X)} points: class −1 as blue dots, class +1 as orange triangles."
-    with drawing(alt) as picture:
+    with drawing(alt, size=PLANE) as picture:
         (axes,) = picture.axes
         scatter_classes(axes, X, y)
         axes.set_title(f"{len(X)} points in two classes")
-        axes.legend(loc="lower right")
+        legend_beside(axes)
     # Whether the clouds touch is what a reader looks for, so name the rows where they are closest.
     gaps = np.where(y[:, None] != y, np.linalg.norm(X[:, None] - X, axis=2), np.inf).min(axis=1)
     closest = (f"({listed(X[i], 1)}) of class {y[i]:+d}" for i in np.argsort(gaps)[:6])
@@ -47,7 +50,7 @@ def plot_data(X: Rows, y: Labels) -> Picture:
 def plot_weights(score: Score, X: Rows, y: Labels, w: Rows, b: float) -> Picture:
     """The boundary, with w as an arrow that stands on it. Equal axes keep the angle true."""
     alt = "A boundary across the data. The arrow w stands at a right angle to it, on the +1 side."
-    with drawing(alt) as picture:
+    with drawing(alt, size=PLANE) as picture:
         (axes,) = picture.axes
         scatter_classes(axes, X, y)
         axes.set_aspect("equal")
@@ -60,7 +63,7 @@ def plot_weights(score: Score, X: Rows, y: Labels, w: Rows, b: float) -> Picture
             axes.annotate("w", tuple(foot + w), (4, 4), textcoords="offset points", weight="bold")
         axes.set_title(_model(w, b))
         picture.result = f"With {_model(w, b)}, {rows_wrong(score, X, y)} rows are wrong."
-        axes.legend(loc="lower right")
+        legend_beside(axes)
     return picture
 
 
@@ -74,7 +77,7 @@ def plot_boundary(
     """Where any score function is zero, over training rows (solid) and test rows (crosses)."""
     points = "training points" if test is None else "training points (solid) and test crosses"
     alt = f"The boundary, with the +1 side hatched, over the {points}."
-    with drawing(f"{alt} {title}." if title else alt) as picture:
+    with drawing(f"{alt} {title}." if title else alt, size=PLANE) as picture:
         (axes,) = picture.axes
         scatter_classes(axes, *training, role="training")
         if test is not None:
@@ -88,7 +91,7 @@ def plot_boundary(
                 said.append(f"Ringed: ({listed(X[i], 1)}), of class {y[i]:+g}.")
         picture.result = " ".join(said)
         axes.set_title(title)
-        axes.legend(loc="lower right")
+        legend_beside(axes)
     return picture
 
 
@@ -113,7 +116,7 @@ def plot_step(weighted_sum: WeightedSum, run: Run, step: int) -> Picture:
     updated = step in run.updates
     outcome = "a mistake, so an update" if updated else "right, so no change"
     title = f"Epoch {epoch + 1}, row {row + 1}: {outcome}"
-    with drawing(f"{title}.") as picture:
+    with drawing(f"{title}.", size=PLANE) as picture:
         (axes,) = picture.axes
         scatter_classes(axes, run.X, run.y)
         ring(axes, run.X[row])
@@ -129,7 +132,7 @@ def plot_step(weighted_sum: WeightedSum, run: Run, step: int) -> Picture:
         )
         axes.set_title(title, loc="left")
         axes.set_title(f"mistakes so far: {sum(t <= step for t in run.updates)}", loc="right")
-        axes.legend(loc="lower right")
+        legend_beside(axes)
     return picture
 
 

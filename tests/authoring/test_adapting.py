@@ -34,7 +34,8 @@ def edit(course, assignment=LESSON, points=(), drop=()):
 
 
 def replace(file, old, new):
-    assert old in (text := file.read_text("utf-8"))
+    text = file.read_text("utf-8")
+    assert old in text
     file.write_text(text.replace(old, new), "utf-8")
 
 

@@ -40,7 +40,8 @@ class Lesson:
         found = []
         for theme in ("Dark", "Light"):
             self.command("apputils:change-theme", theme=f"JupyterLab {theme}")
-            self.page.wait_for_selector(f"body[data-jp-theme-name='JupyterLab {theme}']")
+            body = self.page.locator("body")
+            expect(body).to_have_attribute("data-jp-theme-name", f"JupyterLab {theme}")
             expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
             found += [f"{theme}, {line}" for line in serious_findings(self.page, context)]
         return found
