@@ -1,0 +1,207 @@
+"""Marking one question of a simulated class in Chromium: `perclib mark` beside the formgrader.
+
+Run as `python benchmarks/marking.py`. A few submissions are graded, their results are copied to the
+rest of the class, and each student gets written answers of their own. Both pages are worked by
+keyboard, and each mark is looked for in the gradebook afterwards.
+"""
+
+import argparse
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import cycle
+from pathlib import Path
+from random import Random
+from statistics import median, quantiles
+
+import psutil
+from nbgrader import api
+from playwright.sync_api import Page, sync_playwright
+from sqlalchemy import func, insert, select
+from week import copy_grading, graded_samples
+
+from perclib.authoring.simulated_prose import Prose
+from perclib.folder import Course, put_scripts_on_path
+from perclib.gradebook.database import sync_assignment
+from perclib.regions import flags, is_written
+from perclib.terminal import say, show_table
+
+ASSIGNMENT, SAMPLES = "01-perceptron", 6
+# From the key to the frame that shows another answer, by the page's own clock.
+STOPWATCH = """() => {
+    let pressed;
+    addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
+    const stop = () => (window.took = performance.now() - pressed);
+    new MutationObserver(() => requestAnimationFrame(stop))
+        .observe(document.getElementById("answer"), {childList: true});
+}"""
+FORMGRADER_READY = "window.formgrader?.grades?.loaded && formgrader.comments?.loaded"
+
+
+@dataclass
+class Session:
+    page: Page
+    ready: float = 0.0  # seconds from the command to the first answer
+    waits: list[float] = field(default_factory=list)  # milliseconds for each next answer
+    keys: int = 0
+    loads: int = 0
+    megabytes: float = 0.0
+
+    def press(self, *keys: str) -> None:
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.keys += len(keys)
+
+    def count_loads(self) -> None:
+        self.page.on("load", lambda _: setattr(self, "loads", self.loads + 1))
+
+
+def simulated_class(folder: Path, size: int) -> Course:
+    samples, graded = graded_samples(folder / "samples", ASSIGNMENT, SAMPLES)
+    works = shutil.ignore_patterns("submitted", "autograded")
+    course = Course(shutil.copytree(samples.root, folder / "course", ignore=works))
+    students = [f"student-{number:04}" for number in range(size)]
+    with course.gradebook() as gradebook:
+        for student in gradebook.students:
+            gradebook.remove_student(student.id)
+        gradebook.db.execute(insert(api.Student.__table__), [{"id": each} for each in students])
+        gradebook.db.commit()
+    copy_grading(samples, course, ASSIGNMENT, dict(zip(students, cycle(graded[:3]))))
+    (source,) = course.notebooks(ASSIGNMENT)
+    models = {flags(c)["grade_id"]: c for c in course.read(source).cells if is_written(c)}
+    prose, chance = Prose(course, ASSIGNMENT), Random(0)
+    for student in students:
+        path = course.path("autograded", student, ASSIGNMENT, source.name)
+        notebook, skill = json.loads(path.read_bytes()), chance.uniform(0.5, 1)
+        for cell in filter(is_written, notebook["cells"]):
+            cell["source"] = prose.answer(models[flags(cell)["grade_id"]], skill, chance)
+        path.write_text(json.dumps(notebook))
+    sync_assignment(course, ASSIGNMENT)  # as `perclib grade` leaves it
+    return course
+
+
+@contextmanager
+def server(course: Course, *command: str) -> Iterator[tuple[psutil.Popen, int]]:
+    """`python -m COMMAND`, once it listens."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    line = [sys.executable, "-m", *command, "--no-browser", f"--port={port}"]
+    quiet = subprocess.DEVNULL
+    with psutil.Popen(line, cwd=course.root, stdout=subprocess.PIPE, stderr=quiet) as process:
+        try:
+            while not any(each.status == "LISTEN" for each in process.net_connections()):
+                if process.poll() is not None:
+                    raise SystemExit(f"{command[0]} did not start.")
+                time.sleep(0.05)
+            yield process, port
+        finally:
+            process.terminate()
+
+
+def with_perclib(course: Course, page: Page, answers: int) -> Session:
+    session, chance, start = Session(page), Random(0), time.perf_counter()
+    with server(course, "perclib", "mark", ASSIGNMENT) as (process, _):
+        page.goto(process.stdout.readline().split()[-1].decode())
+        page.locator("#answer .cell").wait_for()
+        session.ready = time.perf_counter() - start
+        session.count_loads()
+        page.evaluate(STOPWATCH)
+        for _ in range(answers):
+            page.evaluate("window.took = 0")
+            session.press(chance.choice("123"), "Enter")  # so the wait includes the save
+            session.waits.append(
+                page.wait_for_function("() => window.took", polling=50).json_value()
+            )
+        session.megabytes = process.memory_info().rss / 1e6
+    return session
+
+
+def with_formgrader(course: Course, page: Page, answers: int) -> Session:
+    with course.gradebook() as gradebook:
+        first = gradebook.db.scalar(select(func.min(api.SubmittedNotebook.__table__.c.id)))
+    token = secrets.token_hex()
+    options = "--ip=127.0.0.1", "--allow-root", f"--IdentityProvider.token={token}"
+    session, start = Session(page), time.perf_counter()
+    with server(course, "jupyter_server", *options) as (process, port):
+        page.goto(f"http://127.0.0.1:{port}/api/status?token={token}")  # signs in
+        page.goto(f"http://127.0.0.1:{port}/formgrader/submissions/{first}/")
+        page.wait_for_function(FORMGRADER_READY)
+        session.ready = time.perf_counter() - start
+        session.count_loads()
+        page.locator("#question-boundary").focus()  # the way to the first box is not counted
+        for _ in range(answers):
+            if not page.evaluate("document.activeElement.id === 'question-boundary'"):
+                session.press("Enter")
+            session.press("1")
+            start = time.perf_counter()
+            with page.expect_navigation():
+                session.press("Control+.")
+            page.wait_for_function(FORMGRADER_READY)
+            session.waits.append(1000 * (time.perf_counter() - start))
+        session.megabytes = process.memory_info().rss / 1e6
+    return session
+
+
+def marked_by_hand(course: Course) -> int:
+    with course.gradebook() as gradebook:
+        return int(gradebook.db.scalar(select(func.count(api.Grade.__table__.c.manual_score))))
+
+
+def compare(course: Course, ours: int, theirs: int) -> None:
+    columns = []
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        for run, answers in ((with_perclib, ours), (with_formgrader, theirs)):
+            page = browser.new_page(viewport={"width": 1280, "height": 720})
+            page.set_default_timeout(120_000)
+            before, session = marked_by_hand(course), run(course, page, answers)
+            page.close()
+            if (marked := marked_by_hand(course) - before) < answers:
+                raise SystemExit(f"{run.__name__} saved {marked} marks of {answers}.")
+            columns.append(
+                {
+                    "seconds from the command to the first answer": session.ready,
+                    "ms to the next answer, median": median(session.waits),
+                    "ms to the next answer, 95th percentile": quantiles(session.waits, n=20)[-1],
+                    "keys an answer": session.keys / answers,
+                    "keys a student": session.keys / marked,
+                    "page loads an answer": session.loads / answers,
+                    "the server's MB": session.megabytes,
+                }
+            )
+    rows = [
+        (name, f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}" if a else "")
+        for (name, a), b in zip(columns[0].items(), columns[1].values(), strict=True)
+    ]
+    show_table(("", "perclib mark", "formgrader", "ratio"), rows)
+    say(f"{os.cpu_count()} cores, with a load of {psutil.getloadavg()[0]:.1f}.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=600)
+    parser.add_argument("--answers", type=int, default=400, help="to mark with perclib")
+    parser.add_argument("--peer-answers", type=int, default=20, help="to mark in the formgrader")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="make the class here, just once")
+    options = parser.parse_args()
+    put_scripts_on_path()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        if not (folder / "course").exists():
+            simulated_class(folder, options.students)
+        copy = Course(shutil.copytree(folder / "course", Path(scratch, "marked")))
+        compare(copy, options.answers, options.peer_answers)
+
+
+if __name__ == "__main__":
+    main()
