@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -74,11 +75,12 @@ class Clash(CourseError):
 
 
 class HandMarks:
-    """One assignment's. Nothing is kept in memory, so a change made elsewhere shows at once."""
+    """One assignment's. Every call reads the database, so a change made elsewhere shows at once."""
 
     def __init__(self, gradebook: api.Gradebook, assignment: str) -> None:
         self._db, self._assignment = gradebook.db, assignment
         self._reviews = Reviews(gradebook, assignment)
+        self._marks_query = cache(self._build_marks_query)
 
     def students(self) -> dict[str, str]:
         """By the id of their submission."""
@@ -100,32 +102,14 @@ class HandMarks:
 
     def marks(self, place: Place, students: Collection[str] | None = None) -> dict[str, HandMark]:
         """By student: everyone who has a submission in the gradebook, or those named."""
-        earlier = ENTRIES.alias()
-        latest = (
-            sql.select(sql.func.max(earlier.c.id))
-            .filter_by(**self._key(place), student=SUBMISSION.c.student_id)
-            .correlate(SUBMISSION)
-        )
-        commented = COMMENT.c.cell_id.in_(self._ids(place, place.commented))
-        query = (
-            sql.select(
-                *SUBMISSION.c["student_id", "id"],
-                *GRADE.c["id", "auto_score", "manual_score"],
-                *COMMENT.c["id", "manual_comment"],
-                *ENTRIES.c["id", "score", "comment", "item_ids", "typed", "work", "at"],
-                *ENTRIES.c["marker", "tab", "step"],
-            )
-            .select_from(GRADE)
-            .join(SUBMITTED, SUBMITTED.c.id == GRADE.c.notebook_id)
-            .join(SUBMISSION, SUBMISSION.c.id == SUBMITTED.c.assignment_id)
-            .outerjoin(COMMENT, commented & (COMMENT.c.notebook_id == SUBMITTED.c.id))
-            .outerjoin(ENTRIES, ENTRIES.c.id == latest.scalar_subquery())
-            .where(GRADE.c.cell_id.in_(self._ids(place, place.cell)))
-        )
+        query = self._marks_query(place)
         if students is not None:
             query = query.where(SUBMISSION.c.student_id.in_(list(students)))
         reviews, rows = self._open_reviews(place), self._db.execute(query).all()
-        return {student: _hand_mark(reviews[student], *row) for student, *row in rows}
+        own_comment = place.cell == place.commented
+        return {
+            row[0]: _hand_mark(row[1:], tuple(reviews.get(row[0], ())), own_comment) for row in rows
+        }
 
     def rubric(self, place: Place) -> Rubric:
         versions = sql.select(RUBRICS.c.rubric).filter_by(**self._key(place))
@@ -204,6 +188,30 @@ class HandMarks:
             self._db.commit()
         finally:
             self._db.rollback()
+
+    def _build_marks_query(self, place: Place) -> Any:
+        earlier = ENTRIES.alias()
+        latest = (
+            sql.select(sql.func.max(earlier.c.id))
+            .filter_by(**self._key(place), student=SUBMISSION.c.student_id)
+            .correlate(SUBMISSION)
+        )
+        commented = COMMENT.c.cell_id.in_(self._ids(place, place.commented))
+        return (
+            sql.select(
+                *SUBMISSION.c["student_id", "id"],
+                *GRADE.c["id", "auto_score", "manual_score"],
+                *COMMENT.c["id", "manual_comment"],
+                *ENTRIES.c["id", "score", "comment", "item_ids", "typed", "work", "at"],
+                *ENTRIES.c["marker", "tab", "step"],
+            )
+            .select_from(GRADE)
+            .join(SUBMITTED, SUBMITTED.c.id == GRADE.c.notebook_id)
+            .join(SUBMISSION, SUBMISSION.c.id == SUBMITTED.c.assignment_id)
+            .outerjoin(COMMENT, commented & (COMMENT.c.notebook_id == SUBMITTED.c.id))
+            .outerjoin(ENTRIES, ENTRIES.c.id == latest.scalar_subquery())
+            .where(GRADE.c.cell_id.in_(self._ids(place, place.cell)))
+        )
 
     def _submissions(self, *columns: Any) -> Any:
         ours = sql.select(api.Assignment.__table__.c.id).filter_by(name=self._assignment)
@@ -303,7 +311,8 @@ def _refuse_unfit(choice: Choice, old: HandMark, max_score: float) -> None:
         raise CourseError("This test has no answer cell, so nbgrader has no place for a comment.")
 
 
-def _hand_mark(reviews: list[Any], *row: Any) -> HandMark:
+@lru_cache(maxsize=2**13)  # every next answer reads the whole class, of which little has changed
+def _hand_mark(row: tuple[Any, ...], reviews: tuple[Any, ...], own_comment: bool) -> HandMark:
     submission, grade_row, auto, score, comment_row, comment = row[:6]
     entry, our_score, our_comment, items, typed, work, at, marker, tab, step = row[6:]
     comment = comment or ""
@@ -316,7 +325,8 @@ def _hand_mark(reviews: list[Any], *row: Any) -> HandMark:
         edit = Edit(marker, tab, step) if comment == our_comment else Edit(marker)
     else:
         choice = Choice((), score, comment, query, again)
-        edit = Edit(ELSEWHERE if entry or comment or score is not None else "")
+        # Tests that follow one answer share its comment, which may have come with another's mark.
+        edit = Edit(ELSEWHERE if entry or (comment and own_comment) or score is not None else "")
         entry, work, at = None, "", None
     rows = grade_row, comment_row
     return HandMark(

@@ -74,8 +74,12 @@ class Answers:
 
     def cells(self, notebook: list[CellJson], question: Question) -> list[CellJson]:
         """Those that make up the answer. To a task, that is what the student put below it."""
-        names = [flags(cell).get("grade_id") for cell in notebook]
-        places = [names.index(name) for name in question.answer_cells if name in names]
+        return self._cells(notebook, _places(notebook), question)
+
+    def _cells(
+        self, notebook: list[CellJson], named: dict[str, int], question: Question
+    ) -> list[CellJson]:
+        places = [named[name] for name in question.answer_cells if name in named]
         if question.kind != "task" or not places:
             return [notebook[place] for place in places]
         below = takewhile(lambda cell: not flags(cell).get("task"), notebook[places[0] + 1 :])
@@ -86,7 +90,8 @@ class Answers:
         if not (notebook := self.notebook(student, name)):
             return None
         asked = (question for question in self._questions if question.place.notebook == name)
-        return {each.key: _answer(self.cells(notebook, each), each) for each in asked}
+        named = _places(notebook)
+        return {each.key: _answer(self._cells(notebook, named, each), each) for each in asked}
 
     def _read_results(self, student: str, _: str) -> dict[tuple[str, str], TestResult] | None:
         with suppress(CourseError):
@@ -114,6 +119,10 @@ class _Files(Generic[Content]):
             if stamp != old and (new := self._read(student, name)) is not None:
                 self._kept[path] = stamp, (content := new)
         return content
+
+
+def _places(notebook: list[CellJson]) -> dict[str, int]:
+    return {flags(cell).get("grade_id", ""): place for place, cell in enumerate(notebook)}
 
 
 def _answer(cells: list[CellJson], question: Question) -> Answer:

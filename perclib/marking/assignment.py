@@ -8,6 +8,7 @@ from nbgrader import api
 from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.gradebook.hand_marks import HandMarks
+from perclib.gradebook.history import History
 from perclib.gradebook.reviews import Reviews
 from perclib.gradebook.scores import graded_cells
 from perclib.gradebook.settling import settle
@@ -29,7 +30,7 @@ class Marking:
         self.store, self.reviews = HandMarks(gradebook, name), Reviews(gradebook, name)
         self.holds = Holds()
         self.likeness: dict[str, Likeness] = defaultdict(Likeness)  # by question
-        self._basis: object = None
+        self._followed: object = None
         if not self.store.students():
             raise CourseError(f"Nothing of {name} is graded yet. Run `perclib grade {name}` first.")
         self.follow_source()
@@ -38,9 +39,12 @@ class Marking:
         """Take up a change to the source, or to the points that the gradebook holds."""
         graded = graded_cells(self.course, self.gradebook, self.name)
         stamps = [(path, path.stat().st_mtime_ns) for path in self.course.notebooks(self.name)]
-        if (graded, stamps) == self._basis:
+        if (graded, stamps) == self._followed:
             return
-        settle(self.course, self.gradebook, self.name)
+        # Slow, and `perclib grade` has done it, unless an older release or nbgrader graded.
+        known = History(self.gradebook, self.name).bases().keys()
+        if self._followed or not known >= set(self.store.students().values()):
+            settle(self.course, self.gradebook, self.name)
         sources = source_cells(self.course, self.name)
         found = list(questions(graded, sources, Regions(self.course.config)))
         for each in found:
@@ -49,7 +53,7 @@ class Marking:
         self.questions = {question.key: question for question in found}
         self.answers = Answers(self.course, self.name, found, sources)
         self.rendering = Rendering(self.course, self.name, self.answers)
-        self._basis = graded, stamps
+        self._followed = graded, stamps
 
     def question(self, key: str) -> Question:
         if key not in self.questions:

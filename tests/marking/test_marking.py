@@ -1,7 +1,9 @@
 import json
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from perclib.gradebook.marks import class_marks
 from perclib.grading.grade import grade
+from perclib.report.command import report
 from tests.grading.classroom import (
     ASSIGNMENT,
     entered_by_hand,
@@ -36,6 +38,15 @@ def test_identical_answers_are_marked_once_and_nbgrader_holds_the_marks(site, co
     again = site.tab().open("twin-2")
     assert again["by"] == "Marker A" and again["at"] and again["comments"] == ["Close."]
     assert len(tab.walk()) == 5
+
+
+def test_feedback_and_the_class_report_show_the_items(site, course):
+    tab = site.tab()
+    tab.save(tab.open("twin-1"), items=[2])
+    assert "No reason." in report(course, ASSIGNMENT).read_text("utf-8")
+    page = course.path("feedback", "twin-2", ASSIGNMENT, "shapes.html").read_text("utf-8")
+    assert "Say why." in page
+    assert not any(secret in page for secret in ("No reason.", "three dimensions", "small cube"))
 
 
 def test_names_are_sent_only_on_request(site):
@@ -137,7 +148,14 @@ def test_a_changed_answer_comes_back_with_its_mark_kept(site, course):
     on_screen = tab.open("short")
     for student in ("twin-2", "short"):
         hand_in(course, student, f"Second thoughts, {len(student)}.")
-    grade(course, ASSIGNMENT, jobs=1)
+    with ThreadPoolExecutor() as pool:
+        grading, meanwhile = pool.submit(grade, course, ASSIGNMENT, jobs=1), tab.open("near-2")
+        saves = 0
+        while not wait([grading], timeout=0.05).done:
+            saves += 1
+            tab.save(meanwhile, typed=saves / 1000)
+    grading.result()
+    assert entered_by_hand(course, "near-2")[0] == saves / 1000
     assert tab.save(on_screen, items=[1])["changed"]
 
     offered = set().union(*tab.walk())

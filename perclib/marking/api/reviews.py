@@ -31,7 +31,7 @@ def listing(marking: Marking, request: Request) -> Json:
         ungraded.update(stale)
         reasons = [review.reason for review in each.reviews] + [FLAGGED] * (FLAGGED in each.notes)
         if not (reasons or stale) and each.status == "needs-review":
-            reasons = each.notes[-1:]
+            reasons = [note for note in each.notes if note not in each.for_student] or each.notes
         if student in ids and (reasons or student in cleared or each.status == "unreadable"):
             rows.append(
                 {

@@ -19,7 +19,8 @@ views.answers = {
   },
 };
 
-const opener = (row, words) => button(words, () => openAnswer({ question: at.question, id: row.id }));
+const opener = (row, words) =>
+  button(words, () => openAnswer({ question: at.question, id: row.id }));
 const markOf = (row) => ((row.score ?? row.auto) === null ? "–" : figure(row.score ?? row.auto));
 
 function summary({ progress, rows, pairs }, questions) {
@@ -27,7 +28,11 @@ function summary({ progress, rows, pairs }, questions) {
   const holders = [...new Set(left.map((row) => row.heldBy).filter(Boolean))];
   const free = left.filter((row) => !row.heldBy).reduce((sum, row) => sum + row.size, 0);
   const next = questions.find(({ key, progress }) => key !== at.question && progress?.waiting);
-  const goTo = (key) => () => inTurn(() => (choose(key), go("marking")));
+  const goTo = (key) => () =>
+    inTurn(() => {
+      choose(key);
+      return go("marking", { fresh: true });
+    });
   const facts = [
     `${done(progress)} of ${count(progress.total, "answer")} have a mark.`,
     progress.asked && `Waiting for the instructor: ${progress.asked}.`,
@@ -53,13 +58,16 @@ function disagreements({ pairs, rubric }) {
     const open = opener(row, `${markOf(row)} / ${figure(rubric.max)} · open ${row.label}`);
     return element("div", {}, open, " ", quiet(byWhom(row)), element("p", {}, words));
   };
-  const shown = pairs.map(([a, b]) => element("div", { className: "pair" }, side(a, b), side(b, a)));
+  const shown = pairs.map(([a, b]) =>
+    element("div", { className: "pair" }, side(a, b), side(b, a)),
+  );
   const title = `Near-identical answers with different marks (${pairs.length})`;
   return pairs.length && pane(title, element("p"), shown);
 }
 
 function everyAnswer({ rows, rubric }) {
-  const numbers = (row) => row.choice.items.map((id) => rubric.items.findIndex((item) => item.id === id) + 1);
+  const numbers = (row) =>
+    row.choice.items.map((id) => rubric.items.findIndex((item) => item.id === id) + 1);
   rows.sort((a, b) => ORDER.indexOf(a.state) - ORDER.indexOf(b.state) || a.score - b.score);
   const list = table(
     ["Answer", "Begins", "Mark", "Items", "State"],
@@ -67,15 +75,23 @@ function everyAnswer({ rows, rubric }) {
       [opener(row, row.label), row.size > 1 && quiet(` ×${row.size}`)],
       [row.text, row.choice.comment && element("div", {}, quiet(`Comment: ${row.choice.comment}`))],
       markOf(row),
-      numbers(row).sort((a, b) => a - b).join(", "),
+      numbers(row)
+        .sort((a, b) => a - b)
+        .join(", "),
       row.state === "marked" ? `marked ${byWhom(row)}` : row.state,
     ]),
     1,
   );
   const oninput = ({ target }) => {
     const sought = target.value.toLowerCase();
-    for (const row of list.tBodies[0].rows) row.hidden = !row.textContent.toLowerCase().includes(sought);
+    for (const row of list.tBodies[0].rows)
+      row.hidden = !row.textContent.toLowerCase().includes(sought);
   };
-  const search = element("label", {}, "Find words, a marker or a name ", element("input", { type: "search", oninput }));
+  const search = element(
+    "label",
+    {},
+    "Find words, a marker or a name ",
+    element("input", { type: "search", oninput }),
+  );
   return pane("All answers", element("p", {}, search), list);
 }

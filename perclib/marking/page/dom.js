@@ -36,8 +36,20 @@ export function table(headings, rows, wide = -1) {
   return element(
     "table",
     { className: "ruled" },
-    element("thead", {}, element("tr", {}, headings.map((words) => element("th", {}, words)))),
-    element("tbody", {}, rows.map((row) => element("tr", {}, row.map(cell)))),
+    element(
+      "thead",
+      {},
+      element(
+        "tr",
+        {},
+        headings.map((words) => element("th", {}, words)),
+      ),
+    ),
+    element(
+      "tbody",
+      {},
+      rows.map((row) => element("tr", {}, row.map(cell))),
+    ),
   );
 }
 

@@ -20,10 +20,11 @@ const lastMarks = new Map(); // by question
 const changes = []; // for undoing
 
 views.marking = {
-  enter(which) {
-    if (which) return visit(which);
+  /** On a given answer, on a `fresh` one, or else on the one that was open. */
+  enter(which = {}) {
+    if (which.id) return visit(which);
     passed.clear();
-    const isOpen = answer?.question === at.question && !answer.isLast;
+    const isOpen = answer?.question === at.question && !answer.isLast && !which.fresh;
     return isOpen ? open(place()) : nextOf(at.question);
   },
   refresh: () => open(place()),
@@ -44,7 +45,7 @@ async function visit(which) {
 
 async function nextOf(key) {
   const last = answer?.question === key ? answer.id : "";
-  const found = await call("next", { question: key, last, passed: key === question?.key ? [...passed] : [] });
+  const found = await call("next", { question: key, last, passed: [...passed] });
   if (!found.done) return show(found);
   if (answer) answer.isLast = true;
   await views.answers.enter();
@@ -209,7 +210,11 @@ async function renewHold() {
   }
 }
 
-setInterval(() => inTurn(() => void renewHold()), RENEW_HOLD);
+// In turn, lest it renew the hold on an answer just left. A dialog would keep it waiting too long.
+setInterval(() => {
+  if (document.querySelector("dialog[open]")) renewHold();
+  else inTurn(() => void renewHold());
+}, RENEW_HOLD);
 byId("typed").onchange = takeTyped;
 byId("comment").oninput = ({ target }) => change({ comment: target.value }, target);
 byId("comments").onchange = ({ target }) => {

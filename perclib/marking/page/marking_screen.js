@@ -10,7 +10,8 @@ const LONGEST_OPTION = 70;
 
 export function drawQuestion({ title, asked, model, advice }) {
   byId("asked").innerHTML = asked;
-  if (!byId("asked").querySelector("h1, h2, h3, h4")) byId("asked").prepend(element("h2", {}, title));
+  if (!byId("asked").querySelector("h1, h2, h3, h4"))
+    byId("asked").prepend(element("h2", {}, title));
   for (const heading of byId("asked").querySelectorAll("h1, h3, h4")) heading.ariaLevel = "2";
   fill(byId("model"), model ? inert(model) : element("p", {}, quiet("The source gives none.")));
   byId("advice").innerHTML = advice;
@@ -20,9 +21,13 @@ export function drawAnswer(answer, question, commands) {
   const { progress } = answer;
   const isTest = question.kind === "test";
   const left = progress.wrong + progress.waiting;
-  const [value, max] = isTest ? [progress.marked, progress.marked + left] : [done(progress), progress.total];
+  const [value, max] = isTest
+    ? [progress.marked, progress.marked + left]
+    : [done(progress), progress.total];
   byId("answer-title").textContent = `Answer ${answer.label}`;
-  byId("progress").textContent = isTest ? `${left} lost marks, ${value} marked by hand` : `${value} of ${max} marked`;
+  byId("progress").textContent = isTest
+    ? `${left} lost marks, ${value} marked by hand`
+    : `${value} of ${max} marked`;
   Object.assign(byId("bar"), { max: max || 1, value });
   byId("answer").innerHTML = answer.html;
   byId("answer-pane").scrollTop = 0;
@@ -38,7 +43,8 @@ export function drawMark(answer, question, commands) {
   const score = scoreOf(choice, rubric);
   const outOf = (mark) => `${mark === null ? "–" : figure(mark)} / ${figure(rubric.max)}`;
   fill(byId("score"), score === null && auto !== null && quiet("automatic "), outOf(score ?? auto));
-  const overruled = score !== null && auto !== null ? ` The automatic mark is ${figure(auto)}.` : "";
+  const overruled =
+    score !== null && auto !== null ? ` The automatic mark is ${figure(auto)}.` : "";
   byId("given").textContent = answer.by && `Last changed ${byWhom(answer)}.${overruled}`;
   if (byId("comment").value !== choice.comment) byId("comment").value = choice.comment;
   if (document.activeElement !== byId("typed")) byId("typed").value = choice.typed ?? "";
@@ -54,7 +60,10 @@ function drawItems({ choice, rubric }, commands) {
   const list = byId("items");
   if (list.dataset.rubric !== JSON.stringify(rubric.items)) {
     list.dataset.rubric = JSON.stringify(rubric.items);
-    fill(list, rubric.items.map((item, place) => itemRow(item, place, commands)));
+    fill(
+      list,
+      rubric.items.map((item, place) => itemRow(item, place, commands)),
+    );
   }
   list.querySelectorAll(".item").forEach((shown, place) => {
     shown.ariaPressed = String(choice.items.includes(rubric.items[place].id));
@@ -70,7 +79,12 @@ function itemRow(item, place, commands) {
   ];
   const edit = button("✎", () => inTurn(() => commands.edit(item)), "", "edit");
   edit.ariaLabel = edit.title = `Change item ${place + 1}`;
-  return element("li", {}, button(parts, () => inTurn(() => commands.toggle(item)), "", "item"), edit);
+  return element(
+    "li",
+    {},
+    button(parts, () => inTurn(() => commands.toggle(item)), "", "item"),
+    edit,
+  );
 }
 
 function notices({ choice, members, heldBy, reasons, alone, id }, question, commands) {
@@ -108,7 +122,10 @@ export function drawWork(work, question) {
   Promise.allSettled(pictures.map((picture) => picture.decode())).then(() => {
     const plot = pictures.findLast((picture) => picture.offsetTop < here.offsetTop);
     const toAnswer = here.offsetTop + here.offsetHeight - pane.clientHeight;
-    const isNear = question.kind === "prose" && plot && toAnswer - plot.offsetTop < pane.clientHeight;
-    pane.scrollTop = question.kind === "task" ? here.offsetTop : isNear ? Math.min(plot.offsetTop, toAnswer) : toAnswer;
+    const isNear = plot && toAnswer - plot.offsetTop < pane.clientHeight;
+    if (question.kind === "task") pane.scrollTop = here.offsetTop;
+    else if (question.kind === "prose" && isNear)
+      pane.scrollTop = Math.min(plot.offsetTop, toAnswer);
+    else pane.scrollTop = toAnswer;
   });
 }

@@ -7,6 +7,8 @@ import { byWhom, figure } from "./words.js";
 const RETRY = 1_500;
 const PATIENCE = 7_000;
 const KEEP = "Keep theirs";
+const HANDED_IN_AGAIN =
+  "new work was graded while you had the old open. It waits to be marked again.";
 
 /** Tells of a "stale" view: the gradebook holds something other than what the page shows. */
 export const outbox = new EventTarget();
@@ -60,8 +62,9 @@ async function sendAll() {
     const [save] = waiting;
     try {
       const { changed } = await call("save", save, { patience: PATIENCE });
-      stale ||= changed;
       forget(save);
+      if (changed) await tell("This answer has just changed", `${save.about}: ${HANDED_IN_AGAIN}`);
+      stale ||= changed;
     } catch (refusal) {
       if (!waiting.includes(save)) continue; // a later save of the same answer has replaced it
       if (refusal.status === 409) await settleClash(save, refusal.reply.theirs);
@@ -84,7 +87,7 @@ function raiseAlarm(reason) {
 async function settleClash(save, theirs) {
   const some = `${theirs.length} of these ${save.members.length} answers`;
   const words = `${save.about}: somebody else changed ${save.members.length > 1 ? some : "this"}.`;
-  const rows = theirs.slice(0, 5).map((mark) => row(`Theirs, ${byWhom(mark)}`, mark));
+  const rows = theirs.slice(0, 5).map((mark) => row(`Theirs ${byWhom(mark)}`, mark));
   const content = [element("p", {}, words), marks([...rows, row("Yours, not saved", save)])];
   const buttons = [KEEP, "Replace with mine"];
   const answer = await ask("Two marks for one answer", content, buttons, { urgent: true });

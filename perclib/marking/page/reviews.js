@@ -40,7 +40,12 @@ async function select(id) {
   fill(detail, work && [reasons(work), files(work), marks(work), graded(work)]);
   const entry = (row) => {
     const title = element("b", {}, row.label, row.unreadable && " · unreadable");
-    const shown = button([title, quiet(row.reasons[0])], afterSaving(() => select(row.id)), "", "case");
+    const shown = button(
+      [title, quiet(row.reasons[0])],
+      afterSaving(() => select(row.id)),
+      "",
+      "case",
+    );
     return Object.assign(shown, { ariaCurrent: String(row.id === id) });
   };
   const [open, settled] = [rows.filter(isOpen), rows.filter((row) => !isOpen(row))];
@@ -56,12 +61,17 @@ async function select(id) {
 
 function reasons({ id, label, reviews, flagged, notes }) {
   const open = reviews.filter((review) => !review.by);
+  // These are mended elsewhere, as with a roster or a due date.
+  const row = rows.find((each) => each.id === id);
+  const others = row.reasons.filter(
+    (it) => it !== flagged && !reviews.some((r) => r.reason === it),
+  );
   const mine = open.filter((review) => session.instructor || !review.asked);
   async function clear() {
     await call("clear", { id, reviews: mine.map((review) => review.id), flag: Boolean(flagged) });
     const left = open.filter((review) => !mine.includes(review));
-    rows.find((row) => row.id === id).reasons = left.map((review) => review.reason);
-    await select(rows.find((row) => isOpen(row) && row.id !== id)?.id ?? id);
+    row.reasons = [...left.map((review) => review.reason), ...others];
+    await select(rows.find((each) => isOpen(each) && each !== row)?.id ?? id);
   }
   const look = ({ question, asked }) =>
     question && button("Open the answer", () => openAnswer({ question, id, alone: !asked }));
@@ -72,9 +82,10 @@ function reasons({ id, label, reviews, flagged, notes }) {
   return pane(
     `Submission ${label}`,
     open.map((review) => notice(review.reason, look(review))),
-    flagged && notice(flagged),
+    [flagged, ...others].map((reason) => reason && notice(reason)),
     remarks.map((remark) => element("p", {}, quiet(remark))),
-    (mine.length || flagged) && button("Clear: the marks below stand", afterSaving(clear), "", "main"),
+    (mine.length || flagged) &&
+      button("Clear: the marks below stand", afterSaving(clear), "", "main"),
   );
 }
 
@@ -82,7 +93,12 @@ function marks({ id, label, marks }) {
   const error = element("p", { className: "error", role: "alert" });
   const row = (mark) => {
     const ariaLabel = `Mark by hand for ${mark.title}`;
-    const box = element("input", { className: "typed", inputMode: "decimal", ariaLabel, value: mark.score ?? "" });
+    const box = element("input", {
+      className: "typed",
+      inputMode: "decimal",
+      ariaLabel,
+      value: mark.score ?? "",
+    });
     box.onchange = () => {
       const typed = typedMark(box, mark.max, error);
       if (Number.isNaN(typed)) return;
@@ -97,7 +113,10 @@ function marks({ id, label, marks }) {
       quiet(byWhom(mark)),
     ];
   };
-  const list = table(["Open to comment", "Automatic", "Overrule with", "Last changed"], marks.map(row));
+  const list = table(
+    ["Open to comment", "Automatic", "Overrule with", "Last changed"],
+    marks.map(row),
+  );
   return pane("Marks", error, list);
 }
 
@@ -106,5 +125,7 @@ function files(work) {
 }
 
 function graded({ notebooks }) {
-  return Object.entries(notebooks).map(([name, html]) => pane(`${name}.ipynb, as graded`, inert(html)));
+  return Object.entries(notebooks).map(([name, html]) =>
+    pane(`${name}.ipynb, as graded`, inert(html)),
+  );
 }

@@ -15,7 +15,9 @@ views.team = {
 
 function progress(questions, links) {
   const markers = questions.map((question) => new Map(Object.entries(question.markers)));
-  const names = [...new Set([...Object.keys(links), ...markers.flatMap((each) => [...each.keys()])])];
+  const names = [
+    ...new Set([...Object.keys(links), ...markers.flatMap((each) => [...each.keys()])]),
+  ];
   const share = (it) => (it ? [String(it.count), quiet(` · mean ${it.mean.toFixed(2)}`)] : "–");
   const rows = questions.map(({ title, max, progress, mean }, place) => [
     title,
@@ -38,11 +40,30 @@ function linkList(links) {
   const rows = Object.entries(links).map(([name, token]) => {
     const value = new URL(`../${token}/`, location).href;
     const onfocus = ({ target }) => target.select();
-    const box = element("input", { className: "link", readOnly: true, value, onfocus, ariaLabel: `Link of ${name}` });
-    return [name, box, name !== session.marker && button(`Withdraw ${name}'s link`, () => inTurn(() => withdraw(name)))];
+    const box = element("input", {
+      className: "link",
+      readOnly: true,
+      value,
+      onfocus,
+      ariaLabel: `Link of ${name}`,
+    });
+    return [
+      name,
+      box,
+      name !== session.marker &&
+        button(`Withdraw ${name}'s link`, () => inTurn(() => withdraw(name))),
+    ];
   });
   const list = table(["Marker", "Link, which is a password", "Access"], rows, 1);
-  return pane("Links", list, element("p", {}, button("Add a marker", () => inTurn(invite))));
+  return pane(
+    "Links",
+    list,
+    element(
+      "p",
+      {},
+      button("Add a marker", () => inTurn(invite)),
+    ),
+  );
 }
 
 async function invite() {
