@@ -19,8 +19,8 @@ STATIC = Path(__file__).parent / "static"
 SECONDS_PER_PICTURE = 10
 # In a reopened notebook, all that JupyterLab makes of a widget is a line of text about its model.
 HIDE_DEAD_WIDGET = (
-    "<style>.jp-OutputArea-child:has(+ * .perckit-still)"
-    ":has(.jp-OutputArea-output.jupyter-widgets:not(:has(*))) {display: none}</style>"
+    "<style>.jp-OutputArea-child:has(+ * .perckit-still) > "
+    ".jp-OutputArea-output.jupyter-widgets:not(:has(*)) {display: none}</style>"
 )
 
 

@@ -34,6 +34,8 @@ function slider({ label, options }, choose) {
     const value = Math.min(max, Math.max(min, typed.valueAsNumber));
     choose(Number.isNaN(value) ? shown : whole ? Math.round(value) : value);
   };
+  // JupyterLab cancels the change that Enter would make.
+  typed.onkeydown = (event) => void (event.key === "Enter" && typed.onchange());
   function show(value) {
     const distances = options.map((option) => Math.abs(option - value));
     range.value = distances.indexOf(Math.min(...distances));
@@ -129,7 +131,9 @@ function render({ model, el }) {
   });
   const row = element("div", { className: "perckit-controls" }, ...groups);
   // JupyterLab would take the arrow keys and digits as commands for the notebook.
-  row.dataset.lmSuppressShortcuts = "true";
+  for (const control of row.querySelectorAll("input, select, button")) {
+    control.dataset.lmSuppressShortcuts = "true";
+  }
   const hideStill = element("style", {}, `.${model.get("still")} { display: none }`);
   el.append(element("div", { className: "perckit-panel" }, row, notice, image, spoken, hideStill));
 
