@@ -32,8 +32,7 @@ def diagnosed(
         verdict = replace(said(verdict, found.sentence), finding=found.finding)
     if repair:
         verdict = repair.told(verdict)
-    if is_unexplained and key.steps:
-        tried = steps()
+    if is_unexplained and (tried := steps()):
         found = None if verdict.finding else behaviour_at_step(key, tried)
         verdict = first_departure(key, verdict, tried, found.sentence if found else "")
         verdict = replace(verdict, finding=found.finding) if found else verdict

@@ -8,7 +8,7 @@ from typing import Any
 
 from perckit.checking.diagnosis import diagnosed, is_searchable
 from perckit.checking.forbidden import forbidden_calls, not_allowed
-from perckit.checking.judge import Verdict, judge, said
+from perckit.checking.judge import Verdict, judge, passes, said
 from perckit.checking.key import Key
 from perckit.checking.key_files import NO_KEYS, public_keys
 from perckit.checking.observe import SECONDS_PER_CASE, functions_called, observe
@@ -132,7 +132,8 @@ def _stale_subclass(key: Key, namespace: Namespace) -> str | None:
 
 
 def _passes(key: Key, namespace: Namespace, seconds: float) -> bool:
-    return judge(key, observe(key.code, key.names, namespace, seconds)).status == "right"
+    tried = ((observe([case.code], key.names, namespace, seconds)[0], case) for case in key.cases)
+    return all(passes(seen, case, key) for seen, case in tried)
 
 
 def _find(name: str, keys: Mapping[str, Key], namespace: Namespace) -> Key:

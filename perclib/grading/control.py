@@ -25,16 +25,18 @@ class Control:
 
     def jobs_for(self, job: Job) -> Iterator[Job]:
         """The model answers of its notebook, if they have not been run yet; then the job itself."""
+        self._displays.setdefault(job.notebook_id, {})
         if model := self._unasked.pop(job.notebook_id, None):
             self.running.add(model.id)
             yield model
-        yield replace(job, displays=self._displays.get(job.notebook_id, {}))
+        # Filled in once they have run, which may be while this job waits its turn.
+        yield replace(job, displays=self._displays[job.notebook_id])
 
     def finish(self, outcome: Outcome) -> None:
         self.running.remove(outcome.id)
         name, failed = outcome.id.partition("/")[2], short_of_full_marks(outcome)
         if not failed and not self._assignment.runs_every_cell:
-            self._displays[name] = {
+            self._displays[name] |= {
                 flags(cell)["grade_id"]: cell.outputs
                 for cell in outcome.notebook.cells
                 if is_display(cell) and not any("ename" in out for out in cell.get("outputs", []))

@@ -39,8 +39,9 @@ class ExerciseRun:
         self._twin = None if is_only_read else notebook_run.copy()
         self._last: Observation | None = None
         self._seen = self._observe(key.cases[: key.shown])
-        self.passes_check = judge(key.public(), self._seen).status == "right"
-        self._steps = [] if self.passes_check else self._observe(key.steps)
+        check = judge(key.public(), self._seen)
+        self.passes_check = check.status == "right"
+        self._steps = self._observe(key.steps) if check.evidence and not check.message else []
         self.forbidden = self._forbidden_calls() if "value" in self._seen[0] else []
 
     @property

@@ -17,7 +17,7 @@ from perckit.checking.render import headline, verdict_bundle
 from perclib.exercises.cells import is_test
 from perclib.gradebook.records import TestResult
 from perclib.grading.job import Job, Outcome
-from perclib.grading.running.display_cells import shareable
+from perclib.grading.running.display_cells import is_display, shareable
 from perclib.grading.running.doubts import forbidden_names, mistake_doubts
 from perclib.grading.running.exercise_run import ExerciseRun
 from perclib.grading.running.failed_cells import unless_cell_failed
@@ -93,7 +93,7 @@ class Scoring:
 
     def _run_as_handed_in(self) -> dict[str, ExerciseRun]:
         runs: dict[str, ExerciseRun] = {}
-        shared = shareable(self._code, self._plan) if self._job.displays else {}
+        shared = shareable(self._code, self._plan) if any(map(is_display, self._code)) else {}
         with self._new_run() as notebook_run:
             for count, cell in enumerate(self._code, start=1):
                 cell.execution_count, name = count, flags(cell).get("grade_id", "")
