@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
+
+from dateutil import parser
 
 from perclib.folder import Course
 from perclib.gradebook.special_cases import WHOLE_TERM, special_cases
@@ -10,6 +13,10 @@ from perclib.students.table import Row, Table
 
 UNTIL = ("until", "due", "due date", "new due date", "deadline", "extension")
 LENGTH = re.compile(r"\+?\s*(\d{1,4}(?:[.,]\d\d?)?)\s*(d|h)(?:ays?|ours?)?", re.IGNORECASE)
+# Spreadsheets rewrite a date in their user's way.
+RESPELT = re.compile(
+    r"(?=.*\d{4})(?!\d{4}-)(?:\w+\W+){3,4}\d\d?(?::\d\d){1,2}\s*(?:[AP]M)?", re.IGNORECASE
+)
 
 Extension = datetime | timedelta
 
@@ -36,7 +43,7 @@ def _extension(table: Table, row: Row, moment: Callable[[str], datetime]) -> Ext
     if bool(until) == bool(lengths):
         raise ValueError("give either a date or a number of days")
     if until and not LENGTH.fullmatch(until):
-        return moment(until)
+        return moment(_in_iso(until))
     total = timedelta()
     for text in lengths or [until]:
         if not (parts := LENGTH.fullmatch(text)):
@@ -44,3 +51,13 @@ def _extension(table: Table, row: Row, moment: Callable[[str], datetime]) -> Ext
         unit = timedelta(days=1) if parts[2].lower() == "d" else timedelta(hours=1)
         total += float(parts[1].replace(",", ".")) * unit
     return total
+
+
+def _in_iso(text: str) -> str:
+    """As it is, unless it can be read in just one way."""
+    if RESPELT.fullmatch(text):
+        orders = {True} if re.match(r"\d\d?\.", text) else {False, not text[:4].isdecimal()}
+        with suppress(ValueError, OverflowError):
+            (only,) = {parser.parse(text, dayfirst=order) for order in orders}
+            return str(only)
+    return text

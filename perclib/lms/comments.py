@@ -2,11 +2,15 @@
 
 import html
 import re
+from decimal import Decimal
 
 from perclib.gradebook.marks import Mark, StudentMarks
 
 OPENING, CLOSING = "Comments on your work:", "In all:"
-OURS = re.compile(rf"(?:<p>)?{OPENING}.*{CLOSING}\s[\d.-]+\sof\s[\d.]+\.(?:</p>)?", re.DOTALL)
+_SHARE = r"\s[\d.-]+\sof\s[\d.]+\."
+OURS = re.compile(
+    rf"(?:<p>)?{OPENING}.*{CLOSING}{_SHARE}(?:\sThat\smakes{_SHARE})?(?:</p>)?", re.DOTALL
+)
 
 
 def markers_words(mark: Mark) -> str:
@@ -27,16 +31,19 @@ def remarks(student: StudentMarks) -> list[str]:
     return lines
 
 
-def total(student: StudentMarks) -> str:
-    return f"{CLOSING} {student.score:g} of {student.max_score:g}."
+def total(student: StudentMarks, mark: Decimal, maximum: Decimal) -> str:
+    """`mark` and `maximum` are the LMS's."""
+    own = f"{CLOSING} {student.score:g} of {student.max_score:g}."
+    rescaled = f" That makes {float(mark):g} of {float(maximum):g}."
+    return own if float(maximum) == student.max_score else own + rescaled
 
 
-def in_a_cell(student: StudentMarks, before: str, *, is_html: bool) -> str:
+def in_a_cell(student: StudentMarks, closing: str, before: str, *, is_html: bool) -> str:
     """As HTML. What a person has written in the LMS stays; what we wrote there gives way."""
     lines = remarks(student)
     if not (lines or OURS.search(before)):
         return before
-    text = html.escape("\n".join([OPENING, *lines, total(student)]), quote=False)
+    text = html.escape("\n".join([OPENING, *lines, closing]), quote=False)
     ours = f"<p>{' <br>'.join(text.splitlines())}</p>" if lines else ""
     above, *below = (
         part if is_html else html.escape(part, quote=False) for part in OURS.split(before)

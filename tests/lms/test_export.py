@@ -260,7 +260,8 @@ def test_blackboards_own_file_is_filled_in(course, hand_in, exported):
     enter(course, "akim2", test=0)
     comment(course, "akim", 'Is "x < 1"?')
     blank = BLACKBOARD.format("Needs Grading", "", "", "Needs Grading")
-    said = '<p>Comments on your work: <br>essay: Is ""x &lt; 1""? <br>In all: 8.5 of 10.</p>'
+    said = '<p>Comments on your work: <br>essay: Is ""x &lt; 1""? <br>'
+    said += "In all: 8.5 of 10. That makes 17 of 20.</p>"
     filled = BLACKBOARD.format("17.00", said, "SMART_TEXT", "0.00")
     assert exported("blackboard", blank.encode("utf-16")) == filled.encode("utf-16")
     assert b'"85.00"' in exported("blackboard", blank.replace("20 Score", "20 Percentage"))

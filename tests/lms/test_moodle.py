@@ -182,10 +182,21 @@ def test_an_extension_that_cannot_be_read_is_never_dropped_in_silence(course, ha
     assert marks_of(configured(course, DAILY, DUE, granted))["akim2"].status == "graded"
 
 
+def test_an_extension_that_only_the_template_knows_is_named(course, hand_in, returned, capsys):
+    sheet = worksheet("solo-en")
+    earlier = sheet.replace("Extension granted until: Tuesday, 29 December 2026, 6:00 AM", "late")
+    enter(course, *hand_in(download("solo-en"), earlier))
+    returned(sheet, DAILY)
+    assert "with it as --roster (1): akim2" in capsys.readouterr().err
+
+
 def test_a_comment_typed_in_moodle_stays_and_ours_is_replaced(course, hand_in, returned):
     enter(course, *hand_in(download("solo-en"), worksheet("solo-en")))
     comment(course, "akim", "Second thoughts.")
-    stripped = "Is a<b? Comments on your work:essay: First.In all: 5.5 of 10.except that"
+    stripped = "Is a<b? Comments on your work:essay: First."
+    stripped += "In all: 5.5 of 10. That makes 27.5 of 50.except that"
     rows, _ = returned(worksheet("solo-en").replace(",-,\n", f",-,{stripped}\n", 2))
-    ours = "<p>Comments on your work: <br>essay: Second thoughts. <br>In all: 6 of 10.</p>"
-    assert [row[-1] for row in rows[:2]] == [f"Is a&lt;b? {new}except that" for new in (ours, "")]
+    ours = "<p>Comments on your work: <br>essay: Second thoughts. <br>In all: 6 of 10. {}</p>"
+    assert [row[-1] for row in rows[:2]] == [
+        f"Is a&lt;b? {new}except that" for new in (ours.format("That makes 30 of 50."), "")
+    ]

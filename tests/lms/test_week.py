@@ -15,7 +15,10 @@ from tests.tiny import NOTEBOOK, code_blocks, write_course
 
 LESSON = "01-perceptron"
 COMMENT = "Say which way the boundary moves."
-IN_MOODLE = f"<p>Comments on your work: <br>question: {COMMENT} <br>In all: 3.5 of 5.</p>"
+RESCALED = "That makes 70 of 100."
+IN_MOODLE = (
+    f"<p>Comments on your work: <br>question: {COMMENT} <br>In all: 3.5 of 5. {RESCALED}</p>"
+)
 
 
 def shorten_the_lesson(course):

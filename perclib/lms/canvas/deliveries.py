@@ -99,10 +99,7 @@ def prepare(
     mark, pages = scaled(student, maximum), pages_of(student, feedback)
     write_files(folder, pages)
     late = [CANVAS_DEDUCTS] if CANVAS_DEDUCTS in student.for_student else []
-    rescaled = [f"That makes {float(mark):g} of {float(maximum):g}."] * (
-        maximum != student.max_score
-    )
-    text = "\n".join([*remarks(student), " ".join([total(student), *rescaled, *late])])
+    text = "\n".join([*remarks(student), total(student, mark, maximum), *late])
     digest = hashlib.sha256(b"\0".join([text.encode(), *pages.values()])).hexdigest()[:10]
     comment = f"{text}\nDownload the attached page, and open it in a browser. (feedback {digest})"
     attempts = [each for each in work.attempts if each.source == "Canvas"] if work else []

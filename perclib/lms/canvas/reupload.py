@@ -42,7 +42,8 @@ def _as_a_notebook(pages: Mapping[str, bytes]) -> bytes:
         )
         for page in pages.values()
     ]
-    text: str = nbformat.writes(new_notebook(cells=cells))
+    kernel = {"name": "python3", "display_name": "Python 3"}  # or Jupyter asks for one
+    text: str = nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": kernel}))
     return text.encode()
 
 

@@ -1,18 +1,21 @@
 """`perclib export`: the marks so far, as a table of our own or filled into the LMS's."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from perclib.errors import CourseError
 from perclib.folder import Course, write_whole
 from perclib.gradebook.cautions import cautions
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.marks import StudentMarks, class_marks
 from perclib.lms.blackboard import grade_center
 from perclib.lms.canvas import grades_export
 from perclib.lms.export.filling import fill
 from perclib.lms.export.own_formats import as_csv, as_json
 from perclib.lms.moodle import worksheet
 from perclib.lms.roster import Listed, read_roster
+from perclib.students.identity import label
+from perclib.students.ledger import read_ledger
 from perclib.terminal import say, some_of, warn
 
 # How each LMS's file is read, and the menu that gives it.
@@ -43,7 +46,7 @@ def export(
         roster = read_roster(template)
         filled = fill(students, roster, SHEETS[format][0](roster.table, assignment, column))
         content, marks, rows = filled.content, filled.marks, filled.rows
-        warnings += filled.warnings
+        warnings += [*filled.warnings, *_on_new_dates(course, assignment, students, rows)]
     elif format == "json":
         content = as_json(students).encode()
     else:
@@ -69,6 +72,20 @@ def export(
         sys.stdout.flush()
     for warning in warnings:
         warn(warning)
+
+
+def _on_new_dates(
+    course: Course, assignment: str, students: list[StudentMarks], rows: dict[str, Listed]
+) -> Iterator[str]:
+    """A fresh template may know of an extension that was granted after collecting."""
+    dues = {entry.student: entry.due for entry in read_ledger(course, assignment).entries}
+    said = {student: row.hand_in.due for student, row in rows.items() if row.hand_in}
+    late = [s for s in students if s.late_penalty and said.get(s.student)]
+    if names := [label(s.student, s.name) for s in late if said[s.student] != dues.get(s.student)]:
+        yield (
+            "Penalised, but the template has another due date for them; download the work and "
+            f"collect again, with it as --roster ({len(names)}): {some_of(names)}"
+        )
 
 
 def _check_options(

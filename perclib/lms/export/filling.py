@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from perclib.errors import CourseError
 from perclib.gradebook.marks import StudentMarks
-from perclib.lms.comments import in_a_cell
+from perclib.lms.comments import in_a_cell, total
 from perclib.lms.matching import matched, scaled
 from perclib.lms.roster import Listed, Roster
 from perclib.lms.sheets import Sheet
@@ -56,7 +56,7 @@ def fill(students: Sequence[StudentMarks], roster: Roster, sheet: Sheet) -> Fill
             named["Held to the maximum, as the LMS takes no more"].append(who)
             mark = maximum
         cells = {sheet.marks: f"{mark:.2f}".replace(".", decimal_mark)}
-        values[row.line] = cells | _comment(student, sheet, row)
+        values[row.line] = cells | _comment(student, total(student, mark, maximum), sheet, row)
 
     lines = {listed.row.line for listed in rows.values()}
     if unknown := [each.describe() for each in roster.students if each.row.line not in lines]:
@@ -67,8 +67,8 @@ def fill(students: Sequence[StudentMarks], roster: Roster, sheet: Sheet) -> Fill
     return Filled(table.filled(values, sheet.kept), len(values), warnings, rows)
 
 
-def _comment(student: StudentMarks, sheet: Sheet, row: Row) -> dict[int, str]:
-    comment = in_a_cell(student, row[sheet.comments], is_html=sheet.comments_come_as_html)
+def _comment(student: StudentMarks, closing: str, sheet: Sheet, row: Row) -> dict[int, str]:
+    comment = in_a_cell(student, closing, row[sheet.comments], is_html=sheet.comments_come_as_html)
     if sheet.comments is None or comment == row[sheet.comments]:
         return {}
     column, format = sheet.comment_format or (sheet.comments, "")
