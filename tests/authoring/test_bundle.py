@@ -1,6 +1,8 @@
+import os
 import re
 import shutil
 import subprocess
+import sysconfig
 import threading
 import tomllib
 from functools import partial
@@ -142,6 +144,27 @@ def test_lesson_one_works_where_there_is_no_perclib(bundle, tmp_path):
     assert "train: right" in printed
     assert "predict: hint 1 of" in printed
     assert printed.count("'image/png': 'iVBOR") == str(solved).count("'image/png': 'iVBOR") > 0
+
+
+def test_the_guides_one_step_works_from_nothing_and_again(tmp_path):
+    """This one installs for real, from the package index, with the uv of this environment."""
+    pack(COURSE, "01-perceptron", tmp_path / "lesson-1.zip")
+    folder = tmp_path / "My Documents" / "perceptron-lessons"
+    shutil.unpack_archive(tmp_path / "lesson-1.zip", folder.parent)
+    step = re.search(r"^    (sh .*)", (folder / "README.md").read_text("utf-8"), re.MULTILINE)[1]
+    env = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.defpath}
+    for network in ({}, {"UV_OFFLINE": "1"}):
+        started = subprocess.check_output(
+            [*step.split(), "--version"], cwd=folder, env=env | network
+        )
+        assert started.startswith(b"4.")
+    cell = (
+        "import perckit, importlib.util; print('torch:', importlib.util.find_spec('torch'))\n"
+        "def weighted_sum(X, w, b): return X @ w + b\n"
+        "perckit.check('weighted_sum')"
+    )
+    printed = run_in(folder / ".venv/bin/python", folder / "01-perceptron", "-c", cell)
+    assert "torch: None\nweighted_sum: right" in printed
 
 
 def test_packing_twice_gives_the_same_bytes(tmp_path):

@@ -13,7 +13,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from perclib.authoring.pack.command import pack
-from perclib.authoring.pack.results import prove_model_answers
+from perclib.authoring.pack.results import prove_model_answers, write_results
 from perclib.errors import CourseError
 from perclib.folder import CONFIG_FILE, Course
 from perclib.source_notebooks import read_source_notebooks
@@ -106,6 +106,19 @@ def test_a_damaged_submission_is_told_what_to_fix(course, autograder):
     assert found["score"] == 0
     assert "distance.ipynb" in found["output"]
     assert "upload the .ipynb file" in found["output"]
+
+
+def test_a_run_that_would_outlast_gradescope_ends_with_the_marks_so_far(autograder, tmp_path):
+    source = shutil.copytree(autograder / "source" / "course", tmp_path / "source" / "course")
+    with (source / CONFIG_FILE).open("a") as config:
+        config.write("c.Limits.wall_seconds = 20\n")
+    (tmp_path / "submission").mkdir()
+    notebook = nbformat.read(path := source / "source" / tiny.NOTEBOOK, 4)
+    notebook.cells.append(tiny.graded_cell("import time; time.sleep(900)", "wait", locked=True))
+    nbformat.write(notebook, path)
+    (tmp_path / "submission" / "distance.ipynb").write_text(answered(Course(source), tiny.ANSWER))
+    write_results(tmp_path)
+    assert json.loads((tmp_path / "results" / "results.json").read_text())["score"] == 2
 
 
 def test_no_image_is_made_where_the_model_answers_fail(autograder, tmp_path):
