@@ -63,7 +63,7 @@ def behaviour_at_step(key: Key, seen: Sequence[Observation]) -> Behaviour | None
                 factor = max(got, key=abs) / expected[got.index(max(got, key=abs))]
                 sentence = f"There, all your numbers are {factor:.4g} times what they should be."
                 return Behaviour("the first wrong step is off by one factor", sentence)
-            return next(_Results(key, [result], lambda *_: {}).one_part("There,"), None)
+            return next(_Results(key, [result], lambda *_: Observation()).one_part("There,"), None)
     return None
 
 

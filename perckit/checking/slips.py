@@ -147,7 +147,7 @@ class _Slips:
                         yield _edit(node, new, Aspect.CALL)
 
     def misnamed(self) -> Iterator[Edit]:
-        """One name for another wherever it stands in a statement, or in the rest of the function."""
+        """One name for another, throughout a statement or the rest of the function."""
         defined = {*self.parameters, *self.own, *self.known, *dir(builtins)}
         for holder in (self.function, *(n for n in self.nodes if isinstance(n, ast.stmt))):
             inner = holder.body if holder is self.function else [holder]
@@ -328,8 +328,8 @@ def _mix_ups(node: ast.AST) -> Iterator[Replacement]:
         case ast.Compare(left, [ast.In() | ast.NotIn() as op], [other]):
             yield ast.Compare(left, [ast.Eq() if isinstance(op, ast.In) else ast.NotEq()], [other])
         case ast.Constant(int(value) | float(value)) if not isinstance(value, bool):
-            values = {0, 1, -1, -value, 2 * value, value / 2} - {value, value + 1, value - 1}
-            yield from map(ast.Constant, sorted(values))
+            others = {0, 1, -1, -value, 2 * value, value / 2} - {value, value + 1, value - 1}
+            yield from map(ast.Constant, sorted(others))
         case ast.List(elts=[]) | ast.Tuple(elts=[]):
             yield from map(_expression, ("[]", "()", "0"))
         case ast.List(items, ast.Load()) | ast.Tuple(items, ast.Load()):

@@ -165,7 +165,7 @@ def rows_wrong(score: Callable[[Any], ArrayLike], X: ArrayLike, y: ArrayLike) ->
 
 
 def listed(values: ArrayLike, decimals: int = 2) -> str:
-    return ", ".join(f"{value:g}" for value in np.round(values, decimals) + 0.0)
+    return ", ".join(f"{value:g}" for value in np.asarray(values).round(decimals) + 0.0)
 
 
 def classes_in_words(X: ArrayLike, y: ArrayLike) -> str:

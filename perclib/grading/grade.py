@@ -46,11 +46,16 @@ def grade(
         show_changes(recorder, dry_run)
         recorder.history.announce()
         recorder.gradebook.db.commit()
-        results = repeat and repeat.results()
+        results = repeat.results() if repeat else None
         standing = tally(recorder, assignment, students)
         standing.show(len(students) - len(outdated))
         if repeat and not any(brief.is_to_retry for brief in recorder.briefs.values()):
-            repeat.keep(results, lambda: (loaded.students(), standing.show(len(students))))
+
+            def as_up_to_date() -> None:
+                loaded.students()  # for its warnings
+                standing.show(len(students))
+
+            repeat.keep(results, as_up_to_date)
     if dry_run:
         say("This was a dry run: nothing has been changed.")
 

@@ -56,7 +56,7 @@ def widely_known(assignment: Assignment, ranking: Ranking) -> Iterator[str]:
 
 
 def _titles(assignment: Assignment) -> dict[Slot, str]:
-    titles = {}
+    titles: dict[Slot, str] = {}
     for template in assignment.templates:
         known = cell_titles(template.source.solved.cells, assignment.course.config)
         own = {place.grade_id: known[place.grade_id] for place in template.answers}

@@ -84,7 +84,7 @@ class Ranking:
             for first, row in enumerate(likeness, start):
                 near = np.flatnonzero(row >= FAINTEST_LIKENESS)
                 near = near[np.argsort(-row[near].round(4), kind="stable")]
-                rivals = (int(other) for other in near if self._may_not_share(first, other))
+                rivals = (other for other in map(int, near) if self._may_not_share(first, other))
                 for _, second in zip(range(NEIGHBOURS), rivals, strict=False):
                     yield min(first, second), max(first, second)
                 if self.authors[first].role == "student" and self.authors[-1].role == "model":
