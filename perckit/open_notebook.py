@@ -13,7 +13,7 @@ SECONDS_FOR_COLAB = 10
 
 
 @dataclass(frozen=True)
-class Cell:
+class SavedCell:
     kind: str  # "code", "markdown" or "raw"
     source: str
     flags: Mapping[str, Any]  # nbgrader's
@@ -39,7 +39,7 @@ def notebook_file(namespace: Mapping[str, Any]) -> Path | None:
     return max(folder.glob("*.ipynb"), key=lambda file: file.stat().st_mtime, default=None)
 
 
-def cells(namespace: Mapping[str, Any]) -> list[Cell]:
+def cells(namespace: Mapping[str, Any]) -> list[SavedCell]:
     """As last saved, or in Colab as they stand. None at all if the notebook cannot be read."""
     # Colab's request is not a documented one, so it may fail in any way.
     with suppress(Exception):
@@ -51,8 +51,8 @@ def cells(namespace: Mapping[str, Any]) -> list[Cell]:
     return []
 
 
-def _cells_of(notebook: Mapping[str, Any]) -> list[Cell]:
+def _cells_of(notebook: Mapping[str, Any]) -> list[SavedCell]:
     return [
-        Cell(cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("nbgrader", {}))
+        SavedCell(cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("nbgrader", {}))
         for cell in notebook["cells"]
     ]

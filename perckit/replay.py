@@ -14,7 +14,7 @@ Evaluate = Callable[[Rows, Labels, Rows, float], float]
 
 
 @dataclass(frozen=True)
-class Run:
+class Replay:
     """Training from zero. Entry t of `w` and of `b` holds their values after t steps."""
 
     X: Rows
@@ -33,11 +33,11 @@ class Run:
         return [int(np.count_nonzero(changes)) for changes in epochs]
 
 
-def replay(train: Train, X: Rows, y: Labels, n_epochs: int) -> Run:
+def replay(train: Train, X: Rows, y: Labels, n_epochs: int) -> Replay:
     """Hand `train` one row at a time, and keep the model after every step."""
     models = _in_stages(train, [(X[[i]], y[[i]]) for i in range(len(X))] * n_epochs)
     w, b = zip(*models, strict=True)
-    return Run(X, y, np.array(w), np.array(b))
+    return Replay(X, y, np.array(w), np.array(b))
 
 
 def errors_by_epoch(

@@ -11,7 +11,7 @@ from perckit.checking.key import Key
 from perckit.checking.key_files import public_keys
 from perckit.checking.observe import observe
 from perckit.checking.render import LOOKS, headline, note_bundle, show
-from perckit.open_notebook import Cell, cells, in_colab, notebook_file
+from perckit.open_notebook import SavedCell, cells, in_colab, notebook_file
 
 STUB = "YOUR ANSWER HERE"
 CHECK = re.compile(r"""^(?:perckit\.)?check\(["']([^"']+)["']\)""", re.MULTILINE)
@@ -31,7 +31,7 @@ def where_i_stand() -> None:
     show(note_bundle("To hand in", *_handing_in(namespace)))
 
 
-def _exercises(notebook: list[Cell], namespace: Mapping[str, Any]) -> list[str]:
+def _exercises(notebook: list[SavedCell], namespace: Mapping[str, Any]) -> list[str]:
     keys = public_keys(namespace)
     code = [cell for cell in notebook if cell.kind == "code"]
     checked = [name for cell in code for name in CHECK.findall(cell.source) if name in keys]
@@ -57,11 +57,11 @@ def _is_defined(key: Key, namespace: Mapping[str, Any]) -> bool:
     return all(name in namespace for name in key.names)
 
 
-def _is_test(cell: Cell) -> bool:
+def _is_test(cell: SavedCell) -> bool:
     return bool(cell.flags.get("grade") and not cell.flags.get("solution"))
 
 
-def _written_answers(notebook: list[Cell]) -> list[str]:
+def _written_answers(notebook: list[SavedCell]) -> list[str]:
     if not notebook:
         return [f'Written answers: search the notebook for "{STUB}"']
     if not (questions := list(_questions(notebook))):
@@ -75,7 +75,7 @@ def _written_answers(notebook: list[Cell]) -> list[str]:
     return lines
 
 
-def _questions(notebook: list[Cell]) -> Iterator[tuple[str, str]]:
+def _questions(notebook: list[SavedCell]) -> Iterator[tuple[str, str]]:
     """Each written answer, under the last heading above it."""
     heading = "A question"
     for cell in (cell for cell in notebook if cell.kind != "code"):

@@ -15,7 +15,7 @@ from tests.tiny import REPOSITORY
 def clone(tmp_path_factory):
     """A git repository of what a release is made from."""
     root = tmp_path_factory.mktemp("clone")
-    for name in ("perclib", "perckit", "source", "docs"):
+    for name in ("perclib", "perckit", "source", "exercises", "docs"):
         shutil.copytree(REPOSITORY / name, root / name)
     for file in REPOSITORY.iterdir():
         if file.is_file() and file.name != ".git":
@@ -61,6 +61,6 @@ def test_the_demo_builds_grades_and_reports(from_wheel, tmp_path):
 
     students = json.loads(perclib("export", "01-perceptron", "--format", "json", cwd=demo))
     right, partly_right, wrong, blank = (student["auto_score"] for student in students[:4])
-    assert right > partly_right > wrong == blank == 0
+    assert right > partly_right > wrong > blank == 0
     assert students[-1]["status"] == "unreadable"
     assert len(list(demo.glob("feedback/*/01-perceptron/*.html"))) == len(students)

@@ -328,8 +328,8 @@ def _mix_ups(node: ast.AST) -> Iterator[Replacement]:
         case ast.Compare(left, [ast.In() | ast.NotIn() as op], [other]):
             yield ast.Compare(left, [ast.Eq() if isinstance(op, ast.In) else ast.NotEq()], [other])
         case ast.Constant(int(value) | float(value)) if not isinstance(value, bool):
-            others = {0, 1, -1, -value, 2 * value, value / 2} - {value, value + 1, value - 1}
-            yield from map(ast.Constant, sorted(others))
+            numbers = {0, 1, -1, -value, 2 * value, value / 2} - {value, value + 1, value - 1}
+            yield from map(ast.Constant, sorted(numbers))
         case ast.List(elts=[]) | ast.Tuple(elts=[]):
             yield from map(_expression, ("[]", "()", "0"))
         case ast.List(items, ast.Load()) | ast.Tuple(items, ast.Load()):

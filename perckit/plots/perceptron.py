@@ -23,7 +23,7 @@ from perckit.plots.canvas import (
     rows_wrong,
     scatter_classes,
 )
-from perckit.replay import Run
+from perckit.replay import Replay
 
 Score = Callable[[Rows], ArrayLike]
 WeightedSum = Callable[[Rows, Rows, float], ArrayLike]
@@ -110,7 +110,7 @@ def plot_loss() -> Picture:
     return picture
 
 
-def plot_step(weighted_sum: WeightedSum, run: Run, step: int) -> Picture:
+def plot_step(weighted_sum: WeightedSum, run: Replay, step: int) -> Picture:
     """One step, counted from 1: its row ringed, the boundary before it dashed, and after solid."""
     epoch, row = divmod(step - 1, len(run.X))
     updated = step in run.updates

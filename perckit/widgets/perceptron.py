@@ -8,7 +8,7 @@ import numpy as np
 from perckit.data import Labels, Rows, Split, toy_split
 from perckit.plots.canvas import Picture
 from perckit.plots.perceptron import WeightedSum, plot_attempt, plot_separation, plot_step
-from perckit.replay import Evaluate, Run, Train, errors_by_epoch
+from perckit.replay import Evaluate, Replay, Train, errors_by_epoch
 from perckit.widgets.explore import Control, explore
 
 
@@ -25,7 +25,7 @@ def drag_boundary(weighted_sum: WeightedSum, evaluate: Evaluate, X: Rows, y: Lab
     explore(draw, w1=w1, w2=w2, b=b)
 
 
-def step_through(weighted_sum: WeightedSum, run: Run) -> None:
+def step_through(weighted_sum: WeightedSum, run: Replay) -> None:
     """Step or play through a run of `replay`, one row at a time."""
     # The first update has no old boundary to show, since zero weights draw no line.
     start = max(run.updates[:2], default=1)

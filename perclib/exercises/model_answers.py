@@ -21,7 +21,7 @@ MARKER = re.compile(r"\s*#.*(BEGIN|END) SOLUTION")
 
 
 @dataclass(frozen=True)
-class Statement:
+class ModelStatement:
     node: ast.stmt
     cell: NotebookNode
 
@@ -70,7 +70,7 @@ class Statement:
         text = "\n".join(line for n, line in lines if n in numbers and not MARKER.match(line))
         kept = parse(text).body
         # Magics move the lines, and a semicolon shares them.
-        is_faithful = len(kept) == 1 and Statement(kept[0], self.cell).writes == self.writes
+        is_faithful = len(kept) == 1 and ModelStatement(kept[0], self.cell).writes == self.writes
         return dedent(text) if is_faithful else ast.unparse(node)
 
 
@@ -93,7 +93,7 @@ def with_model(
 
 
 def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exercise]) -> Exercise:
-    everything = [Statement(node, cell) for cell in cells for node in parse(cell.source).body]
+    everything = [ModelStatement(node, cell) for cell in cells for node in parse(cell.source).body]
     provided = {variable for other in earlier for variable in other.variables}
     candidates = [
         statement
@@ -125,8 +125,8 @@ def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exer
 
 
 def _relied_on(
-    statements: list[Statement], wanted: set[str], provided: set[str]
-) -> tuple[list[Statement], set[str]]:
+    statements: list[ModelStatement], wanted: set[str], provided: set[str]
+) -> tuple[list[ModelStatement], set[str]]:
     """The statements that the `wanted` variables depend on, and every name that those read."""
     while True:
         used = [each for each in statements if each.writes & (wanted - provided)]

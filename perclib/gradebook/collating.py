@@ -31,7 +31,7 @@ from perclib.gradebook.reviews import Reviews
 from perclib.gradebook.scores import (
     Grade,
     GradedCell,
-    Submission,
+    SubmissionScores,
     graded_cells,
     submissions,
     was_graded,
@@ -126,7 +126,9 @@ class Collation:
             marks = _to_review(marks, UNREAD_DUE.format(unread[0]))
         return marks
 
-    def _marked(self, blank: StudentMarks, work: Submission, record: Record | None) -> StudentMarks:
+    def _marked(
+        self, blank: StudentMarks, work: SubmissionScores, record: Record | None
+    ) -> StudentMarks:
         reviews = self._reviews[blank.student]
         found = record.notes if record else []
         # Those of the grader and of `collect` are notes already, and stay notes once cleared.
@@ -159,7 +161,7 @@ class Collation:
         return _to_review(student, FLAGGED) if work.flagged else student
 
     def _mark(
-        self, student: str, cell: GradedCell, work: Submission, record: Record | None
+        self, student: str, cell: GradedCell, work: SubmissionScores, record: Record | None
     ) -> Mark:
         place = cell.notebook, cell.cell
         grade = work.grades.get(place, Grade())
@@ -226,7 +228,7 @@ def _on_matching(entry: Entry, ledger: Ledger) -> Iterator[str]:
 
 
 def _on_lateness(
-    entry: Entry, work: Submission | None, deadline: Deadline, marks: StudentMarks
+    entry: Entry, work: SubmissionScores | None, deadline: Deadline, marks: StudentMarks
 ) -> Iterator[str]:
     times = (work.timestamp, work.due, work.extension) if work else (None, None, None)
     if seconds := deadline.seconds_late(entry.student, *times):

@@ -28,7 +28,7 @@ ELSEWHERE = "the formgrader"  # stands for the marker of a mark that has no entr
 CHANGED = "This work has changed since it was marked by hand."
 
 
-class Place(NamedTuple):
+class MarkedCell(NamedTuple):
     notebook: str
     cell: str  # the grade_id that has the mark
     commented: str  # the grade_id that has the comment: for a test, the answer above it
@@ -44,7 +44,7 @@ class Choice(NamedTuple):
     again: bool = False  # the work, or its points, have changed since the mark was given
 
 
-class Edit(NamedTuple):
+class Save(NamedTuple):
     """Who saves. A browser tab numbers its saves, so that none clashes with its own earlier one."""
 
     marker: str
@@ -57,7 +57,7 @@ class HandMark(NamedTuple):
     auto_score: float | None
     score: float | None
     choice: Choice
-    edit: Edit  # with no marker, if nobody has entered anything
+    edit: Save  # with no marker, if nobody has entered anything
     at: datetime | None  # UTC
     work: str  # a digest of the answer that was marked, if known
     version: str
@@ -100,7 +100,9 @@ class HandMarks:
         with self.writing():
             self._db.execute(sql.update(SUBMITTED).where(*self._flags(student)), {"flagged": False})
 
-    def marks(self, place: Place, students: Collection[str] | None = None) -> dict[str, HandMark]:
+    def marks(
+        self, place: MarkedCell, students: Collection[str] | None = None
+    ) -> dict[str, HandMark]:
         """By student: everyone who has a submission in the gradebook, or those named."""
         query = self._marks_query(place)
         if students is not None:
@@ -111,17 +113,17 @@ class HandMarks:
             row[0]: _hand_mark(row[1:], tuple(reviews.get(row[0], ())), own_comment) for row in rows
         }
 
-    def rubric(self, place: Place) -> Rubric:
+    def rubric(self, place: MarkedCell) -> Rubric:
         versions = sql.select(RUBRICS.c.rubric).filter_by(**self._key(place))
         text = self._db.scalar(versions.order_by(RUBRICS.c.id.desc()).limit(1))
         return Rubric.from_json(text) if text else Rubric(0.0, from_full=True)
 
     def save(
         self,
-        place: Place,
+        place: MarkedCell,
         seen: Mapping[str, tuple[str, str]],
         choice: Choice,
-        edit: Edit,
+        edit: Save,
         changed: Collection[str] = (),
     ) -> None:
         """Mark all of `seen` or none. For each student it gives the version and the work seen.
@@ -150,7 +152,7 @@ class HandMarks:
                     settled = choice._replace(again=again)
                     self._settle(place, student, mark, settled, score, edit.marker)
 
-    def declare(self, place: Place, source: Rubric) -> int:
+    def declare(self, place: MarkedCell, source: Rubric) -> int:
         """Bring the rubric up to date with the source. Returns how many marks that changes."""
         with self.writing():
             old = self.rubric(place)
@@ -167,7 +169,9 @@ class HandMarks:
             new = old.following(source, {i for m in marks.values() for i in m.choice.items})
             return self._put_rubric(place, new, marks, "the source")
 
-    def change_rubric(self, place: Place, change: Callable[[Rubric], Rubric], marker: str) -> int:
+    def change_rubric(
+        self, place: MarkedCell, change: Callable[[Rubric], Rubric], marker: str
+    ) -> int:
         """Returns how many marks change with it."""
         with self.writing():
             new, marks = change(self.rubric(place)), self.marks(place)
@@ -189,7 +193,7 @@ class HandMarks:
         finally:
             self._db.rollback()
 
-    def _build_marks_query(self, place: Place) -> Any:
+    def _build_marks_query(self, place: MarkedCell) -> Any:
         earlier = ENTRIES.alias()
         latest = (
             sql.select(sql.func.max(earlier.c.id))
@@ -221,7 +225,7 @@ class HandMarks:
         theirs = self._submissions(SUBMISSION.c.id).filter_by(student_id=student)
         return SUBMITTED.c.assignment_id.in_(theirs), SUBMITTED.c.flagged
 
-    def _ids(self, place: Place, name: str) -> Any:
+    def _ids(self, place: MarkedCell, name: str) -> Any:
         cell, notebook = api.BaseCell.__table__, api.Notebook.__table__
         assignment = api.Assignment.__table__
         return sql.select(cell.c.id).where(
@@ -232,10 +236,10 @@ class HandMarks:
             assignment.c.name == self._assignment,
         )
 
-    def _key(self, place: Place) -> dict[str, str]:
+    def _key(self, place: MarkedCell) -> dict[str, str]:
         return {"assignment": self._assignment, "notebook": place.notebook, "cell": place.cell}
 
-    def _open_reviews(self, place: Place) -> dict[str, list[Any]]:
+    def _open_reviews(self, place: MarkedCell) -> dict[str, list[Any]]:
         found = defaultdict(list)
         query = sql.select(*REVIEW.c["student", "id", "kind", "reason"])
         for review in self._db.execute(query.filter_by(**self._key(place), cleared_at=None)):
@@ -244,13 +248,13 @@ class HandMarks:
 
     def _write(
         self,
-        place: Place,
+        place: MarkedCell,
         student: str,
         old: HandMark,
         choice: Choice,
         score: float | None,
         work: str,
-        edit: Edit,
+        edit: Save,
     ) -> None:
         grade, comment = old.rows
         waits = score is None and old.auto_score is None
@@ -271,7 +275,13 @@ class HandMarks:
         self._db.execute(sql.insert(ENTRIES), entry | edit._asdict() | entered | marked)
 
     def _settle(
-        self, place: Place, student: str, old: HandMark, new: Choice, score: float | None, by: str
+        self,
+        place: MarkedCell,
+        student: str,
+        old: HandMark,
+        new: Choice,
+        score: float | None,
+        by: str,
     ) -> None:
         """Keep the reviews of this mark in step with it."""
         where = place.notebook, place.cell
@@ -288,7 +298,9 @@ class HandMarks:
         # A review of the whole submission may have its flag on this very mark.
         self._reviews.flag(student)
 
-    def _put_rubric(self, place: Place, new: Rubric, marks: dict[str, HandMark], by: str) -> int:
+    def _put_rubric(
+        self, place: MarkedCell, new: Rubric, marks: dict[str, HandMark], by: str
+    ) -> int:
         version = {"marker": by, "at": now(), "rubric": new.to_json()}
         self._db.execute(sql.insert(RUBRICS), self._key(place) | version)
         reviewed, changed = {review.student for review in self._reviews.open()}, 0
@@ -322,11 +334,11 @@ def _hand_mark(row: tuple[Any, ...], reviews: tuple[Any, ...], own_comment: bool
     version = f"{entry}-{'' if is_ours else score}-{crc32(comment.encode())}"
     if is_ours:
         choice = Choice(tuple(json.loads(items)), typed, comment, query, again)
-        edit = Edit(marker, tab, step) if comment == our_comment else Edit(marker)
+        edit = Save(marker, tab, step) if comment == our_comment else Save(marker)
     else:
         choice = Choice((), score, comment, query, again)
         # Tests that follow one answer share its comment, which may have come with another's mark.
-        edit = Edit(ELSEWHERE if entry or (comment and own_comment) or score is not None else "")
+        edit = Save(ELSEWHERE if entry or (comment and own_comment) or score is not None else "")
         entry, work, at = None, "", None
     rows = grade_row, comment_row
     return HandMark(
@@ -349,7 +361,7 @@ def rubric_marks(
     store, found = HandMarks(gradebook, assignment), {}
     cells = sql.select(*ENTRIES.c["notebook", "cell"]).filter_by(assignment=assignment).distinct()
     for notebook, cell in gradebook.db.execute(cells).all():
-        place = Place(notebook, cell, cell)
+        place = MarkedCell(notebook, cell, cell)
         rubric = store.rubric(place)
         for student, mark in store.marks(place).items():
             if mark.entry and mark.score is not None:

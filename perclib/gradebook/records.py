@@ -31,7 +31,7 @@ class TestResult:
 
 
 @dataclass(frozen=True)
-class Run:
+class StoredRun:
     """One notebook's run, kept so that it need not be repeated while its fingerprint holds."""
 
     fingerprint: str
@@ -48,7 +48,7 @@ class Record:
     tests: list[TestResult] = field(default_factory=list)
     fingerprints: dict[str, str] = field(default_factory=dict)  # of what was graded, and with what
     review: list[str] = field(default_factory=list)  # the notes that explain the status
-    runs: dict[str, Run] = field(default_factory=dict)  # by notebook id
+    runs: dict[str, StoredRun] = field(default_factory=dict)  # by notebook id
     kept: dict[str, float] = field(default_factory=dict)  # earlier marks that stand, by cell_path
 
     def to_json(self) -> str:
@@ -74,7 +74,7 @@ def read_record(course: Course, assignment: str, student: str) -> Record | None:
         if fields.pop("format") > FORMAT:
             raise CourseError(f"{path} was written by a newer perclib. Upgrade to read it.")
         tests = [_test_result(test) for test in fields["tests"]]
-        runs = {name: Run(**run) for name, run in fields["runs"].items()}
+        runs = {name: StoredRun(**run) for name, run in fields["runs"].items()}
         return Record(**fields | {"tests": tests, "runs": runs})
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise CourseError(f"{path} is damaged. Delete it and grade again.") from error

@@ -45,7 +45,7 @@ class Grade:
 
 
 @dataclass
-class Submission:
+class SubmissionScores:
     timestamp: datetime | None
     due: datetime | None
     extension: timedelta | None
@@ -101,7 +101,7 @@ def _source_cells(course: Course, assignment: str, notebook: str) -> list[CellJs
         raise CourseError(f"{path} is not a readable notebook: {error}") from error
 
 
-def was_graded(work: Submission, cells: list[GradedCell]) -> bool:
+def was_graded(work: SubmissionScores, cells: list[GradedCell]) -> bool:
     """nbgrader makes a submission's rows before it grades, and leaves them if it fails."""
     marked = any(grade.score is not None for grade in work.grades.values())
     return marked or all(cell.written for cell in cells)
@@ -109,7 +109,7 @@ def was_graded(work: Submission, cells: list[GradedCell]) -> bool:
 
 def submissions(
     gradebook: api.Gradebook, assignment: str, only: str | None = None
-) -> dict[str, Submission]:
+) -> dict[str, SubmissionScores]:
     """By student: the whole class, or `only` that one."""
     work, notebook = api.SubmittedAssignment, api.SubmittedNotebook
     of_the_class = (
@@ -131,7 +131,7 @@ def submissions(
         return rows(query, api.Notebook.name, api.BaseCell.name, *columns)
 
     times = rows(of_the_class, work.timestamp, api.Assignment.duedate, work.extension)
-    found = {student: Submission(*columns) for student, *columns in times}
+    found = {student: SubmissionScores(*columns) for student, *columns in times}
     for student, penalty, flag in rows(
         notebooks, notebook.late_submission_penalty, notebook.flagged
     ):

@@ -15,7 +15,7 @@ from perclib.folder import Course
 from perclib.gradebook.database import sole_writer
 from perclib.gradebook.settling import settle
 from perclib.grading.assignment import Assignment
-from perclib.grading.control import Control
+from perclib.grading.control import ControlRun
 from perclib.grading.recorder import recording
 from perclib.grading.running.runner import Runner
 
@@ -65,7 +65,11 @@ class Grader(NotebookExporter):
                 limits=assignment.limits,
                 keys=self._course.key_store,
             )
-            self._loaded[name] = assignment, self._open.enter_context(runner), Control(assignment)
+            self._loaded[name] = (
+                assignment,
+                self._open.enter_context(runner),
+                ControlRun(assignment),
+            )
         assignment, runner, control = self._loaded[name]
         with recording(assignment, student) as recorder:
             pending = recorder.open(student)
@@ -98,7 +102,7 @@ class Grader(NotebookExporter):
         return course
 
     @cached_property
-    def _loaded(self) -> dict[str, tuple[Assignment, Runner, Control]]:
+    def _loaded(self) -> dict[str, tuple[Assignment, Runner, ControlRun]]:
         return {}
 
     @cached_property

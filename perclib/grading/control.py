@@ -13,7 +13,7 @@ from perclib.regions import flags
 from perclib.terminal import warn
 
 
-class Control:
+class ControlRun:
     """A missing library or too tight a limit fails the instructor's notebook like any other."""
 
     def __init__(self, assignment: Assignment) -> None:

@@ -11,7 +11,7 @@ from perclib.errors import CourseError
 from perclib.folder import Course
 from perclib.grading.account import show_changes, tally
 from perclib.grading.assignment import Assignment
-from perclib.grading.control import Control
+from perclib.grading.control import ControlRun
 from perclib.grading.job import Job, Outcome
 from perclib.grading.pending import Pending
 from perclib.grading.recorder import Recorder, recording
@@ -83,7 +83,7 @@ def _grade_each(
     """Yields each student once recorded. Only those being run are held in memory."""
     running: dict[str, Pending] = {}
     recorded: deque[str] = deque()
-    control = Control(assignment)
+    control = ControlRun(assignment)
     waiting: list[Outcome] = []  # for the control's jobs, which start first
 
     def record_if_finished(pending: Pending) -> None:

@@ -8,9 +8,9 @@ from nbgrader import utils
 from perclib.folder import TIMESTAMP_FILE
 from perclib.gradebook.grade_rows import CellKey
 from perclib.gradebook.graded_folders import GradedFolders, notebook_bytes
-from perclib.gradebook.records import Record, Run
+from perclib.gradebook.records import Record, StoredRun
 from perclib.grading.assignment import Assignment, merged
-from perclib.grading.control import Control
+from perclib.grading.control import ControlRun
 from perclib.grading.job import Job, Outcome
 from perclib.regions import flags
 from perclib.repair.findings import Findings
@@ -50,7 +50,7 @@ class Pending:
             else:
                 self.jobs[job.id] = job
 
-    def finish(self, outcome: Outcome, control: Control) -> None:
+    def finish(self, outcome: Outcome, control: ControlRun) -> None:
         name = self.jobs.pop(outcome.id).notebook_id
         doubts = control.doubts(outcome)
         self._outcomes[name] = replace(outcome, review=[*outcome.review, *doubts])
@@ -78,7 +78,9 @@ class Pending:
             notes=list(dict.fromkeys([*findings.review, *findings.notes])),
             review=findings.review,
             tests=[test for outcome in ran.values() for test in outcome.tests],
-            runs={n: Run(self._run_fingerprints[n], o.notes, o.review) for n, o in ran.items()},
+            runs={
+                n: StoredRun(self._run_fingerprints[n], o.notes, o.review) for n, o in ran.items()
+            },
             fingerprints=fingerprints | self._work_fingerprints(),
         )
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from perclib.cell_titles import FENCED, HEADING
 from perclib.folder import Course
-from perclib.gradebook.hand_marks import Place
+from perclib.gradebook.hand_marks import MarkedCell
 from perclib.gradebook.rubrics import Rubric
 from perclib.gradebook.scores import GradedCell
 from perclib.marking.scheme import Scheme, read_scheme
@@ -22,7 +22,7 @@ class Question:
     key: str
     title: str
     kind: Kind
-    place: Place
+    place: MarkedCell
     max_score: float
     answer_cells: list[str]  # by grade_id
     asked: list[CellJson]  # the instructor's cells, cut down to what is shown
@@ -61,7 +61,7 @@ def questions(
             each.path,
             each.title,
             kind,
-            Place(each.notebook, each.cell, names[-1] if names else ""),
+            MarkedCell(each.notebook, each.cell, names[-1] if names else ""),
             each.max_score,
             names,
             [part for part in asked if part["source"].strip()],

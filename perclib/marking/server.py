@@ -59,7 +59,7 @@ NO_LINK = "This link is not valid, or has been withdrawn. Ask the instructor for
 def application(marking: Marking, local: bool) -> web.Application:
     """A `local` one answers only to this machine's own names."""
     shared = {"marking": marking, "local": local}
-    routes: Any = [(r"/\w+/api/(\w+)", Action, shared), (r".*", File, shared)]
+    routes: Any = [(r"/\w+/api/(\w+)", Action, shared), (r".*", PageFile, shared)]
     # No log of requests: each address holds a token.
     return web.Application(routes, log_function=lambda handler: None)
 
@@ -108,7 +108,7 @@ class Guarded(web.RequestHandler):
         )
 
 
-class File(Guarded):
+class PageFile(Guarded):
     def get(self) -> None:
         if self.request.path.count("/") == 1:
             self.redirect(f"{self.request.path}/")

@@ -12,7 +12,7 @@ from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.records import cell_path
 from perclib.gradebook.reviews import Reviews
 from perclib.report.standings import standing
-from perclib.students.identity import label
+from perclib.students.identity import Person, called, label
 from perclib.terminal import say, show_table
 
 
@@ -39,11 +39,9 @@ def history(course: Course, assignment: str, student: str) -> None:
 
 
 def _find(everyone: list[StudentMarks], wanted: str) -> StudentMarks:
-    known = wanted.strip().casefold()
+    people = [Person(each.name, {"id": each.student, **each.ids}) for each in everyone]
     found = [each for each in everyone if each.student == wanted] or [
-        each
-        for each in everyone
-        if known in (text.casefold() for text in (each.student, each.name, *each.ids.values()))
+        everyone[place] for place in called(wanted.strip(), people)
     ]
     if not found:
         raise CourseError(f"Nobody is known as {wanted!r}. `perclib export` lists the class.")

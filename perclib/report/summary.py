@@ -26,7 +26,7 @@ class Bar:
 
 
 @dataclass
-class Item:
+class QuestionSummary:
     """How the class did on one exercise, test or written answer."""
 
     mark: Mark  # anybody's, for its name and maximum
@@ -44,7 +44,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Group:
+class SharedMistake:
     """Students who made one known mistake, or who got one diagnosis."""
 
     verdict: Verdict
@@ -57,7 +57,7 @@ class Group:
 class Idea:
     """One misconception, in however many exercises it shows."""
 
-    groups: list[Group]  # the largest first
+    groups: list[SharedMistake]  # the largest first
     students: set[str]
 
     @property
@@ -125,10 +125,10 @@ def _bars(scores: list[float], max_score: float, width: int) -> list[Bar]:
     return [Bar(index * width, counts[index]) for index in range(last + 1)]
 
 
-def _items(students: list[StudentMarks]) -> list[Item]:
-    items: dict[tuple[str, str], Item] = {}
+def _items(students: list[StudentMarks]) -> list[QuestionSummary]:
+    items: dict[tuple[str, str], QuestionSummary] = {}
     for mark in (mark for student in students for mark in student.marks):
-        item = items.setdefault((mark.notebook, mark.cell), Item(mark))
+        item = items.setdefault((mark.notebook, mark.cell), QuestionSummary(mark))
         item.standings[standing(mark)] += 1
         item.applied.update(mark.applied)
         if mark.score is not None:
@@ -136,7 +136,7 @@ def _items(students: list[StudentMarks]) -> list[Item]:
     return list(items.values())
 
 
-def _groups(students: list[StudentMarks]) -> list[Group]:
+def _groups(students: list[StudentMarks]) -> list[SharedMistake]:
     """The largest first, and of equals the costliest."""
     alike: dict[tuple[str, str], list[tuple[StudentMarks, Verdict, Mark]]] = defaultdict(list)
     for student in students:
@@ -152,11 +152,11 @@ def _groups(students: list[StudentMarks]) -> list[Group]:
         _, verdict, shortest = min(members, key=lambda member: len(member[2].answer) or inf)
         lost = sum(mark.max_score - (mark.earned or 0) for *_, mark in members)
         sample = _sample(shortest.answer, verdict.name)
-        groups.append(Group(verdict, sample, [who for who, *_ in members], lost))
+        groups.append(SharedMistake(verdict, sample, [who for who, *_ in members], lost))
     return sorted(groups, key=_weight, reverse=True)
 
 
-def _ideas(named: list[Group]) -> list[Idea]:
+def _ideas(named: list[SharedMistake]) -> list[Idea]:
     ideas: dict[str | None, Idea] = defaultdict(lambda: Idea([], set()))
     for group in named:
         ideas[group.verdict.mistake].groups.append(group)
@@ -174,7 +174,7 @@ def _shortfalls(students: list[StudentMarks]) -> list[Shortfall]:
     return list(found.values())
 
 
-def _weight(mistake: Group | Idea | Shortfall) -> tuple[int, float]:
+def _weight(mistake: SharedMistake | Idea | Shortfall) -> tuple[int, float]:
     return len(mistake.students), mistake.lost
 
 

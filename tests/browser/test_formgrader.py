@@ -5,6 +5,7 @@ import pytest
 from perclib.grading.grade import grade
 from perclib.lms.export.command import export
 from perclib.report.command import report
+from tests.browser.axe import serious_findings_in_both_themes
 from tests.report.marked import RIGHT, TAGS, WORK, feedback_page, graded_course, hand_in
 from tests.tiny import ASSIGNMENT
 
@@ -99,3 +100,11 @@ def test_the_pages_run_no_script_and_need_no_network(page, requests, course):
             assert_inert(page, requests, each.as_uri())
     formula = page.locator("math").first
     assert formula.evaluate("math => math instanceof MathMLElement && math.clientHeight > 0")
+
+
+def test_the_pages_are_accessible(page, course):
+    pages = [report(course, ASSIGNMENT), *(feedback_page(course, s) for s in ("wrong", "playful"))]
+    for path in pages:
+        page.goto(path.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert serious_findings_in_both_themes(page) == []

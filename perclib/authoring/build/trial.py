@@ -31,7 +31,7 @@ Finder = Callable[[NotebookNode], Iterator[tuple[int, str]]]
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialRuns:
     notebooks: dict[str, NotebookNode]  # executed, by the name of their editions
     problems: list[str]
 
@@ -46,7 +46,7 @@ class Bench:
     files: Mapping[str, bytes]
     released: Mapping[str, bytes]  # those of them that students get
 
-    def solve(self) -> Trial:
+    def solve(self) -> TrialRuns:
         """The executed solutions, which hold no hidden test and no output of one."""
         models = self._run_all("model", beside="solution")
         problems = self._problems(models, _failures)
@@ -59,14 +59,14 @@ class Bench:
         changed = [a for a, b in pairs if a.cell_type == "code" and a.source != b.source]
         if not problems and not all(_is_ours(cell.source) for cell in changed):
             solutions = self._run_all("solution", beside="solution")
-            return Trial(solutions, self._problems(solutions, _errors_without_hidden_parts))
+            return TrialRuns(solutions, self._problems(solutions, _errors_without_hidden_parts))
         for executed, shown in pairs:
             executed.update(source=shown.source, metadata=shown.metadata)
-        return Trial(models, problems)
+        return TrialRuns(models, problems)
 
-    def leave_blank(self) -> Trial:
+    def leave_blank(self) -> TrialRuns:
         blanks = self._run_all("blank", beside="release")
-        return Trial(blanks, self._problems(blanks, _free_marks))
+        return TrialRuns(blanks, self._problems(blanks, _free_marks))
 
     def _problems(self, executed: Mapping[str, NotebookNode], find: Finder) -> list[str]:
         return [

@@ -12,7 +12,7 @@ from perckit.checking.search import STEPS, Repair
 from perckit.checking.slips import Aspect
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.observations import LONGEST_TEXT, unquoted, validated
-from perclib.grading.running.plan import Question
+from perclib.grading.running.plan import PlannedExercise
 from perclib.sandbox.kernel.wire import Message
 from perclib.sandbox.limits import Trouble
 
@@ -30,7 +30,7 @@ class ExerciseRun:
 
     verdict: Verdict  # once finished
 
-    def __init__(self, question: Question, notebook_run: NotebookRun) -> None:
+    def __init__(self, question: PlannedExercise, notebook_run: NotebookRun) -> None:
         self.key = key = question.key
         self.trouble: Trouble | None = None
         self._notebook_run = notebook_run

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from perclib.grading.job import Job
 from perclib.grading.running.exercise_run import ExerciseRun
 from perclib.grading.running.notebook_run import NotebookRun
-from perclib.grading.running.plan import Plan, Question, is_students
+from perclib.grading.running.plan import Plan, PlannedExercise, is_students
 from perclib.regions import flags
 
 
@@ -32,7 +32,7 @@ def follow_through(
         if may_rely_on(question, earlier, job)
     }
     examinations = {}
-    substituted: list[Question] = []
+    substituted: list[PlannedExercise] = []
     with notebook_run:
         for cell in (cell for cell in job.notebook.cells if cell.cell_type == "code"):
             if not waiting:
@@ -56,7 +56,7 @@ def follow_through(
     return examinations
 
 
-def disarm(question: Question, notebook_run: NotebookRun) -> None:
+def disarm(question: PlannedExercise, notebook_run: NotebookRun) -> None:
     """Make an answer that never ends, or ends its kernel, fail at once in the cells below."""
     for name in question.defines if question.is_code else ():
         owner, _, method = name.rpartition(".")
@@ -64,7 +64,7 @@ def disarm(question: Question, notebook_run: NotebookRun) -> None:
         notebook_run.substitute(f"class {owner}:\n    {stub}" if owner else stub, [name])
 
 
-def may_rely_on(question: Question, earlier: Question, job: Job) -> bool:
+def may_rely_on(question: PlannedExercise, earlier: PlannedExercise, job: Job) -> bool:
     """Errs towards yes, which costs only time."""
     if not question.is_code or earlier.key.name in question.key.needs:
         return True

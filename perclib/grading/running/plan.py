@@ -16,7 +16,7 @@ from perclib.regions import flags
 
 
 @dataclass(frozen=True)
-class Question:
+class PlannedExercise:
     """One of our exercises, as it stands in an instructor's notebook."""
 
     key: Key
@@ -28,7 +28,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Plan:
-    questions: dict[str, Question]
+    questions: dict[str, PlannedExercise]
 
     @classmethod
     def of(cls, sources: Sequence[NotebookNode], catalogue: Catalogue, keys: Path | None) -> "Plan":
@@ -44,7 +44,7 @@ class Plan:
             for cells in found:
                 name, defines = cells.exercise.name, cells.exercise.defined
                 statements = defined(cells.answer.source)
-                questions[name] = Question(
+                questions[name] = PlannedExercise(
                     hidden_key(catalogue, name, keys),
                     flags(cells.answer)["grade_id"],
                     defines,
@@ -53,7 +53,7 @@ class Plan:
                 )
         return cls(questions)
 
-    def question(self, cell: NotebookNode) -> Question | None:
+    def question(self, cell: NotebookNode) -> PlannedExercise | None:
         """The exercise that `cell` tests, if it is the test cell of one."""
         call = HIDDEN_CALL.search(cell.source) if is_test(cell) else None
         return self.questions.get(call[1]) if call else None

@@ -23,7 +23,7 @@ from perclib.grading.running.exercise_run import ExerciseRun
 from perclib.grading.running.failed_cells import unless_cell_failed
 from perclib.grading.running.follow_through import disarm, follow_through, may_rely_on
 from perclib.grading.running.notebook_run import NotebookRun
-from perclib.grading.running.plan import Plan, Question
+from perclib.grading.running.plan import Plan, PlannedExercise
 from perclib.regions import flags
 from perclib.sandbox.kernel_client import Reply
 from perclib.sandbox.launch import Launcher
@@ -118,7 +118,7 @@ class Scoring:
             if notebook_run.is_over:
                 limit = f"{notebook_run.limits.seconds_in_all:g} s"
                 self._review.append(f"The notebook passed its time limit of {limit} in all.")
-            failed: list[Question] = []
+            failed: list[PlannedExercise] = []
             for name, run in runs.items():
                 question = self._plan.questions[name]
                 # One that will be examined again is diagnosed then.

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 
 from perclib.errors import CourseError
-from perclib.gradebook.hand_marks import Choice, Edit
+from perclib.gradebook.hand_marks import Choice, Save
 from perclib.marking.api.replies import mark_json, member_json, progress_json, rubric_json
 from perclib.marking.api.request import Json, Request
 from perclib.marking.assignment import Marking
@@ -110,7 +110,7 @@ def save(marking: Marking, request: Request) -> Json:
         given.text("query").strip(),
         given.flag("again"),
     )
-    edit = Edit(request.marker, request.text("tab", LONGEST_ID), int(request.number("step")))
+    edit = Save(request.marker, request.text("tab", LONGEST_ID), int(request.number("step")))
     # Handed in again while it was on the marker's screen.
     changed = [s for s in seen if marking.answers.of(s, asked).work != seen[s][1]]
     marking.store.save(asked.place, seen, choice, edit, changed)
