@@ -63,7 +63,7 @@ def outputs_html(outputs: Iterable[Output]) -> Markup:
 
 
 def text_html(text: str) -> Markup:
-    return Markup('<pre class="printed">{}</pre>').format(plain(text).rstrip())
+    return Markup('<pre class="printed" tabindex="0">{}</pre>').format(plain(text).rstrip())
 
 
 def output_text(output: Output) -> str:

@@ -33,10 +33,11 @@ class QuestionSummary:
     standings: Counter[Standing] = field(default_factory=Counter)
     scores: list[float] = field(default_factory=list)
     applied: Counter[rubrics.Item] = field(default_factory=Counter)
+    passed: int = 0
 
     @property
     def pass_rate(self) -> float:
-        return self.standings[Standing.RIGHT] / self.standings.total()
+        return self.passed / self.standings.total()
 
     @property
     def mean(self) -> float | None:
@@ -130,10 +131,16 @@ def _items(students: list[StudentMarks]) -> list[QuestionSummary]:
     for mark in (mark for student in students for mark in student.marks):
         item = items.setdefault((mark.notebook, mark.cell), QuestionSummary(mark))
         item.standings[standing(mark)] += 1
+        item.passed += standing(mark) is Standing.RIGHT or _is_accepted(mark)
         item.applied.update(mark.applied)
         if mark.score is not None:
             item.scores.append(mark.score)
     return list(items.values())
+
+
+def _is_accepted(mark: Mark) -> bool:
+    """By a marker, whatever its tests found."""
+    return mark.overruled and (mark.by_hand or 0) >= mark.max_score
 
 
 def _groups(students: list[StudentMarks]) -> list[SharedMistake]:
@@ -142,8 +149,7 @@ def _groups(students: list[StudentMarks]) -> list[SharedMistake]:
     for student in students:
         for mark in student.marks:
             verdict = mark.verdict
-            is_accepted = mark.overruled and (mark.by_hand or 0) >= mark.max_score
-            if verdict and verdict.status == "wrong" and not is_accepted:
+            if verdict and verdict.status == "wrong" and not _is_accepted(mark):
                 key = verdict.name, verdict.mistake or verdict.finding or verdict.behaviour
                 alike[key].append((student, verdict, mark))
     groups = []

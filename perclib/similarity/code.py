@@ -5,7 +5,7 @@ breaks them. These are of the syntax tree: each expression, statement and pair o
 """
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -46,7 +46,7 @@ class _Tree:
 
     def _block(self, statements: list[ast.AST] | list[ast.stmt], roles: Roles, above: int) -> None:
         siblings = []
-        for statement in statements:
+        for statement in _plain(statements):
             if isinstance(statement, ast.Pass | ast.Import | ast.ImportFrom) or _is_text(statement):
                 continue
             inner = _roles(statement, roles) if isinstance(statement, SCOPES) else roles
@@ -69,6 +69,19 @@ class _Tree:
         return self._starts[first - 1], self._starts[last] - 1
 
 
+def _plain(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """With `a, b = 1, 2` as two statements, and `a += 1` as `a = a + 1`."""
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if len(names) == len(values):
+                for name, value in zip(names, values, strict=True):
+                    yield ast.copy_location(ast.Assign([name], value), node)
+            case ast.AugAssign(name, operator, value):
+                yield ast.copy_location(ast.Assign([name], ast.BinOp(name, operator, value)), node)
+            case _:
+                yield node
+
+
 def _is_text(statement: ast.AST) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
@@ -76,7 +89,7 @@ def _is_text(statement: ast.AST) -> bool:
 def _roles(scope: ast.AST, outer: Roles) -> Roles:
     """A variable is known by how it first gets a value, and a parameter by its position."""
     bound: dict[str, ast.AST | int] = {}
-    waiting = [(node, scope) for node in reversed(list(ast.iter_child_nodes(scope)))]
+    waiting = [(node, scope) for node in _last_first(scope)]
     while waiting:
         node, binder = waiting.pop()
         if isinstance(node, ast.arg):
@@ -87,13 +100,17 @@ def _roles(scope: ast.AST, outer: Roles) -> Roles:
             bound.setdefault(node.name, -2)
         else:
             binder = node if isinstance(node, ast.stmt | ast.comprehension) else binder
-            waiting += [(child, binder) for child in reversed(list(ast.iter_child_nodes(node)))]
+            waiting += [(child, binder) for child in _last_first(node)]
     blind = dict.fromkeys([*outer, *bound], 0)
     own = {
         name: how if isinstance(how, int) else _shape(how, blind, [])[0]
         for name, how in bound.items()
     }
     return {**outer, **own}
+
+
+def _last_first(node: ast.AST) -> list[ast.AST]:
+    return list(_plain(ast.iter_child_nodes(node)))[::-1]
 
 
 def _shape(node: object, roles: Roles, parts: list[int]) -> tuple[int, int]:

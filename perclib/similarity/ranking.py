@@ -119,4 +119,4 @@ def _across_answers(surprises: Collection[float]) -> float:
     """The sum over the most telling answers, less for the many ways of picking so many."""
     totals = accumulate(sorted(surprises, reverse=True))
     scores = (t - math.log(math.comb(len(surprises), n)) for n, t in enumerate(totals, start=1))
-    return round(max(scores, default=0.0), 2)
+    return round(float(max(scores, default=0.0)), 2)

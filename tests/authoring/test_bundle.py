@@ -1,3 +1,4 @@
+import filecmp
 import os
 import re
 import shutil
@@ -168,9 +169,10 @@ def test_the_guides_one_step_works_from_nothing_and_again(tmp_path):
 
 
 def test_packing_twice_gives_the_same_bytes(tmp_path):
-    for name in ("first.zip", "second.zip"):
-        pack(COURSE, "01-perceptron", tmp_path / name)
-    assert (tmp_path / "first.zip").read_bytes() == (tmp_path / "second.zip").read_bytes()
+    zips = [tmp_path / turn / "lesson-1.zip" for turn in ("first", "second")]
+    for path in zips:
+        pack(COURSE, "01-perceptron", path)
+    assert filecmp.cmp(*zips, shallow=False)
 
 
 def test_a_release_with_answers_typed_in_is_not_packed(tmp_path):

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import jsonschema
 import nbformat
 import pytest
-from nbformat.v4 import new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from perclib.authoring.pack.command import pack
 from perclib.authoring.pack.results import prove_model_answers, write_results
@@ -97,7 +97,7 @@ def test_right_work_under_another_name_gets_full_marks(course, autograder):
 def test_a_mistake_is_explained(course, autograder):
     work = answered(course, tiny.ANSWER.replace("abs(", "("))
     found = results(autograder, "distance.ipynb", work)
-    assert found["score"] == 0
+    assert found["score"] == 1.2  # one edit from right
     assert "negative on one side" in found["tests"][0]["output"]
 
 
@@ -113,12 +113,13 @@ def test_a_run_that_would_outlast_gradescope_ends_with_the_marks_so_far(autograd
     with (source / CONFIG_FILE).open("a") as config:
         config.write("c.Limits.wall_seconds = 20\n")
     (tmp_path / "submission").mkdir()
-    notebook = nbformat.read(path := source / "source" / tiny.NOTEBOOK, 4)
-    notebook.cells.append(tiny.graded_cell("import time; time.sleep(900)", "wait", locked=True))
-    nbformat.write(notebook, path)
-    (tmp_path / "submission" / "distance.ipynb").write_text(answered(Course(source), tiny.ANSWER))
+    notebook = nbformat.reads(answered(Course(source), tiny.ANSWER), 4)
+    notebook.cells.append(new_code_cell("import time; time.sleep(900)"))
+    nbformat.write(notebook, tmp_path / "submission" / "distance.ipynb")
     write_results(tmp_path)
-    assert json.loads((tmp_path / "results" / "results.json").read_text())["score"] == 2
+    found = json.loads((tmp_path / "results" / "results.json").read_text())
+    assert found["score"] == 2
+    assert "time limit of 20 s" in found["output"]
 
 
 def test_no_image_is_made_where_the_model_answers_fail(autograder, tmp_path):

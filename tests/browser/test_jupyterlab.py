@@ -178,7 +178,7 @@ def test_the_other_lessons_are_accessible(page, solutions, tmp_path):
             lesson.command("notebook:run-all-cells")
         expect(page.get_by_role("heading", name="Handing in").first).to_be_attached()
         # A picture gets its alt text in JupyterLab only when it is drawn there.
-        found += lesson.findings(OURS | {"exclude": [".jp-RenderedImage"][RUN_EVERY_LESSON:]})
+        found += lesson.findings(OURS | {"exclude": [".jp-RenderedImage img"][RUN_EVERY_LESSON:]})
         room = page.locator(".jp-Notebook").bounding_box()["height"]
         for number, panel in enumerate(page.locator(".perckit-panel").all()):
             panel.screenshot(path=tmp_path / f"{path.stem}-{number}.png")

@@ -140,7 +140,7 @@ CASES = {
             .split("answer-volume", 2)
             .strip(ids=True)
         ),
-        "Joined the pieces of answer-volume",
+        "Joined the pieces of volume",
     ),
     "split-and-broken": Expect(
         lambda w: w.append("answer-area", "print(1").split("answer-area", 3),
@@ -545,7 +545,7 @@ def test_damage_gets_its_right_result(graded, name):
     course, rows = graded
     case, found = CASES[name], record(course, name)
     assert (total(rows[name]), found.status) == (case.score, case.status), found.notes
-    assert case.note in " ".join(found.notes) if case.note else found.notes == []
+    assert case.note in " ".join(found.notes) if case.note else found.notes == [], found.notes
     assert rows[name]["question-why"] == ((None, None, True) if case.written else (0, None, False))
 
     notebook = nbformat.read(course.path("autograded", name, ASSIGNMENT, "shapes.ipynb"), 4)

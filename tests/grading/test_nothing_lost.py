@@ -63,6 +63,7 @@ def graded(tmp_path_factory):
     hand_in(course, "bob", both(course, shapes(course).write("answer-area", WRONG_AREA)))
     grade(course, ASSIGNMENT, jobs=2)
     mark_by_hand(course, "ada")
+    grade(course, ASSIGNMENT)  # which adds those marks to the history
     return course
 
 

@@ -161,7 +161,7 @@ def test_a_written_answer_that_may_have_joined_another_is_pointed_out(lesson):
     first, second = [place.cell.id for place in lesson.templates[0].answers if place.is_graded][:2]
     work = solved(lesson).write(first, "One answer.").write(second, "Another answer.")
     (reason,) = restored(lesson, work.move(second, first).strip(ids=True)).findings.review
-    assert f"Found no answer to {second}" in reason
+    assert "Found no answer to Question 2," in reason
 
 
 def test_deleting_what_does_not_apply_is_an_answer(tmp_path):

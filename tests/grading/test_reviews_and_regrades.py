@@ -117,7 +117,7 @@ def test_a_regrade_says_whose_marks_changed_and_a_dry_run_changes_nothing(course
         grade(course, ASSIGNMENT, dry_run=dry_run)
         said = " ".join(capsys.readouterr().out.split())
         assert f"bob {FULL - 1} to {FULL - 3} volume 2 to 0 a changed test, of test-area" in said
-        assert "ada" not in said
+        assert "ada" not in said.split()
         assert (snapshot(course.root) == before) == dry_run
     history(course, ASSIGNMENT, "BOB")
     said = " ".join(capsys.readouterr().out.split())

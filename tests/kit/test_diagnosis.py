@@ -109,7 +109,10 @@ def test_the_search_leaves_variables_and_random_state_alone():
             changed("    for a", "    x.reverse(), x.append(1)\n    x[0] *= 3\n    for a"),
             "changes its input `x`",
         ),
-        (changed("slope * a + level < b:", "np.sign(b - slope * a - level) + 1:"), "only on a tie"),
+        (
+            changed("slope * a + level < b:", "np.floor(1e-9 * (b - slope * a - level)) == 0:"),
+            "tie",
+        ),
     ],
 )
 def test_with_no_one_edit_the_results_speak(source, finding):

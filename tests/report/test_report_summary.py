@@ -71,7 +71,7 @@ def test_unnamed_answers_are_grouped_by_behaviour_and_not_by_text():
 
 
 def test_an_answer_that_a_marker_has_passed_is_no_misconception():
-    summary = Summary([student(mark(score=2.0, mistake="sign"))])
+    summary = Summary([student(replace(mark(score=2.0, mistake="sign"), auto_score=0, by_hand=2))])
     assert (summary.named, summary.items[0].pass_rate) == ([], 1)
 
 

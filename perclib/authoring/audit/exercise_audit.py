@@ -133,7 +133,9 @@ class ExerciseAudit:
             self._short("an answer that only says `pass` earns partial credit")
         right = self.catalogue.namespace(key.name, self.exercise.right_answers[0])
         shown = observe(self.visible.code, key.names, right)
-        for guess in shown:
+        # Cases that hand the answer to a judge of their own have no result to memorise.
+        is_called = any(f"{name.rpartition('.')[2]}(" in key.code[0] for name in key.defined)
+        for guess in shown if is_called else ():
             memorised = judge(key, [*shown, *[guess] * (len(key.cases) - key.shown)])
             if memorised.status == "right" or memorised.share:
                 self._advise("it needs hidden cases on which memorised results earn nothing")

@@ -35,7 +35,9 @@ def readable(private: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     needed = [prefix / part for prefix in prefixes for part in IN_A_PREFIX]
     needed += [Path(perckit.__file__).parent, *map(Path, SYSTEM.split())]
     imports = [Path(entry).resolve() for entry in sys.path if os.access(entry, os.F_OK)]
-    needed += [path for path in imports if not any(map(path.is_relative_to, hidden))]
+    # Some environments link each package into place.
+    linked = [e.resolve() for path in imports for e in path.glob("*") if e.is_symlink()]
+    needed += [path for path in (*imports, *linked) if not any(map(path.is_relative_to, hidden))]
 
     roots = {path.resolve() for path in needed if os.access(path, os.F_OK)}
     whole = {piece for root in roots for piece in _around(root, hidden)}
