@@ -29,6 +29,14 @@ TRAIN_PERCEPTRON = Exercise(
             eta=1.0,
         ),
         loop.call(
+            "Two rows, the second only just on its correct side",
+            NAME,
+            [[1, 0], [-0.96875, 0]],
+            [1, 1],
+            n_epochs=1,
+            eta=0.5,
+        ),
+        loop.call(
             "A first epoch that moves the weights although its loss is zero",
             NAME,
             [[-2, -1], [-2, 2], [0, 1]],
@@ -49,6 +57,7 @@ TRAIN_PERCEPTRON = Exercise(
             "has a strict comparison, `torch.clamp` from PyTorch 2.14 on, and anything that goes "
             "through `sign`. Look at the experiment in section 4 again.",
             {LOSS: "torch.relu(-m)"},
+            share=SLIP,  # the cases see the optimiser step, so the loop itself is there
             review_if_uses=dict.fromkeys(
                 ["clamp", "clamp_min", "clamp_max", "clip"],
                 "uses clamp, whose slope on the kink changed in PyTorch 2.14. "

@@ -1,7 +1,7 @@
 """What a known mistake keeps of an exercise's marks, where the course gives partial credit.
 
-A mistake that shows only as an error, or as weights that never move, has no share: such a result
-says nothing about the rest of the answer. It earns marks if one edit would put it right.
+A mistake that shows only as an error, or only as weights that never move, has no share: such a
+result says nothing of the rest of the answer. It earns marks if one edit would put it right.
 """
 
 ALMOST = 0.8  # the right method, with another convention, form of result or precision

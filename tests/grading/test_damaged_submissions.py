@@ -140,7 +140,7 @@ CASES = {
             .split("answer-volume", 2)
             .strip(ids=True)
         ),
-        "Joined the pieces of volume",
+        "Joined the pieces of the cell for volume",
     ),
     "split-and-broken": Expect(
         lambda w: w.append("answer-area", "print(1").split("answer-area", 3),

@@ -20,6 +20,7 @@ def fit(x, y, rate):
             level += rate
     return slope, level"""
 DATA = [([1.0, 2], [3.0, 9]), ([3.0, -1, 2], [1.0, 5, 7]), ([2.0], [4.0]), ([1.0, 2], [0.0, 4])]
+DATA.append(([1.0], [0.001]))  # all but a tie
 CATALOGUE = Catalogue(
     [
         Exercise(
@@ -110,8 +111,8 @@ def test_the_search_leaves_variables_and_random_state_alone():
             "changes its input `x`",
         ),
         (
-            changed("slope * a + level < b:", "np.floor(1e-9 * (b - slope * a - level)) == 0:"),
-            "tie",
+            changed("slope * a + level < b:", "np.sign(b - slope * a - level) + 1:"),
+            "only on a tie",
         ),
     ],
 )

@@ -12,9 +12,10 @@ from packaging.requirements import Requirement
 from perclib.authoring.build.keys import key_file
 from perclib.authoring.build.products import Products, notebook_bytes
 from perclib.authoring.pack.archive import TEXTS, tree
-from perclib.authoring.pack.imports import KIT, imported_by, kit_files, libraries
+from perclib.authoring.pack.imports import imported_by, kit_files, libraries
 from perclib.errors import CourseError
 from perclib.folder import Course, template
+from perclib.kit_imports import KIT
 from perclib.source_notebooks import read_source_notebooks
 from perclib.terminal import warn
 

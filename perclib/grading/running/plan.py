@@ -12,6 +12,7 @@ from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import HIDDEN_CALL, defined, exercise_cells, is_test, parse
 from perclib.grading.running.stored_keys import hidden_key
+from perclib.kit_imports import imports_in, reached
 from perclib.regions import flags
 
 
@@ -69,15 +70,12 @@ def is_students(cell: NotebookNode) -> bool:
 
 
 def libraries(sources: Iterable[NotebookNode]) -> list[str]:
-    """What the instructor's notebooks import. Some are names in a module, and not modules."""
-    found: list[str] = []
-    for cell in (cell for source in sources for cell in source.cells if cell.cell_type == "code"):
-        for node in ast.walk(parse(cell.source)):
-            if isinstance(node, ast.Import):
-                found += [alias.name for alias in node.names]
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                found += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return [name for name in dict.fromkeys(found) if name.partition(".")[0] != "perclib"]
+    """What the instructor's notebooks load. Some are names in a module, and not modules."""
+    cells = (cell for source in sources for cell in source.cells if cell.cell_type == "code")
+    named = [name for cell in cells for name in imports_in(parse(cell.source))]
+    found = (*named, *sorted(reached(named)))
+    modules = (each for name in found for each in (name.rpartition(".")[0] or name, name))
+    return [name for name in dict.fromkeys(modules) if name.partition(".")[0] != "perclib"]
 
 
 def _without(source: str, others: set[str], wanted: Sequence[str]) -> str:

@@ -1,0 +1,59 @@
+"""Follow a notebook's imports through perckit, to the libraries that it loads only when called."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+import perckit
+
+KIT = Path(perckit.__file__).parent
+
+
+def reached(names: Iterable[str], whole: bool = False) -> set[str]:
+    found, waiting = set(), list(names)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            for file, member in in_kit(name):
+                waiting += _used(file, "*" if whole else member)
+    return found
+
+
+def in_kit(name: str) -> Iterator[tuple[Path, str]]:
+    """Each file of perckit that importing `name` runs, and the member that is taken from it."""
+    parts = name.split(".")
+    for depth in range(1, len(parts) + 1 if parts[0] == KIT.name else 0):
+        path = KIT.parent.joinpath(*parts[:depth])
+        file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+        if file.is_file():
+            yield file, parts[depth] if parts[depth:] else "*"
+
+
+def _used(file: Path, member: str) -> list[str]:
+    """An import within a function counts only if `member` leads to it: torch loads that way."""
+    body = _parsed(file).body
+    defined = {node.name: node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+    nodes = [node for node in body if node not in defined.values() and not _is_for_mypy(node)]
+    nodes += [defined.pop(name) for name in list(defined) if member in ("*", name)]
+    for node in nodes:  # the list grows as it is read
+        called = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+        nodes += [defined.pop(name) for name in called & defined.keys()]
+    return [name for node in nodes for name in imports_in(node)]
+
+
+@cache
+def _parsed(file: Path) -> ast.Module:
+    return ast.parse(file.read_bytes())
+
+
+def _is_for_mypy(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"
+
+
+def imports_in(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
