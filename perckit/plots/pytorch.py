@@ -34,7 +34,8 @@ def plot_kink(slopes: Mapping[str, float]) -> None:
 def plot_boundary(w: ArrayLike, training: Labelled, test: Labelled) -> None:
     """Lesson 1's picture of a boundary, for these weights."""
     title = "The boundary that your loop found"
-    perceptron.plot_boundary(partial(scores, w), training, test, title).show()
+    # Rounded, so that right answers in any style get the same picture to the last pixel.
+    perceptron.plot_boundary(partial(scores, np.asarray(w).round(10)), training, test, title).show()
 
 
 def plot_errors(curves: Mapping[str, tuple[ArrayLike, ArrayLike]]) -> None:

@@ -21,6 +21,10 @@ def fit(x, y, rate):
     return slope, level"""
 DATA = [([1.0, 2], [3.0, 9]), ([3.0, -1, 2], [1.0, 5, 7]), ([2.0], [4.0]), ([1.0, 2], [0.0, 4])]
 DATA.append(([1.0], [0.001]))  # all but a tie
+TWO_TIES = (
+    *("if slope * a + level < b", "guess = slope * a + level\n        if guess <= b"),
+    *("            level +=", "        if guess <= b:\n            level +="),
+)
 CATALOGUE = Catalogue(
     [
         Exercise(
@@ -111,7 +115,7 @@ def test_the_search_leaves_variables_and_random_state_alone():
             "changes its input `x`",
         ),
         (
-            changed("slope * a + level < b:", "np.sign(b - slope * a - level) + 1:"),
+            changed(*TWO_TIES),
             "only on a tie",
         ),
     ],
