@@ -186,15 +186,21 @@ def main() -> None:
         classes = {PEER: students[: options.nbgrader], OTTER: students[: options.otter]}
         for name, shared in classes.items():
             set_up_peer(scratch / name, course, assignment, shared)
+        spares = [shutil.copytree(course.root, scratch / f"spare-{turn}") for turn in range(2)]
         costs = {
             (name, size): measure(each.root, *OURS.split(), assignment)
             for name, each in ((OURS, course), (EVERY_CELL, every))
         }
+        turns = [costs[OURS, size], measure(spares[0], *OURS.split(), assignment)]
         compare_every_cell(course, every, assignment, students)
         records = graded(course, assignment, students)
         if shared := classes[PEER]:
             costs[PEER, len(shared)] = measure(scratch / PEER, *PEER.split(), assignment)
             say(compare(scratch / PEER, course, assignment, {s: records[s] for s in shared}))
+        # The peer's long run averages out the machine's moods, and one short run would not.
+        turns.append(measure(spares[1], *OURS.split(), assignment))
+        say(f"{OURS} took {', '.join(f'{turn.seconds:.1f}' for turn in turns)} seconds.")
+        costs[OURS, size] = sorted(turns, key=lambda turn: turn.seconds)[1]
         if shared := classes[OTTER]:
             costs[OTTER, len(shared)] = measure(scratch / OTTER, "otter_loop")
             compare_otter(scratch / OTTER, records)

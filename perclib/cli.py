@@ -1,10 +1,12 @@
 """The `perclib` command. Each subcommand loads its module when it runs, so that --help is quick."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from perclib.errors import CourseError
@@ -54,12 +56,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(command: str, options: dict[str, Any]) -> None:
     def run(**more: object) -> None:
         module, function = (OUTSIDE_A_COURSE | IN_A_COURSE)[command].split(":")
-        getattr(import_module(module), function)(**options, **more)
+        getattr(_loaded(module), function)(**options, **more)
 
     if command not in ("grade", "export") or options.get("dry_run"):
         run()
     elif not (repeat := Repeat(options["course"], command, options)).replayed():
         run(repeat=repeat) if command == "grade" else repeat.run(run)
+
+
+def _loaded(module: str) -> ModuleType:
+    """What a library makes as it loads is there to stay, so the collector need never look at it."""
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _fail(message: str, status: int) -> int:

@@ -30,6 +30,7 @@ def in_kit(name: str) -> Iterator[tuple[Path, str]]:
             yield file, parts[depth] if parts[depth:] else "*"
 
 
+@cache
 def _used(file: Path, member: str) -> list[str]:
     """An import within a function counts only if `member` leads to it: torch loads that way."""
     body = _parsed(file).body

@@ -11,7 +11,6 @@ from functools import lru_cache
 from nbformat import NotebookNode
 
 from perclib.exercises.cells import parse
-from perclib.grading.running.partial_cells import definitions
 from perclib.grading.running.plan import Plan, is_students
 from perclib.regions import flags
 from perclib.repair.statements import statements
@@ -60,11 +59,18 @@ def shareable(cells: Sequence[NotebookNode], plan: Plan) -> dict[str, set[str]]:
     return found
 
 
+def declarations(cell: NotebookNode) -> str:
+    """The part of it that is run for everybody: its functions, classes and imports."""
+    return "\n".join(s.text for s in statements(cell.source) if s.is_definition or s.is_import)
+
+
 def _is_needed(cell: NotebookNode, below: Sequence[NotebookNode]) -> bool:
-    """Its functions and imports are still run, and its other variables are not."""
-    kept = {name for s in statements("\n".join(definitions(cell.source))) for name in s.binds}
-    left = {name for s in statements(cell.source) for name in s.binds} - kept
-    return any(not left.isdisjoint(_read_first(other.source)) for other in below)
+    """Whether its own functions, or later cells, read a variable that skipping it would lose."""
+    kept = statements(declarations(cell))
+    left = {name for s in statements(cell.source) for name in s.binds}
+    left -= {name for s in kept for name in s.binds}
+    read = (*(s.uses for s in kept), *(_read_first(other.source) for other in below))
+    return any(not left.isdisjoint(names) for names in read)
 
 
 @lru_cache(maxsize=512)

@@ -62,10 +62,10 @@ class NotebookRun:
             self._run_each(definitions(cell.source))
         return reply
 
-    def define(self, cell: NotebookNode) -> None:
-        """Run only what a cell defines at next to no cost."""
-        if cheap := definitions(cell.source):
-            self._run_each(["\n".join(cheap)])
+    def define(self, source: str) -> None:
+        """Run it unseen."""
+        if source:
+            self._run_each([source])
 
     def written_files(self) -> dict[str, bytes]:
         """End the kernel, and give what its folder then holds."""

@@ -17,7 +17,7 @@ from perckit.checking.render import headline, verdict_bundle
 from perclib.exercises.cells import is_test
 from perclib.gradebook.records import TestResult
 from perclib.grading.job import Job, Outcome
-from perclib.grading.running.display_cells import is_display, shareable
+from perclib.grading.running.display_cells import declarations, is_display, shareable
 from perclib.grading.running.doubts import forbidden_names, mistake_doubts
 from perclib.grading.running.exercise_run import ExerciseRun
 from perclib.grading.running.failed_cells import unless_cell_failed
@@ -108,7 +108,7 @@ class Scoring:
                     and name in self._job.displays
                     and all(each in runs and runs[each].passes_check for each in shared[name])
                 ):
-                    notebook_run.define(cell)
+                    notebook_run.define(declarations(cell))
                     cell.outputs = deepcopy(self._job.displays[name])
                     self._trusted |= shared[name]
                 else:

@@ -41,3 +41,19 @@ def test_a_wrong_answer_that_the_cell_does_not_use_changes_nothing(runner):
 )
 def test_otherwise_the_cell_is_run_on_the_students_own_code(runner, work, picture, losses):
     assert run(runner, **work) == (picture, losses)
+
+
+@pytest.mark.parametrize(
+    ("code", "picture"),
+    [
+        ("n = double(1)\nm = n + 1\ndef half(x): return x / 2", "the model's picture"),
+        ("n = double(1)\ndef half(x): return x / n", "42"),
+    ],
+    ids=["after a variable that is skipped", "built on a variable"],
+)
+def test_its_functions_work_whatever_stands_above_them(runner, code, picture):
+    show = cell("show", f"{code}\nshown = double(21)\nprint(shown)", locked=True)
+    show.metadata.tags = SHOW.metadata.tags
+    source = v4.new_notebook(cells=[*LESSON.cells[:3], show, *LESSON.cells[3:5]])
+    quadruple = "def quadruple(x):\n    return half(8 * x)"
+    assert run(runner, source, quadruple=quadruple) == (picture, [])
