@@ -50,7 +50,7 @@ class Repair:
             place = f"a line of another cell{f' (`{self.source}`)' if self.source else ''}"
         sentence = f"One change on {place} would make every case pass. Look at {self.aspect.value}."
         line, source = (None, "") if self.elsewhere else (self.line, self.source)
-        finding = f"one change to {self.aspect.value} would put it right"
+        finding = f"one change from right; look at {self.aspect.value}"
         verdict = replace(said(verdict, sentence), finding=finding, one_edit=True)
         return replace(verdict, line=line, source=source)
 

@@ -44,7 +44,8 @@ def demo(folder: Path) -> None:
 
 def _in_words(verdict: Verdict) -> str:
     """The exercise, and the start of what its student is told."""
-    told = verdict.finding or verdict.message or f"passes {verdict.passed} of {verdict.total} cases"
+    finding = "" if verdict.mistake else verdict.finding
+    told = finding or verdict.message or f"passes {verdict.passed} of {verdict.total} cases"
     return f"{verdict.name}: {shorten(told.replace('`', ''), 90, placeholder=' …')}"
 
 
