@@ -214,3 +214,10 @@ def test_loading_the_configuration_loads_none_of_the_report():
     ).split()
     assert "perclib.report.formgrader" in loaded
     assert not {"perclib.report.command", "nbconvert", "jinja2"} & set(loaded)
+
+
+def test_what_a_killed_report_left_is_cleared_away(copy):
+    page = feedback_page(copy, "wrong")
+    page.with_name(f".{page.name}.4000000").write_text("half a page")
+    report(copy, ASSIGNMENT)
+    assert list(page.parent.iterdir()) == [page]
