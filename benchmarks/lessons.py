@@ -23,7 +23,7 @@ def run(notebook: Path) -> Cost:
 
 def imports_alone(course: Course, lesson: Path) -> Path:
     cells = [cell for cell in course.read(lesson).cells if cell.cell_type == "code"]
-    statements = [node for cell in cells for node in ast.walk(parse(cell.source))]
+    statements = [node for cell in cells for node in parse(cell.source).body]
     imports = [node for node in statements if isinstance(node, ast.Import | ast.ImportFrom)]
     bare = lesson.with_stem("imports")
     nbformat.write(new_notebook(cells=[new_code_cell("\n".join(map(ast.unparse, imports)))]), bare)
