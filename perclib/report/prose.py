@@ -47,7 +47,7 @@ def data_url(kind: str, content: bytes) -> str:
 @lru_cache(maxsize=256)
 def code_html(source: str) -> Markup:
     coloured = highlight(plain(source), PythonLexer(), HtmlFormatter(nowrap=True))
-    return Markup('<pre class="code">{}</pre>').format(Markup(coloured))
+    return Markup('<pre class="code" tabindex="0">{}</pre>').format(Markup(coloured))
 
 
 def student_html(markdown: str, pictures: Pictures = lambda _: None) -> Markup:
