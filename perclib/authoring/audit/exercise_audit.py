@@ -13,6 +13,7 @@ from perckit.checking.judge import Verdict, judge, passes
 from perckit.checking.key import KeyCase
 from perckit.checking.observe import observe
 from perckit.checking.search import find_repair
+from perclib.authoring.audit.memorising import memorised
 from perclib.authoring.audit.mutants import mutants
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import ExerciseCells, defined, is_value, parse, without_hidden_tests
@@ -132,13 +133,8 @@ class ExerciseAudit:
         if blank.share or (could_earn and find_repair(self.visible, namespace)):
             self._short("an answer that only says `pass` earns partial credit")
         right = self.catalogue.namespace(key.name, self.exercise.right_answers[0])
-        shown = observe(self.visible.code, key.names, right)
-        # Cases that hand the answer to a judge of their own have no result to memorise.
-        is_called = any(f"{name.rpartition('.')[2]}(" in key.code[0] for name in key.defined)
-        for guess in shown if is_called else ():
-            memorised = judge(key, [*shown, *[guess] * (len(key.cases) - key.shown)])
-            if memorised.status == "right" or memorised.share:
-                self._advise("it needs hidden cases on which memorised results earn nothing")
+        if any(each.status == "right" or each.share for each in memorised(key, right)):
+            self._advise("it needs hidden cases on which memorised results earn nothing")
         for answer in (source, *self.exercise.right_answers):
             for name in forbidden_names(key.forbidden, answer, [self.imports, answer]):
                 self._short(f"a right answer uses {name}, which the exercise forbids")
