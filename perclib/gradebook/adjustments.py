@@ -3,7 +3,7 @@
 import re
 
 from perclib.folder import Course
-from perclib.gradebook.special_cases import WHOLE_TERM, special_cases
+from perclib.gradebook.special_cases import NUMBER, WHOLE_TERM, special_cases
 from perclib.students.table import Row, Table
 
 POINTS = ("points", "adjustment", "marks")
@@ -19,6 +19,6 @@ def _points(table: Table, row: Row, assignment: str) -> float:
     text = row[table.column(*POINTS)].removeprefix("'").replace("−", "-")
     if assignment == WHOLE_TERM:
         raise ValueError("an adjustment needs its assignment")
-    if not re.fullmatch(r"[+-]?\d{1,6}(?:[.,]\d\d?)?", text):
+    if not re.fullmatch(f"[+-]?{NUMBER}", text):
         raise ValueError(f"{text!r} is not a number of points such as -2.5")
     return float(text.replace(",", "."))

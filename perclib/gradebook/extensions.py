@@ -8,11 +8,11 @@ from datetime import datetime, timedelta
 from dateutil import parser
 
 from perclib.folder import Course
-from perclib.gradebook.special_cases import WHOLE_TERM, special_cases
+from perclib.gradebook.special_cases import NUMBER, WHOLE_TERM, special_cases
 from perclib.students.table import Row, Table
 
 UNTIL = ("until", "due", "due date", "new due date", "deadline", "extension")
-LENGTH = re.compile(r"\+?\s*(\d{1,4}(?:[.,]\d\d?)?)\s*(d|h)(?:ays?|ours?)?", re.IGNORECASE)
+LENGTH = re.compile(rf"\+?\s*({NUMBER})\s*(d|h)(?:ays?|ours?)?", re.IGNORECASE)
 # Spreadsheets rewrite a date in their user's way.
 RESPELT = re.compile(
     r"(?=.*\d{4})(?!\d{4}-)(?:\w+\W+){3,4}\d\d?(?::\d\d){1,2}\s*(?:[AP]M)?", re.IGNORECASE

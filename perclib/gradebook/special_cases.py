@@ -10,6 +10,8 @@ from perclib.students.table import Row, Table, read_table, simplified
 Value = TypeVar("Value")
 
 WHOLE_TERM = "*"
+# Three decimals could be thousands. A spreadsheet may write 2 as 2.00E+00.
+NUMBER = r"\d{1,6}(?:[.,]\d\d?)?(?:[Ee][+-]0[0-2])?"
 WHO = (
     *("id", "student id", "login", "username", "sis user id", "sis login id", "student number"),
     *("email", "email address", "student", "name", "full name", "group"),

@@ -117,6 +117,7 @@ def test_the_example_in_the_config_file_works(course):
         ("student,assignment,extension\n00072,,1 day\n", 9),
         ("student,assignment,days\nakim2,*,5\nakim2,hw,1\n", 9),
         ("student,assignment,days\n", 8),
+        ("student,assignment,days\nakim2,hw,1.00E+00\n", 9),
         ("student,assignment,until\nakim2,hw,06.03.2027 17:00\n", 9),
         ("student,assignment,until\nakim2,hw,6 Mar 2027 5:00 PM\n", 9),
         ("student,assignment,until\nakim2,hw,2027/03/06 17:00\n", 9),
