@@ -26,7 +26,7 @@ from perckit.checking.tutor import SECONDS_TO_SEARCH
 from perckit.checking.watchdog import TookTooLong, within
 
 SECONDS_PER_CASE = 0.2
-OUTCOMES = ("repaired", "not repaired", "passes our cases")
+OUTCOMES = ("repaired", "repaired by two edits", "not repaired", "passes our cases")
 
 
 def key_of(question: Path) -> Key:
@@ -70,9 +70,9 @@ def main() -> None:
             outcome = "passes our cases"
         else:
             start = time.process_time()
-            repair = find_repair(key, namespace, seconds=SECONDS_TO_SEARCH)
+            repair = find_repair(key, namespace, seconds=SECONDS_TO_SEARCH, pairs=True)
             seconds.append(time.process_time() - start)
-            outcome = "repaired" if repair else "not repaired"
+            outcome = OUTCOMES[len(repair.numbers) - 1] if repair else "not repaired"
         counts[question][outcome] += 1
         counts["total"][outcome] += 1
 

@@ -270,6 +270,7 @@ EXERCISE = Exercise(
     name="PerceptronOptimizer.step",
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
+    parts=["the new weights", "the loss that is returned"],
     needs=["Perceptron.loss", "Perceptron.grad"],
     reference="from perclib.reference.minibatch import PerceptronOptimizer",
     correct=[

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from perckit.checking.cases import arguments, inputs, varied
+from perckit.checking.cases import arguments, inputs, variations
 from perckit.checking.compare import agree
 from perckit.checking.judge import passes
 from perckit.checking.key import Key, KeyCase
@@ -18,6 +18,11 @@ from perckit.checking.spelling import outline
 Probe = Callable[[str, int], Observation]  # runs a case on the student's code, with a seed
 ORDINALS = ("first", "second", "third", "fourth")
 FACTOR_TOLERANCE = 1e-4
+KINDS_OF_NUMBER: list[tuple[str, Callable[[float], bool], str]] = [
+    ("between 0 and 1", lambda x: 0 <= x <= 1, "something that squashes or clips the result"),
+    ("between -1 and 1", lambda x: abs(x) <= 1, "something that squashes or clips the result"),
+    ("zero or more", lambda x: x >= 0, "where the sign is lost"),
+]
 
 
 class Behaviour(NamedTuple):
@@ -89,6 +94,8 @@ class _Results:
         yield from self.ties()
         if is_whole:
             yield from self.one_part("In every case")
+            yield from self.confined()
+        yield from self.several_rows()
         yield from self.special_inputs()
         if is_whole and not self.key.steps:
             yield from self.one_sided()
@@ -125,8 +132,8 @@ class _Results:
                 )
 
     def _is_unmoved(self, result: _Result, name: str) -> bool:
-        again = self.probe(varied(result.case.code, name) or result.case.code, 0)
-        return "value" in again and agree(again["value"], result.got, 0.0)
+        others = (self.probe(case, 0) for case in variations(result.case.code, name))
+        return all("value" in seen and agree(seen["value"], result.got, 0.0) for seen in others)
 
     def out_of_range(self) -> Iterator[Behaviour]:
         def overflows(value: Plain) -> bool:
@@ -138,6 +145,18 @@ class _Results:
                 "Wherever your result is wrong, it holds `nan` or `inf`. Look for a division by "
                 "zero, a logarithm of zero, or a number that grows too large on the way.",
             )
+
+    def confined(self) -> Iterator[Behaviour]:
+        """A kind of number that the answer never leaves, although it should."""
+        got = {number for result in self.comparable for number in _numbers(result.got)}
+        expected = [number for result in self.wrong for number in _numbers(result.expected)]
+        for kind, is_of_kind, causes in KINDS_OF_NUMBER if len(got) > 2 else ():
+            if all(map(is_of_kind, got)) and not all(map(is_of_kind, expected)):
+                yield Behaviour(
+                    f"every number is {kind}",
+                    f"Every number that you give back is {kind}, and some of those expected are "
+                    f"not. Look for {causes}.",
+                )
 
     def ties(self) -> Iterator[Behaviour]:
         calm = [result for result in self.results if not result.case.has_tie]
@@ -159,6 +178,17 @@ class _Results:
                     f"it is right only where {trait}",
                     f"Your code is right on the cases where {trait}, and wrong on all the others.",
                 )
+
+    def several_rows(self) -> Iterator[Behaviour]:
+        """The work on each row is sound, then, and the fault is in putting them together."""
+        rows = [_rows(result.case.code) for result in self.results]
+        alone = [r for r, count in zip(self.results, rows, strict=True) if count == 1]
+        if alone and all(result.is_right for result in alone) and 0 not in rows:
+            yield Behaviour(
+                "it is right on a single row",
+                "Your code is right on every case that has a single row, and goes wrong only when "
+                "there are several. Look at how it puts the rows together.",
+            )
 
     def one_sided(self) -> Iterator[Behaviour]:
         pairs = [zip(_numbers(r.got), _numbers(r.expected), strict=False) for r in self.wrong]
@@ -269,10 +299,16 @@ def _traits(case: str) -> Iterator[str]:
                 yield f"`{name}` is {'all ' * bool(form)}{numbers[0]:g}"
             if min(numbers) >= 0:
                 yield f"`{name}` is not negative" if not form else f"`{name}` has no negative entry"
-            if form and form[0] == 1:
-                yield f"`{name}` has only one {'row' if form[1:] else 'entry'}"
+            if form == (1,):
+                yield f"`{name}` has only one entry"
             if len(form) == 1:
                 yield f"`{name}` is a vector"
+
+
+def _rows(case: str) -> int:
+    """The most that any matrix among the inputs has."""
+    forms = [shape(plain(value)) or () for value in inputs(case).values()]
+    return max((form[0] for form in forms if len(form) == 2), default=0)
 
 
 def _is_scaled(got: list[float], expected: list[float]) -> bool:

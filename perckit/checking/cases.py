@@ -46,15 +46,20 @@ def arguments(case: str) -> dict[str, Any]:
     return inputs(case) | given
 
 
-def varied(case: str, name: str) -> str | None:
-    """The case with another value for one of its `arguments`, if that is made of numbers."""
+def variations(case: str, name: str) -> list[str]:
+    """The case with other values for one of its `arguments`, if that is made of numbers."""
     value = arguments(case).get(name)
-    if type(value) in (int, float):
-        change = f"{name} + 1" if isinstance(value, int) else f"2 * {name} + 0.5"
-    elif getattr(value, "ndim", 0):
-        change = f"-{name}"
+    if type(value) is int:
+        changes = [f"{name} + 1"]
+    elif type(value) is float:
+        changes = [f"2 * {name} + 0.5", f"-{name} - 9"]
     else:
-        return None
+        # Code that is blind to the sign may still heed the size.
+        changes = [f"-{name}", f"0 * {name}", f"3 * {name} + 1"] * bool(getattr(value, "ndim", 0))
+    return [_varied(case, name, value, change) for change in changes]
+
+
+def _varied(case: str, name: str, value: object, change: str) -> str:
     opening, rest, result = _split(case)
     tree = ast.Module([*opening, *rest, ast.Expr(result)], [])
     if keywords := [keyword for keyword in _keywords(tree) if keyword.arg == name]:

@@ -3,13 +3,13 @@
 import ast
 import linecache
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
-from perckit.checking.edits import Replacement, Tree
+from perckit.checking.edits import Tree
 from perckit.checking.observe import Namespace
 
 
@@ -133,17 +133,6 @@ class Function:
         new = vars(made[self._owner])[self.node.name] if self._owner else made[self.node.name]
         new = getattr(new, "__func__", new)
         self.live.__code__, self.live.__defaults__ = new.__code__, new.__defaults__
-
-    @contextmanager
-    def edited(self, old: ast.AST, new: Replacement) -> Iterator[None]:
-        """Raises SyntaxError, among others, if the edit makes no sense."""
-        before = self.live.__code__, self.live.__defaults__
-        with self.tree.swapped(old, new):
-            self.rebuild()
-        try:
-            yield
-        finally:
-            self.live.__code__, self.live.__defaults__ = before
 
 
 def _names(code: CodeType) -> Iterator[str]:

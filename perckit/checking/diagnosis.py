@@ -28,7 +28,8 @@ def diagnosed(
     if not verdict.evidence:
         return verdict
     is_unexplained = not verdict.message
-    if is_unexplained and not repair and (found := behaviour(key, seen, probe)):
+    is_one_edit = repair and repair.is_one_edit
+    if is_unexplained and not is_one_edit and (found := behaviour(key, seen, probe)):
         verdict = replace(said(verdict, found.sentence), finding=found.finding)
     if repair:
         verdict = repair.told(verdict)

@@ -33,7 +33,7 @@ def verdict_bundle(verdict: Verdict, *, offer_hint: bool = True) -> Bundle:
             blocks += [("words", f"It stopped in {shown.where}:"), ("code", shown.line)]
     if verdict.message:
         blocks.append(("words", verdict.message))
-    if verdict.one_edit and verdict.source:
+    if verdict.source and not (shown and shown.line == verdict.source):
         blocks.append(("code", f"{verdict.line}  {verdict.source}"))
     if offer_hint and verdict.status != "right":
         blocks.append(("words", f'`hint("{verdict.cause or verdict.name}")` gives a nudge.'))

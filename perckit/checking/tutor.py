@@ -95,12 +95,14 @@ def examine(
             f"Mend `{earlier}` first, run the cells from there to here, then check again."
         )
         return replace(verdict, mistake=None, message=message, cause=earlier)
-    searches = is_searchable(key, verdict)
+    repair = None
+    if is_searchable(key, verdict):
+        repair = find_repair(key, namespace, seconds=SECONDS_TO_SEARCH, pairs=not verdict.mistake)
     return diagnosed(
         key,
         verdict,
         seen,
-        find_repair(key, namespace, seconds=SECONDS_TO_SEARCH) if searches else None,
+        repair,
         lambda case, seed: observe([case], key.names, namespace, patience, seed)[0],
         lambda: observe([step.code for step in key.steps], key.names, namespace, seconds),
     )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from perckit.checking.cases import arguments, varied
+from perckit.checking.cases import arguments, variations
 from perckit.checking.compare import agree
 from perckit.checking.judge import opening
 from perckit.checking.key import Key, KeyCase
@@ -86,9 +86,8 @@ def _bounded(name: str, case: KeyCase, rule: Rule) -> Observation:
 
 
 def _matters(argument: str, case: str, value: Plain, run: Run) -> bool:
-    other = varied(case, argument)
-    seen = run([other])[0] if other else {}
-    return "value" in seen and not agree(seen["value"], value, CLEAR_DIFFERENCE)
+    tried = run(variations(case, argument)[:1])
+    return any("value" in s and not agree(s["value"], value, CLEAR_DIFFERENCE) for s in tried)
 
 
 def _essence(seen: Observation) -> Observation:

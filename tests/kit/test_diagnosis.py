@@ -21,6 +21,7 @@ def fit(x, y, rate):
     return slope, level"""
 DATA = [([1.0, 2], [3.0, 9]), ([3.0, -1, 2], [1.0, 5, 7]), ([2.0], [4.0]), ([1.0, 2], [0.0, 4])]
 DATA.append(([1.0], [0.001]))  # all but a tie
+MATRICES = [[[1, 2]], [[-1, -3]], [[2, -5], [1, 3]], [[1, 0], [2, -7], [0, 4]]]
 TWO_TIES = (
     *("if slope * a + level < b", "guess = slope * a + level\n        if guess <= b"),
     *("            level +=", "        if guess <= b:\n            level +="),
@@ -33,6 +34,11 @@ CATALOGUE = Catalogue(
             cases=[Case("Some points", "fit(x, y, rate=0.5)", x=x, y=y) for x, y in DATA],
             parts=["the slope", "the level"],
             forbidden=["statistics", "numpy.polyfit", "sorted"],
+        ),
+        Exercise(
+            name="totals",
+            correct=["def totals(X): return X.sum(axis=1)"],
+            cases=[Case("Some rows", "totals(X)", X=np.array(rows)) for rows in MATRICES],
         ),
         Exercise(
             name="split",
@@ -125,6 +131,35 @@ def test_with_no_one_edit_the_results_speak(source, finding):
     assert not found.one_edit
     assert finding in found.finding
     assert found.diagnosis == found.message != ""
+
+
+@pytest.mark.parametrize(
+    ("edits", "lines"),
+    [
+        (("< b", "> b", "level += rate", "level -= rate"), {4, 6}),
+        (("rate * a", "rate / a", "return slope, level", "return slope, 2 * level"), {5, 7}),
+    ],
+)
+def test_of_two_slips_one_is_pointed_at_and_no_share_is_earned(edits, lines):
+    found = verdict(changed(*edits))
+    assert found.line in lines
+    assert f"One change on line {found.line} and a second change would" in found.diagnosis
+    assert not found.one_edit
+    assert found.source in verdict_bundle(found)["text/plain"]
+
+
+@pytest.mark.parametrize(
+    ("result", "finding"),
+    [
+        ("1 / (1 + np.exp(-X.sum(axis=1).cumprod()))", "every number is between 0 and 1"),
+        ("np.linalg.norm(X, axis=1)", "every number is zero or more"),
+        ("np.full(len(X), np.einsum('ij->', X))", "right on a single row"),
+        # Negating X changes nothing here, yet X has an effect.
+        ("-np.linalg.norm(X, axis=1) - 9", "too small"),
+    ],
+)
+def test_results_speak_of_their_range_and_of_rows(result, finding):
+    assert finding in verdict(f"def totals(X):\n    return {result}", "totals").finding
 
 
 def test_where_nothing_is_known_nothing_is_said():

@@ -95,16 +95,19 @@ class ExerciseRun:
         key = asdict(replace(self.key.public(), mistakes=[], steps=[], hints=[]))
         steps, start = STEPS if verdict.share is None else STEPS_FOR_A_LINE, 0
         for _ in range(MOST_REPAIRS):
-            repair = _as_repair(self._ask("search", key=key, steps=steps, start=start))
+            pairs = not (verdict.mistake or start)
+            repair = _as_repair(self._ask("search", key=key, steps=steps, start=start, pairs=pairs))
             if not repair:
                 return None
-            seen = self._ask("repaired", key=key, number=repair.number, cases=self.key.code)
+            seen = self._ask("repaired", key=key, numbers=repair.numbers, cases=self.key.code)
             found = seen.get("seen") if isinstance(seen.get("seen"), list) else None
             if found and len(found) == len(self.key.cases):
-                pairs = zip(found, self.key.cases, strict=True)
-                if all(passes(validated(s, self.key.names), c, self.key) for s, c in pairs):
+                tried = zip(found, self.key.cases, strict=True)
+                if all(passes(validated(s, self.key.names), c, self.key) for s, c in tried):
                     return repair
-            start = repair.number + 1
+            if not repair.is_one_edit:
+                break
+            start = repair.numbers[0] + 1
         return None
 
     def _forbidden_calls(self) -> list[str]:
@@ -147,5 +150,6 @@ def _as_repair(reply: Message) -> Repair | None:
     with suppress(KeyError, TypeError, ValueError, OverflowError):
         source = "" if reply["elsewhere"] else str(reply["source"])[:LONGEST_TEXT]
         line, aspect = int(reply["line"]) % 10**6, Aspect[reply["aspect"]]
-        return Repair(int(reply["number"]), line, source, aspect, bool(reply["elsewhere"]))
+        if numbers := [int(number) for number in reply["numbers"][:2]]:
+            return Repair(numbers, line, source, aspect, bool(reply["elsewhere"]))
     return None

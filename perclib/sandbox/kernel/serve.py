@@ -114,14 +114,15 @@ class _Server:
     def forbidden(self, case: str, names: list[str], forbidden: list[str]) -> Message:
         return {"used": forbidden_calls(names, forbidden, case, self.kernel.shell.user_ns)}
 
-    def search(self, key: Message, steps: int, start: int) -> Message:
+    def search(self, key: Message, steps: int, start: int, pairs: bool) -> Message:
         """`key` is the public one."""
-        found = find_repair(Key.from_dict(key), self.kernel.shell.user_ns, steps, start=start)
+        variables = self.kernel.shell.user_ns
+        found = find_repair(Key.from_dict(key), variables, steps, start=start, pairs=pairs)
         return {**vars(found), "aspect": found.aspect.name} if found else {}
 
-    def repaired(self, key: Message, number: int, cases: list[str]) -> Message:
+    def repaired(self, key: Message, numbers: list[int], cases: list[str]) -> Message:
         variables = self.kernel.shell.user_ns
-        return {"seen": observe_repaired(Key.from_dict(key), number, cases, variables)}
+        return {"seen": observe_repaired(Key.from_dict(key), numbers, cases, variables)}
 
     def copy(self) -> Message:
         """Fork a kernel in this one's state. What is done in the copy leaves no trace here."""

@@ -23,6 +23,13 @@ def test_one_edit_earns_the_courses_share_and_names_its_line_in_the_cell(runner)
     assert "One change on line 5" in double.verdict.diagnosis
 
 
+def test_two_edits_earn_nothing_but_get_a_line(runner):
+    double = results(runner, double=SLIP.replace("x + x", "x - x"))["double"]
+    assert (double.score, double.verdict.one_edit) == (0, False)
+    assert double.verdict.line in (4, 5)
+    assert f"on line {double.verdict.line} and a second change" in double.verdict.diagnosis
+
+
 def test_a_course_that_has_not_turned_it_on_keeps_its_marks(runner):
     double = results(runner, credit=False, double=SLIP)["double"]
     assert (double.score, double.verdict.line, double.credit) == (0, 5, "")
