@@ -29,7 +29,7 @@ def readable(private: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """
     package = Path(perclib.__file__).resolve().parent
     hidden = [package, *(path.resolve() for path in private)]
-    if (package.parent / "pyproject.toml").exists():
+    if os.access(package.parent / "pyproject.toml", os.F_OK):
         hidden.append(package.parent)
     prefixes = {Path(prefix) for prefix in (sys.prefix, sys.base_prefix)}
     needed = [prefix / part for prefix in prefixes for part in IN_A_PREFIX]

@@ -261,10 +261,18 @@ else:
 """
 
 
-def test_confinement_needs_no_root():
+OUT_OF_REACH = """
+import sys, pathlib, perclib.sandbox.kernel.confine
+pathlib.Path(sys.argv[1], "closed").mkdir(mode=0)
+perclib.__file__ = f"{sys.argv[1]}/closed/perclib/__init__.py"
+"""
+
+
+@pytest.mark.parametrize("prelude", ["", OUT_OF_REACH], ids=["in-place", "in-a-closed-folder"])
+def test_confinement_needs_no_root(prelude):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o777)
-        command = [sys.executable, "-c", AS_NOBODY, folder]
+        command = [sys.executable, "-c", prelude + AS_NOBODY, folder]
         done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.stdout.split() == ["done", *["refused"] * 4], done.stderr
 
