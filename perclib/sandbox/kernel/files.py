@@ -21,6 +21,11 @@ SYSTEM = """
 IN_A_PREFIX = ("bin", "etc/fonts", "lib", "lib64", "share", "pyvenv.cfg", "var/cache/fontconfig")
 
 
+def is_checkout(folder: Path) -> bool:
+    # `Path.exists` raises for a folder that this user may not enter.
+    return os.access(folder / "pyproject.toml", os.F_OK)
+
+
 def readable(private: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """What may be read, with all beneath it; and the folders that may only be listed.
 
@@ -29,7 +34,7 @@ def readable(private: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """
     package = Path(perclib.__file__).resolve().parent
     hidden = [package, *(path.resolve() for path in private)]
-    if os.access(package.parent / "pyproject.toml", os.F_OK):
+    if is_checkout(package.parent):
         hidden.append(package.parent)
     prefixes = {Path(prefix) for prefix in (sys.prefix, sys.base_prefix)}
     needed = [prefix / part for prefix in prefixes for part in IN_A_PREFIX]

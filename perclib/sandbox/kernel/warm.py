@@ -17,6 +17,7 @@ from traitlets.config import Config
 
 import perclib
 from perckit.checking.watchdog import TookTooLong
+from perclib.sandbox.kernel.files import is_checkout
 from perclib.sandbox.kernel.output_capture import OutputCapture
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
@@ -83,7 +84,7 @@ def _drop_profiler_labels() -> None:
 def forget_perclib() -> None:
     """Take perclib, and a checkout that holds it, off the paths that `import` follows."""
     home = Path(perclib.__file__).parent.parent
-    if (home / "pyproject.toml").exists():
+    if is_checkout(home):
         sys.path[:] = [entry for entry in sys.path if Path(entry) != home]
     for name in [name for name in sys.modules if name.partition(".")[0] == "perclib"]:
         del sys.modules[name]
