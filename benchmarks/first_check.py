@@ -15,8 +15,8 @@ from zipfile import ZipFile
 import nbformat
 
 from perclib.authoring.pack.command import pack
+from perclib.course.folder import Course
 from perclib.exercises.cells import is_test
-from perclib.folder import Course
 
 # The last step of each starts JupyterLab, which here prints its version and stops.
 WAYS = {

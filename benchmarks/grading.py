@@ -22,8 +22,8 @@ from perckit.checking.key import dumps
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
+from perclib.course.folder import Course
 from perclib.exercises.catalogue import Catalogue
-from perclib.folder import Course
 from perclib.gradebook.records import Record, read_record
 from perclib.terminal import say, show_table
 

@@ -34,7 +34,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.terminal import show_table
 
 LESSON, PROGRAMS = "01-perceptron", "programs"

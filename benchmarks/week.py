@@ -25,7 +25,7 @@ from sqlalchemy import insert, select
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.grading.grade import grade
 from perclib.terminal import say, show_table
 

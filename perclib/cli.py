@@ -9,9 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from perclib.course.folder import Course, put_scripts_on_path
 from perclib.errors import CourseError
-from perclib.folder import Course, put_scripts_on_path
-from perclib.repeats import Repeat
 
 # For each subcommand, the function that does it. Its parameters are the subcommand's arguments.
 OUTSIDE_A_COURSE = {"init": "perclib.authoring.init:init", "demo": "perclib.authoring.demo:demo"}
@@ -45,23 +44,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             course = options["course"] = Course.around(Path.cwd())
             if command != "new" and isinstance(options["assignment"], str):
                 options["assignment"] = course.assignment(options["assignment"])
-        _run(command, options)
+        module, function = (OUTSIDE_A_COURSE | IN_A_COURSE)[command].split(":")
+        getattr(_loaded(module), function)(**options)
     except (CourseError, OSError) as error:
         return _fail(f"perclib {command}: {error}", 1)
     except KeyboardInterrupt:
         return _fail(f"perclib {command}: interrupted. It is safe to run it again.", 130)
     return 0
-
-
-def _run(command: str, options: dict[str, Any]) -> None:
-    def run(**more: object) -> None:
-        module, function = (OUTSIDE_A_COURSE | IN_A_COURSE)[command].split(":")
-        getattr(_loaded(module), function)(**options, **more)
-
-    if command not in ("grade", "export") or options.get("dry_run"):
-        run()
-    elif not (repeat := Repeat(options["course"], command, options)).replayed():
-        run(repeat=repeat) if command == "grade" else repeat.run(run)
 
 
 def _loaded(module: str) -> ModuleType:

@@ -2,7 +2,7 @@
 
 from traitlets.config import Config
 
-from perclib.folder import put_scripts_on_path
+from perclib.course.folder import put_scripts_on_path
 from perclib.report import formgrader
 
 

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from perclib.authoring.build.command import build
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.grading.grade import grade
 from perclib.lms.export.command import export
 from perclib.report.command import report

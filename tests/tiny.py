@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 
 REPOSITORY = Path(__file__).parent.parent
 ASSIGNMENT = "06-distance"

@@ -10,7 +10,7 @@ from perckit.checking.judge import Verdict
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.gradebook.marks import class_marks
 from perclib.grading.grade import grade
 from perclib.report.command import report

@@ -6,9 +6,9 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from perclib.course.folder import Course
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import CHECK_CALL, HIDDEN_CALL, completed, is_test
-from perclib.folder import Course
 
 
 class AddHiddenTests(NbGraderPreprocessor):

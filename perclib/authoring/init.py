@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 from perclib.authoring.new import STARTER
+from perclib.course.folder import CONFIG_FILE, Course, template
 from perclib.errors import CourseError
 from perclib.exercises.loading import OWN_EXERCISES
-from perclib.folder import CONFIG_FILE, Course, template
 from perclib.terminal import say
 
 LESSONS = ("source", OWN_EXERCISES, "docs/teaching", CONFIG_FILE, "LICENSE")

@@ -5,9 +5,9 @@ import re
 import shlex
 from pathlib import Path
 
+from perclib.course.folder import Course, write_files
 from perclib.errors import CourseError
 from perclib.exercises.loading import OWN_EXERCISES
-from perclib.folder import Course, write_files
 from perclib.terminal import say
 
 STARTER = Path(__file__).with_name("starter")

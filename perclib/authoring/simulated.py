@@ -9,11 +9,11 @@ import nbformat
 from nbformat import NotebookNode
 
 from perclib.authoring.simulated_prose import Prose
+from perclib.course.folder import Course
+from perclib.course.regions import flags
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import ExerciseCells, defined, exercise_cells
 from perclib.exercises.definition import Exercise
-from perclib.folder import Course
-from perclib.regions import flags
 
 # The chance of trying an exercise, and of then being right. Every class starts with these four.
 RIGHT, PARTLY_RIGHT, WRONG, BLANK = (1.0, 1.0), (1.0, 0.6), (1.0, 0.0), (0.0, 0.0)

@@ -4,9 +4,9 @@ import re
 import tomllib
 from random import Random
 
+from perclib.course.folder import Course
+from perclib.course.regions import CellJson, Regions, flags, split
 from perclib.exercises.loading import OWN_EXERCISES
-from perclib.folder import Course
-from perclib.regions import CellJson, Regions, flags, split
 
 PHRASINGS = "simulated.toml"
 CHOICE = re.compile(r"\{([^{}]*\|[^{}]*)\}")

@@ -17,14 +17,14 @@ from perckit.checking.observe import observe, silence
 from perckit.checking.plain import digest
 from perckit.checking.sources import run_as_cell
 from perckit.checking.watchdog import TookTooLong, within
+from perclib.course.folder import Course, write_files
+from perclib.course.regions import Regions
 from perclib.errors import CourseError
 from perclib.exercises.definition import Exercise
 from perclib.exercises.key_cases import key_cases, recorded
 from perclib.exercises.loading import has_folder
 from perclib.exercises.lookup import Lookup, everything
 from perclib.exercises.ties import other_tie_rules
-from perclib.folder import Course, write_files
-from perclib.regions import Regions
 
 
 class Catalogue(Mapping[str, Exercise]):

@@ -6,8 +6,8 @@ from pathlib import Path
 from perckit.checking.judge import judge
 from perckit.checking.observe import observe
 from perckit.checking.tutor import NotYet
+from perclib.course.folder import CONFIG_FILE, Course
 from perclib.exercises.catalogue import Catalogue
-from perclib.folder import CONFIG_FILE, Course
 
 
 def grade(name: str) -> None:

@@ -6,8 +6,8 @@ exercises/01-first-steps/loops.py answers to `perclib.exercises.lessons.first_st
 import sys
 from types import ModuleType
 
+from perclib.course.folder import template
 from perclib.exercises.loading import OWN_EXERCISES, folders, load_module
-from perclib.folder import template
 
 __path__: list[str] = []
 

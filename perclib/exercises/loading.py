@@ -12,9 +12,9 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
+from perclib.course.folder import Course, template
 from perclib.errors import CourseError
 from perclib.exercises.definition import Exercise
-from perclib.folder import Course, template
 
 OWN_EXERCISES = "exercises"
 LISTING = "__init__.py"

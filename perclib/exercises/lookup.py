@@ -11,11 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from perclib.course.folder import Course, template
 from perclib.exercises.cells import defined, named_in, parse
 from perclib.exercises.definition import Exercise
 from perclib.exercises.loading import folders, has_folder, loose_files, of_assignment, of_file
 from perclib.exercises.model_answers import with_model
-from perclib.folder import Course, template
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode

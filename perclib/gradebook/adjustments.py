@@ -2,7 +2,7 @@
 
 import re
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.gradebook.special_cases import NUMBER, WHOLE_TERM, special_cases
 from perclib.students.table import Row, Table
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.gradebook.location import database_file
 
 LATEST, DAYS = 3, 5  # kept: the latest so many, and the last of each of so many days

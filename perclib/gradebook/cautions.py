@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.gradebook.adjustments import adjustments
 from perclib.gradebook.deadlines import Deadline
 from perclib.gradebook.marks import (

@@ -8,9 +8,9 @@ from nbformat import NotebookNode
 from nbgrader import api, utils
 from sqlalchemy import delete, insert, select
 
-from perclib.folder import Course
+from perclib.course.folder import Course
+from perclib.course.source_notebooks import SourceNotebook
 from perclib.gradebook.set_aside import SetAside
-from perclib.source_notebooks import SourceNotebook
 
 # The rows that each submission has for a cell of each kind.
 ROWS = {

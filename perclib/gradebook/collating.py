@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from nbgrader import api
 
-from perclib.folder import TIMESTAMP_FILE, Course
+from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.gradebook.adjustments import adjustments
 from perclib.gradebook.deadlines import Deadline
 from perclib.gradebook.hand_marks import rubric_marks

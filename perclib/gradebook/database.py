@@ -12,15 +12,15 @@ from nbgrader import api
 from sqlalchemy import URL, select
 from sqlalchemy.exc import DatabaseError
 
+from perclib.course.folder import Course, put_scripts_on_path
+from perclib.course.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.errors import CourseError
-from perclib.folder import Course, put_scripts_on_path
 from perclib.gradebook.backups import back_up, copy_database, how_to_restore
 from perclib.gradebook.cell_rows import sync_notebooks
 from perclib.gradebook.location import database_file, database_url, sqlite_url
 from perclib.gradebook.records import RECORD_FILE
 from perclib.gradebook.settling import settle
 from perclib.gradebook.tables import TABLES
-from perclib.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.terminal import warn
 
 

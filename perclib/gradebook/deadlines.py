@@ -12,8 +12,8 @@ from nbgrader.utils import parse_utc
 from traitlets import Dict, Float, TraitError, Unicode
 from traitlets.config import Configurable
 
+from perclib.course.folder import CONFIG_FILE, TIMESTAMP_FILE, Course
 from perclib.errors import CourseError
-from perclib.folder import CONFIG_FILE, TIMESTAMP_FILE, Course
 from perclib.gradebook.extensions import Extension, read_extensions
 from perclib.gradebook.special_cases import WHOLE_TERM
 from perclib.students.classlist import Names

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nbformat import NotebookNode, from_dict
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.records import RECORD_FILE, Record, read_record
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from perclib.course.folder import CONFIG_FILE, Course
 from perclib.errors import CourseError
-from perclib.folder import CONFIG_FILE, Course
 
 GRADEBOOK_FILE = "gradebook.db"
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from perckit.checking.judge import Verdict
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.gradebook.rubrics import Item
 from perclib.students.identity import Kind
 

@@ -8,8 +8,8 @@ from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import func, select, update
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.deadlines import Deadline
 
 Submitted, Submission = api.SubmittedNotebook, api.SubmittedAssignment

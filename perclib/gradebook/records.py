@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from perckit.checking.judge import Evidence, Verdict
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.repair.submission import read_submission
 
 FORMAT = 2  # only adds to format 1: diagnoses, partial credit and the marks that are kept

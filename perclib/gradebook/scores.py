@@ -8,13 +8,13 @@ from typing import Any
 from nbgrader import api
 from sqlalchemy import select
 
-from perclib.cell_titles import cell_titles
+from perclib.course.folder import Course
+from perclib.course.regions import CellJson, flags, joined
 from perclib.errors import CourseError
+from perclib.exercises.cell_titles import cell_titles
 from perclib.exercises.cells import named_in
-from perclib.folder import Course
 from perclib.gradebook.grade_rows import CellKey
 from perclib.gradebook.records import cell_path
-from perclib.regions import CellJson, flags, joined
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 from nbgrader import api
 from sqlalchemy import or_, select, update
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.terminal import warn
 
 FORMAT = 1

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from nbgrader import api
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.deadlines import Deadline
 from perclib.gradebook.history import Basis, CellMarks, History, Snapshot
 from perclib.gradebook.penalties import apply_late_penalties

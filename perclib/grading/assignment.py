@@ -11,20 +11,20 @@ from nbformat import NotebookNode
 from nbgrader.utils import find_all_files
 
 from perckit.checking.key import BESIDE_NOTEBOOK
+from perclib.course.folder import TIMESTAMP_FILE, Course
+from perclib.course.regions import Regions
+from perclib.course.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
-from perclib.folder import TIMESTAMP_FILE, Course
 from perclib.gradebook.records import RECORD_FILE
 from perclib.grading.course_limits import course_limits, sandbox_switch
 from perclib.grading.job import Job
 from perclib.grading.neighbours import may_write, notebooks_named, without_hidden_tests
 from perclib.grading.partial_credit import PartialCredit
-from perclib.regions import Regions
 from perclib.repair.reading import Unreadable, read_work
 from perclib.repair.recognising import files_beside, notebooks_beside
 from perclib.repair.submission import fingerprint, printable
 from perclib.repair.template import Template, lines_of
-from perclib.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.terminal import warn
 
 

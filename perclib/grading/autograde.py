@@ -10,8 +10,8 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters.base import NbGraderException
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.database import sole_writer
 from perclib.gradebook.settling import settle
 from perclib.grading.assignment import Assignment

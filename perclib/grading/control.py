@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from nbformat import NotebookNode
 
+from perclib.course.regions import flags
 from perclib.gradebook.records import TestResult
 from perclib.grading.assignment import Assignment
 from perclib.grading.job import Job, Outcome
 from perclib.grading.running.display_cells import is_display
-from perclib.regions import flags
 from perclib.terminal import warn
 
 

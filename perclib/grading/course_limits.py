@@ -2,8 +2,8 @@
 
 import math
 
+from perclib.course.folder import CONFIG_FILE, Course
 from perclib.errors import CourseError
-from perclib.folder import CONFIG_FILE, Course
 from perclib.sandbox.limits import Limits
 
 SWITCHES = ("require_confinement", "run_every_cell")

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.grading.account import show_changes, tally
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import ControlRun
@@ -16,7 +16,6 @@ from perclib.grading.job import Job, Outcome
 from perclib.grading.pending import Pending
 from perclib.grading.recorder import Recorder, recording
 from perclib.grading.running.pool import run_jobs
-from perclib.repeats import Repeat
 from perclib.students.teams import covered
 from perclib.terminal import progress, say
 
@@ -27,7 +26,6 @@ def grade(
     jobs: int | None = None,
     scheduler: str | None = None,
     dry_run: bool = False,
-    repeat: Repeat | None = None,
 ) -> None:
     """Run on `jobs` local processes, or on the Dask scheduler at the address `scheduler`."""
     loaded = Assignment(course, assignment)
@@ -46,16 +44,7 @@ def grade(
         show_changes(recorder, dry_run)
         recorder.history.announce()
         recorder.gradebook.db.commit()
-        results = repeat.results() if repeat else None
-        standing = tally(recorder, assignment, students)
-        standing.show(len(students) - len(outdated))
-        if repeat and not any(brief.is_to_retry for brief in recorder.briefs.values()):
-
-            def as_up_to_date() -> None:
-                loaded.students()  # for its warnings
-                standing.show(len(students))
-
-            repeat.keep(results, as_up_to_date)
+        tally(recorder, assignment, students).show(len(students) - len(outdated))
     if dry_run:
         say("This was a dry run: nothing has been changed.")
 

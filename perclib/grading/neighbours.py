@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 
 from nbformat import NotebookNode, from_dict
 
+from perclib.course.regions import flags
+from perclib.course.source_notebooks import SourceNotebook
 from perclib.gradebook.graded_folders import notebook_bytes
-from perclib.regions import flags
-from perclib.source_notebooks import SourceNotebook
 
 # Errs towards yes, which costs only time.
 MAY_WRITE = re.compile(

@@ -6,8 +6,8 @@ from typing import Self
 from traitlets.config import Config
 
 from perckit.checking.judge import Verdict
+from perclib.course.folder import CONFIG_FILE
 from perclib.errors import CourseError
-from perclib.folder import CONFIG_FILE
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from dataclasses import replace
 from nbformat import NotebookNode
 from nbgrader import utils
 
-from perclib.folder import TIMESTAMP_FILE
+from perclib.course.folder import TIMESTAMP_FILE
+from perclib.course.regions import flags
 from perclib.gradebook.grade_rows import CellKey
 from perclib.gradebook.graded_folders import GradedFolders, notebook_bytes
 from perclib.gradebook.records import Record, StoredRun
 from perclib.grading.assignment import Assignment, merged
 from perclib.grading.control import ControlRun
 from perclib.grading.job import Job, Outcome
-from perclib.regions import flags
 from perclib.repair.findings import Findings
 from perclib.repair.recognising import recognise
 from perclib.repair.restore import blank

@@ -6,14 +6,14 @@ from typing import Self
 
 from traitlets.config import Config
 
+from perclib.course.folder import CONFIG_FILE
+from perclib.course.regions import flags, is_written
 from perclib.errors import CourseError
 from perclib.exercises.cells import exercise_cells
-from perclib.folder import CONFIG_FILE
 from perclib.gradebook.grade_rows import CellKey, Stored
 from perclib.gradebook.history import Basis
 from perclib.gradebook.records import cell_path
 from perclib.grading.assignment import Assignment
-from perclib.regions import flags, is_written
 from perclib.repair.submission import fingerprint
 
 

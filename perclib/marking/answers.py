@@ -10,12 +10,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
+from perclib.course.folder import Course
+from perclib.course.regions import CellJson, Regions, flags
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.records import RECORD_FILE, TestResult, read_record
 from perclib.marking.order import LONGEST_COMPARED
 from perclib.marking.questions import Question
-from perclib.regions import CellJson, Regions, flags
 from perclib.report.original import read_cells
 
 Content = TypeVar("Content")

@@ -5,8 +5,9 @@ from collections.abc import Collection
 
 from nbgrader import api
 
+from perclib.course.folder import Course
+from perclib.course.regions import Regions
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.hand_marks import HandMarks
 from perclib.gradebook.history import History
 from perclib.gradebook.reviews import Reviews
@@ -19,7 +20,6 @@ from perclib.marking.links import Links
 from perclib.marking.order import Likeness
 from perclib.marking.questions import Question, questions, source_cells
 from perclib.marking.rendering import Rendering
-from perclib.regions import Regions
 from perclib.students.identity import label
 from perclib.terminal import say
 

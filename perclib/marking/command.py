@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Sequence
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 
 
 def mark(

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from perclib.cell_titles import FENCED, HEADING
-from perclib.folder import Course
+from perclib.course.folder import Course
+from perclib.course.regions import CellJson, Regions, flags, split
+from perclib.exercises.cell_titles import FENCED, HEADING
 from perclib.gradebook.hand_marks import MarkedCell
 from perclib.gradebook.rubrics import Rubric
 from perclib.gradebook.scores import GradedCell
 from perclib.marking.scheme import Scheme, read_scheme
-from perclib.regions import CellJson, Regions, flags, split
 from perclib.report.original import read_cells
 
 # A test has an automatic mark, which a person may overrule. The others wait for a person.

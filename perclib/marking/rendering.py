@@ -5,10 +5,10 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from perclib.folder import Course
+from perclib.course.folder import Course
+from perclib.course.regions import CellJson, flags
 from perclib.marking.answers import Answers
 from perclib.marking.questions import Question
-from perclib.regions import CellJson, flags
 from perclib.repair.submission import read_submission
 from perclib.report.cells import Sources, outputs_html, text_html
 from perclib.report.original import Original

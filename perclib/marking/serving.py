@@ -13,8 +13,8 @@ from filelock import FileLock, Timeout
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.backups import back_up
 from perclib.gradebook.database import open_gradebook
 from perclib.gradebook.settling import settle

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from nbgrader.utils import parse_utc
 
-from perclib.folder import TIMESTAMP_FILE, Course
+from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.repair.findings import Findings, listed
 
 MAX_MEGABYTES = 100  # in all; the same as nbgrader's exchange allows

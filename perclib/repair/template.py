@@ -9,10 +9,10 @@ from nbformat import NotebookNode
 from nbgrader import utils
 from traitlets.config import Config
 
-from perclib.cell_titles import cell_titles
-from perclib.regions import flags
+from perclib.course.regions import flags
+from perclib.course.source_notebooks import SourceNotebook
+from perclib.exercises.cell_titles import cell_titles
 from perclib.repair.statements import Statement, statements
-from perclib.source_notebooks import SourceNotebook
 
 
 def lines_of(source: str) -> list[str]:

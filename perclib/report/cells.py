@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from markupsafe import Markup
 
-from perclib.regions import CellJson, joined
+from perclib.course.regions import CellJson, joined
 from perclib.report.original import Original
 from perclib.report.prose import (
     DATA_URL,

@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from filelock import FileLock
 
+from perclib.course.folder import Course, write_whole
 from perclib.errors import CourseError
-from perclib.folder import Course, write_whole
 from perclib.gradebook.cautions import cautions
 from perclib.gradebook.marks import StudentMarks, class_marks
 from perclib.report.feedback import Feedback

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from perclib.folder import Course
+from perclib.course.folder import Course
+from perclib.course.regions import CellJson, flags
 from perclib.gradebook.marks import Mark, StudentMarks
-from perclib.regions import CellJson, flags
 from perclib.report.cells import Sources, outputs_html
 from perclib.report.original import Original, read_cells
 from perclib.report.pages import render

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.changes import changes
 from perclib.gradebook.collating import collate
 from perclib.gradebook.database import for_reading

@@ -11,9 +11,9 @@ from nbformat.v4 import new_notebook
 from nbgrader.coursedir import CourseDirectory
 from traitlets import default
 
-from perclib.folder import Course
+from perclib.course.folder import Course
+from perclib.course.regions import flags
 from perclib.gradebook.marks import StudentMarks, class_marks
-from perclib.regions import flags
 from perclib.report.cells import Sources, outputs_html
 from perclib.report.feedback import Feedback
 from perclib.report.original import Original

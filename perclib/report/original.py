@@ -5,9 +5,9 @@ from pathlib import Path
 
 from traitlets.config import Config
 
-from perclib import markup
-from perclib.cell_titles import HEADING
-from perclib.regions import CellJson, Regions, flags, is_written, joined, split
+from perclib.course import markup
+from perclib.course.regions import CellJson, Regions, flags, is_written, joined, split
+from perclib.exercises.cell_titles import HEADING
 
 # Shorter lines, such as `return w, b`, turn up by chance and give nothing away.
 SHORTEST_SECRET = 12

@@ -2,7 +2,7 @@
 
 import re
 
-from perclib.regions import CellJson
+from perclib.course.regions import CellJson
 from perclib.report.cells import Output, output_text
 from perclib.report.original import Original
 from perclib.report.prose import TERMINAL_CODE

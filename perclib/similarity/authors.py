@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.records import TestResult, read_record
 from perclib.grading.assignment import Assignment
 from perclib.repair.recognising import recognise

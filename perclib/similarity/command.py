@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.grading.assignment import Assignment
 from perclib.report.command import REPORTS
 from perclib.similarity.authors import earlier_term, model_answers, the_class

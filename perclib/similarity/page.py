@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import get_args
 
-from perclib.cell_titles import cell_titles
+from perclib.exercises.cell_titles import cell_titles
 from perclib.grading.assignment import Assignment
 from perclib.report.pages import render
 from perclib.similarity.authors import OWN_CODE, OWN_TEXT, Response, Slot

@@ -7,7 +7,7 @@ from typing import TypeVar
 from nbgrader import api
 from sqlalchemy import select
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.students.identity import FOR_ONE_ASSIGNMENT, Kind, each_called, pair
 from perclib.students.ledger import Entry, Ledger, read_ledgers
 

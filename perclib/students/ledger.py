@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.students.identity import Person
 
 FORMAT = 2  # only adds to format 1: groups, due dates and the address in Canvas

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from perclib.folder import TIMESTAMP_FILE, Course
+from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.students.ledger import Entry, Ledger, read_ledger
 
 # By these, `nbgrader release_feedback` and `fetch_feedback` match a page to its submission.

@@ -6,9 +6,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from perclib.authoring.build.command import build
 from perclib.authoring.build.products import Products, notebook_bytes
+from perclib.course.folder import Course
+from perclib.course.source_notebooks import read_source_notebooks
 from perclib.errors import CourseError
-from perclib.folder import Course
-from perclib.source_notebooks import read_source_notebooks
 from tests import tiny
 from tests.grading import classroom
 from tests.grading.running.course import confined

@@ -15,10 +15,10 @@ import pytest
 
 from perclib.authoring.build.command import build
 from perclib.authoring.pack.command import pack
+from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
-from perclib.folder import Course
 from tests import tiny
 from tests.environments import BARE, new_environment
 

@@ -14,9 +14,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from perclib.authoring.pack.command import pack
 from perclib.authoring.pack.results import prove_model_answers, write_results
+from perclib.course.folder import CONFIG_FILE, Course
+from perclib.course.source_notebooks import read_source_notebooks
 from perclib.errors import CourseError
-from perclib.folder import CONFIG_FILE, Course
-from perclib.source_notebooks import read_source_notebooks
 from tests import tiny
 from tests.environments import BARE, new_environment
 

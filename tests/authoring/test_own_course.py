@@ -10,8 +10,8 @@ from perclib.authoring.audit.command import audit
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.new import new
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.marks import class_marks
 from perclib.grading.grade import grade
 from tests.tiny import REPOSITORY

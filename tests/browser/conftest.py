@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from perclib.folder import put_scripts_on_path
+from perclib.course.folder import put_scripts_on_path
 
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PATIENCE = 120  # seconds; a busy machine is no failure

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from perclib.folder import Course
+from perclib.course.folder import Course
+from perclib.course.source_notebooks import read_source_notebooks
 from perclib.gradebook.records import read_record
-from perclib.source_notebooks import read_source_notebooks
 from tests.tiny import REPOSITORY
 
 ASSIGNMENT = "shapes"

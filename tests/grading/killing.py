@@ -11,7 +11,7 @@ import signal
 import sys
 from pathlib import Path
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.grading import grade as command
 from perclib.grading.running.pool import run_jobs
 from tests.grading.classroom import ASSIGNMENT

@@ -10,9 +10,9 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from nbgrader.nbgraderformat import MetadataValidator
 
+from perclib.course.source_notebooks import read_source_notebooks
 from perclib.grading.grade import grade
 from perclib.repair import submission
-from perclib.source_notebooks import read_source_notebooks
 from tests.grading.classroom import (
     AREA,
     ASSIGNMENT,

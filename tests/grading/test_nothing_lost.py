@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from nbformat.v4 import new_markdown_cell
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.marks import class_marks
 from perclib.gradebook.records import record_path
 from perclib.grading import grade as command

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.gradebook.records import read_record
 from perclib.grading.grade import grade
 from tests.grading.classroom import Work, empty_gradebook, gradebook_rows, total

@@ -7,8 +7,8 @@ from contextlib import suppress
 import pytest
 from nbformat.v4 import new_markdown_cell
 
+from perclib.course.folder import Course
 from perclib.exercises.cells import exercise_cells
-from perclib.folder import Course
 from perclib.grading.assignment import Assignment
 from perclib.repair.recognising import recognise
 from tests.grading.classroom import (

@@ -10,8 +10,8 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 
 from perclib.cli import main
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.marks import class_marks
 from perclib.grading.grade import grade
 from perclib.report.history import history

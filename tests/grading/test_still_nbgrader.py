@@ -15,7 +15,7 @@ from nbgrader.apps import NbGraderAPI, NbGraderApp
 from nbgrader.converters import Autograde, GenerateAssignment
 
 from perclib.authoring.build.command import build
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.gradebook.records import read_record
 from perclib.grading.grade import grade
 from tests.grading.classroom import (
@@ -87,7 +87,7 @@ def test_the_autograde_button_gives_the_same_marks_and_records(ours, theirs):
 
 def test_loading_the_configuration_imports_none_of_the_grader():
     code = (
-        "import sys, pathlib, perclib.folder as f; f.Course(pathlib.Path()).config; "
+        "import sys, pathlib, perclib.course.folder as f; f.Course(pathlib.Path()).config; "
         "print({'nbgrader', 'nbformat', 'sqlalchemy', 'torch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY).strip() == b"set()"

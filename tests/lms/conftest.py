@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.lms.collect.command import collect
 from tests.lms.canvas_stand_in import TOKEN, StandIn
 from tests.lms.tools import make_course, submitted, zipped

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from perclib.authoring.simulated import hand_in
 from perclib.cli import main
-from perclib.folder import Course
+from perclib.course.folder import Course
 from tests.lms.tools import MOODLE, marks_of, unpacked, unzipped, zipped
 from tests.report.marked import MODEL_ANSWER, written_cell
 from tests.tiny import NOTEBOOK, code_blocks, write_course

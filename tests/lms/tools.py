@@ -8,7 +8,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader import api
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.gradebook.database import sync_assignment
 from perclib.gradebook.marks import class_marks
 

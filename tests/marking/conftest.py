@@ -1,6 +1,6 @@
 import pytest
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from tests.marking.team import Site, copy_of, graded_class
 
 

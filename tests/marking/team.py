@@ -11,7 +11,7 @@ from nbformat.v4 import new_markdown_cell
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.gradebook.database import open_gradebook
 from perclib.gradebook.marks import class_marks
 from perclib.grading.grade import grade

@@ -1,9 +1,9 @@
 import pytest
 
-from perclib.folder import Course
+from perclib.course.folder import Course
+from perclib.course.regions import Regions, flags, is_written, split
 from perclib.gradebook.rubrics import Item, Rubric
 from perclib.marking.scheme import read_scheme
-from perclib.regions import Regions, flags, is_written, split
 from perclib.report.original import read_cells
 from tests.tiny import REPOSITORY
 

@@ -9,8 +9,8 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_markdown_cell
 from nbgrader.utils import notebook_hash
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.marks import class_marks
 from perclib.report.command import report
 from perclib.report.feedback import Feedback
@@ -205,8 +205,8 @@ def test_the_pages_are_headed_by_the_lessons_own_title(course, copy):
 
 def test_loading_the_configuration_loads_none_of_the_report():
     code = (
-        "import sys, pathlib, perclib.folder\n"
-        "perclib.folder.Course(pathlib.Path.cwd()).config\n"
+        "import sys, pathlib, perclib.course.folder\n"
+        "perclib.course.folder.Course(pathlib.Path.cwd()).config\n"
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output(

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 from bs4 import BeautifulSoup
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.similarity.command import similar
 from tests.grading.classroom import ASSIGNMENT, Work, hand_in, write_course
 from tests.tiny import snapshot

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from nbformat import NotebookNode
 
 from perclib.authoring.adapting.marks import headings
+from perclib.course.markup import needs, plain
 from perclib.exercises.cells import defined, parse
 from perclib.exercises.definition import Exercise
-from perclib.markup import needs, plain
 
 ASKING = {"check", "hint", "solved"}
 

@@ -11,7 +11,7 @@ from nbgrader.utils import is_grade, is_solution, is_task
 
 from perclib.authoring.adapting import wording
 from perclib.authoring.adapting.wording import figure, plural
-from perclib.markup import Names
+from perclib.course.markup import Names
 
 # A fenced block is matched only to pass over the comments in it.
 HEADING = re.compile(r"^```(?s:.*?)^```|^(#+) +(.*)", re.MULTILINE)

@@ -6,7 +6,7 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points, scaled_rubric
-from perclib.markup import filled, plain, render
+from perclib.course.markup import filled, plain, render
 
 
 class FillInMarks(NbGraderPreprocessor):

@@ -17,10 +17,10 @@ from perclib.authoring.build.notes import teaching_notes
 from perclib.authoring.build.products import Products, notebook_bytes
 from perclib.authoring.build.proof import Proof
 from perclib.authoring.build.trial import Bench
+from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
-from perclib.folder import Course
 from perclib.terminal import progress, say, warn
 
 # A kernel with torch holds about half a gigabyte.

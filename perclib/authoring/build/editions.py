@@ -8,8 +8,8 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests
 from nbgrader.utils import is_solution
 
-from perclib.folder import Course
-from perclib.source_notebooks import cell_place, read_source_notebooks
+from perclib.course.folder import Course
+from perclib.course.source_notebooks import cell_place, read_source_notebooks
 
 BEGINS = re.compile(r"^=+ BEGIN SOLUTION =+$", re.MULTILINE)
 ENDS = re.compile(r"\n+=+ END SOLUTION =+$", re.MULTILINE)

@@ -6,8 +6,8 @@ from pathlib import Path
 from perckit.checking.key import BESIDE_NOTEBOOK
 from perckit.checking.key_files import key_file_text
 from perclib.authoring.build.editions import Editions
+from perclib.course.folder import Course
 from perclib.exercises.catalogue import Catalogue
-from perclib.folder import Course
 from perclib.grading.running.stored_keys import hidden_key
 
 

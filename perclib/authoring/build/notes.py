@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from perclib.course.folder import Course
 from perclib.exercises.catalogue import Catalogue
-from perclib.folder import Course
 
 MARKER = "<!-- misconceptions -->"
 

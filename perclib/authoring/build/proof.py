@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import first_trouble, short_of_full_marks
 from perclib.grading.course_limits import course_limits

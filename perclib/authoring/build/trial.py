@@ -18,10 +18,10 @@ from nbformat import NotebookNode
 
 from perclib.authoring.build.editions import Editions
 from perclib.authoring.build.products import notebook_bytes
+from perclib.course.folder import CONFIG_FILE, Course, write_files
 from perclib.errors import CourseError
 from perclib.exercises.cells import HIDDEN_CALL, is_test
 from perclib.exercises.loading import OWN_EXERCISES
-from perclib.folder import CONFIG_FILE, Course, write_files
 
 SECONDS_PER_CELL = 300
 # A number at the end of a test: 0.5, np.float64(0.5) or tensor(0.5000, dtype=torch.float64).

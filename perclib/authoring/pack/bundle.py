@@ -13,10 +13,10 @@ from perclib.authoring.build.keys import key_file
 from perclib.authoring.build.products import Products, notebook_bytes
 from perclib.authoring.pack.archive import TEXTS, tree
 from perclib.authoring.pack.imports import imported_by, kit_files, libraries
+from perclib.course.folder import Course, template
+from perclib.course.kit_imports import KIT
+from perclib.course.source_notebooks import read_source_notebooks
 from perclib.errors import CourseError
-from perclib.folder import Course, template
-from perclib.kit_imports import KIT
-from perclib.source_notebooks import read_source_notebooks
 from perclib.terminal import warn
 
 ALWAYS = {"perckit", "perckit.start", "perckit.kernel_startup", "perckit.standing"}

@@ -6,8 +6,8 @@ from pathlib import Path
 from perclib.authoring.pack.archive import write_zip
 from perclib.authoring.pack.bundle import bundle, bundle_name
 from perclib.authoring.pack.gradescope import autograder
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.terminal import say
 
 

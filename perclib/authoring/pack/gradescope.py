@@ -11,8 +11,8 @@ import perckit
 import perclib
 from perclib.authoring.pack.archive import TEXTS, tree
 from perclib.authoring.pack.imports import imported_by, libraries
+from perclib.course.folder import Course
 from perclib.exercises.loading import OWN_EXERCISES, files_to_grade
-from perclib.folder import Course
 
 
 def autograder(course: Course, assignment: str) -> dict[str, bytes]:

@@ -12,9 +12,9 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbgrader.utils import is_solution
 from packaging.utils import canonicalize_name
 
-from perclib.folder import Course
-from perclib.kit_imports import imports_in, in_kit, reached
-from perclib.source_notebooks import read_source_notebooks
+from perclib.course.folder import Course
+from perclib.course.kit_imports import imports_in, in_kit, reached
+from perclib.course.source_notebooks import read_source_notebooks
 from perclib.terminal import warn
 
 # These come with a notebook's kernel, or belong to one kind of it.

@@ -14,11 +14,11 @@ from traitlets.config import Config
 
 from perckit.checking.render import verdict_bundle
 from perclib.authoring.build.products import notebook_bytes
-from perclib.folder import TIMESTAMP_FILE, Course
+from perclib.course.folder import TIMESTAMP_FILE, Course
+from perclib.course.source_notebooks import read_source_notebooks
 from perclib.gradebook.database import sync_assignment
 from perclib.gradebook.marks import Mark, StudentMarks, class_marks
 from perclib.grading.grade import grade
-from perclib.source_notebooks import read_source_notebooks
 
 STUDENT = "student"
 # Gradescope allows 600 by default. The rest is for starting up and recording, on half a core.

@@ -10,9 +10,9 @@ from functools import lru_cache
 
 from nbformat import NotebookNode
 
+from perclib.course.regions import flags
 from perclib.exercises.cells import parse
 from perclib.grading.running.plan import Plan, is_students
-from perclib.regions import flags
 from perclib.repair.statements import statements
 
 TAG = "display-only"

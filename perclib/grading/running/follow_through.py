@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Mapping
 
+from perclib.course.regions import flags
 from perclib.grading.job import Job
 from perclib.grading.running.exercise_run import ExerciseRun
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.plan import Plan, PlannedExercise, is_students
-from perclib.regions import flags
 
 
 def follow_through(

@@ -7,10 +7,10 @@ from typing import Self
 
 from nbformat import NotebookNode
 
+from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.grading.running.partial_cells import below_error, definitions
 from perclib.grading.running.plan import is_students
-from perclib.regions import flags
 from perclib.sandbox.kernel.wire import Message
 from perclib.sandbox.kernel_client import Kernel, Reply
 from perclib.sandbox.launch import Launcher

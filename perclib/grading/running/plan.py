@@ -8,12 +8,12 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from perckit.checking.key import Key
+from perclib.course.kit_imports import imports_in, reached
+from perclib.course.regions import flags
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import HIDDEN_CALL, defined, exercise_cells, is_test, parse
 from perclib.grading.running.stored_keys import hidden_key
-from perclib.kit_imports import imports_in, reached
-from perclib.regions import flags
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 from perckit.checking.forbidden import not_allowed
 from perckit.checking.judge import Verdict, in_cell, said
 from perckit.checking.render import headline, verdict_bundle
+from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.gradebook.records import TestResult
 from perclib.grading.job import Job, Outcome
@@ -24,7 +25,6 @@ from perclib.grading.running.failed_cells import unless_cell_failed
 from perclib.grading.running.follow_through import disarm, follow_through, may_rely_on
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.plan import Plan, PlannedExercise
-from perclib.regions import flags
 from perclib.sandbox.kernel_client import Reply
 from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Trouble

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
-from perclib.folder import write_files
+from perclib.course.folder import write_files
 from perclib.gradebook.marks import LATE_BY, ONLY_A_FLAG, StudentMarks
 from perclib.lms.canvas.endpoints import CanvasSubmission
 from perclib.lms.canvas.journal import Journal

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.cautions import unapplied
 from perclib.gradebook.marks import LATE_BY, ONLY_A_FLAG, StudentMarks, class_marks
 from perclib.lms.canvas.deliveries import (

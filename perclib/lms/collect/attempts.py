@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from perclib.folder import TIMESTAMP_FILE
+from perclib.course.folder import TIMESTAMP_FILE
 from perclib.gradebook.records import RECORD_FILE
 from perclib.lms.blackboard.download import RECEIPT
 from perclib.lms.collect.plain import EXCHANGE_TIME, OTHER_ASSIGNMENT

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nbgrader import api
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.student_rows import enter_students
 from perclib.lms.blackboard import download as blackboard
 from perclib.lms.canvas import download as canvas

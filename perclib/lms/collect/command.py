@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.database import sole_writer
 from perclib.lms.collect.archives import unpack
 from perclib.lms.collect.attempts import screened

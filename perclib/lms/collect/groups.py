@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from perclib.folder import Course
+from perclib.course.folder import Course
 from perclib.lms.moodle.download import GROUP, as_folder, misnumbered
 from perclib.lms.roster import Listed
 from perclib.lms.uploads import Upload

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from perclib.folder import TIMESTAMP_FILE, Course, write_whole
+from perclib.course.folder import TIMESTAMP_FILE, Course, write_whole
 from perclib.lms.uploads import File
 from perclib.students.ledger import LEDGER_FILE, Entry, Ledger, collected
 from perclib.terminal import progress, warn

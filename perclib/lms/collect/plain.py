@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from perclib.folder import TIMESTAMP_FILE, Course
+from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.lms.file_names import COPY, Parts, is_notebook, is_zip, lesson_of, stem
 from perclib.lms.uploads import File, Upload
 from perclib.students.identity import Person

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from perclib.course.folder import Course, write_whole
 from perclib.errors import CourseError
-from perclib.folder import Course, write_whole
 from perclib.gradebook.cautions import cautions
 from perclib.gradebook.marks import StudentMarks, class_marks
 from perclib.lms.blackboard import grade_center

@@ -5,8 +5,8 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 from perclib.gradebook.marks import StudentMarks
 from perclib.lms.canvas.reupload import reupload
 from perclib.lms.moodle.download import feedback_folder

@@ -13,8 +13,8 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions, SaveCells
 from traitlets.utils.importstring import import_item
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.folder import Course
 
 # nbgrader logs the whole cell that it then raises an error about; the error is enough.
 QUIET = logging.Logger("quiet", logging.CRITICAL)

@@ -36,7 +36,7 @@ def put_scripts_on_path() -> None:
 
 def template() -> Path:
     """The course that `perclib init` copies. In a checkout, that is the repository itself."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return package / "template" if (package / "template").is_dir() else package.parent
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from traitlets.config import Config
 
+from perclib.course.regions import CellJson, Regions, flags, is_written, joined
 from perclib.exercises.cells import named_in
-from perclib.regions import CellJson, Regions, flags, is_written, joined
 
 # Less a closing remark in brackets, such as "(2 marks)".
 HEADING = re.compile(r"^#{1,6} +(.{1,80}?)(?: \([^()]*\))? *$", re.MULTILINE)
