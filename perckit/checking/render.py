@@ -4,6 +4,7 @@ import re
 import sys
 from html import escape
 from textwrap import indent
+from typing import Any
 
 from perckit.checking.judge import Verdict
 
@@ -51,11 +52,11 @@ def note_bundle(title: str, *paragraphs: str) -> Bundle:
     return _bundle("note", title, [("words", paragraph) for paragraph in paragraphs])
 
 
-def show(bundle: Bundle) -> None:
+def show(bundle: Bundle, metadata: dict[str, Any] | None = None) -> None:
     """Rich output in a notebook, a print anywhere else."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if hasattr(shell, "kernel"):
-        sys.modules["IPython.display"].display(bundle, raw=True)
+        sys.modules["IPython.display"].display(bundle, raw=True, metadata=metadata)
     else:
         print(bundle["text/plain"])
 

@@ -12,6 +12,7 @@ from perckit.checking.judge import Verdict, judge, passes, said
 from perckit.checking.key import Key
 from perckit.checking.key_files import NO_KEYS, public_keys
 from perckit.checking.observe import SECONDS_PER_CASE, functions_called, observe
+from perckit.checking.receipt import receipt
 from perckit.checking.render import headline, note_bundle, show, verdict_bundle
 from perckit.checking.search import find_repair
 
@@ -41,10 +42,12 @@ def check(name: str) -> None:
     """
     namespace = sys._getframe(1).f_globals
     keys = public_keys(namespace)
-    verdict = examine(_find(name, keys, namespace), keys, namespace)
-    show(verdict_bundle(verdict))
+    key = _find(name, keys, namespace)
+    verdict = examine(key, keys, namespace)
     if verdict.status != "right":
+        show(verdict_bundle(verdict))
         raise NotYet(headline(verdict))
+    show(verdict_bundle(verdict), receipt(name, key.names, namespace))
 
 
 def hint(name: str) -> None:

@@ -16,6 +16,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from perckit.checking.receipt import RECEIPT
 from perclib.authoring.build.editions import Editions
 from perclib.authoring.build.products import notebook_bytes
 from perclib.course.folder import CONFIG_FILE, Course, write_files
@@ -119,6 +120,8 @@ def _run(lesson: Editions, notebook: NotebookNode, folder: Path) -> NotebookNode
         reason = f"it killed the kernel or ran past {SECONDS_PER_CELL} s"
         raise CourseError(f"{lesson.place(started[-1])}: {reason}.") from error
     executed.metadata = notebook.metadata  # without this machine's Python version
+    for output in (output for cell in executed.cells for output in cell.get("outputs", ())):
+        output.get("metadata", {}).pop(RECEIPT, None)  # and without its libraries' versions
     return executed
 
 
