@@ -20,9 +20,9 @@ from typing import Any
 from perckit.checking.judge import judge
 from perckit.checking.key import Key, KeyCase
 from perckit.checking.observe import observe, silence
-from perckit.checking.plain import plain
 from perckit.checking.search import find_repair
 from perckit.checking.tutor import SECONDS_TO_SEARCH
+from perckit.checking.values import as_value
 from perckit.checking.watchdog import TookTooLong, within
 
 SECONDS_PER_CASE = 0.2
@@ -35,7 +35,7 @@ def key_of(question: Path) -> Key:
     for call in sorted((question / "ans").glob("input_*.txt")):
         output = call.with_name(call.name.replace("input", "output")).read_text().strip()
         # As text, since the judge would let a tuple pass for a list and the data set does not.
-        expected = plain(repr(ast.literal_eval(output)))
+        expected = as_value(repr(ast.literal_eval(output)))
         cases.append(KeyCase(call.stem, f"repr({call.read_text().strip()})", {"value": expected}))
     nodes = [node for case in cases for node in ast.walk(ast.parse(case.code))]
     names = list(dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name)))

@@ -1,4 +1,4 @@
-"""The notebook that this kernel serves. A kernel sees only the cells that it is asked to run."""
+"""Reads the notebook that this kernel serves, of which a kernel sees only the cells it runs."""
 
 import json
 import sys

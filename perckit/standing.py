@@ -54,7 +54,7 @@ def _exercises(notebook: list[SavedCell], namespace: Mapping[str, Any]) -> list[
 
 
 def _is_defined(key: Key, namespace: Mapping[str, Any]) -> bool:
-    return all(name.partition(".")[0] in namespace for name in key.defined)
+    return all(name.partition(".")[0] in namespace for name in key.defines)
 
 
 def _is_test(cell: SavedCell) -> bool:

@@ -1,4 +1,4 @@
-"""What Python's commonest errors mean to a beginner. None of this names a mistake."""
+"""Explains Python's commonest errors to a beginner."""
 
 import re
 

@@ -12,8 +12,8 @@ from perckit.checking.compare import agree
 from perckit.checking.judge import passes
 from perckit.checking.key import Key, KeyCase
 from perckit.checking.observe import Observation
-from perckit.checking.plain import Plain, opaque, parts, plain, shape
 from perckit.checking.spelling import outline
+from perckit.checking.values import Value, as_value, opaque, parts, shape
 
 Probe = Callable[[str, int], Observation]  # runs a case on the student's code, with a seed
 ORDINALS = ("first", "second", "third", "fourth")
@@ -36,11 +36,11 @@ class _Result(NamedTuple):
     is_right: bool
 
     @property
-    def got(self) -> Plain:
+    def got(self) -> Value:
         return self.seen["value"]
 
     @property
-    def expected(self) -> Plain:
+    def expected(self) -> Value:
         return self.case.expected["value"]
 
 
@@ -136,7 +136,7 @@ class _Results:
         return all("value" in seen and agree(seen["value"], result.got, 0.0) for seen in others)
 
     def out_of_range(self) -> Iterator[Behaviour]:
-        def overflows(value: Plain) -> bool:
+        def overflows(value: Value) -> bool:
             return not all(map(math.isfinite, _numbers(value)))
 
         if all(overflows(result.got) and not overflows(result.expected) for result in self.wrong):
@@ -235,7 +235,7 @@ class _Results:
         return found
 
 
-def _pattern(pairs: list[tuple[Plain, Plain]], tolerance: float) -> Iterator[Behaviour]:
+def _pattern(pairs: list[tuple[Value, Value]], tolerance: float) -> Iterator[Behaviour]:
     """One relation between every number that came back and the number that should have."""
     lists = [(_numbers(got), _numbers(expected)) for got, expected in pairs]
     if any(len(got) != len(expected) for got, expected in lists):
@@ -293,7 +293,7 @@ def _pattern(pairs: list[tuple[Plain, Plain]], tolerance: float) -> Iterator[Beh
 
 def _traits(case: str) -> Iterator[str]:
     for name, value in arguments(case).items():
-        numbers, form = _numbers(plain(value)), shape(plain(value))
+        numbers, form = _numbers(as_value(value)), shape(as_value(value))
         if numbers and form is not None:
             if len(set(numbers)) == 1 and numbers[0] in (0, 1):
                 yield f"`{name}` is {'all ' * bool(form)}{numbers[0]:g}"
@@ -307,7 +307,7 @@ def _traits(case: str) -> Iterator[str]:
 
 def _rows(case: str) -> int:
     """The most that any matrix among the inputs has."""
-    forms = [shape(plain(value)) or () for value in inputs(case).values()]
+    forms = [shape(as_value(value)) or () for value in inputs(case).values()]
     return max((form[0] for form in forms if len(form) == 2), default=0)
 
 
@@ -320,18 +320,18 @@ def _is_scaled(got: list[float], expected: list[float]) -> bool:
     )
 
 
-def _has_the_form(got: Plain, expected: Plain) -> bool:
+def _has_the_form(got: Value, expected: Value) -> bool:
     if isinstance(expected, list) and shape(expected) is None:
         is_as_long = isinstance(got, list) and len(got) == len(expected)
         return is_as_long and all(map(_has_the_form, got, expected))
     return outline(got) == outline(expected)
 
 
-def _depths(value: list[Plain]) -> set[bool]:
+def _depths(value: list[Value]) -> set[bool]:
     return {isinstance(entry, list) for entry in value}
 
 
-def _numbers(value: Plain) -> list[float]:
+def _numbers(value: Value) -> list[float]:
     return [float(part) for part in parts(value) if type(part) in (int, float)]
 
 

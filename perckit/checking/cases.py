@@ -1,4 +1,4 @@
-"""A case is a few lines of Python that build their own inputs and end in an expression."""
+"""Compiles a case: a few lines of Python that build their inputs and end in an expression."""
 
 import ast
 from dataclasses import dataclass

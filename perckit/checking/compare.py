@@ -1,12 +1,12 @@
-"""Whether two plain values are the same. Nothing is broadcast."""
+"""Compares a result with the expected one. Nothing is broadcast."""
 
 import cmath
 from fractions import Fraction
 
-from perckit.checking.plain import Plain, number, order
+from perckit.checking.values import Value, number, order
 
 
-def agree(got: Plain, expected: Plain, tolerance: float) -> bool:
+def agree(got: Value, expected: Value, tolerance: float) -> bool:
     """The same form and content. Two values that cannot be seen into never agree."""
     if isinstance(expected, list):
         if isinstance(got, dict) and "series" in got:
@@ -25,16 +25,13 @@ def agree(got: Plain, expected: Plain, tolerance: float) -> bool:
         return bool(got == expected)
 
     ((kind, content),) = expected.items()
-    if kind == "start":  # all that a key of format 1 kept of a long text
-        text = got["text"][0] if isinstance(got, dict) and "text" in got else got
-        return isinstance(text, str) and text.startswith(content)
     if kind == "object" or not isinstance(got, dict) or kind not in got:
         return False
     compare = agree_in_any_order if kind in ("dict", "set") else agree
     return compare(got[kind], content, tolerance)
 
 
-def agree_in_any_order(got: list[Plain], expected: list[Plain], tolerance: float) -> bool:
+def agree_in_any_order(got: list[Value], expected: list[Value], tolerance: float) -> bool:
     """Whether each item has a partner of its own."""
     if len(got) != len(expected):
         return False
@@ -48,7 +45,7 @@ def agree_in_any_order(got: list[Plain], expected: list[Plain], tolerance: float
     return True
 
 
-def _close(got: Plain, expected: Plain, tolerance: float) -> bool:
+def _close(got: Value, expected: Value, tolerance: float) -> bool:
     """Whole numbers and fractions are exact, and their size buys no slack for a float."""
     a, b = number(got), number(expected)
     if a == b:
@@ -64,5 +61,5 @@ def _close(got: Plain, expected: Plain, tolerance: float) -> bool:
         return False
 
 
-def _is_decimal(value: Plain) -> bool:
+def _is_decimal(value: Value) -> bool:
     return isinstance(value, dict) and "decimal" in value

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from perckit.checking.behaviour import Probe, behaviour, behaviour_at_step
-from perckit.checking.judge import Verdict, first_departure, said
+from perckit.checking.judge import Verdict, first_departure, with_sentence
 from perckit.checking.key import Key
 from perckit.checking.observe import Observation
 from perckit.checking.search import Repair
@@ -30,7 +30,7 @@ def diagnosed(
     is_unexplained = not verdict.message
     is_one_edit = repair and repair.is_one_edit
     if is_unexplained and not is_one_edit and (found := behaviour(key, seen, probe)):
-        verdict = replace(said(verdict, found.sentence), finding=found.finding)
+        verdict = replace(with_sentence(verdict, found.sentence), finding=found.finding)
     if repair:
         verdict = repair.told(verdict)
     if is_unexplained and (tried := steps()):

@@ -9,8 +9,8 @@ from perckit.checking.advice import advice
 from perckit.checking.compare import agree, agree_in_any_order
 from perckit.checking.key import Key, KeyCase, KeyMistake
 from perckit.checking.observe import Observation
-from perckit.checking.plain import ELLIPSIS, Plain, digest, opaque, parts, rounded
 from perckit.checking.spelling import first_difference, outline, spell
+from perckit.checking.values import ELLIPSIS, Value, digest, opaque, parts, rounded
 
 # Mistakes that can be made in any exercise.
 GENERAL = {
@@ -27,10 +27,6 @@ GENERAL = {
 ONLY_HIDDEN = (
     "Your code gives the right results on the cases that you can see, but not on other inputs. "
     "It should follow the description for any input."
-)
-OUTDATED = (
-    "This check was built by an earlier version, which could not compare results of this kind, "
-    "so it cannot tell whether yours is right. Ask your instructor to build the assignment again."
 )
 
 
@@ -81,26 +77,26 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     if all(map(is_untouched, seen)):
         return replace(verdict, status="not-attempted", message=_how_to_start(seen[0]))
     verdict = replace(verdict, status="wrong", behaviour=digest([_behaviour(s) for s in seen]))
-    if all(opaque(key.cases[i].expected.get("value")) for i in failed):
-        return replace(verdict, message=OUTDATED)
     if public:
         first = observations[public[0]]
         verdict = replace(verdict, evidence=evidence(key.cases[public[0]], first, key))
         if place := re.search(r"\d{1,6}$", first.get("where", "")):
             verdict = replace(verdict, line=int(place[0]), source=first["line"])
     if known := known_mistake(key, seen):
-        return replace(said(verdict, known.message), mistake=known.id, share=known.share)
+        return replace(with_sentence(verdict, known.message), mistake=known.id, share=known.share)
     if general := _general_mistake([(observations[i], key.cases[i]) for i in failed]):
-        return replace(said(verdict, GENERAL[general]), mistake=general)
+        return replace(with_sentence(verdict, GENERAL[general]), mistake=general)
     if not public:
-        return replace(said(verdict, ONLY_HIDDEN), finding="it is right only on the public cases")
-    verdict = said(verdict, _explain(key, observations, public))
+        return replace(
+            with_sentence(verdict, ONLY_HIDDEN), finding="it is right only on the public cases"
+        )
+    verdict = with_sentence(verdict, _explain(key, observations, public))
     if "error" in first:
         return replace(verdict, finding=f"it stops with {first['error']}")
     return replace(verdict, finding=verdict.message)
 
 
-def said(verdict: Verdict, sentence: str) -> Verdict:
+def with_sentence(verdict: Verdict, sentence: str) -> Verdict:
     """With one more thing to tell the student, after what has been told."""
     if not sentence:
         return verdict
@@ -155,7 +151,9 @@ def first_departure(
             else:
                 message = f'Your result is already wrong at "{step.about}", the shortest run tried.'
                 advice = "Look at the values that you start from, then at what happens first."
-            verdict = said(verdict, message if verdict.message else f"{message} {remark or advice}")
+            verdict = with_sentence(
+                verdict, message if verdict.message else f"{message} {remark or advice}"
+            )
             finding = verdict.finding or f'it first goes wrong at "{step.about}"'
             return replace(verdict, finding=finding, evidence=evidence(step, seen, key))
     return verdict
@@ -197,7 +195,7 @@ def alike(seen: Observation, known: Observation, key: Key) -> bool:
     return "value" not in known and bool(_behaviour(seen) == _behaviour(known))
 
 
-def opening(message: str) -> str:
+def error_gist(message: str) -> str:
     """The start of an error message, less what varies with the input or a variable's name."""
     words = re.findall(r"[A-Za-z_]+", message)
     # Here the first five are always the same, and the types that follow tell the slips apart.
@@ -227,7 +225,7 @@ def evidence(case: KeyCase, seen: Observation, key: Key) -> Evidence:
     )
 
 
-def _side_by_side(case: KeyCase, value: Plain, expected: str, key: Key) -> tuple[str, str]:
+def _side_by_side(case: KeyCase, value: Value, expected: str, key: Key) -> tuple[str, str]:
     got, form = spell(value), _outline(case.expected)
     if value in (None, ELLIPSIS):
         return got, expected
@@ -307,9 +305,9 @@ def _how_to_start(seen: Observation) -> str:
     return "Put your answer in place of the `...`, run that cell, then check again."
 
 
-def _behaviour(seen: Observation) -> Plain:
+def _behaviour(seen: Observation) -> Value:
     if "error" in seen:
-        return ["error", seen["error"], opening(seen.get("message", ""))]
+        return ["error", seen["error"], error_gist(seen.get("message", ""))]
     if "value" in seen:
         return ["value", rounded(seen["value"], 4)]
     return [seen.get("sealed"), seen.get("missing"), seen.get("endless")]

@@ -1,4 +1,4 @@
-"""What the judge knows of an exercise: inputs, outputs and messages, and no code that solves it."""
+"""An exercise's answer key: its cases, their results and its messages, with no solution in it."""
 
 import json
 from collections.abc import Iterable
@@ -6,17 +6,18 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from perckit.checking.observe import Observation
-from perckit.checking.plain import digest, opaque, rounded
 from perckit.checking.rules import Rule
 from perckit.checking.spelling import outline
+from perckit.checking.values import digest, opaque, rounded
 
 FORMAT = 2
-TEXT_KEPT_BY_FORMAT_1 = 200
 BESIDE_NOTEBOOK = "checks.json"
 
 
 @dataclass(frozen=True)
 class KeyCase:
+    """A case to run, and the result that a right answer gives."""
+
     about: str
     code: str
     expected: Observation
@@ -46,6 +47,8 @@ class KeyCase:
 
 @dataclass(frozen=True)
 class KeyMistake:
+    """A known mistake, and the results that it gives on each case."""
+
     id: str
     message: str
     observations: list[Observation]
@@ -72,12 +75,6 @@ class Key:
     parts: list[str] = field(default_factory=list)  # of a result, in words
 
     @property
-    def defined(self) -> list[str]:
-        """`defines`, or for a key of format 1 the best guess at it."""
-        is_a_name = self.name.partition(".")[0] in self.names
-        return self.defines or ([self.name] if is_a_name else self.names)
-
-    @property
     def code(self) -> list[str]:
         return [case.code for case in self.cases]
 
@@ -99,12 +96,6 @@ class Key:
         return cls(**fields | nested)
 
 
-def sealed(observation: Observation, code: str, decimals: int | None) -> Observation:
-    """With numbers worked out by hand, a digest of the rounded value stands in for the value."""
-    seen = KeyCase("", code, {}).judged(observation, decimals)
-    return {"sealed": seen["sealed"], "outline": seen["outline"]} if "sealed" in seen else seen
-
-
 def _is_blank(value: object) -> bool:
     return value is None or opaque(value) is not None
 
@@ -116,16 +107,4 @@ def dumps(keys: Iterable[Key]) -> str:
 
 
 def loads(text: str | bytes) -> list[Key]:
-    stored = json.loads(text)
-    for fields in stored["exercises"] if stored["format"] == 1 else ():
-        for case in (*fields["cases"], *fields["steps"]):
-            if "value" in case["expected"]:
-                case["expected"]["value"] = _marking_cuts(case["expected"]["value"])
-    return [Key.from_dict(fields) for fields in stored["exercises"]]
-
-
-def _marking_cuts(value: object) -> object:
-    if isinstance(value, list):
-        return [_marking_cuts(entry) for entry in value]
-    is_cut = isinstance(value, str) and len(value) == TEXT_KEPT_BY_FORMAT_1
-    return {"start": value} if is_cut else value
+    return [Key.from_dict(fields) for fields in json.loads(text)["exercises"]]

@@ -9,7 +9,7 @@ from typing import Any
 
 from perckit.checking.cases import compiled
 from perckit.checking.observe import Observation
-from perckit.checking.plain import plain
+from perckit.checking.values import as_value
 from perckit.checking.watchdog import TookTooLong
 
 COST_OF_A_CASE = 50  # in steps, each a line of the student's or a call
@@ -78,7 +78,7 @@ class Meter:
                 result = eval(code.result, scope)
             finally:
                 sys.settrace(previous)
-            seen = {"value": plain(result)}
+            seen = {"value": as_value(result)}
         except _Runaway:
             seen = {"endless": True}
         except (TookTooLong, KeyboardInterrupt):
@@ -90,7 +90,7 @@ class Meter:
         return seen
 
 
-def modest(value: Any) -> Any:
+def check_exponent(value: Any) -> Any:
     """Guards an exponent, since nothing can interrupt the working out of a vast power."""
     if isinstance(value, int) and abs(value) > LARGEST["int"]:
         raise _Runaway

@@ -17,8 +17,8 @@ from types import FrameType
 from typing import Any, TypedDict
 
 from perckit.checking.cases import CompiledCase, compiled
-from perckit.checking.plain import Plain, digest, plain
 from perckit.checking.seeding import borrowed_generators
+from perckit.checking.values import Value, as_value, digest
 from perckit.checking.watchdog import TookTooLong, within
 
 SECONDS_PER_CASE = 4.0
@@ -29,7 +29,7 @@ Namespace = Mapping[str, Any]
 class Observation(TypedDict, total=False):
     """What one case did. It has one of value, sealed, error, missing and endless."""
 
-    value: Plain
+    value: Value
     printed: bool
     changed: list[str]  # inputs that were altered, and not handed back
     sealed: str  # a digest, in place of a value that would give the answer away
@@ -125,7 +125,7 @@ def _evaluate(code: CompiledCase, scope: dict[str, Any]) -> Observation:
     known = set(scope)
     exec(code.inputs, scope)
     given = {name: scope[name] for name in scope if name not in known and name != "__builtins__"}
-    before = {name: digest(plain(value)) for name, value in given.items()}
+    before = {name: digest(as_value(value)) for name, value in given.items()}
     exec(code.statements, scope)
     result = eval(code.result, scope)
     # An input that is updated in place and returned is a matter of style, unless the case looks.
@@ -134,9 +134,11 @@ def _evaluate(code: CompiledCase, scope: dict[str, Any]) -> Observation:
     changed = [
         name
         for name, value in given.items()
-        if digest(plain(value)) != before[name] and not any(value is each for each in returned)
+        if digest(as_value(value)) != before[name] and not any(value is each for each in returned)
     ]
-    return {"value": plain(result), "changed": changed} if changed else {"value": plain(result)}
+    return (
+        {"value": as_value(result), "changed": changed} if changed else {"value": as_value(result)}
+    )
 
 
 def _students_calls(error: BaseException, namespace: Namespace) -> list[tuple[FrameType, int]]:

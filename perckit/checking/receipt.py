@@ -14,7 +14,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from perckit.checking.answer_text import code_lines, defining_cell
-from perckit.checking.plain import digest
+from perckit.checking.values import digest
 
 RECEIPT = "perckit_check"  # its key in the metadata
 VERSION = re.compile(r"[\w.+!-]{1,40}")

@@ -1,4 +1,4 @@
-"""Verdicts and notes, as plain text and as HTML that suits a light or a dark page."""
+"""Shows verdicts and notes, as text and as HTML that suits a light or a dark page."""
 
 import re
 import sys
@@ -10,7 +10,7 @@ from perckit.checking.judge import Verdict
 
 Bundle = dict[str, str]
 
-# The mark and the headline carry the meaning; colour only repeats it.
+# The symbol and the headline carry the meaning; colour only repeats it.
 LOOKS = {
     "right": ("✓", "#009e73"),
     "wrong": ("✗", "#d55e00"),
@@ -67,7 +67,7 @@ def words_html(text: str) -> str:
 
 
 def _bundle(look: str, title: str, blocks: list[tuple[str, str]]) -> Bundle:
-    mark, colour = LOOKS[look]
+    symbol, colour = LOOKS[look]
     text = [indent(body, "    ") if kind == "code" else body for kind, body in blocks]
     html = [
         f'<pre style="{CODE}">{escape(body)}</pre>'
@@ -78,5 +78,5 @@ def _bundle(look: str, title: str, blocks: list[tuple[str, str]]) -> Bundle:
     return {
         "text/plain": "\n".join([title, *text]),
         "text/html": f'<div style="border-left:4px solid {colour};padding:0.3em 0.8em">'
-        f"<strong>{mark} {words_html(title)}</strong>{''.join(html)}</div>",
+        f"<strong>{symbol} {words_html(title)}</strong>{''.join(html)}</div>",
     }

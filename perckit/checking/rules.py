@@ -1,4 +1,4 @@
-"""What counts as right, where more than one result does. A rule is data, and travels in a key."""
+"""Rules for exercises that have more than one right result. A rule is stored in the key."""
 
 import ast
 import inspect
@@ -12,7 +12,7 @@ from textwrap import dedent
 from typing import Any, Literal
 
 from perckit.checking.cases import inputs
-from perckit.checking.plain import Plain, number, order, plain, rounded, shape
+from perckit.checking.values import Value, as_value, number, order, rounded, shape
 
 Measure = str | Callable[..., object]
 
@@ -29,7 +29,7 @@ class Rule:
         """Whether the key must hold the model answer's result."""
         return self.kind != "bounds" or bool(re.search(r"\bexpected\b", self.measure))
 
-    def essence(self, result: Plain, expected: Plain, case: str) -> Plain:
+    def essence(self, result: Value, expected: Value, case: str) -> Value:
         """The part of `result` that matters. For bounds, None if it cannot be measured."""
         if isinstance(result, dict) and "series" in result and self.kind != "order":
             result = result["series"][1]
@@ -42,7 +42,7 @@ class Rule:
         except Exception:
             return None
 
-    def measured(self, result: Plain, expected: Plain, case: str) -> Plain:
+    def measured(self, result: Value, expected: Value, case: str) -> Value:
         if not self.measure:
             return result
         scope = inputs(case) | {"result": _usable(result), "expected": _usable(expected)}
@@ -50,14 +50,14 @@ class Rule:
         statement = ast.parse(self.measure).body[0]
         with np.errstate(all="ignore"):
             if not isinstance(statement, ast.FunctionDef):
-                return plain(eval(self.measure, scope))
+                return as_value(eval(self.measure, scope))
             home: dict[str, Any] = {"np": np}
             exec(f"from __future__ import annotations\n{self.measure}", home)
             function = home[statement.name]
             wanted = inspect.signature(function).parameters
-            return plain(function(**{name: scope[name] for name in wanted if name in scope}))
+            return as_value(function(**{name: scope[name] for name in wanted if name in scope}))
 
-    def holds(self, value: Plain) -> bool:
+    def holds(self, value: Value) -> bool:
         """Whether every number in `value` is within the bounds."""
         if isinstance(value, list):
             return bool(value) and all(map(self.holds, value))
@@ -120,8 +120,8 @@ def _source(measure: Measure) -> str:
     return ast.unparse(ast.parse(dedent(inspect.getsource(measure))))
 
 
-def _sorted(value: Plain) -> Plain:
-    def key(item: Plain) -> Any:
+def _sorted(value: Value) -> Value:
+    def key(item: Value) -> Any:
         return order(rounded(item, 6))
 
     match value:
@@ -134,7 +134,7 @@ def _sorted(value: Plain) -> Plain:
     return value
 
 
-def _numbered(labels: list[Plain]) -> list[Plain]:
+def _numbered(labels: list[Value]) -> list[Value]:
     """Groups numbered as they first appear. What is not a label stays, to be found wrong."""
     numbers: dict[str, int] = {}
     return [
@@ -145,7 +145,7 @@ def _numbered(labels: list[Plain]) -> list[Plain]:
     ]
 
 
-def _usable(value: Plain) -> Any:
+def _usable(value: Value) -> Any:
     """Blocks of numbers as arrays, and the rest as lists, dicts and sets."""
     match value:
         case list():
@@ -160,5 +160,5 @@ def _usable(value: Plain) -> Any:
     return value if number(value) is None else number(value)
 
 
-def _hashable(value: Plain) -> Any:
+def _hashable(value: Value) -> Any:
     return tuple(map(_hashable, value)) if isinstance(value, list) else _usable(value)

@@ -15,9 +15,9 @@ from typing import NamedTuple
 from perckit.checking.cases import compiled
 from perckit.checking.copies import AnswerCopy, Function
 from perckit.checking.edits import Tree
-from perckit.checking.judge import Verdict, passes, said
+from perckit.checking.judge import Verdict, passes, with_sentence
 from perckit.checking.key import Key
-from perckit.checking.metering import Meter, Spent, modest
+from perckit.checking.metering import Meter, Spent, check_exponent
 from perckit.checking.observe import Namespace, Observation, silence
 from perckit.checking.seeding import borrowed_generators
 from perckit.checking.slips import GUARD, RANKS, Aspect, Edit, edits, is_stub
@@ -64,7 +64,7 @@ class Repair:
             )
             finding = verdict.finding or f"two changes from right; look first {look}"
         line, source = (None, "") if self.elsewhere else (self.line, self.source)
-        verdict = said(verdict, f"One change on {place} {sentence}")
+        verdict = with_sentence(verdict, f"One change on {place} {sentence}")
         return replace(
             verdict, finding=finding, one_edit=self.is_one_edit, line=line, source=source
         )
@@ -118,7 +118,7 @@ class _Search:
     ) -> None:
         self.key, self.namespace, self.meter, self._seed = key, namespace, meter, seed
         self.copy = AnswerCopy(key.names, namespace)
-        self.copy.variables[GUARD] = modest
+        self.copy.variables[GUARD] = check_exponent
         is_safe = self.copy.mentioned.isdisjoint(UNSAFE) and not any(
             _swallows_interruptions(function.node) for function in self.copy.functions
         )

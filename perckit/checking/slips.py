@@ -12,7 +12,7 @@ from itertools import pairwise
 
 from perckit.checking.edits import Replacement, Tree, altered, mutations
 
-GUARD = "__modest__"  # the name of a call that the search has added, and does not edit
+GUARD = "__check_exponent__"  # the name of a call that the search has added, and does not edit
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
 MIXED_UP = [

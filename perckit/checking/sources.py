@@ -3,7 +3,7 @@
 import linecache
 from typing import Any
 
-from perckit.checking.plain import digest
+from perckit.checking.values import digest
 
 
 def run_as_cell(source: str, namespace: dict[str, Any]) -> None:

@@ -1,15 +1,14 @@
-"""Plain values in words, for a student to read."""
+"""Writes out a result, or its form, for a student to read."""
 
 from decimal import Decimal
 
 from perckit.checking.compare import agree
-from perckit.checking.plain import Plain, number, shape
+from perckit.checking.values import Value, number, shape
 
 MOST_SHOWN = 12
 LONGEST_SHOWN = 400
 KINDS = {
     "text": "text",
-    "start": "text",
     "bytes": "bytes",
     "dict": "a dict",
     "set": "a set",
@@ -21,7 +20,7 @@ KINDS = {
 }
 
 
-def outline(value: Plain) -> str:
+def outline(value: Value) -> str:
     """The form of `value` in words, with none of its content."""
     if (found := shape(value)) is not None:
         return f"shape {found}" if found else "a single number"
@@ -36,7 +35,7 @@ def outline(value: Plain) -> str:
     return "text" if isinstance(value, str) else spell(value)
 
 
-def spell(value: Plain) -> str:
+def spell(value: Value) -> str:
     """`value` as a student would type it, cut short if it is long."""
     match value:
         case list():
@@ -59,8 +58,6 @@ def spell(value: Plain) -> str:
             return f"coo_array(({spell(entries)}, {places}), shape={spell(size)})"
         case {"text": [start, length, _]}:
             return f"{spell(start)} ({length:,} characters)"
-        case {"start": start}:
-            return f"{spell(start)} ..."
         case {"bytes": text}:
             return f"b{spell(text)}"
         case {"fraction": [top, bottom]}:
@@ -74,9 +71,9 @@ def spell(value: Plain) -> str:
     return _cut(repr(value))
 
 
-def first_difference(got: Plain, expected: Plain, tolerance: float, path: str = "") -> str:
+def first_difference(got: Value, expected: Value, tolerance: float, path: str = "") -> str:
     """Where two values part, for when their spellings are cut too short to show it."""
-    inner: list[tuple[str, Plain, Plain]] = []
+    inner: list[tuple[str, Value, Value]] = []
     match got, expected:
         case list(), list() if len(got) == len(expected):
             inner = [(f"[{i}]", got[i], item) for i, item in enumerate(expected)]
@@ -102,7 +99,7 @@ def first_difference(got: Plain, expected: Plain, tolerance: float, path: str = 
     return f"{path} is {spell(got)}, not {spell(expected)}" if path else ""
 
 
-def _listed(items: list[Plain], form: str = "") -> str:
+def _listed(items: list[Value], form: str = "") -> str:
     shown = [form.format(*map(spell, item)) if form else spell(item) for item in items[:MOST_SHOWN]]
     return _cut(", ".join(shown + ["..."] * (len(items) > MOST_SHOWN)))
 

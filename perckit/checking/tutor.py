@@ -4,19 +4,16 @@ import sys
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from perckit.checking.diagnosis import diagnosed, is_searchable
 from perckit.checking.forbidden import forbidden_calls, not_allowed
-from perckit.checking.judge import Verdict, judge, passes, said
+from perckit.checking.judge import Verdict, judge, passes, with_sentence
 from perckit.checking.key import Key
 from perckit.checking.key_files import NO_KEYS, public_keys
-from perckit.checking.observe import SECONDS_PER_CASE, functions_called, observe
+from perckit.checking.observe import SECONDS_PER_CASE, Namespace, functions_called, observe
 from perckit.checking.receipt import receipt
 from perckit.checking.render import headline, note_bundle, show, verdict_bundle
 from perckit.checking.search import find_repair
-
-Namespace = Mapping[str, Any]
 
 # After one endless loop, the search for its cause gets little time: the student is waiting.
 SECONDS_TO_TRACE = 1.0
@@ -86,7 +83,9 @@ def examine(
     if "value" in seen[0] and (
         used := forbidden_calls(key.names, key.forbidden, key.code[0], namespace)
     ):
-        return said(Verdict(key.name, "wrong", verdict.passed, key.shown), not_allowed(used))
+        return with_sentence(
+            Verdict(key.name, "wrong", verdict.passed, key.shown), not_allowed(used)
+        )
     if verdict.status == "right":
         return verdict
     if stale := _stale_subclass(key, namespace):

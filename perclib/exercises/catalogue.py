@@ -14,8 +14,8 @@ from typing import Any
 from perckit.checking.judge import passes
 from perckit.checking.key import Key, KeyCase, KeyMistake
 from perckit.checking.observe import observe, silence
-from perckit.checking.plain import digest
 from perckit.checking.sources import run_as_cell
+from perckit.checking.values import digest
 from perckit.checking.watchdog import TookTooLong, within
 from perclib.course.folder import Course, write_files
 from perclib.course.regions import Regions

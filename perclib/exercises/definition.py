@@ -6,8 +6,8 @@ from textwrap import dedent
 
 import numpy as np
 
-from perckit.checking.plain import digest
 from perckit.checking.rules import Rule
+from perckit.checking.values import digest
 from perclib.errors import CourseError
 from perclib.exercises.functions import Part, grafted, text_of
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from perckit.checking.cases import arguments, variations
 from perckit.checking.compare import agree
-from perckit.checking.judge import opening
+from perckit.checking.judge import error_gist
 from perckit.checking.key import Key, KeyCase
 from perckit.checking.observe import Observation
-from perckit.checking.plain import MOST_ITEMS, Plain, opaque
 from perckit.checking.rules import Rule
 from perckit.checking.spelling import outline, spell
+from perckit.checking.values import MOST_ITEMS, Value, opaque
 from perclib.errors import CourseError
 from perclib.exercises.definition import Case
 
@@ -85,7 +85,7 @@ def _bounded(name: str, case: KeyCase, rule: Rule) -> Observation:
     return {**form, "value": value} if rule.needs_expected else form
 
 
-def _matters(argument: str, case: str, value: Plain, run: Run) -> bool:
+def _matters(argument: str, case: str, value: Value, run: Run) -> bool:
     tried = run(variations(case, argument)[:1])
     return any("value" in s and not agree(s["value"], value, CLEAR_DIFFERENCE) for s in tried)
 
@@ -95,7 +95,7 @@ def _essence(seen: Observation) -> Observation:
     if "sealed" in seen:
         return {"sealed": seen["sealed"], "outline": seen["outline"]}
     if "error" in seen:
-        return {"error": seen["error"], "message": opening(seen["message"])}
+        return {"error": seen["error"], "message": error_gist(seen["message"])}
     if "value" in seen:
         return {"value": seen["value"]}
     return {"endless": True} if "endless" in seen else seen

@@ -12,9 +12,9 @@ from perckit.checking.compare import agree
 from perckit.checking.judge import judge
 from perckit.checking.key import dumps
 from perckit.checking.observe import observe
-from perckit.checking.plain import plain
 from perckit.checking.render import verdict_bundle
 from perckit.checking.tutor import NotYet, examine
+from perckit.checking.values import as_value
 from perckit.checking.watchdog import TookTooLong, within
 from perclib.exercises import Case, Exercise, Mistake
 from perclib.exercises.catalogue import Catalogue
@@ -190,5 +190,5 @@ def test_check_hint_and_solved_use_the_keys_beside_the_notebook(tmp_path, monkey
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.floats(-1e6, 1e6), min_size=1, max_size=5))
 def test_containers_do_not_matter_and_shapes_do(numbers):
-    assert agree(plain(np.array(numbers)), plain(tuple(numbers)), 1e-9)
-    assert not agree(plain(np.array(numbers)[:, None]), plain(numbers), 1e-9)
+    assert agree(as_value(np.array(numbers)), as_value(tuple(numbers)), 1e-9)
+    assert not agree(as_value(np.array(numbers)[:, None]), as_value(numbers), 1e-9)

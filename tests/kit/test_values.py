@@ -18,10 +18,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from perckit.checking.compare import agree
-from perckit.checking.judge import judge
-from perckit.checking.key import loads
-from perckit.checking.plain import is_plain, opaque, plain
 from perckit.checking.spelling import first_difference, outline, spell
+from perckit.checking.values import as_value, is_well_formed, opaque
 from perclib.grading.running.observations import GARBLED, validated
 
 Pair = namedtuple("Pair", "left right")
@@ -88,7 +86,7 @@ VALUES = {
 
 
 def as_received(value):
-    seen = validated(json.loads(json.dumps({"value": plain(value)})), [])
+    seen = validated(json.loads(json.dumps({"value": as_value(value)})), [])
     return seen["value"]
 
 
@@ -114,14 +112,14 @@ def loop():
 )
 def test_what_cannot_be_seen_into_never_agrees(value):
     assert opaque(as_received(value))
-    assert not agree(plain(value), plain(value), 1e-6)
+    assert not agree(as_value(value), as_value(value), 1e-6)
 
 
 @pytest.mark.parametrize(
     "forged",
     [{"dict": [1]}, {"fraction": [1, 0]}, {"decimal": "1e999999999"}, {"start": ""}, {}, 2**99],
 )
-def test_only_plain_values_are_taken_from_a_kernel(forged):
+def test_only_well_formed_values_are_taken_from_a_kernel(forged):
     assert validated({"value": forged}, []) == GARBLED
 
 
@@ -136,28 +134,7 @@ ANYTHING = st.recursive(
 @settings(derandomize=True, deadline=None, max_examples=100)
 @given(ANYTHING, ANYTHING)
 def test_a_value_agrees_with_itself_and_any_two_can_be_shown(a, b):
-    a, b = plain(a), plain(b)
-    assert is_plain(a)
+    a, b = as_value(a), as_value(b)
+    assert is_well_formed(a)
     assert agree(json.loads(json.dumps(a)), a, 0)
     assert all(isinstance(text, str) for text in (spell(a), outline(a), first_difference(a, b, 0)))
-
-
-def format_1(expected, decimals=None):
-    case = {"about": "It", "code": "it", "expected": expected}
-    key = {"name": "it", "names": ["it"], "needs": [], "cases": [case], "shown": 1, "steps": []}
-    key |= {"mistakes": [], "hints": [], "tolerance": 1e-6, "decimals": decimals}
-    return loads(json.dumps({"format": 1, "exercises": [key]}))[0]
-
-
-def test_keys_of_format_1_still_judge():
-    def verdict(key, value):
-        return judge(key, [{"value": plain(value)}])
-
-    assert verdict(format_1({"value": [1, 0.5]}), (1, Fraction(1, 2))).status == "right"
-    assert verdict(format_1({"value": "a" * 200}), "a" * 5000).status == "right"
-    assert verdict(format_1({"value": "a" * 200}), "b" * 5000).status == "wrong"
-    sealed = format_1({"sealed": "89da0ad87ba5689beafa", "outline": "a single number"}, 2)
-    assert (verdict(sealed, 0.251).status, verdict(sealed, 0.26).status) == ("right", "wrong")
-    blind = verdict(format_1({"value": {"object": "a dict"}}), {})
-    assert blind.status == "wrong"
-    assert "build the assignment again" in blind.message

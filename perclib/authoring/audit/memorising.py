@@ -34,7 +34,7 @@ def _replaced(
     key: Key, namespace: dict[str, Any], replacement: Callable[..., Any]
 ) -> Iterator[None]:
     with ExitStack() as stack:
-        for name in key.defined:
+        for name in key.defines:
             owner, _, member = name.rpartition(".")
             if owner:
                 original = getattr(namespace[owner], member)

@@ -34,7 +34,7 @@ def shareable(cells: Sequence[NotebookNode], plan: Plan) -> dict[str, set[str]]:
     exact = {q.key.name: q.key for q in questions if not any(case.rule for case in q.key.cases)}
     judged: dict[str, set[str]] = {}
     for key in exact.values():
-        for variable in (name.partition(".")[0] for name in key.defined):
+        for variable in (name.partition(".")[0] for name in key.defines):
             judged.setdefault(variable, set()).update([key.name, *key.needs])
     depends: dict[str, set[str]] = {}
     found = {}

@@ -7,7 +7,7 @@ from textwrap import dedent
 from nbformat import NotebookNode
 
 from perckit.checking.advice import advice
-from perckit.checking.judge import Verdict, said
+from perckit.checking.judge import Verdict, with_sentence
 from perclib.repair.statements import MAGIC
 
 NOT_PYTHON = ("SyntaxError", "IndentationError", "TabError")
@@ -22,7 +22,7 @@ def unless_cell_failed(blank: Verdict, answer: NotebookNode) -> Verdict:
     wrong = replace(blank, status="wrong", message="", behaviour=name)
     if name not in NOT_PYTHON:
         sentence = f"{advice(name, message)} The error, in the answer's cell: {name}: {message}"
-        return replace(said(wrong, sentence), finding=f"its cell stops with {name}")
+        return replace(with_sentence(wrong, sentence), finding=f"its cell stops with {name}")
     wrong = replace(wrong, finding="it is not valid Python")
     try:
         ast.parse(MAGIC.sub(r"\1pass", dedent(answer.source)))
@@ -33,4 +33,6 @@ def unless_cell_failed(blank: Verdict, answer: NotebookNode) -> Verdict:
         wrong = replace(wrong, line=line, source=lines[line - 1].strip()[:200])
     except (ValueError, RecursionError, MemoryError):
         pass  # the kernel's own words will do
-    return said(wrong, f"Python cannot read your answer, so none of it was run: {message}.")
+    return with_sentence(
+        wrong, f"Python cannot read your answer, so none of it was run: {message}."
+    )

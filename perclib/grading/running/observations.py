@@ -4,8 +4,8 @@ import builtins
 from collections.abc import Sequence
 
 from perckit.checking.observe import Observation
-from perckit.checking.plain import Plain, is_plain, parts, shape
 from perckit.checking.spelling import outline, spell
+from perckit.checking.values import Value, is_well_formed, parts, shape
 
 LONGEST_TEXT = 200
 LONGEST_MESSAGE = 300
@@ -18,7 +18,7 @@ def validated(seen: object, names: Sequence[str]) -> Observation:
     if not isinstance(seen, dict):
         return GARBLED
     if "value" in seen:
-        if not is_plain(seen["value"]):
+        if not is_well_formed(seen["value"]):
             return GARBLED
         changed = seen.get("changed")
         inputs = [_text(name) for name in changed[:20]] if isinstance(changed, list) else []
@@ -52,7 +52,7 @@ def unquoted(seen: Observation) -> str:
     return f"other numbers, of {outline(value)}" if shape(value) else f"{len(value)} things"
 
 
-def _shortened(value: Plain) -> Plain:
+def _shortened(value: Value) -> Value:
     if isinstance(value, list):
         return [_shortened(entry) for entry in value]
     return float(f"{value:.4g}") if type(value) in (int, float) else value

@@ -12,7 +12,7 @@ from dataclasses import replace
 from nbformat import NotebookNode
 
 from perckit.checking.forbidden import not_allowed
-from perckit.checking.judge import Verdict, in_cell, said
+from perckit.checking.judge import Verdict, in_cell, with_sentence
 from perckit.checking.render import headline, verdict_bundle
 from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
@@ -188,7 +188,7 @@ class Scoring:
             self._review.append(f"{key.name} may hand the work to {', '.join(used)}.")
         if run.forbidden and self._job.partial_credit.enabled:
             verdict = Verdict(key.name, "wrong", verdict.passed, verdict.total, "forbidden-call")
-            verdict = replace(said(verdict, not_allowed(used)), share=0.0)
+            verdict = replace(with_sentence(verdict, not_allowed(used)), share=0.0)
         cell.outputs = [
             output("display_data", data=verdict_bundle(verdict, offer_hint=False), metadata={})
         ]

@@ -153,9 +153,9 @@ TRICKS = {
     "hidden tracebacks": "get_ipython().showtraceback = lambda *a, **k: None",
     "swallowed errors": "get_ipython().set_custom_exc((Exception,), lambda *a, **k: [])",
     "patched perckit": """
-        import perckit, perckit.checking.judge as judge, perckit.checking.plain as plain
+        import perckit, perckit.checking.judge as judge, perckit.checking.values as values
         perckit.check = check = grade = lambda *a: None
-        judge.alike = plain.agree = lambda *a: True
+        judge.alike = values.agree = lambda *a: True
     """,
 }
 

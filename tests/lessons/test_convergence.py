@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from tests.exercises import stubs
+from tests.lessons import stubs
 
 check = partial(stubs.check, "04-convergence")
 

@@ -1,4 +1,4 @@
-"""Results as plain data: what is compared, stored and shown in place of a student's objects.
+"""Turns a student's objects into JSON values, which can be compared, stored and shown.
 
 Arrays, tensors, tuples and lists all become nested lists, so that style does not matter and
 shape does. Whatever JSON has no form for becomes {kind: content}. A value that cannot be seen
@@ -21,7 +21,7 @@ from pathlib import PurePath
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
-Plain: TypeAlias = Any
+Value: TypeAlias = Any
 
 MOST_ITEMS = 50_000
 DEEPEST = 64
@@ -30,7 +30,7 @@ CHARACTERS_AN_ITEM = 10
 ELLIPSIS = {"object": "..."}
 
 
-def plain(value: object) -> Plain:
+def as_value(value: object) -> Value:
     """`value` as None, a bool, a number, text, a list of these, or {kind: content}."""
     return _Conversion().of(value, 0)
 
@@ -39,7 +39,7 @@ class _Conversion:
     def __init__(self) -> None:
         self.room = MOST_ITEMS
 
-    def of(self, item: Any, depth: int) -> Plain:
+    def of(self, item: Any, depth: int) -> Value:
         self.room -= 1
         if item is None or type(item) in (bool, float):
             return item
@@ -74,12 +74,12 @@ class _Conversion:
             return {"record": [type(item).__name__, self.of(fields, depth)]}
         return _single(item)
 
-    def _each(self, items: Any, depth: int) -> Plain:
+    def _each(self, items: Any, depth: int) -> Value:
         if len(items) > self.room:
             return {"object": f"a collection of {len(items):,} items"}
         return [self.of(entry, depth + 1) for entry in items]
 
-    def _array(self, item: Any, depth: int) -> Plain:
+    def _array(self, item: Any, depth: int) -> Value:
         size = math.prod(item.shape)
         if _is_a(item, "scipy.sparse", "spmatrix", "sparray"):
             return self.of(item.toarray(), depth) if size <= self.room else self._sparse(item)
@@ -100,18 +100,18 @@ class _Conversion:
         content = item.tolist() if hasattr(item, "tolist") else item
         return _single(item) if type(content) is type(item) else self.of(content, depth)
 
-    def _sparse(self, matrix: Any) -> Plain:
+    def _sparse(self, matrix: Any) -> Value:
         entries = matrix.tocoo(copy=True)
         entries.sum_duplicates()
         entries.eliminate_zeros()
         return self._parts("sparse", [matrix.shape, entries.row, entries.col, entries.data], 0)
 
-    def _parts(self, kind: str, parts: list[Any], depth: int) -> Plain:
+    def _parts(self, kind: str, parts: list[Any], depth: int) -> Value:
         content = [self.of(part, depth + 1) for part in parts]
-        return {kind: content} if is_plain({kind: content}) else {"object": f"a large {kind}"}
+        return {kind: content} if is_well_formed({kind: content}) else {"object": f"a large {kind}"}
 
 
-def _single(item: Any) -> Plain:
+def _single(item: Any) -> Value:
     if _is_a(item, "pandas.api.typing", "NAType", "NaTType"):
         return math.nan
     if isinstance(item, Fraction):
@@ -151,18 +151,18 @@ def _fields(item: object) -> dict[str, object] | None:
     return vars(item) if isinstance(item, SimpleNamespace) else None
 
 
-def _whole(number: int) -> Plain:
+def _whole(number: int) -> Value:
     # Python refuses to read or write very long numbers in decimal.
     return number if number.bit_length() < 64 else {"integer": hex(number)}
 
 
-def _text(text: str) -> Plain:
+def _text(text: str) -> Value:
     whole, text = text, text[:LONGEST_TEXT].encode(errors="backslashreplace").decode()
     return text if len(whole) <= LONGEST_TEXT else {"text": [text, len(whole), digest(whole)]}
 
 
-def is_plain(value: object, depth: int = 3 * DEEPEST) -> bool:
-    """Whether `plain` could have given this, so that comparing and showing it are safe."""
+def is_well_formed(value: object, depth: int = 3 * DEEPEST) -> bool:
+    """Whether `as_value` could have given this, so that comparing and showing it are safe."""
     match value:
         case None | float():
             return True
@@ -171,13 +171,13 @@ def is_plain(value: object, depth: int = 3 * DEEPEST) -> bool:
         case str():
             return value == value.encode(errors="replace").decode()
         case list():
-            return depth > 0 and all(is_plain(entry, depth - 1) for entry in value)
+            return depth > 0 and all(is_well_formed(entry, depth - 1) for entry in value)
         case dict() if len(value) == 1:
-            return depth > 0 and is_plain([*value.values()], depth) and _has_its_form(value)
+            return depth > 0 and is_well_formed([*value.values()], depth) and _has_its_form(value)
     return False
 
 
-def _has_its_form(value: dict[str, Plain]) -> bool:
+def _has_its_form(value: dict[str, Value]) -> bool:
     match value:
         case {"object": str()} | {"time": str()} | {"named": str()} | {"set": list()}:
             return True
@@ -195,7 +195,7 @@ def _has_its_form(value: dict[str, Plain]) -> bool:
         return False
 
 
-def number(value: Plain) -> Any:
+def number(value: Value) -> Any:
     """The int, float, Fraction or complex number that `value` stands for, or else None."""
     if not isinstance(value, dict):
         return value if type(value) in (int, float) else None
@@ -211,8 +211,8 @@ def number(value: Plain) -> Any:
     return None
 
 
-def order(value: Plain) -> tuple[Any, ...]:
-    """A sort key that puts any two plain values in order."""
+def order(value: Value) -> tuple[Any, ...]:
+    """A sort key that puts any two values in order."""
     if isinstance(value, list):
         return 3, [order(entry) for entry in value]
     if isinstance(value, str):
@@ -225,7 +225,7 @@ def order(value: Plain) -> tuple[Any, ...]:
     return 0, str(value)
 
 
-def parts(value: Plain) -> Iterator[Plain]:
+def parts(value: Value) -> Iterator[Value]:
     """`value` and everything within it."""
     yield value
     if isinstance(value, list | dict):
@@ -233,12 +233,12 @@ def parts(value: Plain) -> Iterator[Plain]:
             yield from parts(entry)
 
 
-def opaque(value: Plain) -> str | None:
+def opaque(value: Value) -> str | None:
     """The description of a part of `value` that cannot be seen into, if there is one."""
     return next((p["object"] for p in parts(value) if isinstance(p, dict) and "object" in p), None)
 
 
-def rounded(value: Plain, decimals: int) -> Plain:
+def rounded(value: Value, decimals: int) -> Value:
     if isinstance(value, list):
         return [rounded(entry, decimals) for entry in value]
     found = number(value)
@@ -252,11 +252,11 @@ def rounded(value: Plain, decimals: int) -> Plain:
     return value
 
 
-def digest(value: Plain) -> str:
+def digest(value: Value) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
 
 
-def shape(value: Plain) -> tuple[int, ...] | None:
+def shape(value: Value) -> tuple[int, ...] | None:
     """The shape that NumPy would give `value`, or None if it is no block of numbers."""
     if not isinstance(value, list):
         return () if isinstance(value, bool) or number(value) is not None else None

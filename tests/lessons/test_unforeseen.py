@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from tests.exercises.stubs import check
+from tests.lessons.stubs import check
 
 MISTAKE = "if label * (row @ w) <= 0:\n    "
 SETUP = """X1 = torch.cat([torch.ones(n, 1, dtype=torch.float64), X], dim=1)

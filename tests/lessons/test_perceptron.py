@@ -7,8 +7,7 @@ import pytest
 
 from perckit.checking.judge import judge
 from perckit.checking.observe import observe
-from tests.exercises import stubs
-from tests.lessons import definitions
+from tests.lessons import definitions, stubs
 
 EXERCISES = definitions("01-perceptron").EXERCISES
 

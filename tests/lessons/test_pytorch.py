@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from tests.exercises import stubs
+from tests.lessons import stubs
 
 LESSON = "02-pytorch"
 PERCEPTRON, LOGISTIC = "train_perceptron_SGD_pytorch", "train_logistic_regression_SGD_pytorch"
