@@ -6,4 +6,4 @@ from perclib.exercises.loading import load_module
 
 
 def definitions(module):
-    return load_module(Path(__file__).parent.parent, module)
+    return load_module(Path(__file__).parents[2], module)
