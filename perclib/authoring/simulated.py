@@ -8,11 +8,12 @@ from zlib import crc32
 import nbformat
 from nbformat import NotebookNode
 
+from perckit.checking.statements import defined
 from perclib.authoring.simulated_prose import Prose
 from perclib.course.folder import Course
 from perclib.course.regions import flags
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import ExerciseCells, defined, exercise_cells
+from perclib.exercises.cells import ExerciseCells, exercise_cells
 from perclib.exercises.definition import Exercise
 
 # The chance of trying an exercise, and of then being right. Every class starts with these four.

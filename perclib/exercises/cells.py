@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from perckit.checking.statements import defined, parse
 from perclib.errors import CourseError
 
 if TYPE_CHECKING:
@@ -86,38 +87,6 @@ def completed(test: str, catalogue: Catalogue) -> str:
         return test
     hidden = [f"### {begin}", "from perclib.exercises import grade", f'grade("{names[0]}")']
     return "\n".join([test.rstrip(), *hidden, f"### {end}"])
-
-
-def parse(source: str) -> ast.Module:
-    """A cell's syntax tree, magics and all; empty if the cell is not valid Python."""
-    for spelling in (str, _without_magics):
-        try:
-            return ast.parse(spelling(source))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
-    return ast.Module([], [])
-
-
-def _without_magics(source: str) -> str:
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    return str(TransformerManager().transform_cell(source))
-
-
-def defined(source: str) -> dict[str, ast.stmt]:
-    """The statement that defines each top-level name of a cell, and each "Class.method"."""
-    found: dict[str, ast.stmt] = {}
-    for statement in parse(source).body:
-        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-            found[statement.name] = statement
-        if isinstance(statement, ast.ClassDef):
-            methods = [node for node in statement.body if isinstance(node, ast.FunctionDef)]
-            found |= {f"{statement.name}.{method.name}": method for method in methods}
-        if isinstance(statement, ast.Assign | ast.AnnAssign):
-            for node in ast.walk(statement):
-                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                    found[node.id] = statement
-    return found
 
 
 def without_hidden_tests(source: str) -> str:

@@ -1,7 +1,6 @@
 """Turn an author's function or class into source text that stands alone, as a cell's does."""
 
 import ast
-import dis
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +11,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+
+from perckit.checking.statements import statements
 
 Definition = ast.FunctionDef | ast.ClassDef
 
@@ -57,16 +58,8 @@ def grafted(answer: object, whole: str) -> str:
     return ast.unparse(ast.Module([*above, *tree.body], []))
 
 
-def globals_read(code: CodeType) -> set[str]:
-    """By the code itself, and by the functions and classes within it."""
-    loads = ("LOAD_GLOBAL", "LOAD_NAME")
-    found = {step.argval for step in dis.get_instructions(code) if step.opname in loads}
-    return found.union(*(globals_read(c) for c in code.co_consts if isinstance(c, CodeType)))
-
-
-def _used(function: Callable[..., object]) -> set[str]:
-    module = ast.Module([_definition(function)], [])
-    return globals_read(compile(ast.unparse(module), "<answer>", "exec"))
+def _used(function: Callable[..., object]) -> frozenset[str]:
+    return statements(ast.unparse(_definition(function)))[0].uses
 
 
 def _surroundings(function: Callable[..., object], known: set[str]) -> Iterator[str]:

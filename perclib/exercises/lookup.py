@@ -11,8 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from perckit.checking.statements import defined, parse
 from perclib.course.folder import Course, template
-from perclib.exercises.cells import defined, named_in, parse
+from perclib.exercises.cells import named_in
 from perclib.exercises.definition import Exercise
 from perclib.exercises.loading import folders, has_folder, loose_files, of_assignment, of_file
 from perclib.exercises.model_answers import with_model

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
-from perclib.exercises.cells import RUN, defined, is_value, named_in, parse
+from perckit.checking.statements import Statement, defined, reads, statements
+from perclib.exercises.cells import RUN, is_value, named_in
 from perclib.exercises.definition import Exercise
-from perclib.exercises.functions import globals_read
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -22,56 +22,26 @@ MARKER = re.compile(r"\s*#.*(BEGIN|END) SOLUTION")
 
 @dataclass(frozen=True)
 class ModelStatement:
-    node: ast.stmt
+    code: Statement
     cell: NotebookNode
 
     @property
-    def is_import(self) -> bool:
-        return isinstance(self.node, ast.Import | ast.ImportFrom)
-
-    @property
-    def reads(self) -> set[str]:
-        try:
-            return globals_read(compile(ast.Module([self.node], []), "<cell>", "exec"))
-        except SyntaxError:
-            return set()
-
-    @property
-    def writes(self) -> set[str]:
-        """The variables that it binds or may change, as `model.fit(X)` and `w[0] = 1` do."""
-        found = set()
-        waiting: list[ast.AST] = [self.node]
-        while waiting:
-            node = waiting.pop()
-            if isinstance(node, ast.FunctionDef | ast.ClassDef):
-                found.add(node.name)
-            elif isinstance(node, ast.alias):
-                found.add(node.asname or node.name.partition(".")[0])
-            elif isinstance(getattr(node, "ctx", None), ast.Store) and not hasattr(node, "elts"):
-                found.add(_root(node))
-            elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-                is_method = isinstance(node.value.func, ast.Attribute)
-                found |= {_root(node.value.func)} if is_method else set()
-            elif not isinstance(node, ast.comprehension | ast.Lambda):
-                waiting += ast.iter_child_nodes(node)
-        return found
+    def writes(self) -> frozenset[str]:
+        return self.code.binds | self.code.changes
 
     @property
     def text(self) -> str:
         """As the author spelt it, so that edits match; less its docstring and nbgrader's marks."""
-        node = self.node
-        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-        numbers = set(range(first, (node.end_lineno or first) + 1))
+        node, numbers = self.code.node, {line + 1 for line in self.code.lines}
         for inner in ast.walk(node):
             if isinstance(inner, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(inner):
                 docstring, *rest = inner.body
                 numbers -= set(range(docstring.lineno, rest[0].lineno)) if rest else set()
-        lines = enumerate(self.cell.source.split("\n"), start=1)
+        lines = enumerate(dedent(self.cell.source).split("\n"), start=1)
         text = "\n".join(line for n, line in lines if n in numbers and not MARKER.match(line))
-        kept = parse(text).body
-        # Magics move the lines, and a semicolon shares them.
-        is_faithful = len(kept) == 1 and ModelStatement(kept[0], self.cell).writes == self.writes
-        return dedent(text) if is_faithful else ast.unparse(node)
+        # A semicolon lets statements share a line.
+        is_faithful = [each.meaning for each in statements(text)] == [self.code.meaning]
+        return text if is_faithful else ast.unparse(node)
 
 
 def with_model(
@@ -93,12 +63,12 @@ def with_model(
 
 
 def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exercise]) -> Exercise:
-    everything = [ModelStatement(node, cell) for cell in cells for node in parse(cell.source).body]
+    everything = [ModelStatement(code, cell) for cell in cells for code in statements(cell.source)]
     provided = {variable for other in earlier for variable in other.variables}
     candidates = [
         statement
         for statement in everything
-        if statement.reads.isdisjoint({"get_ipython", "check", "hint", "solved"})
+        if statement.code.uses.isdisjoint({"get_ipython", "check", "hint", "solved"})
         and not (_is_answer(statement.cell) and statement.writes & provided)
     ]
     used, wanted = _relied_on(candidates, set(exercise.variables), provided)
@@ -109,9 +79,9 @@ def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exer
         statement
         for statement in candidates
         if (statement in used and statement not in model)
-        or (statement.is_import and statement.writes & words)
+        or (statement.code.is_import and statement.writes & words)
     ]
-    wanted |= {name for case in (*exercise.cases, *exercise.hidden) for name in _names(case.code)}
+    wanted |= {name for case in (*exercise.cases, *exercise.hidden) for name in reads(case.code)}
     needs = [other.name for other in earlier if wanted & set(other.variables)]
     # Where the answer is a value, its key must not hold it.
     is_secret = is_value(exercise, cells[-1].source) and exercise.decimals is None
@@ -119,18 +89,18 @@ def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exer
         exercise,
         decimals=DECIMALS_OF_A_VALUE if is_secret else exercise.decimals,
         model="\n".join(statement.text for statement in model),
-        setup="\n".join([*(ast.unparse(each.node) for each in setup), dedent(exercise.setup)]),
+        setup="\n".join([*(ast.unparse(each.code.node) for each in setup), dedent(exercise.setup)]),
         needs=list(dict.fromkeys([*exercise.needs, *needs])),
     )
 
 
 def _relied_on(
-    statements: list[ModelStatement], wanted: set[str], provided: set[str]
+    candidates: list[ModelStatement], wanted: set[str], provided: set[str]
 ) -> tuple[list[ModelStatement], set[str]]:
     """The statements that the `wanted` variables depend on, and every name that those read."""
     while True:
-        used = [each for each in statements if each.writes & (wanted - provided)]
-        more = wanted.union(*(statement.reads for statement in used))
+        used = [each for each in candidates if each.writes & (wanted - provided)]
+        more = wanted.union(*(statement.code.uses for statement in used))
         if more == wanted:
             return used, wanted
         wanted = more
@@ -156,21 +126,9 @@ def _above_test(cells: list[NotebookNode], name: str) -> list[NotebookNode]:
     return cells[: tests[0]] if tests else cells
 
 
-def _names(code: str) -> set[str]:
-    """Those that a case uses and does not bind."""
-    nodes = [node for node in ast.walk(parse(code)) if isinstance(node, ast.Name)]
-    return {n.id for n in nodes} - {n.id for n in nodes if isinstance(n.ctx, ast.Store)}
-
-
 def _is_answer(cell: NotebookNode) -> bool:
     return bool(cell.metadata.get("nbgrader", {}).get("solution"))
 
 
 def _defines(cell: NotebookNode, exercise: Exercise) -> bool:
     return _is_answer(cell) and set(exercise.defined) <= set(defined(cell.source))
-
-
-def _root(node: ast.AST) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""

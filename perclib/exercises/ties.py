@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from perclib.exercises.cells import parse
+from perckit.checking.statements import parse
 
 OTHER_SIDE: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.Lt: ast.LtE,

@@ -2,11 +2,11 @@
 
 from textwrap import dedent
 
+from perckit.checking.statements import Statement, commented_out, is_python, statements
 from perclib.repair.candidates import Candidate, Candidates
 from perclib.repair.findings import Findings
 from perclib.repair.matching import copies
 from perclib.repair.reading import Cell
-from perclib.repair.statements import Statement, commented_out, is_python, statements
 from perclib.repair.template import Place, Template
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from perckit.checking.statements import Statement, is_python, seems_to_define, statements
 from perclib.repair.findings import Findings, listed
 from perclib.repair.matching import added_text, beside, copies
 from perclib.repair.reading import Cell
-from perclib.repair.statements import Statement, is_python, seems_to_define, statements
 from perclib.repair.template import Place, Template
 
 

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 from importlib.util import find_spec
 
+from perckit.checking.statements import Statement, statements
 from perclib.repair.findings import Findings, listed
 from perclib.repair.reading import Cell
-from perclib.repair.statements import Statement, statements
 from perclib.repair.template import Template
 
 ALWAYS_THERE = frozenset([*dir(builtins), "display", "get_ipython", "In", "Out", "_"])

@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from perckit.checking.statements import syntax_tree
 from perclib.repair.findings import Findings
 from perclib.repair.matching import copies
 from perclib.repair.reading import Cell
-from perclib.repair.statements import syntax_tree
 from perclib.repair.template import Place, Template
 
 

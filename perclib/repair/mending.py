@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 
+from perckit.checking.statements import is_python
 from perclib.repair.findings import Findings, listed
 from perclib.repair.matching import added_text, beside, copies, is_as_released, unfenced
 from perclib.repair.reading import CONFLICT, Cell
-from perclib.repair.statements import is_python
 from perclib.repair.template import Place, Template, lines_of
 
 SCHEMA_VERSION = 3

@@ -4,10 +4,10 @@ import ast
 from collections.abc import Iterator, Sequence
 from textwrap import dedent, indent
 
+from perckit.checking.statements import Statement, statements, syntax_tree
 from perclib.repair.findings import Findings
 from perclib.repair.matching import copies
 from perclib.repair.reading import Cell
-from perclib.repair.statements import Statement, statements, syntax_tree
 from perclib.repair.template import Template
 
 

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from perckit.checking.statements import seems_to_define
 from perclib.exercises.cells import RUN
 from perclib.repair.findings import Findings
 from perclib.repair.reading import Unreadable, Work, read_work
 from perclib.repair.restore import Restored, restore, untouched
-from perclib.repair.statements import seems_to_define
 from perclib.repair.template import Template, lines_of
 
 MAX_NOTEBOOKS = 30

@@ -5,10 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from textwrap import dedent, indent
 
-from perclib.repair.findings import Findings, listed
-from perclib.repair.matching import added_text, copies, unfenced
-from perclib.repair.reading import MAX_CODE_CHARACTERS, Cell, clean
-from perclib.repair.statements import (
+from perckit.checking.statements import (
     MOST_STATEMENTS,
     Statement,
     is_python,
@@ -16,6 +13,9 @@ from perclib.repair.statements import (
     statements,
     syntax_tree,
 )
+from perclib.repair.findings import Findings, listed
+from perclib.repair.matching import added_text, copies, unfenced
+from perclib.repair.reading import MAX_CODE_CHARACTERS, Cell, clean
 from perclib.repair.template import Place, Template
 
 MOST_SCRIPTS = 10

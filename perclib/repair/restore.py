@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from nbformat import NotebookNode, from_dict
 
+from perckit.checking.statements import Statement, statements
 from perclib.repair.answers import CodeAnswers
 from perclib.repair.dependencies import report_missing_modules, supply_dependencies
 from perclib.repair.findings import Findings, listed
@@ -17,7 +18,6 @@ from perclib.repair.methods import complete_classes
 from perclib.repair.reading import Cell, Work
 from perclib.repair.recovering import recover, unrun_code
 from perclib.repair.shadowing import unshadow
-from perclib.repair.statements import Statement, statements
 from perclib.repair.template import Place, Template
 from perclib.repair.written import adopt_code, new_prose, settle_written
 

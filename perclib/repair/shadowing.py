@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from textwrap import indent
 
+from perckit.checking.statements import statements
 from perclib.repair.findings import Findings, listed
 from perclib.repair.reading import Cell
-from perclib.repair.statements import statements
 from perclib.repair.template import Template
 
 GIVEN_BACK = "# Added by the grader, because the cell above reuses a name that is still needed.\n"

@@ -9,10 +9,10 @@ from nbformat import NotebookNode
 from nbgrader import utils
 from traitlets.config import Config
 
+from perckit.checking.statements import Statement, statements
 from perclib.course.regions import flags
 from perclib.course.source_notebooks import SourceNotebook
 from perclib.exercises.cell_titles import cell_titles
-from perclib.repair.statements import Statement, statements
 
 
 def lines_of(source: str) -> list[str]:

@@ -2,10 +2,10 @@
 
 from rapidfuzz import fuzz, process
 
+from perckit.checking.statements import MAGIC, statements
 from perclib.repair.findings import Findings, listed
 from perclib.repair.matching import added_text, beside, copies
 from perclib.repair.reading import Cell
-from perclib.repair.statements import MAGIC, statements
 from perclib.repair.template import Place, Template, lines_of
 
 

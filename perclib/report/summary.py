@@ -8,7 +8,7 @@ from math import ceil, inf
 from statistics import fmean, median
 
 from perckit.checking.judge import Verdict
-from perclib.exercises.cells import defined, parse
+from perckit.checking.statements import defined, parse
 from perclib.gradebook import rubrics
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.report.standings import Standing, standing

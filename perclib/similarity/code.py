@@ -13,7 +13,7 @@ from itertools import accumulate, pairwise
 from pygments.lexers import PythonLexer
 from pygments.token import Comment, Name, String
 
-from perclib.repair.statements import syntax_tree
+from perckit.checking.statements import syntax_tree
 from perclib.similarity.words import Fingerprint, Span
 
 SMALLEST_EXPRESSION = 4  # nodes

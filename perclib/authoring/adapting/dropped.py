@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from nbformat import NotebookNode
 
+from perckit.checking.statements import defined, parse, reads
 from perclib.authoring.adapting.marks import headings
 from perclib.course.markup import needs, plain
-from perclib.exercises.cells import defined, parse
 from perclib.exercises.definition import Exercise
 
 ASKING = {"check", "hint", "solved"}
@@ -19,7 +19,7 @@ def dropped(
 ) -> set[str]:
     """The exercises that are declared or asked about, and that no cell defines."""
     code = [cell.source for each in notebooks for cell in each.cells if cell.cell_type == "code"]
-    bound = {name for source in code for name in (*defined(source), *_imported(source))}
+    bound = {name for source in code for name in defined(source)}
     # Without perckit, a function called `check` is the author's own.
     asking = code if any("perckit" in source for source in code) else []
     return {
@@ -57,8 +57,7 @@ def mentions(text: str, gone: set[str]) -> list[str]:
 def _used(source: str, exercises: Mapping[str, Exercise]) -> set[str]:
     asked = _asked_about(source)
     needed = {need for name in asked & exercises.keys() for need in exercises[name].needs}
-    loaded = {node.id for node in ast.walk(parse(source)) if isinstance(node, ast.Name)}
-    return asked | needed | loaded
+    return asked | needed | reads(source)
 
 
 def _asked_about(source: str) -> set[str]:
@@ -69,8 +68,3 @@ def _asked_about(source: str) -> set[str]:
         for argument in call.args
         if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
     }
-
-
-def _imported(source: str) -> list[str]:
-    aliases = (node for node in ast.walk(parse(source)) if isinstance(node, ast.alias))
-    return [alias.asname or alias.name for alias in aliases]

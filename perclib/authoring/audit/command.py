@@ -6,11 +6,12 @@ from importlib.util import find_spec
 
 from nbformat import NotebookNode
 
+from perckit.checking.statements import parse
 from perclib.authoring.audit.exercise_audit import AuditResult, ExerciseAudit
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import exercise_cells, parse
+from perclib.exercises.cells import exercise_cells
 from perclib.terminal import progress, say, show_table
 
 HEADINGS = ("exercise", "mistakes named", "styles passed", "mutants killed", "agree", "result")

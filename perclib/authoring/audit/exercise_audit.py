@@ -13,10 +13,11 @@ from perckit.checking.judge import Verdict, judge, passes
 from perckit.checking.key import KeyCase
 from perckit.checking.observe import observe
 from perckit.checking.search import find_repair
+from perckit.checking.statements import defined, parse
 from perclib.authoring.audit.memorising import memorised
 from perclib.authoring.audit.mutants import mutants
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import ExerciseCells, defined, is_value, parse, without_hidden_tests
+from perclib.exercises.cells import ExerciseCells, is_value, without_hidden_tests
 from perclib.grading.running.doubts import forbidden_names
 
 FEWEST_STYLES = 3

@@ -4,13 +4,13 @@ The grader marks an exercise again with model answers to the earlier ones that f
 so only where both tests are exercises' own.
 """
 
-import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from perckit.checking.statements import reads, statements
 from perclib.authoring.build.editions import Editions
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import defined, exercise_cells, is_test, parse
+from perclib.exercises.cells import exercise_cells, is_test
 
 
 @dataclass(frozen=True)
@@ -54,17 +54,17 @@ def _tests(lesson: Editions, catalogue: Catalogue) -> list[_Test]:
     exercises = {
         id(cells.test): cells.exercise for cells in exercise_cells(lesson.model, catalogue)
     }
-    calls: dict[str, set[str]] = {}  # of each answer so far
+    calls: dict[str, frozenset[str]] = {}  # of each answer so far
     latest: set[str] = set()
     tests = []
     for index, cell in enumerate(lesson.model.cells):
         flags = cell.metadata.get("nbgrader", {})
         if cell.cell_type == "code" and flags.get("solution"):
-            here = {name: _loaded(n) for name, n in defined(cell.source).items() if "." not in name}
+            here = {n: s.uses for s in statements(cell.source) if not s.is_import for n in s.binds}
             calls, latest = calls | here, set(here)
         elif is_test(cell) and flags.get("points"):
             exercise = exercises.get(id(cell))
-            named = set(exercise.variables) if exercise else _loaded(parse(cell.source))
+            named = set(exercise.variables if exercise else reads(cell.source))
             uses = named & calls.keys()
             subjects = uses & latest or set(uses)
             while more := set().union(*(calls[name] for name in uses)) & calls.keys() - uses:
@@ -72,10 +72,3 @@ def _tests(lesson: Editions, catalogue: Catalogue) -> list[_Test]:
             name = exercise.name if exercise else None
             tests.append(_Test(index, flags.grade_id, name, subjects, uses))
     return tests
-
-
-def _loaded(tree: ast.AST) -> set[str]:
-    nodes = list(ast.walk(tree))
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    return {node.id for node in names} - own - {n.arg for n in nodes if isinstance(n, ast.arg)}

@@ -3,17 +3,14 @@
 The pictures come from the model answers' run, so nothing of one student's reaches another.
 """
 
-import ast
 import re
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 from nbformat import NotebookNode
 
+from perckit.checking.statements import reads, statements
 from perclib.course.regions import flags
-from perclib.exercises.cells import parse
 from perclib.grading.running.plan import Plan, is_students
-from perclib.repair.statements import statements
 
 TAG = "display-only"
 UNKNOWN = ""  # stands for work of the student's that no exercise judges
@@ -42,7 +39,7 @@ def shareable(cells: Sequence[NotebookNode], plan: Plan) -> dict[str, set[str]]:
         if plan.question(cell):
             continue
         asked = {name for name in re.findall(r"""["']([\w.]+)["']""", cell.source) if name in exact}
-        needed = asked.union(*(depends.get(name, ()) for name in _read_first(cell.source)))
+        needed = asked.union(*(depends.get(name, ()) for name in reads(cell.source)))
         for statement in statements(cell.source):
             if is_students(cell) and not statement.is_import:
                 touched = statement.binds | statement.changes
@@ -69,31 +66,5 @@ def _is_needed(cell: NotebookNode, below: Sequence[NotebookNode]) -> bool:
     kept = statements(declarations(cell))
     left = {name for s in statements(cell.source) for name in s.binds}
     left -= {name for s in kept for name in s.binds}
-    read = (*(s.uses for s in kept), *(_read_first(other.source) for other in below))
+    read = (*(s.uses for s in kept), *(reads(other.source) for other in below))
     return any(not left.isdisjoint(names) for names in read)
-
-
-@lru_cache(maxsize=512)
-def _read_first(source: str) -> frozenset[str]:
-    """The notebook's variables that a cell reads before it has bound them itself."""
-    bound: set[str] = set()
-    read = set()
-    for node in _in_order(parse(source)):
-        if isinstance(node.ctx, ast.Store):
-            bound.add(node.id)
-        elif node.id not in bound:
-            read.add(node.id)
-    used = {name for statement in statements(source) for name in statement.uses}
-    later = {name for s in statements(source) if s.is_definition for name in s.uses - bound}
-    return frozenset(read & used | later)
-
-
-def _in_order(node: ast.AST) -> Iterator[ast.Name]:
-    if isinstance(node, ast.Name):
-        yield node
-    elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-        yield ast.Name(node.target.id, ast.Load())
-    if not isinstance(node, ast.FunctionDef | ast.ClassDef):
-        first = [getattr(node, field, None) for field in ("value", "iter")]
-        for child in sorted(ast.iter_child_nodes(node), key=lambda child: child not in first):
-            yield from _in_order(child)

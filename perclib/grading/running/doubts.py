@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from perckit.checking.judge import Verdict
 from perckit.checking.key import Key
-from perclib.exercises.cells import parse
+from perckit.checking.statements import parse
 
 
 def forbidden_names(forbidden: Sequence[str], answer: str, cells: Iterable[str]) -> list[str]:

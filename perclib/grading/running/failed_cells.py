@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 
 from perckit.checking.advice import advice
 from perckit.checking.judge import Verdict, with_sentence
-from perclib.repair.statements import MAGIC
+from perckit.checking.statements import MAGIC
 
 NOT_PYTHON = ("SyntaxError", "IndentationError", "TabError")
 

@@ -3,7 +3,7 @@
 import ast
 from functools import lru_cache
 
-from perclib.exercises.cells import parse
+from perckit.checking.statements import parse
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 DEFINE_NOTHING = (ast.Expr, ast.Assert, ast.Raise, ast.Delete, ast.Pass)

@@ -8,11 +8,12 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from perckit.checking.key import Key
+from perckit.checking.statements import defined, parse
 from perclib.course.kit_imports import imports_in, reached
 from perclib.course.regions import flags
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import HIDDEN_CALL, defined, exercise_cells, is_test, parse
+from perclib.exercises.cells import HIDDEN_CALL, exercise_cells, is_test
 from perclib.grading.running.stored_keys import hidden_key
 
 
@@ -44,13 +45,13 @@ class Plan:
             everything = {name for cells in found for name in cells.exercise.defined}
             for cells in found:
                 name, defines = cells.exercise.name, cells.exercise.defined
-                statements = defined(cells.answer.source)
+                nodes = defined(cells.answer.source)
                 questions[name] = PlannedExercise(
                     hidden_key(catalogue, name, keys),
                     flags(cells.answer)["grade_id"],
                     defines,
                     _without(cells.answer.source, everything - set(defines), defines),
-                    all(isinstance(statements[n], ast.FunctionDef | ast.ClassDef) for n in defines),
+                    all(isinstance(nodes[n], ast.FunctionDef | ast.ClassDef) for n in defines),
                 )
         return cls(questions)
 

@@ -1,11 +1,12 @@
-"""A code cell as top-level statements: what each defines and what it uses. Nothing is run."""
+"""Works out which names the statements of a code cell bind and read, without running them."""
 
 import ast
 import re
 import symtable
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import lru_cache
 from textwrap import dedent
@@ -20,14 +21,17 @@ UNPARSED = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 @dataclass(frozen=True)
 class Statement:
-    lines: range
+    """One top-level statement of a cell."""
+
+    node: ast.stmt = field(compare=False)  # shared between callers, so never to be changed
+    lines: range  # counted from 0
     text: str
     meaning: str  # equal for statements that differ only in comments, docstrings or layout
     binds: frozenset[str]
     declares: frozenset[str]  # those that it binds by def, class or import
     changes: frozenset[str]  # as in `x[0] = 1`, `x.y = 1` or `x.append(1)`
-    uses_now: frozenset[str]
-    uses: frozenset[str]  # now, or when a function that it defines is called
+    uses_now: frozenset[str]  # read as it runs, before it has bound them itself
+    uses: frozenset[str]  # read now, or when a function that it defines is called
     modules: frozenset[str]  # the top-level packages that an import statement loads
     methods: Mapping[str, str] = field(compare=False)  # of a class: the code of each
     is_definition: bool
@@ -48,6 +52,27 @@ def is_python(source: str) -> bool:
     return _parse(source) is not None
 
 
+def defined(source: str) -> dict[str, ast.stmt]:
+    """The last statement that binds each name of a cell, and each "Class.method"."""
+    found: dict[str, ast.stmt] = {}
+    for statement in statements(source):
+        found |= dict.fromkeys(sorted(statement.binds), node := statement.node)
+        if isinstance(node, ast.ClassDef):
+            found |= {f"{node.name}.{m.name}": m for m in node.body if isinstance(m, DEFINITIONS)}
+    return found
+
+
+@lru_cache(maxsize=512)
+def reads(source: str) -> frozenset[str]:
+    """The names that a cell, or a function that it defines, needs from the cells above it."""
+    bound: set[str] = set()
+    now: set[str] = set()
+    for statement in statements(source):
+        now |= statement.uses_now - bound
+        bound |= statement.binds
+    return frozenset(now.union(*(statement.uses - bound for statement in statements(source))))
+
+
 def seems_to_define(source: str, name: str) -> bool:
     """By its text alone, for a cell that cannot be parsed."""
     return bool(re.search(rf"^[ \t]*(def|class) +{name}\b|^{name} *=[^=]", source, re.MULTILINE))
@@ -61,8 +86,15 @@ def commented_out(source: str, unwanted: Iterable[Statement]) -> str:
     return "\n".join(f"# {line}" if n in numbers else line for n, line in enumerate(lines))
 
 
+def parse(source: str) -> ast.Module:
+    """A new syntax tree of the cell, which is empty if the cell is not valid Python."""
+    return syntax_tree(source) or ast.Module([], [])
+
+
 def syntax_tree(source: str) -> ast.Module | None:
-    """Of the cell without its margin, and with `pass` for each magic."""
+    """The tree of the cell without its margin, and with `pass` for each magic."""
+    if NOT_PYTHON.match(source):
+        return None
     source = dedent(source)
     with warnings.catch_warnings(action="ignore"):
         with suppress(*UNPARSED):
@@ -74,7 +106,7 @@ def syntax_tree(source: str) -> ast.Module | None:
 
 @lru_cache(maxsize=512)  # most cells are the same in every submission
 def _parse(source: str) -> tuple[Statement, ...] | None:
-    if NOT_PYTHON.match(source) or not (tree := syntax_tree(source)):
+    if not (tree := syntax_tree(source)):
         return None
     if len(tree.body) > MOST_STATEMENTS:
         return ()
@@ -89,29 +121,51 @@ def _statement(node: ast.stmt, typed: list[str]) -> Statement:
     last = node.end_lineno or node.lineno
     scope = symtable.symtable(ast.unparse(node), "cell", "exec")
     symbols = scope.get_symbols()
-    now = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
+    uses = {s.get_name() for s in symbols if s.is_referenced()} | _globals_within(scope)
     binds = {s.get_name() for s in symbols if s.is_assigned() or s.is_imported()}
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
         binds = {"*"}
+    now = _read_first(node) & (uses | binds)  # less the variables of comprehensions
     is_definition = isinstance(node, DEFINITIONS)
-    members = node.body if isinstance(node, ast.ClassDef) else []
-    _drop_docstrings(node)
+    _drop_docstrings(bare := deepcopy(node) if is_definition else node)
+    members = bare.body if isinstance(bare, ast.ClassDef) else []
     return Statement(
+        node=node,
         lines=range(first, last),
         text="\n".join(typed[first:last]),
-        meaning=ast.unparse(node),
+        meaning=ast.unparse(bare),
         binds=frozenset(binds),
         declares=frozenset(s.get_name() for s in symbols if s.is_imported() or s.is_namespace()),
         changes=frozenset(() if is_definition else _changed(node)),
         uses_now=frozenset(now),
-        uses=frozenset(now | _globals_within(scope)),
+        uses=frozenset(uses | now),
         modules=frozenset(name.partition(".")[0] for name in _imported(node)),
         methods={m.name: ast.unparse(m) for m in members if isinstance(m, ast.FunctionDef)},
         is_definition=is_definition,
         is_import=isinstance(node, ast.Import | ast.ImportFrom),
         is_raise=isinstance(node, ast.Raise),
-        is_placeholder=_is_placeholder(node),
+        is_placeholder=_is_placeholder(bare),
     )
+
+
+def _read_first(statement: ast.stmt) -> set[str]:
+    is_read: dict[str, bool] = {}
+    for name in _names_in_order(statement):
+        is_read.setdefault(name.id, not isinstance(name.ctx, ast.Store))
+    return {name for name in is_read if is_read[name]}
+
+
+def _names_in_order(node: ast.AST) -> Iterator[ast.Name]:
+    """In the order in which Python meets them, less those in the body of a definition."""
+    if isinstance(node, ast.Name):
+        yield node
+    elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        yield ast.Name(node.target.id, ast.Load())
+    first = [getattr(node, "value", None), getattr(node, "iter", None)]
+    later = node.body if isinstance(node, DEFINITIONS | ast.Lambda) else []
+    for child in sorted(ast.iter_child_nodes(node), key=lambda child: child not in first):
+        if child not in (later if isinstance(later, list) else [later]):
+            yield from _names_in_order(child)
 
 
 def _imported(node: ast.stmt) -> list[str]:
