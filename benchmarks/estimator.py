@@ -1,9 +1,10 @@
 """PerceptronClassifier.fit beside scikit-learn's Perceptron.fit: 10 epochs, equal weights.
 
 Run as `python benchmarks/estimator.py`. Times are the CPU time of the whole fit, validation
-included, on one thread: the best of several turns, taken in alternation. Some labels are
-flipped, so that every epoch has mistakes and neither side can stop early. Two shares are tried,
-because a mistake costs a mispredicted branch, which is most of the work on narrow rows.
+included, on one thread: the best of several turns, taken in alternation, so that other work on
+the machine disturbs them little. Some labels are flipped, so that neither side can stop early.
+Two shares are tried, because a mistake costs a mispredicted branch, which is most of the work on
+narrow rows. On wide rows, "ceiling" is the speed of a fit that did nothing but read X each epoch.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
 from numpy.typing import NDArray
 from sklearn.linear_model import Perceptron
 from threadpoolctl import threadpool_limits
@@ -96,7 +98,7 @@ def compare(X: NDArray[np.floating], y: np.ndarray, turns: int) -> list[str]:
         f"{our_time:.3f} s",
         f"{their_time / our_time:.1f}x",
         f"{EPOCHS * X.nbytes / read_time / 1e9:.1f} GB/s" if is_wide else "",
-        f"{read_time / our_time:.0%}" if is_wide else "",
+        f"{their_time / read_time:.1f}x" if is_wide else "",
         f"{peak_bytes(lambda: ours.fit(X, y)) / 1e6:.1f} of {X.nbytes / 1e6:.0f} MB",
     ]
 
@@ -112,7 +114,7 @@ def first_fit_times() -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1, help="share of the rows to use")
-    parser.add_argument("--turns", type=int, default=5, help="how often to time each fit")
+    parser.add_argument("--turns", type=int, default=10, help="how often to time each fit")
     parser.add_argument("--dtype", choices=["float64", "float32"], default="float64")
     parser.add_argument("--order", choices=["C", "F"], default="C", help="F is a DataFrame's")
     options = parser.parse_args()
@@ -126,9 +128,10 @@ def main() -> None:
             for n, p in SHAPES
             for flipped in FLIPPED
         ]
+    say(f"Processor: {get_host_cpu_name()}.")
     say(f"{EPOCHS} epochs, {options.dtype} in {options.order} order. Weights are equal to the bit.")
     show_table(
-        ["X", "mistakes", "scikit-learn", "perclib", "speed", "bandwidth", "reached", "allocated"],
+        ["X", "mistakes", "scikit-learn", "perclib", "speed", "bandwidth", "ceiling", "allocated"],
         rows,
     )
     cold, cached = first_fit_times()

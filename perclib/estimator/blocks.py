@@ -1,4 +1,4 @@
-"""X as the inner loop wants it, a few rows at a time, so that X is never copied whole."""
+"""Hands X to the inner loop a few rows at a time, so that X is never copied whole."""
 
 from collections.abc import Iterator
 

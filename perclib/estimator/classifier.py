@@ -1,4 +1,4 @@
-"""The scikit-learn face of the perceptron: parameters, validation and prediction."""
+"""The perceptron's scikit-learn interface: parameters, validation and prediction."""
 
 from copy import deepcopy
 from typing import Self

@@ -1,4 +1,4 @@
-"""Labels of any kind as codes 0, 1, 2, ..., refused where scikit-learn refuses them."""
+"""Encodes labels of any kind as 0, 1, 2, ..., and refuses those that scikit-learn refuses."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ def find_classes(y: Labels) -> tuple[Labels, Codes]:
 
 
 def encode(y: Labels, classes: Labels) -> Codes:
-    """Each row's place among `classes`, which were settled beforehand."""
+    """Each row's place among `classes`, which were given beforehand."""
     present, codes = find_classes(y)
     place = {label: code for code, label in enumerate(classes.tolist())}
     if unknown := [label for label in present.tolist() if label not in place]:

@@ -1,4 +1,4 @@
-"""The inner loop: plain Python, written so that Numba can compile it as it stands.
+"""The inner loop: ordinary Python, written so that Numba can compile it as it stands.
 
 Each rounding is the one that scikit-learn's Perceptron makes. One tie decided the other way
 would send the two down different paths, and their weights would not even be close.
@@ -11,7 +11,8 @@ Floats = NDArray[np.floating]
 Codes = NDArray[np.int32]
 
 NOT_FINITE = -1
-# With fewer columns than this, vector instructions cost more than they save.
+# With fewer columns than this, vector instructions cost more than they save. It may not be
+# less than a cache line of float32, which `simd.dot_by_lines` reads at once.
 WIDE = 16
 
 
@@ -24,13 +25,9 @@ def dot_in_order(X: Floats, i: int, w: Floats) -> np.floating:
 
 
 def dot_in_any_order(X: Floats, i: int, w: Floats) -> tuple[np.floating, np.floating]:
-    """X[i]·w, and the sum of its terms' sizes. The compiler may regroup these sums."""
-    total = size = w.dtype.type(0)
-    for j in range(len(w)):
-        term = X[i, j] * w[j]
-        total += term
-        size += abs(term)
-    return total, size
+    """X[i]·w, and the sum of its terms' sizes. Numba runs `simd.dot_by_lines` in its place."""
+    terms = X[i] * w
+    return terms.sum(), np.abs(terms).sum()
 
 
 def score(X: Floats, i: int, w: Floats, b: float) -> np.floating:

@@ -1,4 +1,4 @@
-"""What each parameter of the estimator may be. scikit-learn's own way to say this is private."""
+"""Checks the estimator's parameters. scikit-learn's own way to do this is private."""
 
 import math
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from perclib.estimator.training import Weights
 
 
 class InvalidParameterError(ValueError, TypeError):
-    """Both, as scikit-learn's is."""
+    """A parameter is out of range or of the wrong type. It has the bases of scikit-learn's."""
 
 
 def check_parameters(given: Mapping[str, Any]) -> None:

@@ -1,4 +1,4 @@
-"""Epochs over the rows, for one perceptron or for one a class."""
+"""Runs the epochs of training: one perceptron for two classes, or one for each of many."""
 
 import warnings
 from collections.abc import Callable
@@ -36,7 +36,7 @@ def fastest_sweep() -> Callable[..., tuple[int, float]]:
 
 
 class Training:
-    """All that is needed to go on learning. It holds no data.
+    """The state of training, which `partial_fit` continues from. It holds no data.
 
     Two classes need one perceptron, for code 1. More need one each, against the rest.
     """

@@ -11,7 +11,7 @@ from sklearn.linear_model import Perceptron
 
 from perckit.data import toy_split
 from perclib import PerceptronClassifier, train
-from perclib.estimator import blocks, training
+from perclib.estimator import blocks, loop, training
 from perclib.reference.convergence import train_averaged, train_pocket
 from tests.estimator.problems import bias_first, full_of_ties, noisy
 
@@ -51,6 +51,14 @@ def test_weights_are_scikit_learns_to_the_bit(problem, dtype, p, n_classes):
     np.testing.assert_array_equal(ours.coef_, theirs.coef_, strict=True)
     np.testing.assert_array_equal(ours.intercept_, theirs.intercept_, strict=True)
     assert np.array_equal(ours.predict(X), theirs.predict(X))
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_every_column_counts_once_wherever_a_row_ends_in_its_cache_line(dtype):
+    for p in range(loop.WIDE - 1, loop.WIDE + 18):
+        X, y = noisy(100, p, 2, dtype)
+        theirs = Perceptron(max_iter=3, tol=None, shuffle=False).fit(X, y)
+        assert np.array_equal(in_order(3).fit(X, y).coef_, theirs.coef_), p
 
 
 def test_the_digits_get_scikit_learns_weights_and_scores():
