@@ -4,17 +4,18 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from hashlib import md5
 from typing import Any
 
-from perckit.checking.judge import judge
+from perckit.checking.answer_text import cells_run, code_lines, defining_cell
 from perckit.checking.key import Key
 from perckit.checking.key_files import public_keys
-from perckit.checking.observe import observe
 from perckit.checking.render import LOOKS, headline, note_bundle, show
+from perckit.checking.tutor import assess
 from perckit.open_notebook import SavedCell, cells, in_colab, notebook_file
+from perckit.saved_answers import CHECK, saved_verdicts
 
 STUB = "YOUR ANSWER HERE"
-CHECK = re.compile(r"""^(?:perckit\.)?check\(["']([^"']+)["']\)""", re.MULTILINE)
 # Less a closing remark in brackets, such as "(2 marks)".
 HEADING = re.compile(r"^#{1,6} +(.+?)(?: \([^()]*\))? *$", re.MULTILINE)
 
@@ -31,30 +32,38 @@ def where_i_stand() -> None:
     show(note_bundle("To hand in", *_handing_in(namespace)))
 
 
-def _exercises(notebook: list[SavedCell], namespace: Mapping[str, Any]) -> list[str]:
-    keys = public_keys(namespace)
+def _exercises(notebook: list[SavedCell], kernel: Mapping[str, Any]) -> list[str]:
+    keys = public_keys(kernel)
+    run = cells_run(kernel)
     code = [cell for cell in notebook if cell.kind == "code"]
-    checked = [name for cell in code for name in CHECK.findall(cell.source) if name in keys]
-    defined = [name for name, key in keys.items() if _is_defined(key, namespace)]
-    lines, right = [], 0
-    for key in (keys[name] for name in dict.fromkeys(checked if notebook else defined)):
-        if _is_defined(key, namespace):
-            verdict = judge(key, observe(key.code, key.names, namespace))
-            lines.append(f"{LOOKS[verdict.status][0]} {headline(verdict)}")
-            right += verdict.status == "right"
-        else:
-            mark = LOOKS["not-attempted"][0]
-            lines.append(f"{mark} {key.name}: not attempted, or not run since Python last started")
-    title = f"Exercises: {right} of {len(lines)} pass their checks"
-    if not set(checked) <= set(defined):
-        lines.append("If you have answered one of these, run its cell, then this one again.")
+    if notebook:
+        verdicts = saved_verdicts(code, keys, kernel)
+    else:
+        met = [key for key in keys.values() if defining_cell(key.defines[0], run)]
+        verdicts = [assess(key, keys, kernel, run) for key in met]
+    right = sum(verdict.status == "right" for verdict in verdicts)
+    lines = [f"Exercises: {right} of {len(verdicts)} pass their checks"]
+    lines += [f"{LOOKS[verdict.status][0]} {headline(verdict)}" for verdict in verdicts]
+    if not notebook:
+        lines.append(
+            "The saved notebook could not be read, so this speaks of the cells that you have run. "
+            "To be sure of what you hand in, restart Python and run every cell."
+        )
+    elif differing := [v.name for v in verdicts if _differs(keys[v.name], code, run)]:
+        lines.append(
+            f"You last ran other code for {', '.join(f'`{name}`' for name in differing)} than the "
+            "saved notebook holds, and the saved code is what counts. Save, then run this again."
+        )
+    elif right < len(verdicts) and not in_colab():
+        lines.append("This is the notebook as last saved. Each exercise's own check says more.")
     if others := sum(_is_test(cell) and not CHECK.search(cell.source) for cell in code):
         lines.append(f"Test cells without a `check`, which you must run yourself: {others}.")
-    return [title, *lines]
+    return lines
 
 
-def _is_defined(key: Key, namespace: Mapping[str, Any]) -> bool:
-    return all(name.partition(".")[0] in namespace for name in key.defines)
+def _differs(key: Key, code: list[SavedCell], run: list[str]) -> bool:
+    last_run = defining_cell(key.defines[0], run)
+    return last_run is not None and all(code_lines(last_run) != code_lines(c.source) for c in code)
 
 
 def _is_test(cell: SavedCell) -> bool:
@@ -66,8 +75,7 @@ def _written_answers(notebook: list[SavedCell]) -> list[str]:
         return [f'Written answers: search the notebook for "{STUB}"']
     if not (questions := list(_questions(notebook))):
         return []
-    # Words typed below the stub are an answer, and words above it may be the question.
-    blank = [title for title, text in questions if not text or text.endswith(STUB)]
+    blank = [title for title, cell in questions if _is_blank(cell)]
     lines = [f"Written answers: {len(questions) - len(blank)} of {len(questions)} given"]
     lines += [f"{LOOKS['not-attempted'][0]} {title}: still blank" for title in blank]
     if blank and not in_colab():
@@ -75,14 +83,24 @@ def _written_answers(notebook: list[SavedCell]) -> list[str]:
     return lines
 
 
-def _questions(notebook: list[SavedCell]) -> Iterator[tuple[str, str]]:
+def _questions(notebook: list[SavedCell]) -> Iterator[tuple[str, SavedCell]]:
     """Each written answer, under the last heading above it."""
     heading = "A question"
     for cell in (cell for cell in notebook if cell.kind != "code"):
         if cell.flags.get("solution") or cell.source.strip() == STUB:
-            yield heading, cell.source.strip()
+            yield heading, cell
         else:
             heading = [heading, *HEADING.findall(cell.source)][-1]
+
+
+def _is_blank(cell: SavedCell) -> bool:
+    """Empty, or as released. The cell may hold its question, so nbgrader's checksum must tell."""
+    graded = bool(cell.flags.get("grade"))
+    fields = [cell.source, cell.kind, graded, True, False, cell.flags.get("grade_id")]
+    fields += [float(cell.flags.get("points", 0))] * graded
+    checksum = md5("".join(map(str, fields)).encode(errors="replace"), usedforsecurity=False)
+    is_released = checksum.hexdigest() == cell.flags.get("checksum")
+    return is_released or not cell.source.replace(STUB, "").strip()
 
 
 def _handing_in(namespace: Mapping[str, Any]) -> list[str]:

@@ -1,21 +1,78 @@
-"""Finds an answer among the texts of cells. It reads text, so that broken code is found too."""
+"""Reads an answer's text: which cell holds it, whether it is Python, and what the student wrote."""
 
+import ast
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from textwrap import dedent
+from typing import Any
 
-NO_CODE = ("#", "%", "!", "get_ipython()")  # the last is a magic as the kernel stores it
+from perckit.checking.statements import (
+    DEFINITIONS,
+    MAGIC,
+    UNPARSED,
+    defined,
+    parse,
+    statements,
+    syntax_tree,
+)
+
+FILLER = re.compile(r"""pass$|raise NotImplementedError|(\w+ = |return ?)?(\.\.\.)?$|['"]""")
+
+
+def cells_run(namespace: Mapping[str, Any]) -> list[str]:
+    """The text of each cell that this kernel has been given, oldest first."""
+    shell = namespace["get_ipython"]() if "get_ipython" in namespace else None
+    return list(shell.history_manager.input_hist_raw) if shell else []
 
 
 def defining_cell(name: str, cells: Sequence[str]) -> str | None:
-    """The last of `cells` that defines the variable `name`, or for "Class.method" the class."""
+    """The last of `cells` that defines the variable `name`, or for "Class.method" the class.
+
+    It goes by the text, so that code which Python cannot read is found too.
+    """
     word = re.escape(name.partition(".")[0])
-    definition = (
-        rf"^ *(?:def|class) +{word}\b|^(?:\w+ *, *)*{word}(?: *, *\w+)* *(?::[^=\n]+)?=(?!=)"
-    )
-    return next((cell for cell in reversed(cells) if re.search(definition, cell, re.M)), None)
+    assignment = rf"(?:\w+ *, *)*{word}(?: *, *\w+)* *(?::[^=\n]+)?=(?!=)"
+    definition = re.compile(rf"^(?:(?:def|class) +{word}\b|{assignment})", re.MULTILINE)
+    found = (c for c in reversed(cells) if definition.search(c) or definition.match(c.lstrip()))
+    return next(found, None)
 
 
 def code_lines(cell: str) -> list[str]:
     """The lines of a cell, less blank ones, comments and magics."""
     lines = (line.rstrip() for line in cell.splitlines())
-    return [line for line in lines if line and not line.lstrip().startswith(NO_CODE)]
+    return [line for line in lines if line and not line.lstrip().startswith(("#", "%", "!"))]
+
+
+def syntax_error(cell: str) -> SyntaxError | None:
+    """Why Python cannot run any of `cell`, if that is so."""
+    code = syntax_tree(cell) or MAGIC.sub(r"\1pass", dedent(cell))
+    try:
+        # Only compiling finds a `return` outside a function.
+        with warnings.catch_warnings(action="ignore"):
+            compile(code, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    except UNPARSED as error:
+        return error if isinstance(error, SyntaxError) else SyntaxError("it cannot be parsed")
+    return None
+
+
+def heading(statement: ast.stmt) -> str:
+    """A statement without the blocks below it, spelt in one standard way."""
+    return ast.unparse(statement).partition("\n")[0]
+
+
+@lru_cache(maxsize=256)
+def supplied(stub: str) -> frozenset[str]:
+    """The heading of each statement that students were given."""
+    return frozenset(heading(n) for n in ast.walk(parse(stub)) if isinstance(n, ast.stmt))
+
+
+def is_begun(cell: str, names: Sequence[str], stub: str) -> bool:
+    """Whether the definitions of `names` hold any statement of the student's own."""
+    # An answer under a misspelt name has been begun too.
+    own = [each.node for each in statements(cell) if not each.binds.isdisjoint(names)]
+    own += [node for name, node in defined(cell).items() if name in names]
+    nodes = (node for each in own or [parse(cell)] for node in ast.walk(each))
+    found = (n for n in nodes if isinstance(n, ast.stmt) and not isinstance(n, DEFINITIONS))
+    return any(not FILLER.match(text) for text in {*map(heading, found)} - supplied(stub))

@@ -24,6 +24,9 @@ GENERAL = {
     "wrong-shape": "The form of the result is not the one asked for. Compare it with the "
     "description of the exercise, and print `.shape` along the way.",
 }
+START_HERE = (
+    "Put your own code in place of `raise NotImplementedError()`, run that cell, then check again."
+)
 ONLY_HIDDEN = (
     "Your code gives the right results on the cases that you can see, but not on other inputs. "
     "It should follow the description for any input."
@@ -299,8 +302,8 @@ def _how_to_start(seen: Observation) -> str:
     if "error" in seen:
         place = f" ({seen['where']})" if "where" in seen else ""
         return (
-            f"Put your own code in place of `raise NotImplementedError()`{place}, "
-            "run that cell, then check again. If your code is there already, delete that line."
+            f"`raise NotImplementedError()` is still there{place}. Put your own code in its place, "
+            "or if your code is finished, delete that line. Then run the cell, and check again."
         )
     return "Put your answer in place of the `...`, run that cell, then check again."
 

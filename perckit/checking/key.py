@@ -73,6 +73,7 @@ class Key:
     forbidden: list[str] = field(default_factory=list)  # modules and callables, by dotted name
     defines: list[str] = field(default_factory=list)  # by an answer; a method is "Class.method"
     parts: list[str] = field(default_factory=list)  # of a result, in words
+    stub: str = ""  # the code of the answer's cell, as students were given it
 
     @property
     def code(self) -> list[str]:

@@ -13,7 +13,7 @@ from textwrap import dedent
 from types import FunctionType, ModuleType
 from typing import Any
 
-from perckit.checking.answer_text import code_lines, defining_cell
+from perckit.checking.answer_text import cells_run, code_lines, defining_cell
 from perckit.checking.values import digest
 
 RECEIPT = "perckit_check"  # its key in the metadata
@@ -26,7 +26,7 @@ def receipt(name: str, variables: Sequence[str], namespace: Mapping[str, Any]) -
     helpers = {key for key, value in namespace.items() if isinstance(value, FunctionType | type)}
     names, cells, words = list(variables), set(), {"numpy"}
     for each in names:
-        if cell := defining_cell(each, namespace.get("_ih", [])):
+        if cell := defining_cell(each, cells_run(namespace)):
             cells.add(_fingerprint(cell))
             words.update(re.findall(r"\w+", "\n".join(code_lines(cell))))
             names += sorted(words & helpers - {*names})

@@ -44,6 +44,15 @@ def verdict_bundle(verdict: Verdict, *, offer_hint: bool = True) -> Bundle:
 def headline(verdict: Verdict) -> str:
     if verdict.status == "not-attempted":
         return f"{verdict.name}: not attempted yet"
+    if verdict.cause:
+        return f"{verdict.name}: waits for {verdict.cause}"
+    if (
+        verdict.status == "wrong"
+        and not verdict.evidence
+        and not verdict.passed
+        and verdict.finding
+    ):
+        return f"{verdict.name}: not yet ({verdict.finding})"
     word = "right" if verdict.status == "right" else "not yet"
     return f"{verdict.name}: {word} ({verdict.passed} of {verdict.total} cases pass)"
 

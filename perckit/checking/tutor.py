@@ -1,16 +1,25 @@
 """`check`, `hint` and `solved`: what a student calls."""
 
+import re
 import sys
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from perckit.checking.answer_text import cells_run, defining_cell
+from perckit.checking.attempt import unreadable, with_attempt
 from perckit.checking.diagnosis import diagnosed, is_searchable
 from perckit.checking.forbidden import forbidden_calls, not_allowed
 from perckit.checking.judge import Verdict, judge, passes, with_sentence
 from perckit.checking.key import Key
 from perckit.checking.key_files import NO_KEYS, public_keys
-from perckit.checking.observe import SECONDS_PER_CASE, Namespace, functions_called, observe
+from perckit.checking.observe import (
+    SECONDS_PER_CASE,
+    Namespace,
+    Observation,
+    functions_called,
+    observe,
+)
 from perckit.checking.receipt import receipt
 from perckit.checking.render import headline, note_bundle, show, verdict_bundle
 from perckit.checking.search import find_repair
@@ -74,11 +83,24 @@ def solved(*names: str) -> bool:
     return True
 
 
-def examine(
-    key: Key, keys: Mapping[str, Key], namespace: Namespace, seconds: float = SECONDS_PER_CASE
+def assess(
+    key: Key, keys: Mapping[str, Key], namespace: Namespace, cells: Sequence[str]
 ) -> Verdict:
-    """Observe and judge; then look for the cause in an earlier exercise, or in this one."""
-    seen = observe(key.code, key.names, namespace, seconds)
+    """The verdict on an answer, without the search for its fault. `cells` are those above it."""
+    return _assess(key, keys, namespace, cells, observe(key.code, key.names, namespace))
+
+
+def _assess(
+    key: Key,
+    keys: Mapping[str, Key],
+    namespace: Namespace,
+    cells: Sequence[str],
+    seen: Sequence[Observation],
+) -> Verdict:
+    cell = defining_cell(key.defines[0], cells)
+    # The kernel may still hold an older definition, which is not what will be handed in.
+    if cell and (broken := unreadable(key, cell)):
+        return broken
     verdict = judge(key, seen)
     if "value" in seen[0] and (
         used := forbidden_calls(key.names, key.forbidden, key.code[0], namespace)
@@ -86,17 +108,27 @@ def examine(
         return with_sentence(
             Verdict(key.name, "wrong", verdict.passed, key.shown), not_allowed(used)
         )
-    if verdict.status == "right":
+    verdict = with_attempt(key, verdict, cell) if cell else verdict
+    if verdict.status == "right" or (cell and verdict.status == "not-attempted"):
         return verdict
     if stale := _stale_subclass(key, namespace):
-        return replace(verdict, mistake=None, message=stale)
-    patience = min(seconds, SECONDS_TO_TRACE)
-    if earlier := _faulty_callee(key, keys, namespace, patience):
+        return replace(verdict, mistake=None, message=stale, evidence=None)
+    if earlier := _faulty_callee(key, keys, namespace, seen):
         message = (
             f"`{key.name}` calls `{earlier}`, which does not pass its own check yet. "
-            f"Mend `{earlier}` first, run the cells from there to here, then check again."
+            f"Finish `{earlier}` first, run the cells from there to here, then check again."
         )
-        return replace(verdict, mistake=None, message=message, cause=earlier)
+        return Verdict(key.name, "wrong", verdict.passed, key.shown, message=message, cause=earlier)
+    return verdict
+
+
+def examine(
+    key: Key, keys: Mapping[str, Key], namespace: Namespace, seconds: float = SECONDS_PER_CASE
+) -> Verdict:
+    """The verdict on an answer, with all that can be found out about its fault."""
+    seen = observe(key.code, key.names, namespace, seconds)
+    verdict = _assess(key, keys, namespace, cells_run(namespace), seen)
+    patience = min(seconds, SECONDS_TO_TRACE)
     repair = None
     if is_searchable(key, verdict):
         repair = find_repair(key, namespace, seconds=SECONDS_TO_SEARCH, pairs=not verdict.mistake)
@@ -111,15 +143,17 @@ def examine(
 
 
 def _faulty_callee(
-    key: Key, keys: Mapping[str, Key], namespace: Namespace, seconds: float
+    key: Key, keys: Mapping[str, Key], namespace: Namespace, seen: Sequence[Observation]
 ) -> str | None:
+    """The earliest exercise that this answer calls, and that is wrong or not defined."""
     if not key.needs:
         return None
-    called = functions_called(key.code[:2], key.names, namespace, seconds)
+    called = functions_called(key.code[:2], key.names, namespace, SECONDS_TO_TRACE)
+    errors = " ".join(each.get("message", "") for each in seen)
+    called |= {*re.findall(r"name '(\w+)' is not defined", errors)}
+    called |= {each.get("missing", "") for each in seen}
     callees = (keys[name] for name in key.needs if name in called)
-    return next(
-        (callee.name for callee in callees if not _passes(callee, namespace, seconds)), None
-    )
+    return next((c.name for c in callees if not _passes(c, namespace, SECONDS_TO_TRACE)), None)
 
 
 def _stale_subclass(key: Key, namespace: Namespace) -> str | None:

@@ -141,6 +141,7 @@ class Catalogue(Mapping[str, Exercise]):
             forbidden=list(exercise.forbidden),
             defines=exercise.defined,
             parts=list(exercise.parts),
+            stub=exercise.stub,
         )
         key = self._with_ties(key) if mistakes and key.decimals is None else key
         try:

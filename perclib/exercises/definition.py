@@ -128,6 +128,8 @@ class Exercise:
         hear which of them is wrong. A name that begins with * stands for all the other entries.
     model : str, optional
         The notebook's own answer, which is filled in as the exercise is loaded.
+    stub : str
+        The code that students are given in the answer's cell, which is filled in likewise.
     """
 
     name: str
@@ -148,6 +150,7 @@ class Exercise:
     forbidden: Sequence[str] = ()
     parts: Sequence[str] = ()
     model: str | None = None
+    stub: str = ""
 
     def __post_init__(self) -> None:
         """Functions become text, which can be edited, compared and sent to another machine."""

@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING
 
 from perckit.checking.statements import defined, parse
 from perclib.course.folder import Course, template
+from perclib.course.regions import Regions
 from perclib.exercises.cells import named_in
 from perclib.exercises.definition import Exercise
 from perclib.exercises.loading import folders, has_folder, loose_files, of_assignment, of_file
-from perclib.exercises.model_answers import with_model
+from perclib.exercises.model_answers import with_model, with_stub
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -37,10 +38,9 @@ class Lookup:
         has_own = has_folder(self.root, self.assignment)
         own = of_assignment(self.root, self.assignment) if has_own else self._borrowed()
         found = self._overridden({each.name: each for each in own})
-        return [
-            each if each.model is None else with_model(each, self._notebooks, found)
-            for each in found.values()
-        ]
+        regions = Regions(self.course.config)
+        stubbed = (with_stub(each, self._notebooks, regions) for each in found.values())
+        return [e if e.model is None else with_model(e, self._notebooks, found) for e in stubbed]
 
     def _overridden(self, own: dict[str, Exercise]) -> dict[str, Exercise]:
         """A file that is named for this assignment has the last word."""

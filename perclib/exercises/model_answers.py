@@ -9,7 +9,9 @@ from dataclasses import dataclass, replace
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
+from perckit.checking.answer_text import code_lines
 from perckit.checking.statements import Statement, defined, reads, statements
+from perclib.course.regions import Regions
 from perclib.exercises.cells import RUN, is_value, named_in
 from perclib.exercises.definition import Exercise
 
@@ -59,6 +61,20 @@ def with_model(
                 and any(_defines(cell, other) for cell in cells)
             ]
             return _filled_in(exercise, cells[: cells.index(answers[-1]) + 1], earlier)
+    return exercise
+
+
+def with_stub(
+    exercise: Exercise, notebooks: Mapping[str, NotebookNode], regions: Regions
+) -> Exercise:
+    """With the code of its answer cell, less the solution. With no region, all is solution."""
+    begin, end = map(re.escape, regions.solution)
+    region = re.compile(rf"^([ \t]*).*{begin}(?s:.*?)(?:{end}.*|\Z)", re.MULTILINE)
+    for name in notebooks:
+        for cell in reversed(_above_test(_code_cells(name, notebooks), exercise.name)):
+            if _defines(cell, exercise):
+                stub, gaps = region.subn(r"\1raise NotImplementedError()", regions.public(cell))
+                return replace(exercise, stub="\n".join(code_lines(stub)) if gaps else "")
     return exercise
 
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from nbformat import NotebookNode
 
+from perckit.checking.attempt import with_attempt
 from perckit.checking.forbidden import not_allowed
 from perckit.checking.judge import Verdict, in_cell, with_sentence
 from perckit.checking.render import headline, verdict_bundle
@@ -21,7 +22,6 @@ from perclib.grading.job import Job, Outcome
 from perclib.grading.running.display_cells import declarations, is_display, shareable
 from perclib.grading.running.doubts import forbidden_names, mistake_doubts
 from perclib.grading.running.exercise_run import ExerciseRun
-from perclib.grading.running.failed_cells import unless_cell_failed
 from perclib.grading.running.follow_through import disarm, follow_through, may_rely_on
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.plan import Plan, PlannedExercise
@@ -180,8 +180,9 @@ class Scoring:
         answer = "".join(holder.source for holder in holders)
         key, run = question.key, runs[question.key.name]
         verdict = in_cell(run.verdict, answer)
-        if verdict.status == "not-attempted" and holders:
-            verdict = unless_cell_failed(verdict, holders[0])
+        if holders:
+            errors = ((out.ename, out.evalue) for out in holders[0].outputs if "ename" in out)
+            verdict = with_attempt(key, verdict, answer, next(errors, None))
         self._review += mistake_doubts(key, verdict, answer)
         sources = [cell.source for cell in self._code]
         if used := run.forbidden or forbidden_names(key.forbidden, answer, sources):

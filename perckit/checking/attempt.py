@@ -1,0 +1,55 @@
+"""Tells a blank answer from one that is unreadable or half finished, which results alone cannot."""
+
+from dataclasses import replace
+
+from perckit.checking.advice import advice
+from perckit.checking.answer_text import is_begun, syntax_error
+from perckit.checking.judge import START_HERE, Verdict, with_sentence
+from perckit.checking.key import Key
+
+
+def unreadable(key: Key, cell: str) -> Verdict | None:
+    """The verdict on an answer's `cell`, if it is not valid Python."""
+    if not (fault := syntax_error(cell)):
+        return None
+    lines = cell.split("\n")
+    line = min(fault.lineno or 1, len(lines))
+    verdict = Verdict(
+        key.name,
+        "wrong",
+        total=key.shown,
+        behaviour="SyntaxError",
+        finding="it is not valid Python",
+        line=line,
+        source=lines[line - 1].strip()[:200],
+    )
+    reason = f"{fault.msg}, at line {line} or just before it"
+    return with_sentence(verdict, f"Python cannot read your answer's cell: {reason}.")
+
+
+def with_attempt(
+    key: Key, verdict: Verdict, cell: str, error: tuple[str, str] | None = None
+) -> Verdict:
+    """`verdict`, called not attempted if and only if the student wrote nothing in `cell`.
+
+    `error` is the class and the message of the exception that the cell itself ended in.
+    """
+    if verdict.status == "right":
+        return verdict
+    if found := unreadable(key, cell):
+        return found
+    is_blank = not is_begun(cell, key.defines, key.stub)
+    if verdict.status == "wrong":
+        # Supplied lines can fail through an earlier exercise, before the gap is reached.
+        is_gap = is_blank and "NotImplementedError" in cell
+        blank = Verdict(key.name, "not-attempted", total=key.shown, message=START_HERE)
+        return blank if is_gap else verdict
+    if error and error[0] != "NotImplementedError":
+        name, message = error[0][:60], error[1][:200]
+        sentence = f"{advice(name, message)} The error, in the answer's cell: {name}: {message}"
+        verdict = replace(verdict, message=sentence, finding=f"its cell stops with {name}")
+    elif is_blank:
+        return verdict
+    else:
+        verdict = replace(verdict, finding="it is not finished")
+    return replace(verdict, status="wrong", behaviour=verdict.finding, diagnosis=verdict.message)
