@@ -73,6 +73,6 @@ def is_begun(cell: str, names: Sequence[str], stub: str) -> bool:
     # An answer under a misspelt name has been begun too.
     own = [each.node for each in statements(cell) if not each.binds.isdisjoint(names)]
     own += [node for name, node in defined(cell).items() if name in names]
-    nodes = (node for each in own or [parse(cell)] for node in ast.walk(each))
+    nodes = (node for each in own or parse(cell).body for node in ast.walk(each))
     found = (n for n in nodes if isinstance(n, ast.stmt) and not isinstance(n, DEFINITIONS))
     return any(not FILLER.match(text) for text in {*map(heading, found)} - supplied(stub))
