@@ -116,13 +116,38 @@ def test_the_other_keys(visit, site, course):
     expect(tab.locator("#answer-title")).to_contain_text("twin-")
 
 
+SLOW_SERVER = """() => {
+  const prompt = fetch;
+  window.fetch = (...all) => new Promise(go => setTimeout(go, 300)).then(() => prompt(...all));
+}"""
+
+
+@pytest.mark.parametrize("pause", [0, 150])
+def test_no_key_is_lost_while_the_server_is_slow(visit, site, course, pause):
+    tab = visit(site.url("Marker A"))
+    tab.evaluate(SLOW_SERVER)
+    keys = [
+        *("m", *"1.5", "Enter"),
+        *("m", *"2.5", "Escape", "c", *"Sum 12", "Backspace", "Control+Enter"),
+        *("i", *"2", "Tab", *"Ask", "Enter", "4", "Enter"),
+        *("a", *"Is 1 ok", "Enter"),
+    ]
+    for key in keys:
+        tab.keyboard.press(key, delay=pause)
+    press(tab, "l")
+    expect(tab.locator("#answers")).to_be_visible()
+    rows = [row for row in site.tab().call("answers")["rows"] if row["by"] == "Marker A"]
+    given = {(row["score"], row["choice"]["comment"], row["choice"]["query"][-7:]) for row in rows}
+    assert given == {(1.5, "", ""), (2.5, "Sum 1", ""), (1, "", ""), (None, "", "Is 1 ok")}
+
+
 def test_a_clash_asks_whose_mark_stands(visit, site, course):
     tab, other = visit(site.url()), site.tab("Marker B")
     go_to(tab, site, "short")
     for choice, theirs, stands in [("Keep theirs", 0.5, 0.5), ("Replace with mine", 1, 2)]:
         other.save(other.open("short"), typed=theirs)
         press(tab, "2")
-        expect(tab.get_by_role("dialog")).to_contain_text("by Marker B")
+        expect(tab.get_by_role("alertdialog")).to_contain_text("by Marker B")
         press(tab, "Enter")  # meant for the page
         assert entered_by_hand(course, "short")[0] == theirs
         activate(tab, button(tab, choice))

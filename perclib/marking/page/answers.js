@@ -3,7 +3,8 @@
 import { button, byId, element, fill, pane, quiet, table } from "./dom.js";
 import { openAnswer } from "./marking.js";
 import { call } from "./server.js";
-import { at, choose, go, inTurn, loadOverview, reveal, titleOf, views } from "./views.js";
+import { inTurn } from "./turns.js";
+import { at, choose, go, loadOverview, reveal, titleOf, views } from "./views.js";
 import { byWhom, count, done, figure } from "./words.js";
 
 const ORDER = ["asked", "waiting", "wrong", "marked", "automatic"];

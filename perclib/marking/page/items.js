@@ -1,6 +1,7 @@
 // The dialog for adding, changing or removing an item of the rubric.
 
-import { ask, element } from "./dom.js";
+import { ask } from "./dialogs.js";
+import { element } from "./dom.js";
 import { call } from "./server.js";
 import { parseNumber, signed } from "./words.js";
 

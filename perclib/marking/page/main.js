@@ -3,11 +3,13 @@
 import "./answers.js";
 import "./reviews.js";
 import "./team.js";
-import { ask, button, byId, element, fill, table } from "./dom.js";
+import { ask } from "./dialogs.js";
+import { button, byId, element, fill, table } from "./dom.js";
 import { commands, release, takeTyped } from "./marking.js";
 import { lastTry, outbox, recover } from "./outbox.js";
 import { alarm, session } from "./server.js";
-import { at, choose, go, inTurn, loadOverview, mayMove, views } from "./views.js";
+import { inTurn, listenToKeys } from "./turns.js";
+import { at, choose, go, loadOverview, mayMove, views } from "./views.js";
 
 const KEY_NAMES = { arrowright: "Enter", arrowleft: "←", enter: "Enter" };
 
@@ -56,7 +58,8 @@ function showKeys() {
 }
 
 function commandFor(event) {
-  const { target, key } = event;
+  if (!at.view) return null;
+  const [target, { key }] = [document.activeElement, event];
   const isMarking = at.view === "marking";
   const withControl = event.ctrlKey || event.metaKey;
   if (target.matches("input, textarea, select")) {
@@ -75,13 +78,7 @@ function commandFor(event) {
   return isMarking && digit && (() => commands.item(Number(digit) || 10));
 }
 
-addEventListener("keydown", (event) => {
-  if (!at.view || event.isComposing || document.querySelector("dialog[open]")) return;
-  const command = commandFor(event);
-  if (!command) return;
-  event.preventDefault();
-  if (!event.repeat) inTurn(command);
-});
+listenToKeys(commandFor);
 
 addEventListener("pagehide", () => {
   takeTyped();

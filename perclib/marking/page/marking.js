@@ -1,11 +1,13 @@
 // One answer at a time: moving between answers, and giving each its mark.
 
-import { ask, byId, element } from "./dom.js";
+import { ask } from "./dialogs.js";
+import { byId, element } from "./dom.js";
 import { editItem } from "./items.js";
 import { drawAnswer, drawMark, drawQuestion, drawWork } from "./marking_screen.js";
 import { saved, send } from "./outbox.js";
 import { alarm, call, session } from "./server.js";
-import { at, choose, go, inTurn, mayMove, reveal, showProgress, titleOf, views } from "./views.js";
+import { inTurn } from "./turns.js";
+import { at, choose, go, mayMove, reveal, showProgress, titleOf, views } from "./views.js";
 import { scoreOf, typedMark } from "./words.js";
 
 const RENEW_HOLD = 10_000;
@@ -27,7 +29,14 @@ views.marking = {
     const isOpen = answer?.question === at.question && !answer.isLast && !which.fresh;
     return isOpen ? open(place()) : nextOf(at.question);
   },
-  refresh: () => open(place()),
+  /** It comes unasked, so it leaves the focus and a half-typed mark as they are. */
+  async refresh() {
+    const [focused, text] = [document.activeElement, byId("typed").value];
+    const isHalfTyped = text !== String(answer.choice.typed ?? "");
+    await open(place());
+    if (isHalfTyped) byId("typed").value = text;
+    focused.focus();
+  },
   mayLeave: takeTyped,
   leave: release,
 };
@@ -182,7 +191,10 @@ export const commands = {
     byId(withWork ? "work" : "answer-pane").focus();
   },
   comment: () => byId("comment").focus(),
-  type: () => byId("typed").select(),
+  type() {
+    byId("typed").focus();
+    byId("typed").select();
+  },
 };
 
 export function openAnswer(which) {

@@ -2,7 +2,7 @@
 
 import { button, byId, element, fill, inert, notice, quiet } from "./dom.js";
 import { session } from "./server.js";
-import { inTurn } from "./views.js";
+import { inTurn } from "./turns.js";
 import { byWhom, count, done, figure, scoreOf, signed } from "./words.js";
 
 const NUMBER_KEYS = "1234567890";

@@ -1,6 +1,7 @@
 // Marks on their way to the gradebook. Each is kept in the browser until the server has it.
 
-import { ask, byId, element, table, tell } from "./dom.js";
+import { ask, tell } from "./dialogs.js";
+import { byId, element, table } from "./dom.js";
 import { alarm, call, session } from "./server.js";
 import { byWhom, figure } from "./words.js";
 

@@ -4,7 +4,8 @@ import { button, byId, element, fill, inert, notice, pane, quiet, table } from "
 import { openAnswer } from "./marking.js";
 import { send } from "./outbox.js";
 import { call, session } from "./server.js";
-import { at, inTurn, loadOverview, mayMove, reveal, views } from "./views.js";
+import { inTurn } from "./turns.js";
+import { at, loadOverview, mayMove, reveal, views } from "./views.js";
 import { byWhom, count, figure, typedMark } from "./words.js";
 
 const cases = element("section", { className: "pane", ariaLabel: "Submissions" });

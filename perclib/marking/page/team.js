@@ -1,8 +1,10 @@
 // For the instructor: progress by question and by marker, and the markers' links.
 
-import { ask, button, byId, element, fill, pane, quiet, table } from "./dom.js";
+import { ask } from "./dialogs.js";
+import { button, byId, element, fill, pane, quiet, table } from "./dom.js";
 import { call, session } from "./server.js";
-import { inTurn, reveal, views } from "./views.js";
+import { inTurn } from "./turns.js";
+import { reveal, views } from "./views.js";
 import { done, figure } from "./words.js";
 
 views.team = {

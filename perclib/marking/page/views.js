@@ -1,32 +1,15 @@
-// Which view is on the screen, and the order in which the marker's commands take effect.
+// Which view and which question are on the screen.
 
 import { byId, element, fill } from "./dom.js";
 import { saved } from "./outbox.js";
-import { alarm, call, Refusal, session } from "./server.js";
+import { alarm, call, session } from "./server.js";
 import { done } from "./words.js";
 
 /** Each has `enter()`, and may have `refresh()`, `mayLeave()` and `leave()`. */
 export const views = {};
 export const at = { view: "", question: "" };
 
-const commands = [];
 let titles = new Map();
-
-/** A key pressed while an answer loads waits for it, and is dropped if it does not come. */
-export async function inTurn(command) {
-  if (commands.push(command) > 1) return;
-  try {
-    for (; commands.length; commands.shift()) {
-      const result = commands[0]();
-      if ((result instanceof Promise ? await result : result) === false) break;
-    }
-  } catch (error) {
-    alarm("other", error.message);
-    if (!(error instanceof Refusal)) throw error;
-  } finally {
-    commands.length = 0;
-  }
-}
 
 /** Nobody moves on from a mark that is not in the gradebook. */
 export async function mayMove() {
