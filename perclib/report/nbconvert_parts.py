@@ -8,11 +8,11 @@ from nbconvert.exporters import Exporter
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
-from nbgrader.coursedir import CourseDirectory
 from traitlets import default
 
 from perclib.course.folder import Course
 from perclib.course.regions import flags
+from perclib.errors import CourseError
 from perclib.gradebook.marks import StudentMarks, class_marks
 from perclib.report.cells import Sources, outputs_html
 from perclib.report.feedback import Feedback
@@ -53,16 +53,33 @@ class FeedbackExporter(Exporter):
 
 
 class MarkersView(Preprocessor):
-    """Hands the formgrader's template inert cells, each written answer with its mark scheme."""
+    """Hands the formgrader's template inert cells, each written answer with its mark scheme.
+
+    The nbgrader_config.json that installs with perclib names it for every HTML exporter of
+    nbgrader's. It leaves all but the formgrader's alone.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._in_formgrader = self.parent.template_name == "formgrade"
+        if self._in_formgrader:
+            self.parent.extra_template_paths = [str(Path(__file__).with_name("templates"))]
+            self.parent.template_file = "formgrade.html.j2"
+            # Otherwise a notebook is validated again after each of a dozen idle preprocessors.
+            self.parent.optimistic_validation = True
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        if "submission_id" not in resources:
+        if not self._in_formgrader:
             return nb, resources
-        directory = CourseDirectory(parent=self)
-        source = directory.format_path(directory.source_directory, ".", resources["assignment_id"])
-        original = Original(Path(source, f"{resources['notebook_id']}.ipynb"), self.config)
-        sources = Sources(original)
         folder = Path(resources["metadata"]["path"])
+        source = resources["assignment_id"], f"{resources['notebook_id']}.ipynb"
+        try:
+            # From above the student's folder, where a file of theirs could pass for the settings.
+            course = Course.around(folder.parents[1])
+            original = Original(course.path("source", *source), course.config)
+        except CourseError:
+            original = Original(folder.parents[2].joinpath("source", *source), self.config)
+        sources = Sources(original)
 
         def shown(cell: NotebookNode) -> dict[str, Any]:
             scheme = original.mark_scheme(cell)

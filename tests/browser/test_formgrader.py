@@ -1,7 +1,9 @@
 import json
+import shutil
 
 import pytest
 
+from perclib.course.folder import Course
 from perclib.grading.grade import grade
 from perclib.lms.export.command import export
 from perclib.report.command import report
@@ -87,6 +89,22 @@ def test_marking_in_the_formgrader(page, requests, jupyter_lab, course, tmp_path
     expect(page.locator("#mark-question-scale")).to_contain_text("1.5 / 3")
     expect(page.locator("#mark-question-scale")).to_contain_text(COMMENT)
     assert "One mark for naming" not in page.content()
+
+
+def test_a_formgrader_started_outside_the_course_runs_nothing_of_a_students(
+    page, requests, jupyter_lab, course, tmp_path
+):
+    course = Course(shutil.copytree(course.root, tmp_path / "course"))
+    ran = tmp_path / "ran"
+    settings = course.path("autograded", "playful", ASSIGNMENT, "nbgrader_config.py")
+    settings.write_text(f"open({str(ran)!r}, 'w')")
+    server = jupyter_lab(tmp_path)
+    page.goto(f"{server.url('formgrader')}&path={course.root}")
+    requests.clear()
+    open_submission(page, server, course, "playful")
+    assert_inert(page, requests, f"http://127.0.0.1:{server.port}/")
+    expect(page.locator(".scheme").first).to_contain_text("One mark for naming the scale.")
+    assert not ran.exists()
 
 
 def test_the_pages_run_no_script_and_need_no_network(page, requests, course):
