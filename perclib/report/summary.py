@@ -52,6 +52,7 @@ class SharedMistake:
     sample: str
     students: list[StudentMarks]
     lost: float  # marks, in all
+    faulty_lines: set[str]  # those of their answers in which one change puts all right
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,13 @@ class Idea:
     """One misconception, in however many exercises it shows."""
 
     groups: list[SharedMistake]  # the largest first
-    students: set[str]
+    # Who has it beside another mistake, and so got another diagnosis or none.
+    among_others: list[StudentMarks]
+
+    @property
+    def students(self) -> set[str]:
+        diagnosed = [each for group in self.groups for each in group.students]
+        return {each.student for each in (*diagnosed, *self.among_others)}
 
     @property
     def lost(self) -> float:
@@ -73,6 +80,7 @@ class Shortfall:
     mark: Mark  # anybody's, for its title
     item: rubrics.Item
     students: set[str] = field(default_factory=set)
+    with_nothing: int = 0  # how many others a marker gave 0, by whatever item
 
     @property
     def lost(self) -> float:
@@ -109,7 +117,7 @@ class Summary:
         groups = _groups(self.marked)
         self.named = [group for group in groups if group.verdict.mistake]
         self.unnamed = [group for group in groups if not group.verdict.mistake]
-        self.ideas = _ideas(self.named)
+        self.ideas = _ideas(self.named, self.marked)
         self.shortfalls = _shortfalls(self.marked)
         lessons: list[Idea | Shortfall] = [*self.ideas, *self.shortfalls]
         self.reteach = sorted(lessons, key=_weight, reverse=True)
@@ -158,25 +166,56 @@ def _groups(students: list[StudentMarks]) -> list[SharedMistake]:
         _, verdict, shortest = min(members, key=lambda member: len(member[2].answer) or inf)
         lost = sum(mark.max_score - (mark.earned or 0) for *_, mark in members)
         sample = _sample(shortest.answer, verdict.name)
-        groups.append(SharedMistake(verdict, sample, [who for who, *_ in members], lost))
+        lines = {_code_of(each.source) for _, each, _ in members if each.one_edit} - {""}
+        groups.append(SharedMistake(verdict, sample, [who for who, *_ in members], lost, lines))
     return sorted(groups, key=_weight, reverse=True)
 
 
-def _ideas(named: list[SharedMistake]) -> list[Idea]:
-    ideas: dict[str | None, Idea] = defaultdict(lambda: Idea([], set()))
+def _ideas(named: list[SharedMistake], students: list[StudentMarks]) -> list[Idea]:
+    """A diagnosis needs the whole answer to behave as the known mistake does, which a second slip
+    spoils. So a wrong answer also counts if it has a line that was the one fault of another's.
+    """
+    right: dict[str, set[str]] = defaultdict(set)  # the lines of code, by exercise
+    wrong: dict[tuple[str, str], list[StudentMarks]] = defaultdict(list)  # by exercise and line
+    for student in students:
+        for mark in student.marks:
+            if not (verdict := mark.verdict):
+                continue
+            for line in set(map(_code_of, mark.answer.split("\n"))):
+                if verdict.status == "right":
+                    right[verdict.name].add(line)
+                elif verdict.status == "wrong" and not _is_accepted(mark):
+                    wrong[verdict.name, line].append(student)
+    ideas: dict[str | None, Idea] = defaultdict(lambda: Idea([], []))
     for group in named:
         ideas[group.verdict.mistake].groups.append(group)
-        ideas[group.verdict.mistake].students.update(each.student for each in group.students)
+    for idea in ideas.values():
+        others = {
+            student.student: student
+            for group in idea.groups
+            for line in sorted(group.faulty_lines - right[group.verdict.name])
+            for student in wrong[group.verdict.name, line]
+        }
+        idea.among_others.extend([others[each] for each in sorted(others.keys() - idea.students)])
     return sorted(ideas.values(), key=_weight, reverse=True)
 
 
+def _code_of(line: str) -> str:
+    return "".join(line.partition("#")[0].split())
+
+
 def _shortfalls(students: list[StudentMarks]) -> list[Shortfall]:
-    found: dict[tuple[str, str, int], Shortfall] = {}
+    found: dict[tuple[str, str, object], Shortfall] = {}
+    zeros: dict[tuple[str, str], set[str]] = defaultdict(set)
     for student in students:
         for mark in student.marks:
+            if mark.by_hand == 0:
+                zeros[mark.notebook, mark.cell].add(student.student)
             for item in mark.costly:
                 key = mark.notebook, mark.cell, item.id
                 found.setdefault(key, Shortfall(mark, item)).students.add(student.student)
+    for each in found.values():
+        each.with_nothing = len(zeros[each.mark.notebook, each.mark.cell] - each.students)
     return list(found.values())
 
 

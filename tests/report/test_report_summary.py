@@ -40,6 +40,27 @@ def test_a_misconception_to_reteach_counts_each_student_once_across_exercises():
     assert [idea.students for idea in summary.ideas] == [{"b", "c", "d"}, {"a", "b"}]
 
 
+def test_a_misconception_to_reteach_counts_those_who_have_it_beside_another_mistake():
+    tie = "if y * s <= 0:"
+    alone = mark(mistake="tie", answer=f"{tie}\n  b += y", source=tie, one_edit=True)
+    with_slip = [
+        mark(mistake="bias", answer=f"{tie}  # wrong\n  b += 1"),
+        *(mark(finding=f"it is {n} off", answer=f"if y*s<=0:\n  b += y + {n}") for n in range(4)),
+    ]
+    without = [mark(answer="if p != y:\n  b += 2"), mark("g", answer=tie)]
+    answers = [alone] * 8 + with_slip + without
+    summary = Summary([student(each, who=str(n)) for n, each in enumerate(answers)])
+    assert summary.reteach[0].students == set(map(str, range(13)))
+    assert "13 students" in page(summary) and "5 of them beside another" in page(summary)
+
+
+def test_a_line_that_a_right_answer_has_too_shows_no_misconception():
+    slip = mark(mistake="no-bias", answer="return s", source="return s", one_edit=True)
+    others = [mark(answer="s = 0\nreturn s"), mark(status="right", answer="s += b\nreturn s")]
+    summary = Summary([student(each, who=str(n)) for n, each in enumerate([slip, *others])])
+    assert summary.reteach[0].students == {"0"}
+
+
 def test_of_two_equally_common_misconceptions_the_costlier_comes_first():
     slips = [mark("f", mistake="sign"), mark("g", mistake="tie", score=1.0, max_score=5.0)]
     summary = Summary([student(*slips, who=who) for who in "ab"])
