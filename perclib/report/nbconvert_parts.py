@@ -61,12 +61,13 @@ class MarkersView(Preprocessor):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self._in_formgrader = self.parent.template_name == "formgrade"
+        exporter = options["parent"]
+        self._in_formgrader = exporter.template_name == "formgrade"
         if self._in_formgrader:
-            self.parent.extra_template_paths = [str(Path(__file__).with_name("templates"))]
-            self.parent.template_file = "formgrade.html.j2"
+            exporter.extra_template_paths = [str(Path(__file__).with_name("templates"))]
+            exporter.template_file = "formgrade.html.j2"
             # Otherwise a notebook is validated again after each of a dozen idle preprocessors.
-            self.parent.optimistic_validation = True
+            exporter.optimistic_validation = True
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         if not self._in_formgrader:
