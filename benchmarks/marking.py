@@ -32,7 +32,7 @@ from week import copy_grading, graded_samples
 from perclib.authoring.simulated_prose import Prose
 from perclib.course.folder import Course, put_scripts_on_path
 from perclib.course.regions import flags, is_written
-from perclib.gradebook.database import sync_assignment
+from perclib.gradebook.opening import sync_assignment
 from perclib.terminal import say, show_table
 
 ASSIGNMENT, SAMPLES = "01-perceptron", 6

@@ -29,4 +29,5 @@ def configure(c: Config) -> None:
     # name. These two reach those steps, and are given by name so that nothing is imported yet.
     c.Autograde.pre_convert_hook = "perclib.grading.autograde.expect_notebooks"
     c.Autograde.exporter_class = "perclib.grading.autograde.Grader"
+    c.ExportApp.plugin_class = "perclib.lms.export.nbgrader_export.CsvExport"
     formgrader.configure(c)

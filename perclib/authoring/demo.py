@@ -11,7 +11,7 @@ from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
 from perclib.course.folder import Course
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from perclib.report.command import report
 from perclib.terminal import say, show_table

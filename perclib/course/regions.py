@@ -1,5 +1,7 @@
 """The parts of an instructor's cell that students may not see, as the course marks them."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 from traitlets.config import Config
@@ -25,6 +27,12 @@ class Regions:
         source = split(split(joined(cell["source"]), self.hidden)[0], self.scheme)[0]
         # In an answer cell, whatever stands in a solution region is the student's own.
         return source if flags(cell).get("solution") else split(source, self.solution)[0]
+
+
+def read_cells(path: Path) -> list[CellJson]:
+    """A notebook's cells. nbformat would validate them too, which takes longer than using them."""
+    cells: list[CellJson] = json.loads(path.read_bytes())["cells"]
+    return [cell | {"source": joined(cell["source"])} for cell in cells]
 
 
 def joined(text: str | list[str]) -> str:

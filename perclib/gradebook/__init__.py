@@ -1,1 +1,1 @@
-"""Records, marks, reviews and deadlines. Nothing else writes to nbgrader's database."""
+"""Stores what happened as facts (`facts`), and works out every mark from them (`results`)."""

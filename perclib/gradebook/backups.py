@@ -3,7 +3,8 @@
 import os
 import shlex
 import sqlite3
-from contextlib import closing
+from collections import defaultdict
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,41 +12,54 @@ from filelock import FileLock
 
 from perclib.course.folder import Course
 from perclib.gradebook.location import database_file
+from perclib.terminal import some_of, warn
 
 LATEST, DAYS = 3, 5  # kept: the latest so many, and the last of each of so many days
 NAME = "gradebook-%Y-%m-%d-%H%M%S.db"
+LOSSES = {
+    "HandMark": "marks or comments entered by hand",
+    "RubricVersion": "changes to a rubric",
+    "Decision": "reviews cleared or questions asked",
+    "Enrolment": "rosters (collect again)",
+    "Attempt": "work collected (collect again)",
+    "Run": "automatic marks (grade again)",
+    "Delivery": "what went to the LMS",
+}
 
 
-def back_up(course: Course, unless_within: float = 0.0) -> None:
-    """Copy the gradebook, if it has changed more than so many seconds after the latest copy."""
+def back_up(course: Course) -> None:
+    """Copy the gradebook, if it has changed since the latest copy. A full disk only warns."""
     if not (file := database_file(course)):
         return
-    folder = _folder(course)
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / ".lock"):
-        changed = file.stat().st_mtime_ns
-        ages = (changed - copy.stat().st_mtime_ns for copy in _copies(course))
-        if any(0 <= age <= unless_within * 1e9 for age in ages):
-            return
-        (draft := folder / ".draft").unlink(missing_ok=True)
-        copy_database(file, draft)
-        draft.chmod(file.stat().st_mode)
-        os.utime(draft, ns=(changed, changed))
-        draft.replace(folder / datetime.fromtimestamp(changed / 1e9, UTC).strftime(NAME))
-        copies = _copies(course)
-        last_of_day = {copy.name.rpartition("-")[0]: copy for copy in copies}
-        for old in set(copies[:-LATEST]) - set(list(last_of_day.values())[-DAYS:]):
-            old.unlink()
+    try:
+        backup_folder(course).mkdir(parents=True, exist_ok=True)
+        with FileLock(backup_folder(course) / ".lock"):
+            changed = file.stat().st_mtime_ns
+            if all(copy.stat().st_mtime_ns != changed for copy in _copies(course)[-1:]):
+                _keep_what_a_restore_lost(course, file)
+                name = datetime.fromtimestamp(changed / 1e9, UTC).strftime(NAME)
+                copy_database(file, backup_folder(course) / name)
+                _thin_out(_copies(course))
+    except (OSError, sqlite3.OperationalError) as error:
+        warn(f"The gradebook could not be backed up: {error}.")
 
 
 def copy_database(file: Path, copy: Path) -> None:
     """Whole, even while a marker writes. A damaged file raises, and so displaces no sound copy."""
-    with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(copy)) as target:
-        source.backup(target)
-        if target.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
-            error = sqlite3.DatabaseError("database disk image is malformed")
-            error.sqlite_errorname = "SQLITE_CORRUPT"
-            raise error
+    status, draft = file.stat(), copy.with_name(".draft")
+    try:
+        draft.unlink(missing_ok=True)
+        with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(draft)) as target:
+            source.backup(target)
+            if target.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                error = sqlite3.DatabaseError("database disk image is malformed")
+                error.sqlite_errorname = "SQLITE_CORRUPT"
+                raise error
+        draft.chmod(status.st_mode)
+        os.utime(draft, ns=(status.st_mtime_ns, status.st_mtime_ns))
+        draft.replace(copy)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def how_to_restore(course: Course) -> str:
@@ -54,19 +68,52 @@ def how_to_restore(course: Course) -> str:
     # nbgrader on its own reads a `?` in the course's path as the end of the file's name.
     astray = Path(str(file).partition("?")[0])
     if copies := _copies(course):
-        found, source = f"the latest of the automatic copies in {_folder(course)}", copies[-1]
+        source, made = copies[-1], datetime.strptime(copies[-1].name, NAME)
+        found = (
+            f"the latest automatic copy. Whatever was entered after {made:%Y-%m-%d %H:%M} UTC, "
+            "on the marking page or in the formgrader, is not in it"
+        )
     elif astray != file and astray.is_file():
         found, source = "the file that the `?` in this course's path has put outside it", astray
     else:
-        return f"Restore it from a backup of yours: there is no copy in {_folder(course)} yet."
+        return f"Restore it from a backup of yours: {backup_folder(course)} has no copy yet."
     command = shlex.join(["cp", str(source), str(file)])
     return f"Close the formgrader, and restore it from {found}:\n  {command}"
 
 
-def _folder(course: Course) -> Path:
+def backup_folder(course: Course) -> Path:
     return course.private / "backups"
+
+
+def _keep_what_a_restore_lost(course: Course, file: Path) -> None:
+    """Facts are only added to, so a copy that has more shows that an older one was put back."""
+    for copy in _copies(course)[-1:]:
+        lost: dict[tuple[str, str], list[str]] = defaultdict(list)
+        now = _entries(file)
+        for _, _, assignment, kind, student in sorted(_entries(copy) - now):
+            lost[assignment, LOSSES.get(kind, LOSSES["Enrolment"])].append(student or "the class")
+        if lost:
+            kept = copy.rename(copy.with_name(f"before-restore-{copy.name}"))
+            lines = (
+                f"  {assignment}: {what}, for {some_of(list(dict.fromkeys(students)))}"
+                for (assignment, what), students in sorted(lost.items())
+            )
+            opening = f"An older gradebook has been restored. It lacks what only {kept} has:"
+            warn("\n".join([opening, *lines]))
+
+
+def _entries(file: Path) -> set[tuple[int, str, str, str, str]]:
+    with closing(sqlite3.connect(file)) as db, suppress(sqlite3.DatabaseError):
+        return set(db.execute("SELECT id, at, assignment, kind, student FROM perclib_fact"))
+    return set()
+
+
+def _thin_out(copies: list[Path]) -> None:
+    last_of_day = {copy.name.rpartition("-")[0]: copy for copy in copies}
+    for old in set(copies[:-LATEST]) - set(list(last_of_day.values())[-DAYS:]):
+        old.unlink()
 
 
 def _copies(course: Course) -> list[Path]:
     """The oldest first."""
-    return sorted(_folder(course).glob("gradebook-????-??-??-??????.db"))
+    return sorted(backup_folder(course).glob("gradebook-????-??-??-??????.db"))

@@ -1,106 +1,92 @@
-"""Open the gradebook: as its one writer, beside a writer, or as a copy that is thrown away."""
+"""Connects to nbgrader's database, and explains what is wrong when that fails."""
 
+import errno
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+import sqlalchemy as sql
 from filelock import FileLock, Timeout
 from nbgrader import api
-from sqlalchemy import URL, select
 from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import Session
 
 from perclib.course.folder import Course, put_scripts_on_path
-from perclib.course.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.errors import CourseError
-from perclib.gradebook.backups import back_up, copy_database, how_to_restore
-from perclib.gradebook.cell_rows import sync_notebooks
-from perclib.gradebook.location import database_file, database_url, sqlite_url
-from perclib.gradebook.records import RECORD_FILE
-from perclib.gradebook.settling import settle
-from perclib.gradebook.tables import TABLES
+from perclib.gradebook.backups import back_up, how_to_restore
+from perclib.gradebook.location import database_file, database_url
+from perclib.gradebook.nbgrader_tables.rows import ASSIGNMENT, SUBMISSION
+from perclib.gradebook.store import FACT, TABLES
 from perclib.terminal import warn
+
+PATIENCE = 60  # seconds to wait for another's transaction
+NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+
+
+class CannotWrite(CourseError):
+    """The course is read-only, or its disk is full."""
 
 
 @contextmanager
-def sole_writer(course: Course) -> Iterator[api.Gradebook]:
-    """The gradebook, once no other perclib is writing. The lock dies with its process."""
+def sole_writer(course: Course) -> Iterator[None]:
+    """Waits until no other command is changing the course. The lock dies with its process."""
     _refuse_read_only(course)
-    course.private.mkdir(exist_ok=True)
     lock = FileLock(course.private / "gradebook.lock")
     try:
+        course.private.mkdir(exist_ok=True)
         lock.acquire(blocking=False)
     except Timeout:
         warn("Another perclib is writing to this course's gradebook. Waiting for it to finish.")
         lock.acquire()
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+            raise CannotWrite(f"{course.private} cannot be written: {error.strerror}.") from error
+        raise
     try:
-        with open_gradebook(course) as gradebook:
-            yield gradebook
+        yield
     finally:
         lock.release()
 
 
 @contextmanager
-def open_gradebook(course: Course) -> Iterator[api.Gradebook]:
-    """The gradebook, even while a grader is at work. Keep each transaction short."""
-    _refuse_read_only(course)
+def open_database(course: Course, *, copy: bool = False) -> Iterator[Session]:
+    """The database itself, backed up before and after, or a `copy` that is thrown away."""
     with _explained(course):
         _refuse_lost_file(course)
-        with _opened(course, database_url(course)) as gradebook:
+        engine = _in_memory(course) if copy else _engine(course)
+        try:
+            with Session(engine) as db:
+                if not copy:
+                    back_up(course)
+                TABLES.create_all(engine)
+                _refuse_lost_marks(course, db)
+                yield db
+        finally:
+            engine.dispose()
+        if not copy:
             back_up(course)
-            yield gradebook
-        back_up(course)
 
 
-@contextmanager
-def scratch_copy(course: Course) -> Iterator[api.Gradebook]:
-    """A copy to work on, which leaves the course as it is."""
+def _engine(course: Course) -> sql.Engine:
+    _refuse_read_only(course)
+    url, file = database_url(course), database_file(course)
+    put_scripts_on_path()
+    api.Gradebook(url, course.directory.course_id or "default_course").close()  # makes its tables
+    return sql.create_engine(url, connect_args={"timeout": PATIENCE} if file else {})
+
+
+def _in_memory(course: Course) -> sql.Engine:
     if not (file := database_file(course)):
         raise CourseError("A dry run needs a gradebook that is an SQLite file.")
-    with _explained(course), TemporaryDirectory() as folder:
-        _refuse_lost_file(course)
-        copy = Path(folder, file.name)
-        if file.exists():
-            copy_database(file, copy)
-        with _opened(course, sqlite_url(copy)) as gradebook:
-            yield gradebook
-
-
-def for_reading(course: Course) -> AbstractContextManager[api.Gradebook]:
-    """A reader too brings penalties and reviews up to date: in an archive, on a copy."""
-    return scratch_copy(course) if _read_only(course) else sole_writer(course)
-
-
-def sync_assignment(course: Course, assignment: str) -> None:
-    """Leave the gradebook as generate_assignment would. If it is so already, write nothing."""
-    notebooks = read_source_notebooks(course, assignment)
-    with sole_writer(course) as gradebook:
-        follow_source(course, gradebook, assignment, notebooks)
-        settle(course, gradebook, assignment)
-
-
-def follow_source(
-    course: Course,
-    gradebook: api.Gradebook,
-    assignment: str,
-    notebooks: Sequence[SourceNotebook],
-    only: str | None = None,
-    dry_run: bool = False,
-) -> None:
-    """The marks first go into the history with the points that they were given out of."""
-    settle(course, gradebook, assignment, only)
-    sync_notebooks(course, gradebook, assignment, notebooks, dry_run)
-
-
-@contextmanager
-def _opened(course: Course, url: URL) -> Iterator[api.Gradebook]:
-    put_scripts_on_path()
-    with api.Gradebook(url, course.directory.course_id or "default_course") as gradebook:
-        _refuse_lost_marks(course, gradebook)
-        TABLES.create_all(gradebook.engine)
-        yield gradebook
+    memory = sqlite3.connect(":memory:", check_same_thread=False)
+    if file.exists():
+        with closing(sqlite3.connect(file, timeout=PATIENCE)) as source:
+            source.backup(memory)
+    engine = sql.create_engine("sqlite://", creator=lambda: memory, poolclass=sql.StaticPool)
+    api.Base.metadata.create_all(engine)
+    return engine
 
 
 @contextmanager
@@ -111,6 +97,8 @@ def _explained(course: Course) -> Iterator[None]:
         cause = getattr(error, "orig", error)
         said = f"The gradebook {database_file(course) or 'database'} cannot be used: {cause}."
         code = getattr(cause, "sqlite_errorname", "")
+        if code.startswith(NO_ROOM):
+            raise CannotWrite(f"{said} Nothing is lost. Make room, and try again.") from error
         if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             said += f" {how_to_restore(course)}"
         elif code.startswith("SQLITE_BUSY"):
@@ -122,23 +110,25 @@ def _refuse_lost_file(course: Course) -> None:
     file = database_file(course)
     if not file or (file.exists() and file.stat().st_size):
         return
-    if _was_graded(course, "*"):
+    if any(_was_graded(course, assignment) for assignment in course.assignments()):
         raise _lost(course, f"{file} is {'empty' if file.exists() else 'missing'}", "*")
 
 
-def _refuse_lost_marks(course: Course, gradebook: api.Gradebook) -> None:
+def _refuse_lost_marks(course: Course, db: Session) -> None:
     """nbgrader makes a new gradebook in silence, as soon as anyone opens the formgrader."""
-    work = api.SubmittedAssignment
-    held = select(api.Assignment.name).where(api.Assignment.id.in_(select(work.assignment_id)))
-    for assignment in sorted(set(course.assignments()) - set(gradebook.db.scalars(held))):
-        if _was_graded(course, assignment):
+    in_tables = sql.select(ASSIGNMENT.c.name).where(
+        ASSIGNMENT.c.id.in_(sql.select(SUBMISSION.c.assignment_id))
+    )
+    for assignment in sorted(set(course.assignments()) - set(db.scalars(in_tables))):
+        has_facts = db.scalar(sql.select(FACT.c.id).filter_by(assignment=assignment).limit(1))
+        if not has_facts and _was_graded(course, assignment):
             state = f"{database_file(course) or 'database'} has no marks for {assignment}"
             raise _lost(course, state, assignment)
-    gradebook.db.rollback()
 
 
 def _was_graded(course: Course, assignment: str) -> bool:
-    return any(course.path("autograded").glob(f"[!.]*/{assignment}/{RECORD_FILE}"))
+    folders = course.path("autograded").glob("[!.]*")
+    return any(any((folder / assignment).glob("*.ipynb")) for folder in folders)
 
 
 def _lost(course: Course, state: str, assignment: str) -> CourseError:
@@ -146,7 +136,7 @@ def _lost(course: Course, state: str, assignment: str) -> CourseError:
     return CourseError(
         f"The gradebook {state}, although {folder}/ shows that work has been graded. "
         f"Going on would lose every mark entered by hand. {how_to_restore(course)}\n"
-        f"To do without those marks, delete {folder}/*/{assignment} and grade again."
+        f"To do without those marks, delete {folder}/*/{assignment}, then collect and grade again."
     )
 
 
@@ -161,7 +151,7 @@ def _read_only(course: Course) -> Path | None:
 
 def _refuse_read_only(course: Course) -> None:
     if path := _read_only(course):
-        raise CourseError(
+        raise CannotWrite(
             f"{path} is read-only, so the gradebook cannot change. "
             "`perclib export`, `perclib history` and `perclib grade --dry-run` still work."
         )

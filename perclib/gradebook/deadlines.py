@@ -1,28 +1,30 @@
-"""Due dates and extensions, from the course and from the LMS, and a late policy."""
+"""The course's settings for due dates, extensions and the late policy."""
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import cached_property
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from nbgrader.plugins import LateSubmissionPlugin
+from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import parse_utc
 from traitlets import Dict, Float, TraitError, Unicode
 from traitlets.config import Configurable
 
-from perclib.course.folder import CONFIG_FILE, TIMESTAMP_FILE, Course
+from perclib.course.folder import CONFIG_FILE, Course
 from perclib.errors import CourseError
 from perclib.gradebook.extensions import Extension, read_extensions
 from perclib.gradebook.special_cases import WHOLE_TERM
-from perclib.students.classlist import Names
-from perclib.students.ledger import Entry, Ledger, read_ledger
-from perclib.students.teams import teams
 
 DAY = timedelta(days=1).total_seconds()
 MOMENT = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d?:\d\d(?::\d\d)?)\s*(\S*)")
 EXAMPLE = '"2027-03-05 17:00 Europe/Berlin"'
+
+# From a student's id, a notebook's marks and the seconds late, to the marks that are taken off.
+LatePolicy = Callable[[str, float, float], float]
 
 
 class Deadlines(Configurable):
@@ -48,9 +50,7 @@ class DailyPenalty(LateSubmissionPlugin):
 class Deadline:
     """One assignment's settings. Its times are in UTC and carry no zone, as nbgrader's do."""
 
-    course: Course
-    assignment: str
-    zone: tzinfo | None  # of a timestamp that names none
+    zone: tzinfo | None  # of a time that names none
     due: datetime | None
     extensions: list[tuple[str, Extension]]  # each for whoever goes by that id or name
     term_extensions: list[tuple[str, Extension]]
@@ -75,94 +75,46 @@ class Deadline:
                 raise ValueError("an extension for the whole term must be a timedelta")
         except (TraitError, ValueError) as error:
             raise CourseError(f"c.Deadlines in {CONFIG_FILE}: {error}") from error
-        # With no zone anywhere, the LMS's times are read as UTC too, so the two compare.
         granted += read_extensions(course, lambda text: _moment(text, zone or UTC))
         own, term = (
             [(who, until) for name, who, until in granted if name == wanted]
             for wanted in (assignment, WHOLE_TERM)
         )
-        return cls(course, assignment, zone, due and _utc(due), own, term)
+        return cls(zone, due and in_utc(due), own, term)
 
-    def seconds_late(
-        self,
-        student: str,
-        stamped: datetime | None,
-        due: datetime | None,
-        extension: timedelta | None,
-    ) -> float:
-        """The last three are the gradebook's. They count where nothing else is said."""
-        if not (handed_in := self.handed_in(student) or stamped):
-            return 0.0
-        dues = [self._due(each, self.due or due, extension) for each in self._authors(student)]
-        latest = max(filter(None, dues), default=handed_in)
-        return max(0.0, (handed_in - latest).total_seconds())
-
-    def unread(self, student: str) -> list[str]:
-        """What the LMS says of a due date that is not understood, where the course says nothing."""
-        authors = [each for each in self._authors(student) if each in self._entries]
-        said = (self._entries[each].unread_due for each in authors if not self._own.get(each))
-        return list(filter(None, said))
-
-    def _due(self, student: str, due: datetime | None, extra: timedelta | None) -> datetime | None:
-        entry = self._entries.get(student)
-        from_lms = self._read(entry.due) if entry and entry.due else None
-        start = due or from_lms
-        granted = self._own.get(student) or [extra or timedelta(), *self._term.get(student, [])]
-        dates = [_utc(e) if isinstance(e, datetime) else start and start + e for e in granted]
-        # A date that the instructor has set here overrules the LMS's.
-        overruled = any(isinstance(extension, datetime) for extension in granted)
-        return max(filter(None, [*dates, None if overruled else from_lms]), default=None)
-
-    def _authors(self, student: str) -> list[str]:
-        """A group's work is in time if it is so for any member."""
-        entry = self._entries.get(student)
-        if not entry or not entry.group:
-            return [student]
-        found = teams(self.course, self.assignment, self._ledger, only=entry.group)
-        return [student, *(m for team in found if team.work == student for m in team.members)]
-
-    @cached_property
-    def _ledger(self) -> Ledger:
-        return read_ledger(self.course, self.assignment)
-
-    @cached_property
-    def _entries(self) -> dict[str, Entry]:
-        return {entry.student: entry for entry in self._ledger.entries}
-
-    @cached_property
-    def names(self) -> Names:
-        texts = [who for who, _ in (*self.extensions, *self.term_extensions)]
-        return Names(self.course, self.assignment, texts)
-
-    @cached_property
-    def _own(self) -> dict[str, list[Extension]]:
-        return self.names.by_student(self.extensions)
-
-    @cached_property
-    def _term(self) -> dict[str, list[Extension]]:
-        return self.names.by_student(self.term_extensions)
-
-    def handed_in(self, student: str) -> datetime | None:
-        """Of the members' equal copies of their work, the first counts."""
-        entry = self._entries.get(student)
-        copies = [student] if entry and entry.is_group else self._authors(student)
-        return min(filter(None, map(self._stamp, copies)), default=None)
-
-    def _stamp(self, student: str) -> datetime | None:
-        path = self.course.path("submitted", student, self.assignment, TIMESTAMP_FILE)
+    def read(self, text: str) -> datetime | None:
+        """A time from an LMS or a timestamp.txt. None if it is no time."""
         try:
-            return self._read(path.read_text(encoding="utf-8-sig").strip())
-        except (OSError, ValueError, OverflowError):
-            # Grading reports a timestamp that cannot be read.
+            if names_no_zone(text):
+                return in_utc(datetime.fromisoformat(text).replace(tzinfo=self.zone or UTC))
+            return in_utc(text)
+        except (ValueError, OverflowError):
             return None
 
-    def _read(self, text: str) -> datetime | None:
-        if re.fullmatch(r"[\d-]+[ T][\d:.]+", text):
-            return _utc(datetime.fromisoformat(text).replace(tzinfo=self.zone or UTC))
-        return _utc(text) if text else None
+
+def names_no_zone(text: str) -> bool:
+    return bool(re.fullmatch(r"[\d-]+[ T][\d:.]+", text))
 
 
-def _utc(moment: datetime | str) -> datetime:
+def late_policy(course: Course) -> LatePolicy:
+    """The plugin that nbgrader's AssignLatePenalties is configured with."""
+
+    @cache
+    def plugin() -> LateSubmissionPlugin:
+        (step := AssignLatePenalties(config=course.config)).init_plugin()
+        return step.plugin_inst
+
+    def penalty(student: str, score: float, seconds_late: float) -> float:
+        try:
+            taken = plugin().late_submission_penalty(student, score, seconds_late)
+            return max(0.0, min(float(taken or 0), score))
+        except Exception as error:
+            raise CourseError(f"The late policy failed for {student}: {error!r}.") from error
+
+    return penalty
+
+
+def in_utc(moment: datetime | str) -> datetime:
     converted: datetime = parse_utc(moment)
     return converted
 

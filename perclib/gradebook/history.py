@@ -1,100 +1,76 @@
-"""Every state that each student's marks have been in, with what they were made from."""
+"""How marks came to be: the same function over fewer facts, and what each fact changed."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from nbgrader import api
-from sqlalchemy import delete, func, insert, select, update
-
-from perclib.gradebook.tables import BASIS, HISTORY
-
-
-class CellMarks(NamedTuple):
-    auto: float | None = None
-    by_hand: float | None = None
-    extra: float | None = None
-    points: float = 0.0
-
-    @property
-    def score(self) -> float | None:
-        earned = self.auto if self.by_hand is None else self.by_hand
-        return None if earned is None else earned + (self.extra or 0.0)
+from perclib.gradebook.facts import Enrolment, Fact, Facts, RubricVersion
+from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.gradebook.results import results
+from perclib.gradebook.rules import Rules
 
 
-@dataclass(frozen=True)
-class Basis:
-    """Fingerprints of what the automatic marks were made from. Cells go by their `cell_path`."""
-
-    submission: str = ""  # all that was handed in
-    code: str = ""  # the part of it that runs
-    assignment: str = ""
-    work: dict[str, str] = field(default_factory=dict)  # the answer that each cell marks
-    tests: dict[str, str] = field(default_factory=dict)
-    points: dict[str, float] = field(default_factory=dict)
-
-    def has_the_code_of(self, other: "Basis") -> bool:
-        return self.submission == other.submission or self.code == other.code != ""
+class Change(NamedTuple):
+    what: str  # a cell's title, or the late penalty
+    before: str
+    after: str
+    why: str
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    cells: dict[str, CellMarks]
-    basis: Basis
-    penalty: float
-    handed_in: str
-    seconds_late: float
-    at: datetime | None = field(default=None, compare=False)
-    announced: bool = field(default=True, compare=False)  # `perclib grade` has nothing to add
-
-    @property
-    def total(self) -> float:
-        return round(sum(cell.score or 0.0 for cell in self.cells.values()) - self.penalty, 6)
+def states(facts: Facts, rules: Rules, student: str) -> Iterator[tuple[Fact, StudentMarks]]:
+    """The student's marks after each fact that bears on them, under today's rules."""
+    groups = {entry.group for entry in facts.of(Enrolment, student) if entry.group}
+    teammates = {f.student for f in facts.all if isinstance(f, Enrolment) and f.group in groups}
+    so_far = Facts()
+    for fact in facts.all:
+        so_far.extend([fact])
+        if fact.student in (student, *teammates) or isinstance(fact, RubricVersion):
+            found = results(so_far, rules, [student])
+            yield from ((fact, marks) for marks in found if marks.student == student)
 
 
-class History:
-    """That of one assignment. Nothing here commits."""
-
-    def __init__(self, gradebook: api.Gradebook, assignment: str) -> None:
-        self._db, self._assignment = gradebook.db, assignment
-
-    def of(self, student: str) -> list[Snapshot]:
-        """The oldest first."""
-        rows = self._db.execute(select(HISTORY).where(*self._of(student)).order_by(HISTORY.c.id))
-        return [_snapshot(row) for row in rows]
-
-    def latest(self, only: str | None = None, *, announced: bool = False) -> dict[str, Snapshot]:
-        which = (*self._of(only), *([HISTORY.c.announced] if announced else []))
-        last = select(func.max(HISTORY.c.id)).where(*which).group_by(HISTORY.c.student)
-        rows = self._db.execute(select(HISTORY).where(HISTORY.c.id.in_(last)))
-        return {row.student: _snapshot(row) for row in rows}
-
-    def add(self, student: str, snapshot: Snapshot) -> None:
-        marks = vars(snapshot) | {"basis": vars(snapshot.basis)}
-        row = {"at": marks.pop("at"), "announced": marks.pop("announced"), "marks": marks}
-        self._db.execute(insert(HISTORY), self._key(student) | row)
-
-    def announce(self) -> None:
-        untold = update(HISTORY).where(*self._of(None), ~HISTORY.c.announced)
-        self._db.execute(untold.values(announced=True))
-
-    def bases(self, only: str | None = None) -> dict[str, Basis]:
-        rows = select(BASIS.c.student, BASIS.c.fingerprints).where(*self._of(only, BASIS))
-        return {student: Basis(**fields) for student, fields in self._db.execute(rows)}
-
-    def set_basis(self, student: str, basis: Basis) -> None:
-        self._db.execute(delete(BASIS).filter_by(**self._key(student)))
-        self._db.execute(insert(BASIS), self._key(student) | {"fingerprints": vars(basis)})
-
-    def _key(self, student: str) -> dict[str, Any]:
-        return {"assignment": self._assignment, "student": student}
-
-    def _of(self, student: str | None, table: Any = HISTORY) -> list[Any]:
-        theirs = [table.c.student == student] if student else []
-        return [table.c.assignment == self._assignment, *theirs]
+def changes(old: StudentMarks, new: StudentMarks) -> list[Change]:
+    """Under the same rules. `old` has a score."""
+    if new.score is None or not old.run or not new.run:
+        return [Change("all", spelt(old.score), "no mark", "unreadable work")] * bool(new.run)
+    found = [
+        Change(after.title, spelt(before.score), spelt(after.score), _why(before, after, old, new))
+        for before, after in zip(old.cells, new.cells, strict=True)
+        if before.score != after.score
+    ]
+    if old.late_penalty != new.late_penalty:
+        why = "follows the marks"
+        if old.lateness.handed_in != new.lateness.handed_in:
+            why = "a new time of handing in"
+        elif old.lateness.due != new.lateness.due:
+            why = "a new due date in the LMS"
+        found.append(Change("late penalty", f"{old.late_penalty:g}", f"{new.late_penalty:g}", why))
+    return found
 
 
-def _snapshot(row: Any) -> Snapshot:
-    cells = {path: CellMarks(*values) for path, values in row.marks["cells"].items()}
-    parts = row.marks | {"cells": cells, "basis": Basis(**row.marks["basis"])}
-    return Snapshot(**parts, at=row.at, announced=row.announced)
+def spelt(score: float | None) -> str:
+    return "no mark" if score is None else f"{score:g}"
+
+
+def _why(before: Mark, after: Mark, old: StudentMarks, new: StudentMarks) -> str:
+    then, now, path = old.run, new.run, after.path
+    assert then and now
+    if then.id == now.id:
+        if before.hand is after.hand or not after.hand:
+            return "a changed rubric"
+        if before.by_hand == after.by_hand:
+            return f"extra credit, from {after.hand.by}"
+        return f"{'cleared' if after.by_hand is None else 'marked'} by {after.hand.by}"
+    if path not in then.answers:
+        return "new in the assignment"
+    causes = []
+    if then.work != now.work:
+        is_same = then.answers[path].digest == now.answers.get(path, then.answers[path]).digest
+        causes.append("new work, in another answer" if is_same else "new work")
+    changed = [m for m in new.cells if then.versions.get(m.path) != now.versions.get(m.path)]
+    if then.versions and after in changed:
+        causes.append("a changed test")
+    elif then.versions and changed and not causes:
+        causes.append(f"a changed test, of {', '.join(mark.title for mark in changed)}")
+    elif then.tests != now.tests and not causes:
+        causes.append("a change to the assignment's cells, files or settings")
+    return "; ".join(causes) or "the same work and tests, graded again"

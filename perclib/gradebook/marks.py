@@ -1,45 +1,18 @@
-"""Each student's marks for an assignment, as export, report and the marking page see them."""
+"""One student's marks for one assignment, as every command and page shows them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from perckit.checking.judge import Verdict
-from perclib.course.folder import Course
+from perclib.gradebook.cells import cell_path
+from perclib.gradebook.facts import Attempt, Decision, HandMark, Run
+from perclib.gradebook.reasons import FOR_THE_STUDENT, NOTES, OUT_OF_DATE, REVIEWS, Reason
 from perclib.gradebook.rubrics import Item
 from perclib.students.identity import Kind
 
 Status = Literal["graded", "needs-review", "unreadable", "missing"]
-
-NOT_GRADED = "Handed in, but not graded yet."
-HANDED_IN_AGAIN = "What was handed in has changed since it was graded."
-TESTS_CHANGED = "The tests or their points have changed since this was graded."
-FLAGGED = "A marker has flagged this work."
-ONLY_A_FLAG = "The LMS flags this as late but gives no time, so no late penalty is applied here."
-NO_TIME = "It is not known when this was handed in, so no late penalty is applied."
-SEVERAL_VERSIONS = "The group has handed in different versions, so it has no common mark yet."
-UNREAD_DUE = "The late penalty leaves out a date in the LMS that cannot be read: {}."
-LATE_BY = "Late by "
-MAY_HAVE_WORK = "Work came in under this name, but it cannot be told whose it is."
-
-# Raised by: the grader; `collect`; new work, or new points, under a mark by hand; a marker.
-ReviewKind = Literal["grader", "collect", "work", "points", "asked"]
-
-
-@dataclass(frozen=True)
-class Review:
-    """A reason why a person should look at a submission."""
-
-    id: int
-    student: str
-    kind: ReviewKind
-    reason: str
-    notebook: str  # with `cell`, the mark in doubt; both are empty for the whole submission
-    cell: str
-    grade: str | None  # the id of nbgrader's row that is flagged for it
-    raised_at: datetime
-    cleared_at: datetime | None
-    cleared_by: str | None
 
 
 @dataclass(frozen=True)
@@ -56,7 +29,6 @@ class Mark:
     verdict: Verdict | None = None
     answer: str = ""
     title: str = ""  # what people know it by: "Question 2" says more than a grade_id
-    untouched: bool = False  # a written answer that got its 0 without a marker
     auto_score: float | None = None
     by_hand: float | None = None  # wins over the automatic mark
     extra_credit: float = 0.0
@@ -65,15 +37,35 @@ class Mark:
     unread: bool = False  # its notebook was missing, or could not be read
     applied: list[Item] = field(default_factory=list)  # the rubric's items that the marker chose
     costly: list[Item] = field(default_factory=list)  # those that explain the marks lost
+    hand: HandMark | None = None  # what was entered for this very answer
+    lapsed: HandMark | None = None  # failing that, the mark of an earlier answer; it does not count
+    reviews: list[Reason] = field(default_factory=list)  # of this mark, cleared or not
+
+    @property
+    def path(self) -> str:
+        return cell_path(self.notebook, self.cell)
 
     @property
     def earned(self) -> float | None:
         """The score without extra credit."""
-        return None if self.score is None else round(self.score - self.extra_credit, 6)
+        return self.auto_score if self.by_hand is None else self.by_hand
 
     @property
     def overruled(self) -> bool:
         return not self.written and self.by_hand not in (None, self.auto_score)
+
+    @property
+    def untouched(self) -> bool:
+        """Whether it is a written answer that got its 0 without a marker."""
+        return self.written and self.auto_score == 0 and self.by_hand is None
+
+
+@dataclass(frozen=True)
+class Lateness:
+    handed_in: datetime | None = None  # both in UTC
+    due: datetime | None = None
+    seconds: float = 0.0
+    penalties: dict[str, float] = field(default_factory=dict)  # by notebook, as nbgrader has them
 
 
 @dataclass(frozen=True)
@@ -84,26 +76,61 @@ class StudentMarks:
     auto_score: float | None  # None unless there was something to mark
     score: float | None  # the marks so far, less the late penalty, with the adjustment
     max_score: float
-    late_penalty: float = 0.0
-    notes: list[str] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)  # in the notebook's order
     ids: dict[Kind, str] = field(default_factory=dict)  # what rosters and the LMS call them
-    for_student: list[str] = field(default_factory=list)  # the notes that are their business
-    reviews: list[Review] = field(default_factory=list)  # those still open
+    cells: list[Mark] = field(default_factory=list)  # in the notebook's order; unreadable ones too
+    reasons: list[Reason] = field(default_factory=list)  # all that hold now
+    cleared: list[Decision] = field(default_factory=list)
+    lateness: Lateness = field(default_factory=Lateness)
+    attempt: Attempt | None = None  # the one that counts
+    run: Run | None = None  # the one that the marks come from
     group: str = ""
     shared: "StudentMarks | None" = None  # the group's own marks, where its work counts
     adjustment: float = 0.0  # to this student's total alone
 
     @property
     def work(self) -> str:
-        """The id in submitted/, autograded/ and the gradebook of the work that is marked."""
+        """The id in submitted/, autograded/ and nbgrader's tables of the work that is marked."""
         return (self.shared or self).student
 
+    @property
+    def marks(self) -> list[Mark]:
+        """Those that make up the score."""
+        return [] if self.score is None else self.cells
 
-def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
-    """Everyone on the roster or with a submission, by id. It waits for a grader at work."""
-    from perclib.gradebook.collating import collate
-    from perclib.gradebook.database import for_reading
+    @property
+    def late_penalty(self) -> float:
+        return total(self.lateness.penalties.values())
 
-    with for_reading(course) as gradebook:
-        return collate(course, gradebook, assignment)
+    @property
+    def notes(self) -> list[str]:
+        """For the instructor. That an answer has no mark shows in the marks themselves."""
+        return [each.text for each in self.reasons if each.kind not in ("unmarked", "no-mark")]
+
+    @property
+    def for_student(self) -> list[str]:
+        return [each.text for each in self.reasons if each.kind in FOR_THE_STUDENT]
+
+    @property
+    def reviews(self) -> list[Reason]:
+        """Those that are open."""
+        return [each for each in self.reasons if each.kind in REVIEWS]
+
+    @property
+    def held_back(self) -> list[Reason]:
+        """Why the mark is not final."""
+        return [each for each in self.reasons if each.kind not in NOTES]
+
+    def may_go_out(self, so_far: bool = False) -> bool:
+        """The one rule for an LMS. `so_far` lets unfinished marks through, but no stale one."""
+        in_the_way = [each for each in self.held_back if not so_far or each.kind in OUT_OF_DATE]
+        return self.score is not None and not in_the_way
+
+
+def by_work(students: Iterable[StudentMarks]) -> dict[str, StudentMarks]:
+    """Each piece of work once, by its id: a group's without its members' adjustments."""
+    return {each.work: each.shared or each for each in students}
+
+
+def total(scores: Iterable[float | None]) -> float:
+    """Rounded, so that 0.1 + 0.2 is exported as 0.3."""
+    return round(sum(filter(None, scores)), 6) + 0.0

@@ -1,8 +1,13 @@
 """A question's rubric: its items, the mark that they add up to, and how it follows the source."""
 
-import json
-from collections.abc import Collection
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from rapidfuzz.fuzz import token_set_ratio
+
+REWORDED = 70  # of 100: how alike the words of one item still are
+ROUNDING = 0.005
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Rubric:
     from_full: bool  # marks count down from the maximum, or else up from 0
     items: tuple[Item, ...] = ()
     declared: tuple[Item, ...] = ()  # as the source last gave them, before any edit on the page
+    retired: tuple[Item, ...] = ()  # taken out of the source, to be known again if they return
     next_id: int = 1  # an id is never used twice
 
     def chosen(self, ids: Collection[int]) -> list[Item]:
@@ -60,41 +66,83 @@ class Rubric:
         items = (new if item == old else item for item in self.items)
         return replace(self, items=tuple(filter(None, items)))
 
-    def is_up_to_date(self, source: "Rubric") -> bool:
-        def declaration(rubric: Rubric, items: tuple[Item, ...]) -> object:
-            return rubric.max_score, rubric.from_full, [replace(item, id=0) for item in items]
-
-        return declaration(self, self.declared) == declaration(source, source.items)
-
-    def following(self, source: "Rubric", used: Collection[int]) -> "Rubric":
-        """With what the source has changed since. Edits made on the page outlast the rest.
-
-        An item is still the same one while either its criterion or its sentence is. One that has
-        left the source stays for as long as a mark uses it.
-        """
-        current = {item.id: item for item in self.items}
-        unmatched, next_id = list(self.declared), self.next_id
+    def following(self, source: "Rubric") -> "Rubric":
+        """With what the source has changed since. Edits made on the page outlast the rest."""
+        if source.from_full != self.from_full:
+            # Items that counted one way mean nothing the other way.
+            return Rubric(source.max_score, source.from_full, next_id=self.next_id).following(
+                source
+            )
+        old = self.scaled(source.max_score)
+        shown = {item.id: item for item in old.items}
+        twins, next_id = _twins(old.declared, old.retired, source.items), old.next_id
         declared, items = [], []
-        for item in source.items:
-            twins = [old for old in unmatched if old.criterion == item.criterion]
-            twins += [old for old in unmatched if old.sentence == item.sentence != ""]
-            if twins:
-                unmatched.remove(twins[0])
-                item = replace(item, id=twins[0].id)
-            else:
-                item, next_id = replace(item, id=next_id), next_id + 1
-            declared.append(item)
-            edited = current.pop(item.id, None)
-            items.append(edited if item in self.declared else item)
-        gone = {item.id for item in unmatched} - set(used)
-        kept = (*filter(None, items), *(item for item in current.values() if item.id not in gone))
-        return replace(source, items=kept, declared=tuple(declared), next_id=next_id)
+        for place, item in enumerate(source.items):
+            twin = twins.get(place)
+            declared.append(item := replace(item, id=twin.id if twin else next_id))
+            next_id += twin is None
+            edited = shown.get(item.id)
+            if twin is None or twin in old.retired:
+                items.append(item)
+            elif edited or not _is_same(item, twin):
+                items.append(_merged(item, twin, edited or twin))
+        ours = {item.id for item in (*old.declared, *declared)}
+        added = [item for item in old.items if item.id not in ours]
+        retired = [item for item in (*old.retired, *old.declared) if item not in twins.values()]
+        return Rubric(
+            source.max_score, source.from_full, (*items, *added), (*declared,), (*retired,), next_id
+        )
 
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
+    def scaled(self, max_score: float) -> "Rubric":
+        """The same rubric, out of other points."""
+        if self.max_score in (0, max_score):
+            return replace(self, max_score=max_score)
+        items, declared, retired = (
+            tuple(replace(i, points=rescaled(i.points, self.max_score, max_score)) for i in each)
+            for each in (self.items, self.declared, self.retired)
+        )
+        return Rubric(max_score, self.from_full, items, declared, retired, self.next_id)
 
-    @classmethod
-    def from_json(cls, text: str) -> "Rubric":
-        fields = json.loads(text)
-        lists = {key: tuple(Item(**item) for item in fields[key]) for key in ("items", "declared")}
-        return cls(**fields | lists)
+
+def rescaled(points: float, out_of: float, total: float) -> float:
+    """An item's points for another total. A third that was rounded last time is still a third."""
+    share = Fraction(points / out_of).limit_denominator(24)
+    return round(share * float(total), 2) + 0.0
+
+
+def _twins(
+    declared: Sequence[Item], retired: Sequence[Item], new: Sequence[Item]
+) -> dict[int, Item]:
+    """For each place in `new`, the earlier item that it is, however it has been reworded."""
+    found: dict[int, Item] = {}
+
+    def match(earlier: Sequence[Item], is_twin: Callable[[Item, Item], bool]) -> None:
+        for place, item in enumerate(new):
+            free = [old for old in earlier if old not in found.values() and is_twin(old, item)]
+            if free and place not in found:
+                found[place] = free[0]
+
+    match([*declared, *retired], lambda old, item: old.criterion == item.criterion)
+    match([*declared, *retired], lambda old, item: old.sentence == item.sentence != "")
+    left = [item for item in declared if item not in found.values()]
+    if len(left) == len(new) - len(found):
+        # Nothing was added or taken out, so these were reworded where they stand.
+        match(left, lambda old, item: old.points == item.points)
+        match(left, lambda old, item: declared.index(old) == new.index(item))
+    else:
+        match(left, lambda old, item: token_set_ratio(old.criterion, item.criterion) >= REWORDED)
+    return found
+
+
+def _is_same(one: Item, other: Item) -> bool:
+    return _merged(one, other, other) == other
+
+
+def _merged(source: Item, before: Item, edited: Item) -> Item:
+    """Each field as the source has it now if that has changed, and otherwise as the page has."""
+    return Item(
+        source.id,
+        edited.points if abs(source.points - before.points) < ROUNDING else source.points,
+        edited.criterion if source.criterion == before.criterion else source.criterion,
+        edited.sentence if source.sentence == before.sentence else source.sentence,
+    )

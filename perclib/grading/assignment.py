@@ -3,20 +3,21 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 
 from nbformat import NotebookNode
 from nbgrader.utils import find_all_files
 
+import perckit
 from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.course.folder import TIMESTAMP_FILE, Course
-from perclib.course.regions import Regions
+from perclib.course.regions import Regions, flags, is_written
 from perclib.course.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
-from perclib.gradebook.records import RECORD_FILE
+from perclib.gradebook.cells import cell_path
 from perclib.grading.course_limits import course_limits, sandbox_switch
 from perclib.grading.job import Job
 from perclib.grading.neighbours import may_write, notebooks_named, without_hidden_tests
@@ -26,6 +27,8 @@ from perclib.repair.recognising import files_beside, notebooks_beside
 from perclib.repair.submission import fingerprint, printable
 from perclib.repair.template import Template, lines_of
 from perclib.terminal import warn
+
+GRADING_PACKAGES = ("exercises", "repair", "sandbox", "grading")
 
 
 class Assignment:
@@ -89,9 +92,7 @@ class Assignment:
             for name, content in self.files.items()
             if name not in theirs or name not in self._left_to_students
         }
-        theirs = {
-            n: c for n, c in theirs.items() if n.split("/")[0] not in (RECORD_FILE, TIMESTAMP_FILE)
-        }
+        theirs = {n: c for n, c in theirs.items() if n.split("/")[0] != TIMESTAMP_FILE}
         return merged(ours, theirs)
 
     def jobs(
@@ -133,6 +134,20 @@ class Assignment:
         return fingerprint(job.files, self._tests[job.notebook_id], code)
 
     @cached_property
+    def test_versions(self) -> dict[str, str]:
+        """By cell: a short digest of each test, and of the exercise that it marks."""
+        found = {}
+        for source in self.notebooks:
+            tested = exercise_cells(source.solved, self.catalogue)
+            exercises = {flags(each.test)["grade_id"]: each.exercise.fingerprint for each in tested}
+            for cell in source.solved.cells:
+                if flags(cell).get("grade") and not is_written(cell):
+                    name = flags(cell)["grade_id"]
+                    digest = fingerprint({}, cell.source, exercises.get(name))
+                    found[cell_path(source.id, name)] = digest[:8]
+        return found
+
+    @cached_property
     def _labels(self) -> dict[str, dict[str, str]]:
         return {t.source.id: {p.grade_id: p.label for p in t.places} for t in self.templates}
 
@@ -154,7 +169,16 @@ class Assignment:
         kernel = source.solved.metadata.get("kernelspec")
         settings = self.limits, self.partial_credit, self.runs_every_cell, kernel
         definitions = [exercise.fingerprint for exercise in exercises]
-        return fingerprint({}, version("perclib"), definitions, models, settings)
+        return fingerprint({}, grader_release(), definitions, models, settings)
+
+
+@cache
+def grader_release() -> str:
+    """Its number and its code, which in a clone changes without the number."""
+    packages = [Path(__file__).parents[1] / name for name in GRADING_PACKAGES]
+    packages.append(Path(perckit.__file__).with_name("checking"))
+    code = [file.read_bytes() for package in packages for file in sorted(package.rglob("*.py"))]
+    return fingerprint({"": b"".join(code)}, version("perclib"))
 
 
 def merged(first: Mapping[str, bytes], second: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -1,4 +1,4 @@
-"""perclib's grader in the seat of nbgrader's exporter. See `perclib.config.configure`."""
+"""Lets `nbgrader autograde` run perclib's grader. See `perclib.config.configure`."""
 
 import weakref
 from contextlib import ExitStack
@@ -13,10 +13,11 @@ from nbgrader.converters.base import NbGraderException
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.database import sole_writer
-from perclib.gradebook.settling import settle
+from perclib.gradebook.opening import open_gradebook
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import ControlRun
-from perclib.grading.recorder import recording
+from perclib.grading.graded_folders import GradedFolders
+from perclib.grading.pending import Pending
 from perclib.grading.running.runner import Runner
 
 
@@ -32,13 +33,12 @@ class Grader(NotebookExporter):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        # Before nbgrader deletes any grading record, or writes into a gradebook that was lost.
+        # Before nbgrader deletes a folder of autograded/, or writes into a gradebook that was lost.
         folders = [Path(folder) for folder in self._converter.assignments]
-        only = folders[0].parent.name if len(folders) == 1 else None
         try:
-            with sole_writer(self._course) as gradebook:
-                for name in {folder.name for folder in folders}:
-                    settle(self._course, gradebook, name, only)
+            for name in {folder.name for folder in folders}:
+                with sole_writer(self._course), open_gradebook(self._course, name) as gradebook:
+                    gradebook.catch_up({f.parent.name for f in folders if f.name == name})
         except CourseError as error:
             self.log.error("%s", error)
             raise NbGraderException(str(error)) from error
@@ -71,24 +71,18 @@ class Grader(NotebookExporter):
                 ControlRun(assignment),
             )
         assignment, runner, control = self._loaded[name]
-        with recording(assignment, student) as recorder:
-            pending = recorder.open(student)
+        with sole_writer(self._course), open_gradebook(self._course, name) as gradebook:
+            gradebook.follow_source(assignment.notebooks, [student])
+            pending = Pending(assignment, gradebook, GradedFolders(self._course, name), student)
             for job in chain.from_iterable(map(control.jobs_for, list(pending.jobs.values()))):
                 if job.id in control.running:
                     control.finish(runner.run(job))
                 else:
                     pending.finish(runner.run(job), control)
-            record = recorder.record(pending)
-            recorder.settle(student)
-            reviews = [review.reason for review in recorder.reviews.open(student)]
-        status = "needs-review" if reviews else "graded"
-        for note in dict.fromkeys([*reviews, *record.notes]):
-            self.log.warning(
-                "%s (%s): %s",
-                student,
-                status if record.status != "unreadable" else record.status,
-                note,
-            )
+            pending.record()
+            marks, *_ = gradebook.results([student])
+        for note in marks.notes:
+            self.log.warning("%s (%s): %s", student, marks.status, note)
 
     @property
     def _converter(self) -> Any:

@@ -2,21 +2,22 @@
 
 import shutil
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.grading.account import show_changes, tally
+from perclib.gradebook.opening import for_writing
+from perclib.gradebook.teams import covered
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import ControlRun
+from perclib.grading.graded_folders import GradedFolders
 from perclib.grading.job import Job, Outcome
-from perclib.grading.pending import Pending
-from perclib.grading.recorder import Recorder, recording
+from perclib.grading.pending import Pending, is_up_to_date
 from perclib.grading.running.pool import run_jobs
-from perclib.students.teams import covered
+from perclib.grading.summary import show_changes, show_statuses
 from perclib.terminal import progress, say
 
 
@@ -29,22 +30,25 @@ def grade(
 ) -> None:
     """Run on `jobs` local processes, or on the Dask scheduler at the address `scheduler`."""
     loaded = Assignment(course, assignment)
-    in_a_group = covered(course, assignment)
-    if not (students := [student for student in loaded.students() if student not in in_a_group]):
+    if not (students := loaded.students()):
         place = f"{course.directory.submitted_directory}/STUDENT/{assignment}"
         raise CourseError(
             f"Nothing has been handed in: there is no {place}. "
             f"Fetch the work with `perclib collect` or `nbgrader collect`."
         )
-    with recording(loaded, dry_run=dry_run) as recorder, _key_store(course, dry_run) as keys:
-        if outdated := [student for student in students if not recorder.is_up_to_date(student)]:
-            with closing(_grade_each(loaded, recorder, outdated, jobs, scheduler, keys)) as done:
+    with for_writing(course, assignment, dry_run) as gradebook, _key_store(course, dry_run) as keys:
+        gradebook.follow_source(loaded.notebooks)
+        folders, before = GradedFolders(course, assignment, dry_run), gradebook.results()
+        skipped = covered(gradebook.facts) | {each.work for each in before if not each.attempt}
+        students = [student for student in students if student not in skipped]
+        up_to_date = {s for s in students if is_up_to_date(loaded, gradebook, folders, s)}
+        if outdated := [student for student in students if student not in up_to_date]:
+            submissions = (Pending(loaded, gradebook, folders, student) for student in outdated)
+            with closing(_grade_each(loaded, submissions, jobs, scheduler, keys)) as done:
                 deque(progress(done, f"Grading {assignment}", len(outdated)), maxlen=0)
-        recorder.settle()
-        show_changes(recorder, dry_run)
-        recorder.history.announce()
-        recorder.gradebook.db.commit()
-        tally(recorder, assignment, students).show(len(students) - len(outdated))
+        after = gradebook.results()
+        show_changes(before, after, dry_run)
+        show_statuses(assignment, after, up_to_date)
     if dry_run:
         say("This was a dry run: nothing has been changed.")
 
@@ -63,8 +67,7 @@ def _key_store(course: Course, dry_run: bool) -> Iterator[Path]:
 
 def _grade_each(
     assignment: Assignment,
-    recorder: Recorder,
-    students: Sequence[str],
+    submissions: Iterable[Pending],
     workers: int | None,
     scheduler: str | None,
     keys: Path,
@@ -77,12 +80,11 @@ def _grade_each(
 
     def record_if_finished(pending: Pending) -> None:
         if not pending.jobs:
-            recorder.record(pending)
+            pending.record()
             recorded.append(pending.student)
 
     def jobs() -> Iterator[Job]:
-        for student in students:
-            pending = recorder.open(student)
+        for pending in submissions:
             record_if_finished(pending)
             running.update(dict.fromkeys(pending.jobs, pending))
             for job in list(pending.jobs.values()):

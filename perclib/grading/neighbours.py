@@ -8,7 +8,7 @@ from nbformat import NotebookNode, from_dict
 
 from perclib.course.regions import flags
 from perclib.course.source_notebooks import SourceNotebook
-from perclib.gradebook.graded_folders import notebook_bytes
+from perclib.grading.graded_folders import notebook_bytes
 
 # Errs towards yes, which costs only time.
 MAY_WRITE = re.compile(

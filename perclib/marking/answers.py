@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import Generic, NamedTuple, TypeVar
 
 from perclib.course.folder import Course
-from perclib.course.regions import CellJson, Regions, flags
+from perclib.course.regions import CellJson, Regions, flags, read_cells
 from perclib.errors import CourseError
 from perclib.gradebook.records import RECORD_FILE, TestResult, read_record
 from perclib.marking.order import LONGEST_COMPARED
 from perclib.marking.questions import Question
-from perclib.report.original import read_cells
 
 Content = TypeVar("Content")
 PICTURE = re.compile(r"!\[|<img", re.IGNORECASE)

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from perclib.course.folder import Course
-from perclib.course.regions import CellJson, Regions, flags, split
+from perclib.course.regions import CellJson, Regions, flags, read_cells, split
 from perclib.exercises.cell_titles import FENCED, HEADING
 from perclib.gradebook.hand_marks import MarkedCell
 from perclib.gradebook.rubrics import Rubric
 from perclib.gradebook.scores import GradedCell
 from perclib.marking.scheme import Scheme, read_scheme
-from perclib.report.original import read_cells
 
 # A test has an automatic mark, which a person may overrule. The others wait for a person.
 Kind = Literal["prose", "code", "task", "test"]

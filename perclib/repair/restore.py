@@ -21,6 +21,8 @@ from perclib.repair.shadowing import unshadow
 from perclib.repair.template import Place, Template
 from perclib.repair.written import adopt_code, new_prose, settle_written
 
+ADDED = "added-"  # begins the id of each cell that the student added
+
 
 @dataclass(frozen=True)
 class Restored:
@@ -151,7 +153,7 @@ def _notebook(arranged: Sequence[Cell], template: Template) -> NotebookNode:
                 node.update(outputs=[], execution_count=None)
         else:
             node = from_dict(template.places[cell.place].cell)  # a copy
-        node.setdefault("id", f"added-{number}")
+        node.setdefault("id", f"{ADDED if cell.place is None else 'given-'}{number}")
         node.source = cell.source
         if cell.attachments and cell.kind == "markdown":
             node.attachments = {**node.get("attachments", {}), **cell.attachments}

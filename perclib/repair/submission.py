@@ -4,13 +4,9 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
-
-from nbgrader.utils import parse_utc
 
 from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.repair.findings import Findings, listed
@@ -18,6 +14,8 @@ from perclib.repair.findings import Findings, listed
 MAX_MEGABYTES = 100  # in all; the same as nbgrader's exchange allows
 MAX_FILES = 1_000
 MAX_DEPTH = 10
+# By these, `nbgrader release_feedback` and `fetch_feedback` match a page to its submission.
+RECEIPTS = (TIMESTAMP_FILE, "submission_secret.txt")
 LITTER = (".*", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -28,15 +26,10 @@ class Submission:
     stamp: bytes = b""
 
     @property
-    def timestamp(self) -> datetime | None:
-        with suppress(ValueError, OverflowError):
-            when: datetime = parse_utc(self.stamp.decode("utf-8-sig").strip())
-            return when
-        return None
-
-    @property
-    def fingerprint(self) -> str:
-        return fingerprint(self.files, self.stamp, sorted(self.refused.items()))
+    def digest(self) -> str:
+        """Of the work alone, whenever and however it was handed in."""
+        files = {name: data for name, data in self.files.items() if name not in RECEIPTS}
+        return fingerprint(files, sorted(self.refused.items()))
 
     @property
     def findings(self) -> Findings:
@@ -44,8 +37,6 @@ class Submission:
         for why in dict.fromkeys(self.refused.values()):
             names = listed(name for name, cause in self.refused.items() if cause == why)
             findings.review.append(f"{names} {why}, and was not read.")
-        if self.stamp.strip() and not self.timestamp:
-            findings.review.append(f"{TIMESTAMP_FILE} holds no time, so lateness is unknown.")
         return findings
 
 
@@ -55,7 +46,10 @@ def fingerprint(files: Mapping[str, bytes], *more: object) -> str:
 
 
 def read_submission(course: Course, assignment: str, student: str) -> Submission:
-    folder, ignore = course.path("submitted", student, assignment), course.directory.ignore
+    return read_folder(course.path("submitted", student, assignment), course.directory.ignore)
+
+
+def read_folder(folder: Path, ignore: list[str]) -> Submission:
     submission = Submission()
     if folder.is_symlink() or folder.is_file():
         submission.refused[folder.name] = "is a link" if folder.is_symlink() else "is not a folder"

@@ -1,6 +1,5 @@
 """`perclib report`: write the pages where nbgrader and the instructor look for them."""
 
-import glob
 import os
 from pathlib import Path
 from urllib.parse import quote
@@ -10,11 +9,12 @@ from filelock import FileLock
 from perclib.course.folder import Course, write_whole
 from perclib.errors import CourseError
 from perclib.gradebook.cautions import cautions
-from perclib.gradebook.marks import StudentMarks, class_marks
+from perclib.gradebook.marks import StudentMarks
+from perclib.gradebook.opening import for_reading
+from perclib.repair.submission import RECEIPTS
 from perclib.report.feedback import Feedback
 from perclib.report.pages import render
 from perclib.report.summary import Summary
-from perclib.students.teams import RECEIPTS
 from perclib.terminal import progress, say, warn
 
 REPORTS = "reports"
@@ -28,7 +28,8 @@ def report(course: Course, assignment: str) -> Path:
 
 
 def _report(course: Course, assignment: str) -> Path:
-    summary = Summary(class_marks(course, assignment))
+    with for_reading(course, assignment) as gradebook:
+        summary, rules = Summary(gradebook.results()), gradebook.rules
     unreadable = [each for each in summary.review if each.status == "unreadable"]
     students = [*summary.marked, *unreadable]
     if not students:
@@ -41,6 +42,10 @@ def _report(course: Course, assignment: str) -> Path:
     for student in progress(students, "Writing feedback", len(students)):
         first_page = _write_feedback(course, assignment, student, feedback)
         links[student.student] = quote(Path(os.path.relpath(first_page, path.parent)).as_posix())
+    for student in (each for each in summary.everyone if each.student not in links):
+        # Their work has been withdrawn, or is no longer theirs.
+        for name in feedback.notebooks:
+            course.path("feedback", student.student, assignment, f"{name}.html").unlink(True)
     page = render(
         "class.html.j2",
         assignment=assignment,
@@ -49,12 +54,12 @@ def _report(course: Course, assignment: str) -> Path:
         links=links,
         title=feedback.title,
     )
-    _write(path, page.encode())
+    write_whole(path, page.encode())
 
     folder = course.path("feedback")
     say(f"Feedback for {len(students)} of {len(summary.everyone)} students is in {folder}")
     say(f"The class report is {path}")
-    for caution in cautions(course, assignment, summary.everyone):
+    for caution in cautions(rules, summary.everyone):
         warn(caution)
     return path
 
@@ -70,18 +75,11 @@ def _write_feedback(
     folder = course.path("feedback", student.student, assignment)
     pages = pages_of(student, feedback)
     for name, page in pages.items():
-        _write(folder / name, page)
+        write_whole(folder / name, page)
     graded = course.path("autograded", student.student, assignment)
     submitted = course.path("submitted", student.student, assignment)
     places = (graded, submitted) if student.work == student.student else (submitted,)
     for name in RECEIPTS:
         if found := [place / name for place in places if (place / name).is_file()]:
-            _write(folder / name, found[0].read_bytes())
+            write_whole(folder / name, found[0].read_bytes())
     return folder / min(pages)
-
-
-def _write(path: Path, content: bytes) -> None:
-    # Earlier releases named a draft after their process, so that a killed run left it for good.
-    for draft in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*"):
-        draft.unlink(missing_ok=True)
-    write_whole(path, content)

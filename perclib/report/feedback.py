@@ -6,10 +6,10 @@ from pathlib import Path
 from markupsafe import Markup
 
 from perclib.course.folder import Course
-from perclib.course.regions import CellJson, flags
+from perclib.course.regions import CellJson, flags, read_cells
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.report.cells import Sources, outputs_html
-from perclib.report.original import Original, read_cells
+from perclib.report.original import Original
 from perclib.report.pages import render
 from perclib.report.screen import Screen
 

@@ -1,41 +1,69 @@
 """`perclib history`: how one student's mark came to be."""
 
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.changes import changes
-from perclib.gradebook.collating import collate
-from perclib.gradebook.database import for_reading
-from perclib.gradebook.history import History, Snapshot
+from perclib.gradebook.facts import Attempt, Decision, Delivery, Fact, HandMark, Run
+from perclib.gradebook.history import changes, spelt, states
 from perclib.gradebook.marks import Mark, StudentMarks
-from perclib.gradebook.records import cell_path
-from perclib.gradebook.reviews import Reviews
+from perclib.gradebook.opening import for_reading
 from perclib.report.standings import standing
 from perclib.students.identity import Person, called, label
 from perclib.terminal import say, show_table
 
 
 def history(course: Course, assignment: str, student: str) -> None:
-    with for_reading(course) as gradebook:
-        found = _find(collate(course, gradebook, assignment), student)
-        states = History(gradebook, assignment).of(found.work)
-        cleared = Reviews(gradebook, assignment).cleared(found.work)
+    with for_reading(course, assignment) as gradebook:
+        found = _find(gradebook.results(), student)
+        rows = list(_events(states(gradebook.facts, gradebook.rules, found.student)))
     total = "no mark" if found.score is None else f"{found.score:g} of {found.max_score:g}"
     say(f"{label(found.student, found.name)}, {assignment}: {total} ({found.status}).")
     if found.marks:
         show_table(("in", "mark", "why"), map(_reasons, found.marks))
-    for note in (*found.notes, *(f"Cleared by {r.cleared_by}: {r.reason}" for r in cleared)):
+    if found.late_penalty:
+        say(f"Late penalty: {-found.late_penalty:+g}")
+    if found.adjustment:
+        say(f"Adjustment, from adjustments.csv: {found.adjustment:+g}")
+    for note in found.notes:
         say(note)
-    if not states:
-        return
-    titles = {cell_path(mark.notebook, mark.cell): mark.title for mark in found.marks}
-    rows = [(_when(states[0]), f"{states[0].total:g}", "", "", "first graded")]
-    for old, new in pairwise(states):
-        for number, change in enumerate(changes(old, new, titles)):
-            first = ("", "") if number else (_when(new), f"{old.total:g} to {new.total:g}")
-            rows.append((*first, change.what, f"{change.before} to {change.after}", change.why))
-    show_table(("recorded (UTC)", "total", "in", "mark", "why"), rows)
+    if rows:
+        say("Each total below follows today's points, rubric, deadline and adjustments.")
+        show_table(("recorded (UTC)", "total", "in", "mark", "why"), rows)
+
+
+def _events(steps: Iterable[tuple[Fact, StudentMarks]]) -> Iterator[tuple[str, ...]]:
+    old: StudentMarks | None = None
+    for fact, new in steps:
+        moved = changes(old, new) if old and old.marks else []
+        rows = [(each.what, f"{each.before} to {each.after}", each.why) for each in moved]
+        before = old.score if old else None
+        if not rows and (said := _in_words(fact, new, before)):
+            rows = [("", "", said)]
+        when = f"{fact.at:%Y-%m-%d %H:%M}" if fact.at else "earlier"
+        total = "" if new.score is None else spelt(new.score)
+        if before not in (None, new.score):
+            total = f"{spelt(before)} to {spelt(new.score)}"
+        for number, row in enumerate(rows):
+            yield *(("", "") if number else (when, total)), *row
+        old = new
+
+
+def _in_words(fact: Fact, marks: StudentMarks, before: float | None) -> str:
+    match fact:
+        case Attempt(state="handed-in"):
+            return f"handed in ({', '.join(filter(None, (fact.source, fact.time)))})"
+        case Attempt():
+            return f"{fact.state}, says {fact.source}"
+        case Run() if before is None:
+            return "first graded" if fact.notebooks else "unreadable"
+        case HandMark():
+            return f"{fact.cell.partition('/')[2]} entered by {fact.by}"
+        case Decision():
+            return f"{'Cleared' if fact.cleared else 'Asked'} by {fact.by}: {fact.reason.text}"
+        case Delivery(arrived=True) if fact.student == marks.student:
+            return f"{fact.mark:g} went to {fact.lms}"
+    return "the class or its groups changed" if before != marks.score else ""
 
 
 def _find(everyone: list[StudentMarks], wanted: str) -> StudentMarks:
@@ -67,7 +95,3 @@ def _reasons(mark: Mark) -> tuple[str, str, str]:
     why += [f"The marker wrote: {mark.comment}"] * bool(mark.comment)
     score = "–" if mark.score is None else f"{mark.score:g}"
     return mark.title, f"{score} of {mark.max_score:g}", " ".join(filter(None, why))
-
-
-def _when(state: Snapshot) -> str:
-    return f"{state.at:%Y-%m-%d %H:%M}" if state.at else "before any history"

@@ -13,7 +13,8 @@ from traitlets import default
 from perclib.course.folder import Course
 from perclib.course.regions import flags
 from perclib.errors import CourseError
-from perclib.gradebook.marks import StudentMarks, class_marks
+from perclib.gradebook.marks import StudentMarks
+from perclib.gradebook.opening import class_marks
 from perclib.report.cells import Sources, outputs_html
 from perclib.report.feedback import Feedback
 from perclib.report.original import Original

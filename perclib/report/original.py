@@ -1,22 +1,15 @@
 """The instructor's notebook: what in it is secret, and what the marker needs from it."""
 
-import json
 from pathlib import Path
 
 from traitlets.config import Config
 
 from perclib.course import markup
-from perclib.course.regions import CellJson, Regions, flags, is_written, joined, split
+from perclib.course.regions import CellJson, Regions, flags, is_written, read_cells, split
 from perclib.exercises.cell_titles import HEADING
 
 # Shorter lines, such as `return w, b`, turn up by chance and give nothing away.
 SHORTEST_SECRET = 12
-
-
-def read_cells(path: Path) -> list[CellJson]:
-    """A notebook's cells. nbformat would validate them too, which takes longer than the page."""
-    cells: list[CellJson] = json.loads(path.read_bytes())["cells"]
-    return [cell | {"source": joined(cell["source"])} for cell in cells]
 
 
 class Original:

@@ -1,21 +1,21 @@
 """Whose answers are compared: the class, earlier terms and the model answers."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.records import TestResult, read_record
+from perclib.gradebook.facts import Run
+from perclib.gradebook.opening import for_reading
+from perclib.gradebook.records import TestResult
+from perclib.gradebook.teams import covered, teams
 from perclib.grading.assignment import Assignment
 from perclib.repair.recognising import recognise
 from perclib.repair.restore import Restored
 from perclib.repair.submission import MAX_MEGABYTES, printable, read_submission
 from perclib.similarity.words import without_pictures
-from perclib.students.ledger import read_ledger
-from perclib.students.teams import covered, teams
 from perclib.terminal import progress, some_of, warn
 
 MODEL = "(model answers)"
@@ -44,21 +44,16 @@ class Author:
 
 def the_class(assignment: Assignment) -> list[Author]:
     course, name = assignment.course, assignment.name
-    ledger, skipped = read_ledger(course, name), covered(course, name)
-    names = {entry.student: entry.name for entry in ledger.entries}
-    team_of = {
-        member: team.name
-        for team in teams(course, name, ledger)
-        for member in (*team.members, *team.versions)
-    }
+    with for_reading(course, name) as gradebook:
+        facts = gradebook.facts
+    names = {student: entry.name for student, entry in facts.enrolled.items()}
+    team_of = {member: team.name for team in teams(facts) for member in team.ids}
+    runs, skipped = facts.latest(Run), covered(facts)
     students = [student for student in assignment.students() if student not in skipped]
     authors = []
     for student in progress(students, "Reading the class", len(students)):
-        record = None
-        with suppress(CourseError):  # without it, only the rare mistakes go unseen
-            record = read_record(course, name, student)
         files = read_submission(course, name, student).files
-        responses = _responses(assignment, files, record.tests if record else [])
+        responses = _responses(assignment, files, runs[student].results if student in runs else [])
         authors.append(
             Author(student, responses, name=names.get(student, ""), team=team_of.get(student, ""))
         )

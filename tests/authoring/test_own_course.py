@@ -12,7 +12,7 @@ from perclib.authoring.init import init
 from perclib.authoring.new import new
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from tests.tiny import REPOSITORY
 

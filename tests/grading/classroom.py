@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from perclib.course.folder import Course
 from perclib.course.source_notebooks import read_source_notebooks
-from perclib.gradebook.records import read_record
+from perclib.gradebook.opening import class_marks
 from tests.tiny import REPOSITORY
 
 ASSIGNMENT = "shapes"
@@ -237,8 +237,8 @@ def total(row):
     return sum(automatic or 0 for automatic, _, _ in row.values())
 
 
-def record(course, student):
-    return read_record(course, ASSIGNMENT, student)
+def marks_of(course, student, assignment=ASSIGNMENT):
+    return next(each for each in class_marks(course, assignment) if each.student == student)
 
 
 def mark_by_hand(course, student, score=2.5, comment="Well put."):

@@ -5,7 +5,7 @@ from nbformat.v4 import new_markdown_cell
 from nbgrader.converters import GenerateAssignment
 
 from perclib.errors import CourseError
-from perclib.gradebook.database import sync_assignment
+from perclib.gradebook.opening import sync_assignment
 from tests.grading.classroom import (
     ASSIGNMENT,
     cell,

@@ -11,7 +11,7 @@ from nbformat.v4 import new_markdown_cell
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 from perclib.gradebook.records import record_path
 from perclib.grading import grade as command
 from perclib.grading.grade import grade

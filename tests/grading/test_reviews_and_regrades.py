@@ -12,7 +12,7 @@ from nbformat.v4 import new_markdown_cell
 from perclib.cli import main
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from perclib.report.history import history
 from tests.grading.classroom import (

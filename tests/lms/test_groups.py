@@ -1,10 +1,10 @@
 """Groups from a roster's column: their work is marked once, and each member gets the mark."""
 
 import pytest
+from perclib.students.teams import covered
 
 from perclib.errors import CourseError
 from perclib.report.command import report
-from perclib.students.teams import covered
 from tests.lms.tools import configured, enter, marks_of, notebook, unpacked
 
 ROSTER = (

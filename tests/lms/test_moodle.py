@@ -10,11 +10,11 @@ import json
 from pathlib import Path
 
 import pytest
+from perclib.students.ledger import LEDGER_FILE, collected
 
 from perclib.errors import CourseError
 from perclib.lms.export.command import export
 from perclib.report.command import report
-from perclib.students.ledger import LEDGER_FILE, collected
 from tests.lms.tools import MOODLE, comment, configured, enter, marks_of, notebook, unzipped
 
 FILES = Path(__file__).parent / "moodle"

@@ -9,8 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader import api
 
 from perclib.course.folder import Course
-from perclib.gradebook.database import sync_assignment
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks, sync_assignment
 
 SOLUTION = "### BEGIN SOLUTION\nx = 1\n### END SOLUTION"
 

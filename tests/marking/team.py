@@ -13,7 +13,7 @@ from tornado.netutil import bind_sockets
 
 from perclib.course.folder import Course
 from perclib.gradebook.database import open_gradebook
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from perclib.marking.assignment import Marking
 from perclib.marking.links import INSTRUCTOR, Links

@@ -1,7 +1,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from perclib.report.command import report
 from tests.grading.classroom import (

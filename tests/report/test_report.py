@@ -11,7 +11,7 @@ from nbgrader.utils import notebook_hash
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 from perclib.report.command import report
 from perclib.report.feedback import Feedback
 from tests.report.marked import SECRETS, TAGS, WORK, feedback_page, graded_course

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from traitlets.config import Config
 
+from perclib.course.regions import read_cells
 from perclib.report.cells import Sources, output_text, outputs_html
 from perclib.report.formulas import formula_html
-from perclib.report.original import Original, read_cells
+from perclib.report.original import Original
 from perclib.report.prose import LONGEST_TEXT, instructor_html, student_html
 from perclib.report.screen import QUOTES_A_SECRET, Screen
 from tests.tiny import REPOSITORY

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from nbformat import NotebookNode
@@ -17,8 +16,6 @@ from perclib.course.markup import Names
 HEADING = re.compile(r"^```(?s:.*?)^```|^(#+) +(.*)", re.MULTILINE)
 NUMBERED = re.compile(r"(Exercise|Question) \d+\b")
 MARKS = re.compile(r"\d[\d.]* (mark|point)s?(?=\))")
-OUT_OF = re.compile(r"<!-- *out of (\d+\.?\d*) *-->")
-RUBRIC_ITEM = re.compile(r"^( *[-*] +\([-−+]?)(\d+\.?\d*)(?=\))", re.MULTILINE)
 
 
 @dataclass
@@ -80,21 +77,6 @@ def mend_headings(notebook: NotebookNode) -> None:
     for heading, title in reversed(mended):
         cell, (start, end) = notebook.cells[heading.index], heading.span
         cell.source = cell.source[:start] + title + cell.source[end:]
-
-
-def scaled_rubric(text: str, total: float) -> str:
-    """With the items below `<!-- out of 2 -->` brought to `total`."""
-    written = OUT_OF.search(text)
-    if not written or float(written[1]) in (0, total):
-        return text
-
-    def scaled(item: re.Match[str]) -> str:
-        # A third that was rounded last time is still a third.
-        share = Fraction(float(item[2]) / float(written[1])).limit_denominator(24)
-        return item[1] + figure(share * total) if total else item[1].rstrip("-−+") + "0"
-
-    items = RUBRIC_ITEM.sub(scaled, text[written.end() :])
-    return f"{text[: written.start()]}<!-- out of {figure(total, 4)} -->{items}"
 
 
 def names_of_marks(*notebooks: NotebookNode) -> Names:

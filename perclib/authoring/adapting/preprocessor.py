@@ -5,8 +5,9 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points, scaled_rubric
+from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points
 from perclib.course.markup import filled, plain, render
+from perclib.gradebook.mark_scheme import scaled_rubric
 
 
 class FillInMarks(NbGraderPreprocessor):

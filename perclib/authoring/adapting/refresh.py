@@ -11,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from perclib.authoring.adapting.dropped import dependents, dropped, mentions
-from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points, scaled_rubric
+from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points
 from perclib.authoring.build.notes import MARKER
 from perclib.course.folder import Course
 from perclib.course.markup import Names, claims, filled, render
@@ -19,6 +19,7 @@ from perclib.course.source_notebooks import cell_place
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.loading import OWN_EXERCISES, load_module, of_assignment
+from perclib.gradebook.mark_scheme import scaled_rubric
 from perclib.terminal import say
 
 FIGURES = "figures"

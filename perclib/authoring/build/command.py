@@ -45,7 +45,7 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
         say(f"Up to date: {', '.join(assignments)}.")
         return
 
-    from perclib.gradebook.database import sync_assignment
+    from perclib.gradebook.opening import sync_assignment
 
     for name in assignments:
         sync_assignment(course, name)

@@ -16,8 +16,8 @@ from perckit.checking.render import verdict_bundle
 from perclib.authoring.build.products import notebook_bytes
 from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.course.source_notebooks import read_source_notebooks
-from perclib.gradebook.database import sync_assignment
-from perclib.gradebook.marks import Mark, StudentMarks, class_marks
+from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.gradebook.opening import class_marks, sync_assignment
 from perclib.grading.grade import grade
 
 STUDENT = "student"

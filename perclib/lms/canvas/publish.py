@@ -11,7 +11,8 @@ from filelock import FileLock, Timeout
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.cautions import unapplied
-from perclib.gradebook.marks import LATE_BY, ONLY_A_FLAG, StudentMarks, class_marks
+from perclib.gradebook.marks import LATE_BY, ONLY_A_FLAG, StudentMarks
+from perclib.gradebook.opening import class_marks
 from perclib.lms.canvas.deliveries import (
     NOT_IN_CANVAS,
     Delivery,

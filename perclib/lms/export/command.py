@@ -7,7 +7,8 @@ from pathlib import Path
 from perclib.course.folder import Course, write_whole
 from perclib.errors import CourseError
 from perclib.gradebook.cautions import cautions
-from perclib.gradebook.marks import StudentMarks, class_marks
+from perclib.gradebook.marks import StudentMarks
+from perclib.gradebook.opening import class_marks
 from perclib.lms.blackboard import grade_center
 from perclib.lms.canvas import grades_export
 from perclib.lms.export.filling import fill

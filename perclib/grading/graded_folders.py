@@ -5,11 +5,10 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from nbformat import NotebookNode, from_dict
+from nbformat import NotebookNode
 
-from perclib.course.folder import Course
-from perclib.errors import CourseError
-from perclib.gradebook.records import RECORD_FILE, Record, read_record
+from perclib.course.folder import Course, write_files
+from perclib.repair.submission import fingerprint
 
 
 class GradedFolders:
@@ -30,31 +29,21 @@ class GradedFolders:
     def folder(self, student: str) -> Path:
         return self._course.path("autograded", student, self._assignment)
 
-    def record(self, student: str) -> Record | None:
-        """None also if it is damaged, since grading again mends that."""
-        try:
-            return read_record(self._course, self._assignment, student)
-        except CourseError as error:
-            if error.__cause__ is None:
-                raise
-            return None
+    def has_notebooks(self, student: str) -> bool:
+        return any(self.folder(student).glob("*.ipynb"))
 
-    def notebook(self, student: str, notebook_id: str) -> NotebookNode | None:
-        try:
-            found = json.loads((self.folder(student) / f"{notebook_id}.ipynb").read_bytes())
-        except (OSError, ValueError):
-            return None
-        notebook: NotebookNode = from_dict(found)
-        return notebook
+    def notebook(self, student: str, notebook_id: str, digest: str) -> bytes | None:
+        """Its content, if that is still what a run with this digest wrote."""
+        path = self.folder(student) / f"{notebook_id}.ipynb"
+        content = path.read_bytes() if path.is_file() else b""
+        return content if notebook_digest(content) == digest else None
 
-    def put(self, student: str, files: Mapping[str, bytes], record: Record) -> None:
+    def put(self, student: str, files: Mapping[str, bytes]) -> None:
         if self._dry_run:
             return
         new, old = self._scratch / "new", self._scratch / "old" / student
         folder = self.folder(student)
-        for name, content in {**files, RECORD_FILE: record.to_json().encode()}.items():
-            (new / name).parent.mkdir(parents=True, exist_ok=True)
-            (new / name).write_bytes(content)
+        write_files(new, files)
         folder.parent.mkdir(exist_ok=True)
         if folder.exists():
             old.parent.mkdir()
@@ -62,14 +51,9 @@ class GradedFolders:
         new.rename(folder)
         shutil.rmtree(self._scratch)
 
-    def amend(self, student: str, record: Record) -> None:
-        """Replace the record alone."""
-        if self._dry_run:
-            return
-        self._scratch.mkdir()
-        (self._scratch / RECORD_FILE).write_text(record.to_json())
-        (self._scratch / RECORD_FILE).replace(self.folder(student) / RECORD_FILE)
-        self._scratch.rmdir()
+
+def notebook_digest(content: bytes) -> str:
+    return fingerprint({"": content})
 
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:

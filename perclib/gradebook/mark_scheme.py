@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from perclib.authoring.adapting.marks import scaled_rubric
-from perclib.gradebook.rubrics import Item, Rubric
+from perclib.course.regions import CellJson, Regions, flags, split
+from perclib.gradebook.rubrics import Item, Rubric, rescaled
 
 HEADING = re.compile(
     r"^[ #*_]*mark(ing)?[ -]scheme([.:]?[*_]+[.:]?|[.:]| *$)", re.IGNORECASE | re.MULTILINE
@@ -19,6 +19,8 @@ ITEM = re.compile(
 CLAUSE = re.compile(
     rf"(?:^[ *-]*|(?<=[.;>] ))({NUMBER}) (?:mark|point)s?(?::| for) ", re.IGNORECASE | re.MULTILINE
 )
+OUT_OF = re.compile(r"<!-- *out of (\d+\.?\d*) *-->")
+ITEM_POINTS = re.compile(r"^( *[-*] +\([-−+]?)(\d+\.?\d*)(?=\))", re.MULTILINE)
 COMMENT_SIGN = re.compile(r"^[ \t]*# ?", re.MULTILINE)
 
 
@@ -26,6 +28,40 @@ class Scheme(NamedTuple):
     model: str  # the model answer
     advice: str  # whatever else the scheme tells the marker, as Markdown
     rubric: Rubric
+
+
+def scheme_of(cell: CellJson, max_score: float, regions: Regions) -> Scheme:
+    """Of one of the instructor's cells that a person marks."""
+    rest, region = split(cell["source"], regions.scheme)
+    is_asked = question_in(cell, regions)
+    answer = split(rest, regions.solution)[1] if is_asked else model_answer(cell, regions)
+    return read_scheme(answer, region, max_score, code=cell["cell_type"] == "code")
+
+
+def question_in(cell: CellJson, regions: Regions) -> str:
+    """The part of a question that stands in its own cell. Code shows with its model answer."""
+    outside, solution = split(regions.public(cell), regions.solution)
+    is_text = flags(cell).get("task") or (solution and cell["cell_type"] != "code")
+    return outside if is_text else ""
+
+
+def model_answer(cell: CellJson, regions: Regions) -> str:
+    lines = split(cell["source"], regions.scheme)[0].split("\n")
+    return "\n".join(line for line in lines if not any(end in line for end in regions.solution))
+
+
+def scaled_rubric(text: str, total: float) -> str:
+    """With the items below `<!-- out of 2 -->` brought to `total`."""
+    written = OUT_OF.search(text)
+    if not written or float(written[1]) in (0, total):
+        return text
+
+    def scaled(item: re.Match[str]) -> str:
+        points = rescaled(float(item[2]), float(written[1]), total)
+        return f"{item[1]}{points:.15g}" if total else item[1].rstrip("-−+") + "0"
+
+    items = ITEM_POINTS.sub(scaled, text[written.end() :])
+    return f"{text[: written.start()]}<!-- out of {round(total, 4):.15g} -->{items}"
 
 
 def read_scheme(answer: str, region: str, max_score: float, *, code: bool = False) -> Scheme:
@@ -42,7 +78,7 @@ def read_scheme(answer: str, region: str, max_score: float, *, code: bool = Fals
         region = COMMENT_SIGN.sub("", region)
     text = scaled_rubric(f"{text}\n\n{HEADING.sub('', region)}", max_score)
     items = [_item(*found) for found in ITEM.findall(text)]
-    items = items or _from_clauses(text, max_score) or _plain(max_score)
+    items = items or _from_clauses(text, max_score) or _right_or_not(max_score)
     from_full = not any(item.points > 0 for item in items)
     advice = ITEM.sub("", text).strip()
     return Scheme(model.strip("\n"), advice, Rubric(max_score, from_full, tuple(items)))
@@ -68,7 +104,7 @@ def _from_clauses(text: str, max_score: float) -> list[Item]:
     return [Item(0, max_score, "All of these.", ""), *items, Item(0, 0.0, "None of these.", "")]
 
 
-def _plain(max_score: float) -> list[Item]:
+def _right_or_not(max_score: float) -> list[Item]:
     shares = {"Right.": 0.0, "Partly right.": 0.5, "Not right.": 1.0}
     return [
         Item(0, round(0.0 - share * max_score, 6), words, words) for words, share in shares.items()

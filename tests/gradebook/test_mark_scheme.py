@@ -1,10 +1,9 @@
 import pytest
 
 from perclib.course.folder import Course
-from perclib.course.regions import Regions, flags, is_written, split
+from perclib.course.regions import Regions, flags, is_written, read_cells, split
+from perclib.gradebook.mark_scheme import read_scheme
 from perclib.gradebook.rubrics import Item, Rubric
-from perclib.marking.scheme import read_scheme
-from perclib.report.original import read_cells
 from tests.tiny import REPOSITORY
 
 

@@ -1,4 +1,4 @@
-"""Keep the gradebook's notebooks and cells in step with source/, submissions or not."""
+"""Keeps nbgrader's notebooks and cells in step with source/, submissions or not."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,9 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader import api, utils
 from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
 
-from perclib.course.folder import Course
 from perclib.course.source_notebooks import SourceNotebook
-from perclib.gradebook.set_aside import SetAside
 
 # The rows that each submission has for a cell of each kind.
 ROWS = {
@@ -22,35 +21,25 @@ ROWS = {
 
 
 def sync_notebooks(
-    course: Course,
-    gradebook: api.Gradebook,
-    name: str,
-    notebooks: Sequence[SourceNotebook],
-    dry_run: bool = False,
+    db: Session, course_id: str, name: str, notebooks: Sequence[SourceNotebook]
 ) -> None:
-    """In one transaction. What a marker entered for a cell that has gone is set aside."""
-    db = gradebook.db
-    try:
-        assignment = gradebook.find_assignment(name)
-    except api.MissingEntry:
-        db.add(assignment := api.Assignment(name, course_id=gradebook.course_id))
-    aside = SetAside(course, name, db)
+    """The caller commits. What was entered for a cell that has gone stays among the facts."""
+    if not (assignment := db.scalar(select(api.Assignment).filter_by(name=name))):
+        db.add(assignment := api.Assignment(name, course_id=course_id))
     old = {notebook.name: notebook for notebook in assignment.notebooks}
     for source in notebooks:
         notebook = old.pop(source.id, None) or _add_notebook(db, assignment, source.id)
         notebook.kernelspec = json.dumps(source.blank.metadata.get("kernelspec", {}))
-        _sync_cells(db, notebook, source.blank.cells, aside)
+        _sync_cells(db, notebook, source.blank.cells)
     for notebook in old.values():
-        _sync_cells(db, notebook, [], aside)
+        _sync_cells(db, notebook, [])
         submitted = api.SubmittedNotebook.__table__
         db.execute(delete(submitted).where(submitted.c.notebook_id == notebook.id))
         db.delete(notebook)
-    if not dry_run:
-        aside.save()
-    db.commit()
+    db.flush()
 
 
-def _add_notebook(db: Any, assignment: api.Assignment, name: str) -> api.Notebook:
+def _add_notebook(db: Session, assignment: api.Assignment, name: str) -> api.Notebook:
     db.add(notebook := api.Notebook(name=name, assignment=assignment))
     db.flush()
     submissions = select(api.SubmittedAssignment.id).filter_by(assignment_id=assignment.id)
@@ -59,9 +48,7 @@ def _add_notebook(db: Any, assignment: api.Assignment, name: str) -> api.Noteboo
     return notebook
 
 
-def _sync_cells(
-    db: Any, notebook: api.Notebook, cells: Sequence[NotebookNode], aside: SetAside
-) -> None:
+def _sync_cells(db: Session, notebook: api.Notebook, cells: Sequence[NotebookNode]) -> None:
     stored = [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
     old = {(type(entry), entry.name): entry for entry in (*stored, *notebook.source_cells)}
     wanted = {
@@ -69,11 +56,9 @@ def _sync_cells(
         for cell in cells
         for kind, columns in _entries(cell)
     }
-    # Removals come first, so that a cell which changes its kind keeps what was entered by hand.
     for kind, name in old.keys() - wanted.keys():
         entry = old[kind, name]
         for row in ROWS[kind]:
-            aside.keep(row, entry)
             db.execute(delete(row.__table__).where(row.__table__.c.cell_id == entry.id))
         db.delete(entry)
     for (kind, name), columns in wanted.items():
@@ -85,7 +70,7 @@ def _sync_cells(
         else:
             db.add(entry := kind(name=name, notebook=notebook, **columns))
             db.flush()
-            _add_rows(db, entry, aside)
+            _add_rows(db, entry)
 
 
 def _entries(cell: NotebookNode) -> Iterator[tuple[Any, dict[str, object]]]:
@@ -105,9 +90,8 @@ def _entries(cell: NotebookNode) -> Iterator[tuple[Any, dict[str, object]]]:
         )
 
 
-def _add_rows(db: Any, entry: Any, aside: SetAside) -> None:
+def _add_rows(db: Session, entry: Any) -> None:
     submitted = select(api.SubmittedNotebook.id).filter_by(notebook_id=entry.notebook_id)
     for row in ROWS[type(entry)]:
         if rows := [{"cell_id": entry.id, "notebook_id": s} for s in db.scalars(submitted)]:
             db.execute(insert(row.__table__), rows)
-            aside.give_back(row, entry)

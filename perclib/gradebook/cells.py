@@ -1,0 +1,138 @@
+"""An assignment's graded cells, with their points and rubrics, as source/ has them now."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from perclib.course.folder import Course
+from perclib.course.regions import CellJson, Regions, flags, is_written, read_cells
+from perclib.errors import CourseError
+from perclib.exercises.cell_titles import cell_titles
+from perclib.exercises.cells import named_in
+from perclib.gradebook.mark_scheme import scheme_of
+from perclib.gradebook.rubrics import Rubric
+from perclib.repair.submission import fingerprint
+
+Sources = Mapping[str, list[CellJson]]  # by notebook id
+
+GRADING_SETTINGS = ("Limits", "Execute", "ExecutePreprocessor", "PartialCredit")
+
+
+@dataclass(frozen=True)
+class GradedCell:
+    """An exercise's test, an instructor's own test, a written answer or a task."""
+
+    notebook: str
+    cell: str  # its grade_id
+    name: str  # the exercise, or else the grade_id
+    title: str  # what people know it by; with its notebook, if the assignment has several
+    written: bool  # marked by a person
+    max_score: float
+    answers: list[str]  # the grade_ids of the cells that it marks
+    commented: list[str]  # those whose comments in nbgrader belong to it
+    rubric: Rubric  # as the source declares it
+
+    @property
+    def path(self) -> str:
+        return cell_path(self.notebook, self.cell)
+
+    @property
+    def comment_paths(self) -> dict[str, str]:
+        """For each of `commented`, where its comment is kept: the last answer's, with the mark."""
+        return {
+            name: self.path if [name] == self.answers[-1:] else cell_path(self.notebook, name)
+            for name in self.commented
+        }
+
+
+def cell_path(notebook: str, cell: str) -> str:
+    return f"{notebook}/{cell}"
+
+
+def source_cells(course: Course, assignment: str) -> Sources:
+    """Each notebook's, between the header and the footer that nbgrader adds."""
+    around = course.config.IncludeHeaderFooter
+    header, footer = (
+        _read(course.root / around[part]) if around.get(part) else []
+        for part in ("header", "footer")
+    )
+    return {path.stem: [*header, *_read(path), *footer] for path in course.notebooks(assignment)}
+
+
+def graded_cells(course: Course, sources: Sources) -> list[GradedCell]:
+    return [
+        cell
+        for name, cells in sources.items()
+        for cell in _graded(course, name, cells, f"{name}: " if len(sources) > 1 else "")
+    ]
+
+
+def tests_digest(course: Course, assignment: str, sources: Sources) -> str:
+    """Of all that the instructor controls and an automatic mark depends on.
+
+    It reads files and runs none, so any command can tell that a run is out of date, and it is the
+    same in every release.
+    """
+    cells = [
+        (name, flags(cell).get("grade_id"), *_what_runs(cell))
+        for name, own in sources.items()
+        for cell in own
+        if cell["cell_type"] == "code" or is_written(cell)
+    ]
+    tests = (cell for own in sources.values() for cell in own if flags(cell).get("grade"))
+    exercises = {name for cell in tests for name in named_in(cell["source"])}
+    files = course.files_beside(assignment) | _definitions(course, assignment, exercises)
+    settings = [sorted(course.config.get(name, {}).items()) for name in GRADING_SETTINGS]
+    return fingerprint(files, cells, settings)
+
+
+def _what_runs(cell: CellJson) -> tuple[object, ...]:
+    return () if is_written(cell) else (cell["source"], float(flags(cell).get("points", 0)))
+
+
+def _definitions(course: Course, assignment: str, exercises: set[str]) -> dict[str, bytes]:
+    """The files of exercises/ that may bear on these: all but those of other assignments."""
+    top, found = course.root / "exercises", {}
+    elsewhere = {"__pycache__", *course.assignments()} - {assignment}
+    for file in top.rglob("[!.]*.py") if exercises else ():
+        parts, content = file.relative_to(top).parts, file.read_bytes()
+        is_named = any(name.encode() in content for name in exercises)
+        if elsewhere.isdisjoint(parts[:-1]) and (parts[1:] or is_named):
+            found["/".join((top.name, *parts))] = content
+    return found
+
+
+def _graded(
+    course: Course, notebook: str, cells: list[CellJson], prefix: str
+) -> Iterator[GradedCell]:
+    titles, regions = cell_titles(cells, course.config), Regions(course.config)
+    found: list[GradedCell] = []
+    tested: list[str] = []  # several tests may follow one answer
+    above: list[str] = []
+    for cell in cells:
+        name, points = flags(cell).get("grade_id", ""), float(flags(cell).get("points", 0))
+        title = prefix + titles.get(name, name)
+        if is_written(cell):
+            rubric = scheme_of(cell, points, regions).rubric
+            found.append(
+                GradedCell(notebook, name, name, title, True, points, [name], [name], rubric)
+            )
+        elif flags(cell).get("grade"):
+            exercises, tested = named_in(cell["source"]), above or tested
+            known_as, rubric = exercises[0] if len(exercises) == 1 else name, Rubric(points, True)
+            found.append(
+                GradedCell(notebook, name, known_as, title, False, points, tested, [*above], rubric)
+            )
+            above = []
+        elif flags(cell).get("solution"):
+            above.append(name)
+    if found:
+        found[-1].commented.extend(above)
+    yield from found
+
+
+def _read(path: Path) -> list[CellJson]:
+    try:
+        return read_cells(path)
+    except (ValueError, KeyError, TypeError) as error:
+        raise CourseError(f"{path} is not a readable notebook: {error}") from error

@@ -1,0 +1,100 @@
+"""Works out how late a piece of work is, and what that costs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+
+from perclib.gradebook.attempts import timed
+from perclib.gradebook.deadlines import in_utc, names_no_zone
+from perclib.gradebook.facts import FOLDER, Attempt, Enrolment
+from perclib.gradebook.marks import Lateness
+from perclib.gradebook.reasons import EARLIER_TIME, NO_TIME, NO_ZONE, Reason
+from perclib.gradebook.rules import Rules
+
+ONLY_A_FLAG = "The LMS flags this as late but gives no time, so no late penalty is applied here."
+WESTERNMOST = timedelta(hours=12).total_seconds()  # how far a local time can lie behind UTC
+
+
+def lateness(
+    student: str,
+    copies: Sequence[Sequence[Attempt]],
+    authors: Sequence[Enrolment],
+    scores: Mapping[str, float] | None,
+    rules: Rules,
+) -> tuple[Lateness, list[Reason]]:
+    """Of equal `copies`, the first counts; the work is in time if it is so for any of its authors.
+
+    Each copy is its attempts up to the one that counts. `scores` are by notebook, once graded.
+    """
+
+    def penalties(seconds: float) -> dict[str, float]:
+        marked = (scores or {}).items() if seconds > 0 else ()
+        return {name: rules.late_policy(student, score, seconds) for name, score in marked}
+
+    due = max(filter(None, (due_date(author, rules) for author in authors)), default=None)
+    said = [attempt for attempt in map(timed, copies) if attempt]
+    times = [(at, a) for a in said if a.time and (at := rules.deadline.read(a.time))]
+    at, attempt = min(times, key=lambda pair: pair[0], default=(None, said[0] if said else None))
+    if at is None or due is None:
+        reasons = []
+        if attempt and attempt.time and at is None:
+            text = "timestamp.txt holds no time, so lateness is unknown."
+            reasons.append(Reason("timestamp", text, about=attempt.time))
+        elif attempt and attempt.late:
+            is_costly = any(penalties(1).values())
+            text = (
+                ONLY_A_FLAG if at is None else "The LMS flags this as late, but no due date is set."
+            )
+            reasons.append(Reason("late-flag" if is_costly else "late", text, about=attempt.digest))
+        elif at is None and due and copies[0] and _may_be_late(copies[0][-1]):
+            reasons.append(NO_TIME)
+        return Lateness(at, due), reasons
+
+    assert attempt and attempt.time
+    seconds = max(0.0, (at - due).total_seconds())
+    if rules.deadline.zone is None and names_no_zone(attempt.time):
+        # Both are read as UTC, which is right only if the due date is the LMS's own.
+        margin = WESTERNMOST if rules.nbgrader.due else 0
+        if any(penalties((at - due).total_seconds() + margin).values()):
+            return Lateness(at, due), [NO_ZONE]
+    if not seconds:
+        return Lateness(at, due), []
+    late = Lateness(at, due, seconds, penalties(seconds))
+    penalty = round(sum(late.penalties.values()), 6)
+    cost = f"; the late penalty is {penalty:g}" if penalty else "; no late penalty"
+    reasons = [Reason("late", f"Late by {in_words(seconds)}{'' if scores is None else cost}.")]
+    if all(attempt is not copy[-1] for copy in copies if copy):
+        reasons.append(EARLIER_TIME)
+    unread = [a.unread_due for a in authors if a.unread_due and a.student not in rules.extensions]
+    if penalty and unread:
+        text = f"The late penalty leaves out a date in the LMS that cannot be read: {unread[0]}."
+        reasons.append(Reason("unread-due", text))
+    return late, reasons
+
+
+def due_date(entry: Enrolment, rules: Rules) -> datetime | None:
+    """The later of the course's and the LMS's, with any extension."""
+    from_lms = rules.deadline.read(entry.due) if entry.due else None
+    start = rules.deadline.due or rules.nbgrader.due or from_lms
+    granted = rules.extensions.get(entry.student) or [
+        rules.nbgrader.extensions.get(entry.student, timedelta()),
+        *rules.term_extensions.get(entry.student, []),
+    ]
+    dates = [in_utc(e) if isinstance(e, datetime) else start and start + e for e in granted]
+    # A date that the instructor has set here overrules the LMS's.
+    overruled = any(isinstance(extension, datetime) for extension in granted)
+    return max(filter(None, [*dates, None if overruled else from_lms]), default=None)
+
+
+def in_words(seconds: float) -> str:
+    left, parts = math.ceil(seconds), []
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)):
+        number, left = divmod(left, length)
+        if number:
+            parts.append(f"{number} {unit}{'s' * (number > 1)}")
+    return " and ".join(parts[:2])
+
+
+def _may_be_late(attempt: Attempt) -> bool:
+    """An LMS that numbers its attempts and gives no time flags the late ones."""
+    return attempt.source != FOLDER and attempt.order is None

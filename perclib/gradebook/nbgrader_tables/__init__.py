@@ -1,0 +1,1 @@
+"""Keeps nbgrader's own tables a copy of the results, and takes in what was entered there."""

@@ -1,0 +1,96 @@
+"""Finds one assignment's rows in nbgrader's tables, each beside what we last wrote into it.
+
+Statements go to the tables directly: nbgrader's objects total a whole class as they load.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+import sqlalchemy as sql
+from nbgrader import api
+from sqlalchemy.orm import Session
+
+from perclib.gradebook.rules import SetInNbgrader
+from perclib.gradebook.store import TABLES
+
+GRADE, COMMENT, CELL = api.Grade.__table__, api.Comment.__table__, api.BaseCell.__table__
+ASSIGNMENT, NOTEBOOK = api.Assignment.__table__, api.Notebook.__table__
+SUBMISSION, SUBMITTED = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
+STUDENT = api.Student.__table__
+
+# Where a row differs from this, somebody has edited it. It holds no fact of its own.
+WRITTEN = sql.Table(
+    "perclib_written",
+    TABLES,
+    sql.Column("id", sql.String(32), primary_key=True),  # of nbgrader's grade or comment
+    *(sql.Column(name, sql.Float) for name in ("auto_score", "manual_score", "extra_credit")),
+    sql.Column("needs_manual_grade", sql.Boolean),
+    sql.Column("manual_comment", sql.Text),
+    sql.Column("reviews", sql.JSON(none_as_null=True)),  # that the row is flagged for
+)
+WATCHED = {
+    GRADE: ("auto_score", "manual_score", "extra_credit", "needs_manual_grade"),
+    COMMENT: ("manual_comment",),
+}
+MOST_NAMED = 500  # students in one statement
+
+
+def submitted_notebooks(assignment: str, students: Collection[str] | None) -> Any:
+    """A query for each student's copy of each notebook."""
+    query = sql.select(SUBMISSION.c.student_id.label("student"), NOTEBOOK.c.name.label("notebook"))
+    query = query.where(
+        ASSIGNMENT.c.name == assignment,
+        SUBMISSION.c.assignment_id == ASSIGNMENT.c.id,
+        NOTEBOOK.c.assignment_id == ASSIGNMENT.c.id,
+        SUBMITTED.c.assignment_id == SUBMISSION.c.id,
+        SUBMITTED.c.notebook_id == NOTEBOOK.c.id,
+    )
+    if students is None or len(students) > MOST_NAMED:
+        return query
+    return query.where(SUBMISSION.c.student_id.in_(list(students)))
+
+
+def cell_rows(
+    db: Session, table: Any, assignment: str, students: Collection[str] | None, edited: bool = False
+) -> list[Any]:
+    """Of GRADE or COMMENT: all, or the `edited`. What we last wrote has names that begin `was_`."""
+    was = [WRITTEN.c[name].label(f"was_{name}") for name in ("id", *WATCHED[table], "reviews")]
+    query = (
+        submitted_notebooks(assignment, students)
+        .add_columns(CELL.c.name.label("cell"), table, *was)
+        .select_from(table.outerjoin(WRITTEN, WRITTEN.c.id == table.c.id))
+        .where(
+            CELL.c.notebook_id == NOTEBOOK.c.id,
+            table.c.notebook_id == SUBMITTED.c.id,
+            table.c.cell_id == CELL.c.id,
+        )
+    )
+    if edited:
+        differs = (table.c[name].is_distinct_from(WRITTEN.c[name]) for name in WATCHED[table])
+        query = query.where(sql.or_(*differs))
+    return [row for row in db.execute(query) if students is None or row.student in students]
+
+
+def remember(db: Session, table: Any, rows: list[dict[str, Any]]) -> None:
+    """That these rows hold nothing that the facts lack."""
+    if rows:
+        forget = sql.delete(WRITTEN).where(WRITTEN.c.id == sql.bindparam("row"))
+        db.execute(forget, [{"row": row["id"]} for row in rows])
+        names = ("id", "reviews", *WATCHED[table])
+        db.execute(sql.insert(WRITTEN), [{name: row.get(name) for name in names} for row in rows])
+
+
+def set_in_nbgrader(db: Session, assignment: str) -> SetInNbgrader:
+    due = db.scalar(sql.select(ASSIGNMENT.c.duedate).filter_by(name=assignment))
+    query = submitted_notebooks(assignment, None).add_columns(
+        SUBMISSION.c.extension, SUBMITTED.c.flagged
+    )
+    rows = db.execute(query.where(SUBMITTED.c.flagged | SUBMISSION.c.extension.is_not(None))).all()
+    extensions = {row.student: row.extension for row in rows if row.extension}
+    return SetInNbgrader(due, extensions, {row.student for row in rows if row.flagged})
+
+
+def unflag(db: Session, assignment: str, student: str) -> None:
+    theirs = db.execute(submitted_notebooks(assignment, [student]).add_columns(SUBMITTED.c.id))
+    ids = [row.id for row in theirs]
+    db.execute(sql.update(SUBMITTED).where(SUBMITTED.c.id.in_(ids)).values(flagged=False))

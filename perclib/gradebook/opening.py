@@ -1,0 +1,54 @@
+"""Opens the gradebook: for a command that changes it, for one that reads it, or beside both."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from perclib.course.folder import Course
+from perclib.course.source_notebooks import read_source_notebooks
+from perclib.gradebook.book import Gradebook
+from perclib.gradebook.database import CannotWrite, open_database, sole_writer
+from perclib.gradebook.marks import StudentMarks
+from perclib.gradebook.migration import migrate
+
+
+@contextmanager
+def open_gradebook(course: Course, assignment: str, *, copy: bool = False) -> Iterator[Gradebook]:
+    """Even while a grader is at work. It has not looked at submitted/ or nbgrader's tables yet."""
+    with open_database(course, copy=copy) as db:
+        migrate(course, db, is_copy=copy)
+        yield Gradebook(course, db, assignment)
+
+
+@contextmanager
+def for_writing(course: Course, assignment: str, dry_run: bool = False) -> Iterator[Gradebook]:
+    """Up to date, once no other command is writing. A dry run works on a copy in memory."""
+    with ExitStack() as stack:
+        if not dry_run:
+            stack.enter_context(sole_writer(course))
+        gradebook = stack.enter_context(open_gradebook(course, assignment, copy=dry_run))
+        gradebook.catch_up()
+        yield gradebook
+
+
+@contextmanager
+def for_reading(course: Course, assignment: str) -> Iterator[Gradebook]:
+    """Up to date. In a read-only archive, or on a full disk, it works on a copy."""
+    with ExitStack() as stack:
+        try:
+            gradebook = stack.enter_context(for_writing(course, assignment))
+        except CannotWrite:
+            gradebook = stack.enter_context(for_writing(course, assignment, dry_run=True))
+        yield gradebook
+
+
+def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
+    """Everyone on the roster or with work, by id. It waits for a grader at work."""
+    with for_reading(course, assignment) as gradebook:
+        return gradebook.results()
+
+
+def sync_assignment(course: Course, assignment: str) -> None:
+    """Leave the gradebook as generate_assignment would. If it is so already, write nothing."""
+    notebooks = read_source_notebooks(course, assignment)
+    with for_writing(course, assignment) as gradebook:
+        gradebook.follow_source(notebooks)

@@ -1,0 +1,201 @@
+"""The one function from facts to marks. It reads no file and writes nothing.
+
+`grade`, the marking page, feedback, the report, `history`, `export` and `publish` all show what it
+returns, and nbgrader's tables are written from it.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from perclib.gradebook import reasons as why
+from perclib.gradebook.attempts import handed_in, in_order
+from perclib.gradebook.cell_marks import Rubrics, cell_mark
+from perclib.gradebook.facts import FOLDER, Attempt, Enrolment, Facts
+from perclib.gradebook.lateness import due_date, lateness
+from perclib.gradebook.marks import Lateness, Mark, Status, StudentMarks, total
+from perclib.gradebook.reasons import Reason
+from perclib.gradebook.rules import Rules
+from perclib.gradebook.teams import Team, teams
+from perclib.gradebook.work import Work
+from perclib.students.identity import could_be, spellings
+
+
+def results(facts: Facts, rules: Rules, only: Collection[str] | None = None) -> list[StudentMarks]:
+    """The marks of the class by id, or `only` of these students or groups and their teammates.
+
+    A group stands in the list itself only while its members are unknown.
+    """
+    marking, in_teams = _Class(facts, rules), teams(facts, only)
+    found = [member for team in in_teams for member in marking.of_team(team)]
+    alone = marking.people.keys() - {each for team in in_teams for each in team.ids}
+    found += map(marking.of_work, alone if only is None else alone.intersection(only))
+    return sorted((_adjusted(each, rules) for each in found), key=lambda each: each.student)
+
+
+class _Class:
+    def __init__(self, facts: Facts, rules: Rules) -> None:
+        self._facts, self._rules = facts, rules
+        self._rubrics = [Rubrics(facts, cell) for cell in rules.cells]
+        self._max_score = total(cell.max_score for cell in rules.cells)
+        self._enrolled, self._has_roster = facts.enrolled, facts.class_list.has_roster
+        self.people = ({} if self._has_roster else rules.others) | self._enrolled
+        for student in facts.latest(Attempt).keys() - self.people.keys():
+            unknown = Enrolment(ids={"id": student}, student=student)
+            self.people[student] = rules.others.get(student, unknown)
+
+    def of_team(self, team: Team) -> Iterator[StudentMarks]:
+        if team.work:
+            shared = self.of_work(team.work, team)
+            shared = replace(shared, name=team.name, ids={}, group=team.name)
+        for member in team.members:
+            if team.work:
+                entry = self.people[member]
+                yield replace(shared, student=member, name=entry.name, ids=entry.ids, shared=shared)
+                continue
+            own = replace(self.of_work(member), group=team.name)
+            if team.versions:
+                reasons = [*own.reasons, why.SEVERAL_VERSIONS]
+                own = replace(own, status="needs-review", reasons=reasons)
+            yield own
+
+    def of_work(self, student: str, team: Team | None = None) -> StudentMarks:
+        """The marks of what lies in this student's or group's own folder."""
+        entry, rules = self.people[student], self._rules
+        work = Work(self._facts, student, team.ids if team else ())
+        blank = StudentMarks(student, entry.name, "missing", None, None, self._max_score, entry.ids)
+        if not work.handed_in:
+            due = Lateness(due=due_date(entry, rules))
+            return replace(blank, reasons=[*self._on_no_work(entry, work)], lateness=due)
+
+        run, cells = work.run, []
+        if run:
+            pairs = zip(rules.cells, self._rubrics, strict=True)
+            cells = [cell_mark(cell, rubrics, work, rules.never_lower) for cell, rubrics in pairs]
+        is_unreadable = bool(work.runs and not work.runs[-1].notebooks)
+        has_score = bool(run and (run.notebooks or any(c.by_hand is not None for c in cells)))
+        authors = [self.people[each] for each in work.authors]
+        scores = _by_notebook(cells) if has_score else None
+        late, on_lateness = lateness(student, self._copies(work, entry), authors, scores, rules)
+        found = [
+            *_on_grading(work, rules),
+            *(reason for cell in cells for reason in cell.reviews),
+            *_on_attempts(work),
+            *on_lateness,
+            *([] if team and entry.is_group else self._on_matching(entry)),
+            *[why.FLAGGED] * (student in rules.nbgrader.flagged),
+            *[why.UNMARKED] * any(cell.written and cell.score is None for cell in cells),
+            *[why.NO_MARK] * (is_unreadable and not has_score),
+        ]
+        reasons = [*_as_decided(found, work)]
+        in_doubt = any(r.kind not in why.NOTES and r != why.UNMARKED for r in reasons)
+        status: Status = "needs-review" if in_doubt else "graded"
+        earned = [*(cell.score for cell in cells), *(-each for each in late.penalties.values())]
+        return replace(
+            blank,
+            status="unreadable" if is_unreadable and _is_current(work) else status,
+            auto_score=total(c.auto_score for c in cells) if run and not is_unreadable else None,
+            score=total(earned) if has_score else None,
+            cells=cells,
+            reasons=reasons,
+            cleared=[each for each in work.decisions.values() if each.cleared],
+            lateness=late,
+            attempt=work.handed_in[-1],
+            run=run,
+        )
+
+    def _copies(self, work: Work, entry: Enrolment) -> list[list[Attempt]]:
+        """For each author who handed in the work that is marked, their attempts up to that one."""
+        digest = work.run.work if work.run else work.handed_in[-1].digest
+        found = []
+        for author in [work.student] if entry.is_group else work.authors:
+            attempts = handed_in(in_order(self._facts.of(Attempt, author)))
+            if places := [i for i, attempt in enumerate(attempts) if attempt.digest == digest]:
+                found.append(attempts[: places[-1] + 1])
+        return found or [work.handed_in]
+
+    def _on_no_work(self, entry: Enrolment, work: Work) -> Iterator[Reason]:
+        if work.attempts:
+            yield why.DRAFT if work.attempts[-1].state == "draft" else why.WITHDRAWN
+        elif any(
+            could_be(entry, self._unclaimed[s]) for s in spellings(entry) if s in self._unclaimed
+        ):
+            yield Reason(
+                "matching", "Work came in under this name, but it cannot be told whose it is."
+            )
+
+    @cached_property
+    def _unclaimed(self) -> dict[str, Enrolment]:
+        strangers = (e for e in self._enrolled.values() if not e.enrolled and e.senders)
+        return {spelling: entry for entry in strangers for spelling in spellings(entry)}
+
+    def _on_matching(self, entry: Enrolment) -> Iterator[Reason]:
+        if entry.by_name:
+            yield Reason("matching", "Matched to the roster by name alone.")
+        if entry.is_group:
+            yield Reason("matching", "A group's work, but its members are not known.")
+        elif self._has_roster and not entry.enrolled:
+            yield Reason("matching", "Not matched to anyone on the roster.")
+
+
+def _is_current(work: Work) -> bool:
+    return work.runs[-1].work == work.handed_in[-1].digest
+
+
+def _on_grading(work: Work, rules: Rules) -> Iterator[Reason]:
+    if not work.handed_in[-1].digest:
+        yield why.NOT_COLLECTED
+    elif not work.run:
+        yield why.NOT_GRADED
+    elif not _is_current(work):
+        yield why.NEW_WORK
+    elif work.run.tests != rules.tests:
+        yield why.NEW_TESTS
+    for run in work.runs[-1:]:
+        yield from (Reason("grader", text, about=run.work) for text in run.review)
+        yield from (Reason("repair", text) for text in run.notes)
+    if work.earlier_run:
+        yield work.on_earlier_work
+
+
+def _on_attempts(work: Work) -> Iterator[Reason]:
+    if (count := sum(attempt.source != FOLDER for attempt in work.handed_in)) > 1:
+        yield Reason("attempts", f"The latest of {count} attempts counts.")
+    if work.attempts[-1].state == "draft":
+        yield why.DRAFT
+    latest = work.handed_in[-1]
+    # A file that was left out may have held an answer.
+    yield from (Reason("collect", text, about=latest.digest) for text in latest.notes)
+
+
+def _as_decided(found: list[Reason], work: Work) -> Iterator[Reason]:
+    """With the reviews that people have raised, and without those that they have cleared."""
+    for reason, decision in work.decisions.items():
+        marked_since = any(mark.id > decision.id for mark in work.entered(reason.cell))
+        if (
+            reason not in found
+            and not decision.cleared
+            and (reason.kind == "asked" or not marked_since)
+        ):
+            yield reason
+    for reason in dict.fromkeys(found):
+        if not work.is_cleared(reason):
+            yield reason
+        elif reason.kind in why.FOR_THE_STUDENT:
+            yield Reason("repair", reason.text)
+
+
+def _by_notebook(cells: list[Mark]) -> dict[str, float]:
+    scores: dict[str, float] = defaultdict(float)
+    for cell in cells:
+        scores[cell.notebook] += cell.score or 0.0
+    return scores
+
+
+def _adjusted(marks: StudentMarks, rules: Rules) -> StudentMarks:
+    points = sum(rules.adjustments.get(marks.student, []))
+    if marks.score is None or not points:
+        return marks
+    points = max(points, -marks.score)
+    return replace(marks, score=total([marks.score, points]), adjustment=points)

@@ -1,0 +1,57 @@
+"""Whose folder in submitted/ holds the work that counts for each member of a group."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from math import inf
+
+from perclib.gradebook.attempts import handed_in, in_order
+from perclib.gradebook.facts import Attempt, Enrolment, Facts, Run
+
+
+@dataclass(frozen=True)
+class Team:
+    name: str
+    members: list[str]
+    ids: list[str]  # the members', and the group's own
+    versions: list[str]  # a folder for each different piece of work that may be the group's
+
+    @property
+    def work(self) -> str | None:
+        """Between different versions there is no guessing."""
+        return self.versions[0] if len(self.versions) == 1 else None
+
+
+def teams(facts: Facts, only: Collection[str] | None = None) -> list[Team]:
+    """All, or `only` these students'. Work under the group's name counts, or else its members'."""
+    groups: dict[str, list[Enrolment]] = defaultdict(list)
+    for entry in facts.enrolled.values():
+        if entry.group:
+            groups[entry.group].append(entry)
+    found = []
+    for name, entries in sorted(groups.items()):
+        ids = sorted(entry.student for entry in entries)
+        members = sorted(entry.student for entry in entries if not entry.is_group)
+        if members and (only is None or any(each in only for each in ids)):
+            own = [entry.student for entry in entries if entry.is_group]
+            candidates = own or ([] if facts.class_list.lms_groups else members)
+            found.append(Team(name, members, ids, _versions(facts, candidates)))
+    return found
+
+
+def covered(facts: Facts) -> set[str]:
+    """The members whose own folder, if they have one, needs no grading: their group's counts."""
+    return {each for team in teams(facts) if team.work for each in team.ids if each != team.work}
+
+
+def _versions(facts: Facts, students: list[str]) -> list[str]:
+    """Of equal copies, the one that was graded first stays."""
+
+    def first_graded(student: str) -> float:
+        return min((run.id for run in facts.of(Run, student)), default=inf)
+
+    first: dict[str, str] = {}
+    for student in sorted(students, key=first_graded):
+        for attempt in handed_in(in_order(facts.of(Attempt, student)))[-1:]:
+            first.setdefault(attempt.digest, student)
+    return sorted(first.values())

@@ -1,0 +1,85 @@
+"""The facts about one piece of work, and which of them count now."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from perclib.gradebook.attempts import handed_in, in_order
+from perclib.gradebook.facts import Attempt, Decision, Facts, HandMark, Run
+from perclib.gradebook.reasons import Reason
+
+EARLIER_WORK = (
+    "This resubmission was not marked. Enter marks for it by hand, or clear this review without "
+    "any to let the marks of the earlier work stand."
+)
+
+
+class Work:
+    """That in one folder of submitted/.
+
+    What people entered is looked up under the ids of all its `authors`, so that it follows a
+    group's answers from one member's folder to another's.
+    """
+
+    def __init__(self, facts: Facts, student: str, authors: Sequence[str] = ()) -> None:
+        self.student, self.authors = student, list(authors) or [student]
+        self.attempts = in_order(facts.of(Attempt, student))
+        self.handed_in = handed_in(self.attempts)
+        self.runs = facts.of(Run, student)
+        self.decisions = {each.reason: each for each in facts.of(Decision, *self.authors)}
+        self._all_runs = facts.of(Run, *self.authors)
+        self._entered: dict[str, list[HandMark]] = defaultdict(list)
+        for mark in facts.of(HandMark, *self.authors):
+            self._entered[mark.cell].append(mark)
+
+    @cached_property
+    def run(self) -> Run | None:
+        """The latest, unless that was unreadable and a person has let the one before it stand."""
+        if (earlier := self.earlier_run) and self.is_cleared(self.on_earlier_work):
+            latest = self.runs[-1]
+            if not any(_is_a_mark(self._for_the_answer(path, latest)) for path in self._entered):
+                return earlier
+        return self.runs[-1] if self.runs else None
+
+    @property
+    def earlier_run(self) -> Run | None:
+        """The last that was readable, if the latest is not."""
+        readable = [run for run in self.runs if run.notebooks]
+        return readable[-1] if readable and not self.runs[-1].notebooks else None
+
+    @property
+    def on_earlier_work(self) -> Reason:
+        return Reason("lapsed", EARLIER_WORK, about=self.runs[-1].work)
+
+    def is_cleared(self, reason: Reason) -> bool:
+        return reason in self.decisions and self.decisions[reason].cleared
+
+    def entered(self, path: str) -> list[HandMark]:
+        """Every version for one cell, whichever answer it was for."""
+        return self._entered.get(path, [])
+
+    def hand_mark(self, path: str) -> HandMark | None:
+        """What was last entered for the answer that the cell holds now."""
+        return self._for_the_answer(path, self.run) if self.run else None
+
+    def lapsed_mark(self, path: str) -> HandMark | None:
+        """The last mark for an earlier answer, while nothing is entered for this one."""
+        entered = self.entered(path)
+        is_lapsed = entered and _is_a_mark(entered[-1]) and not _is_a_mark(self.hand_mark(path))
+        return entered[-1] if is_lapsed else None
+
+    def _for_the_answer(self, path: str, run: Run) -> HandMark | None:
+        if not (entered := self.entered(path)):
+            return None
+        # The same files hold the same answer, also if another release or source reads them anew.
+        answer = run.answers[path].digest if path in run.answers else None
+        same = {run.work} | {
+            each.work
+            for each in self._all_runs
+            if path in each.answers and each.answers[path].digest == answer
+        }
+        return next((m for m in reversed(entered) if m.answer == answer or m.work in same), None)
+
+
+def _is_a_mark(mark: HandMark | None) -> bool:
+    return bool(mark and (mark.items or mark.typed is not None or mark.extra))
