@@ -29,6 +29,7 @@ from perclib.gradebook.work import Work
 from perclib.repair.submission import Submission, printable, read_submission
 
 Students = Collection[str] | None  # None is the whole class
+Folders = dict[str, tuple[str, str | None]]  # by student, the digest and the timestamp
 
 
 class Gradebook:
@@ -95,10 +96,7 @@ class Gradebook:
             }
             self._take_in_edits(students)
             yield
-            graded = self.facts.latest(Run).keys()
-            if works := self._works(graded if students is None else graded & set(students)):
-                marks = by_work(self.results(students))
-                write_results(self.db, self.assignment, self.rules.cells, works, marks)
+            self.write_tables(students)
             self.db.commit()
         except BaseException:
             self.facts = Facts(before)
@@ -109,9 +107,9 @@ class Gradebook:
 
     def catch_up(self, only: Students = None) -> None:
         """Take in what has happened without us: in submitted/, in the formgrader, in nbgrader."""
-        found = self._in_folders(only)
+        found = self.in_folders(only)
         with self.changing(only):
-            self._take_in_folders(found)
+            self.take_in_folders(found)
             self._take_in_runs(only)
 
     def follow_source(self, notebooks: Sequence[SourceNotebook], only: Students = None) -> None:
@@ -135,6 +133,13 @@ class Gradebook:
         if any(isinstance(fact, Enrolment) for fact in new):
             self.forget_rules()
 
+    def write_tables(self, students: Students) -> None:
+        """Copy the results into nbgrader's tables. The caller commits."""
+        graded = self.facts.latest(Run).keys()
+        if works := self._works(graded if students is None else graded & set(students)):
+            marks = by_work(self.results(students))
+            write_results(self.db, self.assignment, self.rules.cells, works, marks)
+
     def _append(self, facts: Sequence[Fact]) -> None:
         if facts:
             append_facts(self.db, self.assignment, happening_now(facts))
@@ -146,8 +151,8 @@ class Gradebook:
         authors = {team.work: team.ids for team in teams(self.facts, students)}
         return {each: Work(self.facts, each, authors.get(each, ())) for each in students}
 
-    def _in_folders(self, only: Students) -> dict[str, tuple[str, str | None]]:
-        """The digest and the timestamp of each folder. Reading them takes too long for a lock."""
+    def in_folders(self, only: Students) -> Folders:
+        """What submitted/ holds. Reading it takes too long to do under a lock."""
         top, found = self.course.path("submitted"), {}
         for name in [folder.name for folder in top.glob("[!.]*")] if only is None else only:
             if name == printable(name) and os.path.lexists(top / name / self.assignment):
@@ -155,7 +160,13 @@ class Gradebook:
                 found[name] = work.digest, work.stamp.decode("utf-8-sig", "replace").strip() or None
         return found
 
-    def _take_in_folders(self, found: dict[str, tuple[str, str | None]]) -> None:
+    def take_in_folders(self, found: Folders, graded: Collection[str] = ()) -> None:
+        """Those whom nbgrader has `graded` have handed in, even if their folder has gone."""
+        if bare := set(graded) - found.keys() - self.facts.latest(Attempt).keys():
+            query = rows.submitted_notebooks(self.assignment, bare)
+            stamps = self.db.execute(query.add_columns(rows.SUBMISSION.c.timestamp))
+            times = {row.student: row.timestamp and f"{row.timestamp} UTC" for row in stamps}
+            found = found | {student: (Submission().digest, times[student]) for student in bare}
         new = (
             from_folder(student, in_order(self.facts.of(Attempt, student)), *folder)
             for student, folder in sorted(found.items())
@@ -164,7 +175,7 @@ class Gradebook:
 
     def _take_in_edits(self, students: Students) -> None:
         grades, comments = (
-            _by_student(rows.cell_rows(self.db, table, self.assignment, students, edited=True))
+            by_student(rows.cell_rows(self.db, table, self.assignment, students, edited=True))
             for table in (rows.GRADE, rows.COMMENT)
         )
         for student, work in self._works(grades.keys() | comments.keys()).items():
@@ -184,12 +195,8 @@ class Gradebook:
         students = {r.student for r in edited if r.auto_score != r.was_auto_score or not r.was_id}
         if not students:
             return
-        bare = students - self.facts.latest(Attempt).keys()
-        query = rows.submitted_notebooks(self.assignment, bare)
-        stamps = self.db.execute(query.add_columns(rows.SUBMISSION.c.timestamp)).all()
-        times = {r.student: r.timestamp and f"{r.timestamp} UTC" for r in stamps}
-        self._take_in_folders({student: (Submission().digest, times[student]) for student in bare})
-        grades = _by_student(rows.cell_rows(self.db, rows.GRADE, self.assignment, students))
+        self.take_in_folders({}, graded=students)
+        grades = by_student(rows.cell_rows(self.db, rows.GRADE, self.assignment, students))
         runs = (
             run_in_tables(self.course, self.assignment, self.rules, work, grades[student])
             for student, work in sorted(self._works(students).items())
@@ -198,8 +205,8 @@ class Gradebook:
         self._take_in_edits(students)
 
 
-def _by_student(found: Iterable[Any]) -> dict[str, list[Any]]:
-    by_student = defaultdict(list)
+def by_student(found: Iterable[Any]) -> dict[str, list[Any]]:
+    grouped = defaultdict(list)
     for row in found:
-        by_student[row.student].append(row)
-    return by_student
+        grouped[row.student].append(row)
+    return grouped

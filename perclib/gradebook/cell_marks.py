@@ -35,7 +35,7 @@ def cell_mark(cell: GradedCell, rubrics: Rubrics, work: Work, never_lower: bool)
     assert run
     now = auto = _scaled(run, cell)
     if never_lower and now is not None:
-        same_code = (each for each in work.runs if each.code == run.code != "")
+        same_code = (r for r in work.runs if r.work == run.work or r.code == run.code != "")
         auto = max([now, *(_scaled(each, cell) or 0.0 for each in same_code)])
     hand, lapsed = work.hand_mark(path), work.lapsed_mark(path)
     by_hand = rubrics.score(hand) if hand else None
