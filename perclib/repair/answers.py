@@ -18,7 +18,7 @@ class CodeAnswers:
         self._candidates = Candidates(cells, template, findings)
         self._unwanted, self._rivals = self._candidates.unwanted, self._candidates.rivals
 
-    def settle(self) -> None:
+    def put_in_place(self) -> None:
         # Every choice is made on the notebook as it was handed in, before any cell changes.
         places = self._template.code_answers
         chosen = {place: self._candidates.choose_all(place) for place in places}

@@ -1,4 +1,4 @@
-"""A student's file as plain cells. Nothing in it is trusted to have the type that it should."""
+"""A student's file as simple cells. Nothing in it is trusted to have the type that it should."""
 
 import json
 import re

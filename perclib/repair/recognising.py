@@ -100,7 +100,7 @@ def recognise(
             name = _choose(template, restored, found.findings)
             found.notebooks[template.source.id] = name, restored[name]
         else:
-            _mark_scripts(files, template, found)
+            _use_script(files, template, found)
     is_whole = len(found.notebooks) == len(templates)
     has_work = any(restored.answers for _, restored in found.notebooks.values())
     (found.findings.notes if is_whole and has_work else found.findings.review).extend(strangers)
@@ -109,7 +109,7 @@ def recognise(
     return found
 
 
-def _mark_scripts(files: Mapping[str, bytes], template: Template, found: Recognised) -> None:
+def _use_script(files: Mapping[str, bytes], template: Template, found: Recognised) -> None:
     """Without a notebook, the coded answers may be in its export as a script."""
     if script := next((name for name in files if name.lower().endswith(".py")), None):
         restored = restore(untouched(template), template, files_beside(script, files))

@@ -19,7 +19,7 @@ from perclib.repair.reading import Cell, Work
 from perclib.repair.recovering import recover, unrun_code
 from perclib.repair.shadowing import unshadow
 from perclib.repair.template import Place, Template
-from perclib.repair.written import adopt_code, new_prose, settle_written
+from perclib.repair.written import adopt_code, gather_written, new_prose
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ def restore(work: Work, template: Template, files: Mapping[str, bytes]) -> Resto
     unrun = unrun_code(cells, template, files)
     recover(cells, unrun, template, findings)
     typed = [statement for donor in _donors(cells, template) for statement in donor]
-    CodeAnswers(cells, template, findings).settle()
+    CodeAnswers(cells, template, findings).put_in_place()
     complete_classes(cells, typed, template, findings)
     disable_leftover_raises(cells, template, findings)
-    settle_written(cells, template, findings)
+    gather_written(cells, template, findings)
     adopt_code(cells, template, findings)
     if work.kernel not in (
         "",

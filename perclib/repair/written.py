@@ -9,7 +9,7 @@ from perclib.repair.reading import Cell
 from perclib.repair.template import Place, Template, lines_of
 
 
-def settle_written(cells: list[Cell], template: Template, findings: Findings) -> None:
+def gather_written(cells: list[Cell], template: Template, findings: Findings) -> None:
     """Leave at most one cell in each written answer's place."""
     places = [place for place in template.answers if not place.is_code_answer]
     texts = {place.label: _gather(cells, place, template, findings) for place in places}
@@ -95,6 +95,6 @@ def _is_prose(cell: Cell, template: Template) -> bool:
     lines = lines_of(MAGIC.sub("", cell.source))
     own = [line for line in lines if {line, line[2:]}.isdisjoint(template.lines)]
     words = " ".join(own).split()  # not a stub's lines, even if commented out
-    plain = sum(word.strip("#.,;?!'\"").isalpha() for word in words)
+    prose = sum(word.strip("#.,;?!'\"").isalpha() for word in words)
     is_code = any(s.binds or s.uses for s in statements(cell.source))
-    return not is_code and len(words) >= 3 and plain >= 0.6 * len(words)
+    return not is_code and len(words) >= 3 and prose >= 0.6 * len(words)

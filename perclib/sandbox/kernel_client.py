@@ -45,7 +45,7 @@ class Kernel:
         do: str,
         arguments: Message,
         *,
-        suspects: Collection[str] = (),
+        timed_out: Collection[str] = (),
         show: Callable[[Message], None] | None = None,
         descriptors: tuple[int, ...] = (),
         until: float = math.inf,
@@ -55,7 +55,7 @@ class Kernel:
         `until` is a time by `time.monotonic`, at which it is stopped whatever its limits.
         """
         limits = self.tree.limits
-        request: Message = {"do": do, "arguments": arguments, "suspects": sorted(suspects)}
+        request: Message = {"do": do, "arguments": arguments, "timed_out": sorted(timed_out)}
         request["characters"] = limits.printed_characters if show else 0
         reply = Reply()
         try:

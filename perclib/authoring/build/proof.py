@@ -11,7 +11,7 @@ from perclib.grading.assignment import Assignment
 from perclib.grading.control import first_trouble, short_of_full_marks
 from perclib.grading.course_limits import course_limits
 from perclib.grading.running.plan import Plan, is_python, libraries
-from perclib.grading.running.runner import mark
+from perclib.grading.running.runner import run_job
 from perclib.sandbox.launch import Launcher
 
 
@@ -41,7 +41,9 @@ class Proof:
         for each in self._assignments:
             each.files |= files[each.name]
             plan = Plan.of(each.sources, each.catalogue, self._key_store)
-            runs += [(each, pool.submit(mark, job, plan, self._launcher)) for job in each.models()]
+            runs += [
+                (each, pool.submit(run_job, job, plan, self._launcher)) for job in each.models()
+            ]
         return [
             f"{each.name}/{failed[0].notebook}.ipynb: under the grader's confinement and limits, "
             f"the model answers lose marks for {', '.join(test.name for test in failed)}. "

@@ -16,7 +16,7 @@ from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job, Outcome
 from perclib.grading.running.plan import Plan, libraries
-from perclib.grading.running.runner import mark, warn_once
+from perclib.grading.running.runner import run_job, warn_once
 from perclib.grading.running.scoring import failure
 from perclib.sandbox.gaps import Gap
 from perclib.sandbox.launch import Launcher
@@ -108,7 +108,7 @@ def _outcomes(
     while True:
         room = at_once or 2 * max(_threads(client, address), 1)
         for job in islice(jobs, max(room - len(running), 0)):
-            future = client.submit(_mark_on_worker, _Parcel(job, run), pure=False)
+            future = client.submit(_run_on_worker, _Parcel(job, run), pure=False)
             future.add_done_callback(lambda _: news.set())
             running[future] = job
         if not running:
@@ -157,10 +157,10 @@ class _Parcel:
         self.job, self.run = job, run
 
 
-def _mark_on_worker(parcel: _Parcel) -> tuple[Outcome, list[Gap]]:
+def _run_on_worker(parcel: _Parcel) -> tuple[Outcome, list[Gap]]:
     with _launcher_for(parcel.run) as launcher:
         gaps = launcher.ready()
-        return mark(parcel.job, parcel.run.plan, launcher), gaps
+        return run_job(parcel.job, parcel.run.plan, launcher), gaps
 
 
 @dataclass

@@ -26,9 +26,9 @@ def shareable(cells: Sequence[NotebookNode], plan: Plan) -> dict[str, set[str]]:
 
     A cell is left out if the student's own code can reach into it, or needs what it leaves behind.
     """
-    questions = [question for cell in cells if (question := plan.question(cell))]
+    exercises = plan.exercises_in(cells)
     # A result that a rule accepts may differ from the model answer's.
-    exact = {q.key.name: q.key for q in questions if not any(case.rule for case in q.key.cases)}
+    exact = {e.key.name: e.key for e in exercises if not any(case.rule for case in e.key.cases)}
     judged: dict[str, set[str]] = {}
     for key in exact.values():
         for variable in (name.partition(".")[0] for name in key.defines):
@@ -36,7 +36,7 @@ def shareable(cells: Sequence[NotebookNode], plan: Plan) -> dict[str, set[str]]:
     depends: dict[str, set[str]] = {}
     found = {}
     for place, cell in enumerate(cells):
-        if plan.question(cell):
+        if plan.exercise_tested_by(cell):
             continue
         asked = {name for name in re.findall(r"""["']([\w.]+)["']""", cell.source) if name in exact}
         needed = asked.union(*(depends.get(name, ()) for name in reads(cell.source)))

@@ -18,7 +18,7 @@ from perclib.sandbox.limits import Trouble
 
 OUT_OF_TIME = (Trouble.CASE_TIME, Trouble.STUCK_AGAIN)
 MOST_REPAIRS = 3  # that pass the public cases, to try on the hidden ones
-# Where a known mistake settles the mark and the message, a search adds only the line.
+# Where a known mistake decides the mark and the message, a search adds only the line.
 STEPS_FOR_A_LINE = STEPS // 10
 
 
@@ -30,13 +30,13 @@ class ExerciseRun:
 
     verdict: Verdict  # once finished
 
-    def __init__(self, question: PlannedExercise, notebook_run: NotebookRun) -> None:
-        self.key = key = question.key
+    def __init__(self, exercise: PlannedExercise, notebook_run: NotebookRun) -> None:
+        self.key = key = exercise.key
         self.trouble: Trouble | None = None
         self._notebook_run = notebook_run
         # Reading a value has no effect to keep from the notebook, and no input to hide.
         is_only_read = all(case.code.isidentifier() for case in (*key.cases, *key.steps))
-        self._twin = None if is_only_read else notebook_run.copy()
+        self._copy = None if is_only_read else notebook_run.copy()
         self._last: Observation | None = None
         self._seen = self._observe(key.cases[: key.shown])
         check = judge(key.public(), self._seen)
@@ -47,10 +47,10 @@ class ExerciseRun:
     @property
     def can_wait(self) -> bool:
         """Whether the notebook may go on before `finish`."""
-        return self._twin is not None
+        return self._copy is not None
 
     @property
-    def is_ruinous(self) -> bool:
+    def hangs_or_crashes(self) -> bool:
         """Whether the answer costs a time limit or a kernel each time that it is called."""
         return self._last is not None
 
@@ -64,11 +64,11 @@ class ExerciseRun:
         if diagnose:
             repair = self._repair(verdict) if is_searchable(key, verdict) else None
             verdict = diagnosed(key, verdict, self._seen, repair, self._probe, lambda: self._steps)
-        self.verdict = self._screened(verdict, first) if first else verdict
-        if self._twin:
-            self._twin.kill()
+        self.verdict = self._without_new_text(verdict, first) if first else verdict
+        if self._copy:
+            self._copy.kill()
 
-    def _screened(self, verdict: Verdict, first: "ExerciseRun") -> Verdict:
+    def _without_new_text(self, verdict: Verdict, first: "ExerciseRun") -> Verdict:
         """Without any text of this kernel's that the first did not give as well."""
         if not (shown := verdict.evidence):
             return verdict
@@ -90,7 +90,7 @@ class ExerciseRun:
 
     def _repair(self, verdict: Verdict) -> Repair | None:
         """An edit counts only if the hidden cases pass with it too."""
-        if self._twin and not self._twin.alive:
+        if self._copy and not self._copy.alive:
             return None
         key = asdict(replace(self.key.public(), mistakes=[], steps=[], hints=[]))
         steps, start = STEPS if verdict.share is None else STEPS_FOR_A_LINE, 0
@@ -119,14 +119,14 @@ class ExerciseRun:
         return [name for name in key.forbidden if isinstance(used, list) and name in used]
 
     def _probe(self, case: str, seed: int) -> Observation:
-        if self._last or (self._twin and not self._twin.alive):
+        if self._last or (self._copy and not self._copy.alive):
             return {}
         seen = self._ask("observe", case=case, names=self.key.names, seed=seed).get("seen")
         return validated(seen, self.key.names)
 
     def _ask(self, do: str, **arguments: object) -> Message:
         """For a diagnosis, whose failure costs nothing."""
-        return self._notebook_run.ask(self._twin, do, arguments).content
+        return self._notebook_run.ask(self._copy, do, arguments).content
 
     def _observe(self, cases: Sequence[KeyCase]) -> list[Observation]:
         # An endless loop or a crash is paid for once.
@@ -134,7 +134,7 @@ class ExerciseRun:
 
     def _observe_one(self, case: KeyCase) -> Observation:
         arguments = {"case": case.code, "names": self.key.names, "seed": 0}
-        reply = self._notebook_run.ask(self._twin, "observe", arguments)
+        reply = self._notebook_run.ask(self._copy, "observe", arguments)
         self.trouble = reply.trouble or self.trouble
         seen = validated(reply.content.get("seen"), self.key.names)
         if reply.trouble in OUT_OF_TIME:

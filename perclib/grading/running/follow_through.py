@@ -23,13 +23,13 @@ def follow_through(
     No output is kept, and an exercise's own model answer comes only after its examination. An
     instructor's own asserts get no second chance, since they may be tests of what is substituted.
     """
-    questions = [question for cell in job.notebook.cells if (question := plan.question(cell))]
+    exercises = plan.exercises_in(job.notebook.cells)
     waiting = {
-        question.key.name
-        for place, question in enumerate(questions)
-        for earlier in questions[:place]
-        if question.key.name in failed and earlier.key.name in to_substitute
-        if may_rely_on(question, earlier, job)
+        exercise.key.name
+        for place, exercise in enumerate(exercises)
+        for earlier in exercises[:place]
+        if exercise.key.name in failed and earlier.key.name in to_substitute
+        if may_rely_on(exercise, earlier, job)
     }
     examinations = {}
     substituted: list[PlannedExercise] = []
@@ -37,36 +37,36 @@ def follow_through(
         for cell in (cell for cell in job.notebook.cells if cell.cell_type == "code"):
             if not waiting:
                 break
-            question = plan.question(cell)
-            if not question:
+            exercise = plan.exercise_tested_by(cell)
+            if not exercise:
                 notebook_run.run(cell)
                 # The student's cell may have defined a failed answer anew.
                 due = substituted if is_students(cell) else []
             else:
-                if question.key.name in waiting:
-                    waiting.remove(question.key.name)
-                    examinations[question.key.name] = examination = ExerciseRun(
-                        question, notebook_run
+                if exercise.key.name in waiting:
+                    waiting.remove(exercise.key.name)
+                    examinations[exercise.key.name] = examination = ExerciseRun(
+                        exercise, notebook_run
                     )
-                    examination.finish(diagnose=diagnose, first=failed[question.key.name])
-                due = [question] if question.key.name in to_substitute else []
+                    examination.finish(diagnose=diagnose, first=failed[exercise.key.name])
+                due = [exercise] if exercise.key.name in to_substitute else []
                 substituted += due
             for model in due if waiting else ():
                 notebook_run.substitute(model.model, model.defines)
     return examinations
 
 
-def disarm(question: PlannedExercise, notebook_run: NotebookRun) -> None:
+def replace_with_failing_stub(exercise: PlannedExercise, notebook_run: NotebookRun) -> None:
     """Make an answer that never ends, or ends its kernel, fail at once in the cells below."""
-    for name in question.defines if question.is_code else ():
+    for name in exercise.defines if exercise.is_code else ():
         owner, _, method = name.rpartition(".")
         stub = f"def {method}(*_, **__): raise RuntimeError('{name} was stopped, as noted above')"
         notebook_run.substitute(f"class {owner}:\n    {stub}" if owner else stub, [name])
 
 
-def may_rely_on(question: PlannedExercise, earlier: PlannedExercise, job: Job) -> bool:
+def may_rely_on(exercise: PlannedExercise, earlier: PlannedExercise, job: Job) -> bool:
     """Errs towards yes, which costs only time."""
-    if not question.is_code or earlier.key.name in question.key.needs:
+    if not exercise.is_code or earlier.key.name in exercise.key.needs:
         return True
     elsewhere = [
         cell.source
@@ -75,4 +75,4 @@ def may_rely_on(question: PlannedExercise, earlier: PlannedExercise, job: Job) -
     ]
     words = {word for source in elsewhere for word in re.findall(r"\w+", source)}
     names = {part for name in earlier.defines for part in name.split(".")}
-    return question.answer_cell == earlier.answer_cell or bool(names & words)
+    return exercise.answer_cell == earlier.answer_cell or bool(names & words)

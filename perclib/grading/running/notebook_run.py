@@ -22,9 +22,9 @@ SECONDS_FOR_A_START = 5
 class NotebookRun:
     """When a kernel is lost, a new one is brought to where it was, less what ended it."""
 
-    def __init__(self, launcher: Launcher, files: Mapping[str, bytes], suspects: set[str]) -> None:
+    def __init__(self, launcher: Launcher, files: Mapping[str, bytes], timed_out: set[str]) -> None:
         self.limits = launcher.limits
-        self.suspects = suspects
+        self.timed_out = timed_out
         self._launcher = launcher
         self._files = files
         self._kernels: list[Kernel] = []
@@ -91,13 +91,13 @@ class NotebookRun:
             self._history.append(("substitute", arguments))
 
     def copy(self) -> Kernel | None:
-        """A twin of the kernel as it is now, where kernels can be forked."""
+        """A copy of the kernel as it is now, where kernels can be forked."""
         if self.is_over or not self._launcher.forks:
             return None
         # Threads do not survive a fork, so a kernel that has some is copied the slow way.
-        twin = self._kernel().copy() or self._replayed()
-        self._copies.append(twin)
-        return twin
+        copy = self._kernel().copy() or self._replayed()
+        self._copies.append(copy)
+        return copy
 
     def end_kernel(self) -> None:
         """Leave only the copies running."""
@@ -106,16 +106,16 @@ class NotebookRun:
 
     def ask(
         self,
-        twin: Kernel | None,
+        copy: Kernel | None,
         do: str,
         arguments: Message,
         show: Callable[[Message], None] | None = None,
     ) -> Reply:
-        """Ask `twin`, or else the kernel itself. Copies were made in time, and may overrun."""
+        """Ask `copy`, or else the kernel itself. Copies were made in time, and may overrun."""
         overran = self._seconds > 2 * self.limits.notebook_seconds
-        if self.is_over and (not twin or overran or time.monotonic() > self._launcher.deadline):
+        if self.is_over and (not copy or overran or time.monotonic() > self._launcher.deadline):
             return Reply(trouble=Trouble.NOTEBOOK_TIME)
-        return self._ask(twin or self._kernel(), do, arguments, show)
+        return self._ask(copy or self._kernel(), do, arguments, show)
 
     def _ask(
         self,
@@ -125,10 +125,10 @@ class NotebookRun:
         show: Callable[[Message], None] | None = None,
     ) -> Reply:
         until = self._launcher.deadline if kernel in self._copies else self._deadline
-        reply = kernel.ask(do, arguments, suspects=self.suspects, show=show, until=until)
+        reply = kernel.ask(do, arguments, timed_out=self.timed_out, show=show, until=until)
         self._seconds += reply.seconds
         if reply.stuck_in:
-            self.suspects.add(reply.stuck_in)
+            self.timed_out.add(reply.stuck_in)
         seen = reply.content.get("seen")
         failure = seen if isinstance(seen, dict) else reply.content
         reply.trouble = reply.trouble or trouble_behind(

@@ -1,4 +1,4 @@
-"""All that marking needs of a course, as plain data that can travel to another machine."""
+"""All that marking needs of a course, as simple data that can travel to another machine."""
 
 import ast
 from collections.abc import Iterable, Sequence
@@ -30,11 +30,11 @@ class PlannedExercise:
 
 @dataclass(frozen=True)
 class Plan:
-    questions: dict[str, PlannedExercise]
+    exercises: dict[str, PlannedExercise]
 
     @classmethod
     def of(cls, sources: Sequence[NotebookNode], catalogue: Catalogue, keys: Path | None) -> "Plan":
-        questions = {}
+        exercises = {}
         for source in sources:
             if not is_python(source):
                 language = source.metadata.kernelspec.language
@@ -46,19 +46,22 @@ class Plan:
             for cells in found:
                 name, defines = cells.exercise.name, cells.exercise.defined
                 nodes = defined(cells.answer.source)
-                questions[name] = PlannedExercise(
+                exercises[name] = PlannedExercise(
                     hidden_key(catalogue, name, keys),
                     flags(cells.answer)["grade_id"],
                     defines,
                     _without(cells.answer.source, everything - set(defines), defines),
                     all(isinstance(nodes[n], ast.FunctionDef | ast.ClassDef) for n in defines),
                 )
-        return cls(questions)
+        return cls(exercises)
 
-    def question(self, cell: NotebookNode) -> PlannedExercise | None:
+    def exercise_tested_by(self, cell: NotebookNode) -> PlannedExercise | None:
         """The exercise that `cell` tests, if it is the test cell of one."""
         call = HIDDEN_CALL.search(cell.source) if is_test(cell) else None
-        return self.questions.get(call[1]) if call else None
+        return self.exercises.get(call[1]) if call else None
+
+    def exercises_in(self, cells: Iterable[NotebookNode]) -> list[PlannedExercise]:
+        return [exercise for cell in cells if (exercise := self.exercise_tested_by(cell))]
 
 
 def is_python(notebook: NotebookNode) -> bool:

@@ -57,13 +57,13 @@ class Runner:
         self.close()
 
     def run(self, job: Job) -> Outcome:
-        return mark(job, self._plan, self._launcher)
+        return run_job(job, self._plan, self._launcher)
 
     def close(self) -> None:
         self._launcher.close()
 
 
-def mark(job: Job, plan: Plan, launcher: Launcher) -> Outcome:
+def run_job(job: Job, plan: Plan, launcher: Launcher) -> Outcome:
     """Whatever goes wrong with one job, the rest of the class is graded."""
     for _ in range(2):
         before = launcher.revivals

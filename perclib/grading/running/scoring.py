@@ -20,11 +20,15 @@ from perclib.exercises.cells import is_test
 from perclib.gradebook.records import TestResult
 from perclib.grading.job import Job, Outcome
 from perclib.grading.running.display_cells import declarations, is_display, shareable
-from perclib.grading.running.doubts import forbidden_names, mistake_doubts
 from perclib.grading.running.exercise_run import ExerciseRun
-from perclib.grading.running.follow_through import disarm, follow_through, may_rely_on
+from perclib.grading.running.follow_through import (
+    follow_through,
+    may_rely_on,
+    replace_with_failing_stub,
+)
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.plan import Plan, PlannedExercise
+from perclib.grading.running.review_reasons import forbidden_names, mistake_reviews
 from perclib.sandbox.kernel_client import Reply
 from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Trouble
@@ -46,7 +50,7 @@ class Scoring:
         self._outputs = Outputs(launcher.limits)
         self._files = job.files
         self._trusted: set[str] = set()  # the exercises on which a shared picture depends
-        self._suspects: set[str] = set()
+        self._timed_out: set[str] = set()
         self._scores: dict[str, float] = {}
         self._notes: list[str] = []
         self._review: list[str] = []
@@ -76,7 +80,7 @@ class Scoring:
         return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
 
     def _new_run(self) -> NotebookRun:
-        return NotebookRun(self._launcher, self._files, self._suspects)
+        return NotebookRun(self._launcher, self._files, self._timed_out)
 
     def _run_earlier_notebooks(self) -> None:
         for notebook in self._job.earlier:
@@ -97,12 +101,12 @@ class Scoring:
         with self._new_run() as notebook_run:
             for count, cell in enumerate(self._code, start=1):
                 cell.execution_count, name = count, flags(cell).get("grade_id", "")
-                if question := self._plan.question(cell):
-                    run = runs[question.key.name] = ExerciseRun(question, notebook_run)
+                if exercise := self._plan.exercise_tested_by(cell):
+                    run = runs[exercise.key.name] = ExerciseRun(exercise, notebook_run)
                     if not run.can_wait:
                         run.finish(diagnose=True)
-                    if run.is_ruinous and not self._has_asserts(self._code[count:]):
-                        disarm(question, notebook_run)
+                    if run.hangs_or_crashes and not self._has_asserts(self._code[count:]):
+                        replace_with_failing_stub(exercise, notebook_run)
                 elif (
                     name in shared
                     and name in self._job.displays
@@ -120,14 +124,14 @@ class Scoring:
                 self._review.append(f"The notebook passed its time limit of {limit} in all.")
             failed: list[PlannedExercise] = []
             for name, run in runs.items():
-                question = self._plan.questions[name]
+                exercise = self._plan.exercises[name]
                 # One that will be examined again is diagnosed then.
-                run.finish(diagnose=not any(may_rely_on(question, q, self._job) for q in failed))
-                failed += [question] * (run.verdict.status != "right")
+                run.finish(diagnose=not any(may_rely_on(exercise, e, self._job) for e in failed))
+                failed += [exercise] * (run.verdict.status != "right")
         return runs
 
     def _has_asserts(self, cells: list[NotebookNode]) -> bool:
-        return any(is_test(cell) and not self._plan.question(cell) for cell in cells)
+        return any(is_test(cell) and not self._plan.exercise_tested_by(cell) for cell in cells)
 
     def _run_cell(self, cell: NotebookNode, notebook_run: NotebookRun) -> None:
         self._outputs.begin(cell)
@@ -172,18 +176,18 @@ class Scoring:
         return text
 
     def _test_result(self, cell: NotebookNode, runs: dict[str, ExerciseRun]) -> TestResult:
-        question = self._plan.question(cell)
-        if not question:
+        exercise = self._plan.exercise_tested_by(cell)
+        if not exercise:
             points = float(flags(cell)["points"])
             return _result(self._job, cell, self._scores.get(flags(cell)["grade_id"], points))
-        holders = [c for c in self._code if flags(c).get("grade_id") == question.answer_cell]
+        holders = [c for c in self._code if flags(c).get("grade_id") == exercise.answer_cell]
         answer = "".join(holder.source for holder in holders)
-        key, run = question.key, runs[question.key.name]
+        key, run = exercise.key, runs[exercise.key.name]
         verdict = in_cell(run.verdict, answer)
         if holders:
             errors = ((out.ename, out.evalue) for out in holders[0].outputs if "ename" in out)
             verdict = with_attempt(key, verdict, answer, next(errors, None))
-        self._review += mistake_doubts(key, verdict, answer)
+        self._review += mistake_reviews(key, verdict, answer)
         sources = [cell.source for cell in self._code]
         if used := run.forbidden or forbidden_names(key.forbidden, answer, sources):
             self._review.append(f"{key.name} may hand the work to {', '.join(used)}.")

@@ -10,13 +10,13 @@ from perclib.sandbox.kernel.wire import NUDGE, Wire
 
 
 @contextmanager
-def interruptible(wire: Wire, suspects: Collection[str], folder: str) -> Iterator[None]:
-    """`suspects` are functions that have used up a time limit already, and get no second one."""
+def interruptible(wire: Wire, timed_out: Collection[str], folder: str) -> Iterator[None]:
+    """`timed_out` are functions that have used up a time limit already, and get no second one."""
     earlier: list[FrameType] = []
 
     def nudged(_: int, frame: FrameType | None) -> None:
         earlier[:] = _students_frames(frame, folder)
-        if stuck := [frame for frame in earlier if frame.f_code.co_qualname in suspects]:
+        if stuck := [frame for frame in earlier if frame.f_code.co_qualname in timed_out]:
             wire.send({"kind": "stuck-again"})
             raise TookTooLong(*stuck)
 

@@ -1,4 +1,4 @@
-"""A kernel's life: settle in its folder, then do what the grader asks until it hangs up."""
+"""A kernel's life: move into its folder, then do what the grader asks until it hangs up."""
 
 import asyncio
 import math
@@ -25,13 +25,13 @@ from perclib.sandbox.kernel.wire import Message, Wire
 
 def serve(kernel: Any, wire: Wire, folder: str) -> NoReturn:
     try:
-        _settle(kernel, folder)
+        _move_into(kernel, folder)
         _Server(kernel, folder).serve(wire)
     finally:
         os._exit(0)
 
 
-def _settle(kernel: Any, folder: str) -> None:
+def _move_into(kernel: Any, folder: str) -> None:
     os.chdir(folder)
     os.environ.update(HOME=folder, TMPDIR=folder)
     tempfile.tempdir = folder
@@ -73,7 +73,7 @@ class _Server:
             self.wire, self.descriptors = wire, descriptors
             self.kernel.session.open(wire, request["characters"])
             try:
-                with interruptible(wire, request["suspects"], self.folder):
+                with interruptible(wire, request["timed_out"], self.folder):
                     reply = getattr(self, request["do"])(**request["arguments"])
             except BaseException as error:
                 reply = {"error": type(error).__name__}

@@ -31,7 +31,7 @@ def forbidden_names(forbidden: Sequence[str], answer: str, cells: Iterable[str])
     return [name for name in forbidden if any(each.startswith(f"{name}.") for each in used)]
 
 
-def mistake_doubts(key: Key, verdict: Verdict, answer: str) -> list[str]:
+def mistake_reviews(key: Key, verdict: Verdict, answer: str) -> list[str]:
     """For a known mistake that may not be the student's fault, where the answer uses some name."""
     reasons = next((m.review_if_uses for m in key.mistakes if m.id == verdict.mistake), {})
     nodes = ast.walk(parse(answer)) if reasons else ()
