@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from perckit.data import create_toy_data, perceptron_data, random_data
+    from perckit.perceptron.data import create_toy_data, perceptron_data, random_data
     from perclib.estimator import PerceptronClassifier
     from perclib.reference.autograd import (
         train_logistic_regression_SGD_pytorch,

@@ -18,7 +18,7 @@ ENGINE = set().union(*LAYERS)
 FILES = [file for room in sorted(ENGINE) for file in (REPOSITORY / "perclib" / room).rglob("*.py")]
 COURSE = re.compile(
     r"exercises\b|perclib\.(reference|estimator|exercises\.lessons)\b"
-    r"|perckit\.(data|plots\.(?!canvas)|widgets)|sklearn|torch"
+    r"|perckit\.(perceptron|data|plots\.(?!canvas)|widgets)|sklearn|torch"
 )
 
 

@@ -4,8 +4,8 @@ from functools import partial
 from itertools import product
 
 import numpy as np
-
 from perckit.replay import errors_by_epoch, replay
+
 from perclib.reference.online import evaluate, predict, train
 
 from ..shared.term import TOY_DATA

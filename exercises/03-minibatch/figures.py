@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import torch
-
 from perckit.data import perceptron_data, random_data
 
 from ..shared.term import CLOUDS_SEED

@@ -4,10 +4,10 @@ XOR and the spirals are the same every term, so their figures are written in the
 """
 
 import numpy as np
+from perckit.beyond import digits_split
 from sklearn.linear_model import Perceptron
 from sklearn.metrics import confusion_matrix
 
-from perckit.beyond import digits_split
 from perclib.reference.multiclass import predict_multiclass, train_multiclass
 
 from ..shared.term import DIGITS_SEED

@@ -4,8 +4,8 @@ import re
 
 import nbformat
 import pytest
-
 from perckit.data import ToyData
+
 from perclib.authoring.adapting.refresh import refresh
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init

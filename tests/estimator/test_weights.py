@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from perckit.data import toy_split
 from sklearn.datasets import load_digits
 from sklearn.linear_model import Perceptron
 
-from perckit.data import toy_split
 from perclib import PerceptronClassifier, train
 from perclib.estimator import blocks, loop, training
 from perclib.reference.convergence import train_averaged, train_pocket

@@ -6,10 +6,10 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.linear_model import Perceptron, SGDClassifier
-
 from perckit.data import toy_split
 from perckit.history import weights_by_epoch
+from sklearn.linear_model import Perceptron, SGDClassifier
+
 from perclib import (
     predict,
     train,

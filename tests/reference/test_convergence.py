@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from hypothesis import given
+from perckit.data import corridor_data, create_toy_data, toy_split
 from scipy.optimize import nnls
 from sklearn.linear_model import LogisticRegression, Perceptron, SGDClassifier
 from sklearn.model_selection import train_test_split
 
-from perckit.data import corridor_data, create_toy_data, toy_split
 from perclib import train
 from perclib.reference import convergence
 from perclib.reference.convergence import (

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from perckit.beyond import digits_split
 from sklearn.linear_model import Perceptron
 from sklearn.metrics import confusion_matrix
 
-from perckit.beyond import digits_split
 from perclib import train
 from perclib.reference.multiclass import predict_multiclass, train_multiclass
 

@@ -6,12 +6,12 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from perckit.beyond import spirals_split, xor_data
 from scipy.optimize import linprog
 from sklearn.linear_model import Perceptron
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neural_network import MLPClassifier
 
-from perckit.beyond import spirals_split, xor_data
 from perclib import train
 from perclib.reference.nonlinear import (
     kernel_scores,

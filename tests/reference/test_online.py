@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from perckit.data import toy_split
 from sklearn.linear_model import Perceptron
 from sklearn.metrics import zero_one_loss
 
-from perckit.data import toy_split
 from perclib import evaluate, predict, train, weighted_sum
 from perclib.reference import online
 from tests.reference.strategies import problems, quick, rates

@@ -12,14 +12,13 @@ from packaging.requirements import Requirement
 from perclib.authoring.build.keys import key_file
 from perclib.authoring.build.products import Products, notebook_bytes
 from perclib.authoring.pack.archive import TEXTS, tree
-from perclib.authoring.pack.imports import imported_by, kit_files, libraries
+from perclib.authoring.pack.imports import imported_by, libraries, uses_subject
 from perclib.course.folder import Course, template
-from perclib.course.kit_imports import KIT
+from perclib.course.kit_imports import KIT, SUBJECT
 from perclib.course.source_notebooks import read_source_notebooks
 from perclib.errors import CourseError
 from perclib.terminal import warn
 
-ALWAYS = {"perckit", "perckit.start", "perckit.kernel_startup", "perckit.standing"}
 # Colab's are this old, and a newer ipywidgets than its own cannot be shown there.
 OLDEST = {"anywidget": "0.9", "ipywidgets": "7.7", "matplotlib": "3.9"}
 # Any other library may go by another name on conda-forge, so conda leaves it to pip.
@@ -40,21 +39,18 @@ def bundle(
     if url and (urlsplit(url).scheme not in ("http", "https") or not re.fullmatch(r"[!-~]+", url)):
         raise CourseError(f"--url must be a web address that begins with https://, not {url!r}.")
     files = {"LICENSE": (template() / "LICENSE").read_bytes()}
-    imported, needed = set(ALWAYS), set()
+    imported, needed = set(), set()
     for assignment in assignments:
         files |= _released(course, assignment, url)
-        names = ALWAYS | imported_by(course, assignment)
+        names = imported_by(course, assignment)
         if keys := key_file(course, assignment):
             files[f"perckit/keys/{assignment}.json"] = keys
-            # A case may use torch without an import.
-            names |= {"torch"} if re.search(rb"(\b|\\n)torch\.\w", keys) else set()
         imported |= names
         needed |= set(needs := libraries(names))
         lines = ["-e .", "jupyterlab>=4,<5", *map(_requirement, needs), ""]
         files[f"requirements/{assignment}.txt"] = "\n".join(lines).encode()
-    files |= {f.relative_to(KIT.parent).as_posix(): f.read_bytes() for f in kit_files(imported)}
-    if "perckit/widgets/explore.py" in files:
-        files |= tree(KIT / "widgets" / "static", "perckit/widgets/static")
+    files |= tree(SUBJECT, KIT.name) if uses_subject(imported) else {}
+    files |= tree(KIT, KIT.name, [SUBJECT.name, "keys"])
 
     name = bundle_name(course)
     files |= _filled_in(

@@ -1,4 +1,4 @@
-"""Which libraries an assignment needs, and which files of perckit."""
+"""Which libraries an assignment needs, and whether it needs perckit's subject."""
 
 import ast
 import sys
@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import packages_distributions
-from pathlib import Path
 
 from IPython.core.inputtransformer2 import TransformerManager
 from nbgrader.utils import is_solution
 from packaging.utils import canonicalize_name
 
+from perckit.checking.cases import LIBRARIES, compiled
+from perckit.checking.key import BESIDE_NOTEBOOK, loads
 from perclib.course.folder import Course
-from perclib.course.kit_imports import imports_in, in_kit, reached
+from perclib.course.kit_imports import SUBJECT, imports_in, in_kit, reached
 from perclib.course.source_notebooks import read_source_notebooks
 from perclib.terminal import warn
 
@@ -24,7 +25,7 @@ _distributions = cache(packages_distributions)
 
 
 def imported_by(course: Course, assignment: str, hidden_tests: bool = False) -> set[str]:
-    """The dotted names that its notebooks, model answers included, and its modules import."""
+    """The dotted names that its notebooks, model answers, its checks and its modules import."""
     folder = course.path("source", assignment)
     modules = sorted(folder.rglob("*.py"))
     code: list[str | bytes] = [module.read_bytes() for module in modules]
@@ -34,7 +35,10 @@ def imported_by(course: Course, assignment: str, hidden_tests: bool = False) -> 
         as_python = TransformerManager().transform_cell
         code += [as_python(cell.source) for cell in cells if cell.cell_type == "code"]
     own = {path.stem for path in (*folder.iterdir(), *modules)}
-    names: set[str] = set()
+    cases = _cases(course, assignment)
+    code += cases
+    # A case may use NumPy and torch without an import.
+    names = {LIBRARIES[name] for case in cases for name in compiled(case).used & LIBRARIES.keys()}
     for text in code:
         with suppress(SyntaxError):  # a cell may be a deliberate example of one
             names |= set(imports_in(ast.parse(text)))
@@ -52,6 +56,13 @@ def libraries(names: Iterable[str]) -> list[str]:
     return sorted(needed)
 
 
-def kit_files(names: Iterable[str]) -> list[Path]:
-    """The modules of perckit that these imports can reach."""
-    return sorted({file for name in reached(names, whole=True) for file, _ in in_kit(name)})
+def uses_subject(names: Iterable[str]) -> bool:
+    """Whether any of these imports is of perckit's data, plots or widgets."""
+    return any(file.is_relative_to(SUBJECT) for name in names for file, _ in in_kit(name))
+
+
+def _cases(course: Course, assignment: str) -> list[str]:
+    """The code that the students' checks run."""
+    file = course.path("release", assignment, BESIDE_NOTEBOOK)
+    keys = loads(file.read_bytes()) if file.is_file() else []
+    return [case.code for key in keys for case in (*key.cases, *key.steps)]

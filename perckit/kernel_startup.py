@@ -1,9 +1,0 @@
-"""Run by each Python that `perckit.start` launches, before the student has run any cell."""
-
-try:
-    from perckit.coming_back import explain_forgotten_names
-except ImportError:
-    pass  # a terminal, or another kernel, with a Python of its own
-else:
-    explain_forgotten_names()
-    del explain_forgotten_names
