@@ -5,12 +5,14 @@ from perclib.config import configure
 c = get_config()  # noqa: F821
 configure(c)
 
+# The layout of this folder, which tells a later perclib what to upgrade.
+c.Course.format = 3
+
 # Your own settings go below, and win over perclib's.
 c.CourseDirectory.course_id = "perceptron"
 
 # A known mistake keeps the share of the marks that its exercise gives it. Any other answer that is
 # one edit from right keeps the share below.
-c.PartialCredit.enabled = True
 c.PartialCredit.one_edit = 0.6
 
 # Here the audit requires three right styles, known mistakes and hints. Elsewhere it advises them.

@@ -42,6 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if command in IN_A_COURSE:
             course = options["course"] = Course.around(Path.cwd())
+            _migrate(course)
             if command != "new" and isinstance(options["assignment"], str):
                 options["assignment"] = course.assignment(options["assignment"])
         module, function = (OUTSIDE_A_COURSE | IN_A_COURSE)[command].split(":")
@@ -61,6 +62,13 @@ def _loaded(module: str) -> ModuleType:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def _migrate(course: Course) -> None:
+    from perclib.terminal import warn
+
+    if news := _loaded("perclib.exercises.migration.steps").migrate(course):
+        warn(news)
 
 
 def _fail(message: str, status: int) -> int:

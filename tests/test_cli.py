@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -17,8 +18,9 @@ def test_import_and_help_load_no_heavy_library():
     assert printed.splitlines()[-1] == "set()"
 
 
-def test_perckits_keys_never_mention_perclib():
-    files = tiny.REPOSITORY.glob("perckit/keys/*")
+def test_released_keys_never_mention_perclib():
+    files = list(tiny.REPOSITORY.glob("release/*/checks.json"))
+    assert files
     assert [file for file in files if "perclib" in file.read_text("utf-8")] == []
 
 
@@ -53,7 +55,7 @@ def test_a_folder_that_holds_anything_is_left_alone(command, tmp_path, capsys):
     ("file", "complaint"),
     [
         (f"source/{tiny.NOTEBOOK}", "cannot be read as a notebook"),
-        ("exercises/distance.py", "must define a list EXERCISES"),
+        (tiny.DEFINITION_FILE, "line 1: it gives SyntaxError"),
         ("nbgrader_config.py", "cannot be loaded"),
     ],
 )
@@ -61,4 +63,4 @@ def test_a_damaged_file_is_named(file, complaint, tmp_path, monkeypatch, capsys)
     monkeypatch.chdir(tiny.write_course(tmp_path).root)
     (tmp_path / file).write_text('{"cells": [')
     assert main(["build"]) == 1
-    assert f"{file} {complaint}" in capsys.readouterr().err
+    assert re.search(f"{file},? {complaint}", capsys.readouterr().err)

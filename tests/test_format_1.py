@@ -11,6 +11,7 @@ import pytest
 
 from perclib.authoring.build.command import build
 from perclib.course.folder import Course
+from perclib.exercises.migration.steps import migrate
 from perclib.grading.grade import grade
 from perclib.lms.export.command import export
 from perclib.report.command import report
@@ -36,6 +37,7 @@ def holds(now, then):
 
 
 def assert_same_marks(course):
+    migrate(course)
     export(course, ASSIGNMENT, "json", now := course.root.parent / "now.json")
     now, then = (json.loads(path.read_bytes()) for path in (now, course.root / "marks.json"))
     assert [student["score"] for student in then] == [5.4, 8.5, 2]
@@ -71,6 +73,7 @@ def test_a_read_only_archive_of_it_exports_and_stays_as_it_was(course):
 
 
 def test_a_students_notebook_still_finds_its_checks(course, monkeypatch):
+    migrate(course)
     monkeypatch.chdir(course.path("release", ASSIGNMENT))
     cells = course.read(course.path("submitted", "simulated-right", ASSIGNMENT, "week.ipynb")).cells
     exec("\n".join(cell.source for cell in cells if cell.cell_type == "code"), variables := {})

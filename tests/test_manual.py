@@ -14,7 +14,8 @@ def test_the_readmes_library_example_holds():
     assert results.attempted > results.failed == 0
 
 
-def test_the_readme_shows_what_a_check_really_says(capsys):
+def test_the_readme_shows_what_a_check_really_says(capsys, monkeypatch):
+    monkeypatch.chdir(REPOSITORY / "release" / "01-perceptron")
     cell = (
         "import numpy as np, perckit\n"
         "def predict(X, w, b): return np.sign(X @ w + b)\n"

@@ -14,6 +14,7 @@ from perclib.course.folder import Course
 REPOSITORY = Path(__file__).parent.parent
 ASSIGNMENT = "06-distance"
 NOTEBOOK = f"{ASSIGNMENT}/distance.ipynb"
+DEFINITION_FILE = f"exercises/{ASSIGNMENT}/definitions.py"
 
 
 def code_blocks(page, language):
@@ -44,10 +45,10 @@ def write_course(root, *, definition=DEFINITION, answer=ANSWER, test=TEST, more=
         *more,
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    for folder in ("exercises", f"source/{ASSIGNMENT}"):
+    for folder in (f"exercises/{ASSIGNMENT}", f"source/{ASSIGNMENT}"):
         (root / folder).mkdir(parents=True, exist_ok=True)
     shutil.copy(REPOSITORY / "nbgrader_config.py", root)
-    (root / "exercises" / "distance.py").write_text(definition, "utf-8")
+    (root / DEFINITION_FILE).write_text(definition, "utf-8")
     notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
     nbformat.write(notebook, root / "source" / NOTEBOOK)
     return Course(root)

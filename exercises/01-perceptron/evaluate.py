@@ -228,7 +228,6 @@ EVALUATE = Exercise(
     name="evaluate",
     forbidden=READY_MADE_MODELS,
     needs=["weighted_sum", "predict"],
-    reference="from perclib.reference.online import evaluate",
     correct=[
         _returning("np.mean(guess != y)"),
         _returning("1 - np.count_nonzero(guess == y) / X.shape[0]"),

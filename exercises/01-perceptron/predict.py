@@ -224,7 +224,6 @@ PREDICT = Exercise(
     name="predict",
     forbidden=READY_MADE_MODELS,
     needs=["weighted_sum"],
-    reference="from perclib.reference.online import predict",
     correct=[
         _returning(LABELS),
         _returning("2.0 * (s >= 0) - 1", s="np.dot(X, w) + b"),

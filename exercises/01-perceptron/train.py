@@ -49,7 +49,6 @@ TRAIN = Exercise(
     parts=["the weights", "the bias"],
     forbidden=READY_MADE_MODELS,
     needs=["weighted_sum", "predict"],
-    reference="from perclib.reference.online import train",
     correct=[
         RULE,
         """

@@ -206,7 +206,6 @@ MISTAKES = [
 WEIGHTED_SUM = Exercise(
     name="weighted_sum",
     forbidden=READY_MADE_MODELS,
-    reference="from perclib.reference.online import weighted_sum",
     correct=[
         _returning("X @ w + b"),
         _returning("b + np.dot(w, np.transpose(X))"),

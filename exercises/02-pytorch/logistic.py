@@ -22,7 +22,6 @@ TRAIN_LOGISTIC = Exercise(
     parts=["the bias", "*the weights"],
     forbidden=READY_MADE_MODELS,
     setup=loop.SETUP,
-    reference=f"from perclib.reference.autograd import {NAME}",
     correct=loop.styles(NAME, 100, LOSS, f"{WITH_LOGITS}(s, {TARGET})", "F.softplus(-m)"),
     cases=[
         *loop.shared_cases(NAME),

@@ -15,7 +15,6 @@ TRAIN_PERCEPTRON = Exercise(
     parts=["the bias", "*the weights"],
     forbidden=READY_MADE_MODELS,
     setup=loop.SETUP,
-    reference=f"from perclib.reference.autograd import {NAME}",
     # torch.clamp is right up to torch 2.13 and wrong from 2.14, so it is in neither list.
     correct=loop.styles(NAME, 30, LOSS, "-m * (m <= 0)", "torch.where(m > 0, 0 * m, -m)"),
     cases=[

@@ -291,7 +291,6 @@ EXERCISE = Exercise(
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
     needs=["Perceptron.loss"],
-    reference="from perclib.reference.minibatch import Perceptron",
     correct=[
         perceptron(),
         giving("((wrong * y).unsqueeze(1) * X).sum(dim=0)"),

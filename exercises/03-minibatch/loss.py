@@ -238,7 +238,6 @@ EXERCISE = Exercise(
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
     needs=["LinearModel.score", "LinearModel.predict"],
-    reference="from perclib.reference.minibatch import Perceptron",
     correct=[
         perceptron(),
         giving("wrong.sum().item() / len(y)"),

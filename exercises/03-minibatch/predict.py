@@ -175,7 +175,6 @@ EXERCISE = Exercise(
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
     needs=["LinearModel.score"],
-    reference="from perclib.reference.minibatch import LinearModel",
     correct=[
         linear_model(),
         given_scores("return 2 * (s >= 0).long() - 1"),

@@ -232,7 +232,6 @@ EXERCISE = Exercise(
     name="LinearModel.score",
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
-    reference="from perclib.reference.minibatch import LinearModel",
     correct=[
         linear_model(),
         answer("return (X * self.w).sum(dim=1)"),

@@ -272,7 +272,6 @@ EXERCISE = Exercise(
     setup=SETUP,
     parts=["the new weights", "the loss that is returned"],
     needs=["Perceptron.loss", "Perceptron.grad"],
-    reference="from perclib.reference.minibatch import PerceptronOptimizer",
     correct=[
         answer(),
         answer("self.model.w += self.alpha * g / k", k="k = k or X.shape[0]"),

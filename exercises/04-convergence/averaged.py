@@ -40,7 +40,6 @@ TRAIN_AVERAGED = Exercise(
     parts=["the bias", "*the weights"],
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
-    reference="from perclib.reference.convergence import train_averaged",
     correct=[
         ANSWER,
         """

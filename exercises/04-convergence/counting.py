@@ -42,7 +42,6 @@ COUNT_MISTAKES = Exercise(
     parts=["the count", "the path"],
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
-    reference="from perclib.reference.convergence import count_mistakes",
     correct=[
         ANSWER,
         ANSWER.replace("w = w + ", "w += ").replace("append(w)", "append(w.tolist())"),

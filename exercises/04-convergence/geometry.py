@@ -30,7 +30,6 @@ RADIUS = Exercise(
     name="radius",
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
-    reference="from perclib.reference.convergence import radius",
     correct=[
         _radius("lengths.max()"),
         "def radius(X):\n    return np.sqrt(1 + np.max(np.sum(X**2, axis=1)))",
@@ -164,7 +163,6 @@ MARGIN = Exercise(
     name="margin",
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
-    reference="from perclib.reference.convergence import margin",
     correct=[
         _margin("m.min() / length"),
         """

@@ -51,7 +51,6 @@ TRAIN_POCKET = Exercise(
     parts=["the bias", "*the weights"],
     forbidden=READY_MADE_MODELS,
     setup=SETUP,
-    reference="from perclib.reference.convergence import train_pocket",
     correct=[
         ANSWER,
         ANSWER.replace("w = w + ", "w += ").replace("= w, errors", "= list(w), errors"),

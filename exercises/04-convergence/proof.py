@@ -38,7 +38,6 @@ _bound_case = partial(margin_case, name="mistake_bound")
 PROGRESS_FLOOR = Exercise(
     name="progress_floor",
     forbidden=READY_MADE_MODELS,
-    reference="from perclib.reference.convergence import progress_floor",
     correct=[
         _floor("k * eta * gamma"),
         _floor("sum(eta * gamma for _ in range(k))"),
@@ -126,7 +125,6 @@ PROGRESS_FLOOR = Exercise(
 LENGTH_CEILING = Exercise(
     name="length_ceiling",
     forbidden=READY_MADE_MODELS,
-    reference="from perclib.reference.convergence import length_ceiling",
     correct=[
         _ceiling("np.sqrt(k) * eta * R"),
         _ceiling("(k * eta**2 * R**2) ** 0.5"),
@@ -214,7 +212,6 @@ MISTAKE_BOUND = Exercise(
     forbidden=READY_MADE_MODELS,
     needs=["radius", "margin"],
     setup=SETUP,
-    reference="from perclib.reference.convergence import mistake_bound",
     correct=[
         _bound("(R / gamma) ** 2"),
         """

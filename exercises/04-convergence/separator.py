@@ -41,7 +41,6 @@ FIND_SEPARATOR = Exercise(
     name="find_separator",
     forbidden=READY_MADE_MODELS,
     setup=SETUP + "\nfrom scipy.optimize import linprog",
-    reference="from perclib.reference.convergence import find_separator",
     correct=[
         ANSWER,
         """

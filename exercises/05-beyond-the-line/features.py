@@ -16,7 +16,6 @@ def _case(about: str, radius: float) -> Case:
 XOR_FEATURES = Exercise(
     name="xor_features",
     forbidden=READY_MADE_MODELS,
-    reference="from perclib.reference.nonlinear import xor_features",
     correct=[
         f"""
         def xor_features(X):

@@ -32,7 +32,6 @@ def _hidden() -> list[Case]:
 KERNEL_SCORES = Exercise(
     name="kernel_scores",
     forbidden=READY_MADE_MODELS,
-    reference="from perclib.reference.nonlinear import kernel_scores",
     correct=[
         f"""
         def kernel_scores(K, y, counts):

@@ -62,7 +62,6 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
     name="train_kernel_perceptron",
     forbidden=READY_MADE_MODELS,
     needs=["kernel_scores"],
-    reference="from perclib.reference.nonlinear import train_kernel_perceptron",
     correct=[
         f"""
         def train_kernel_perceptron(K, y, n_epochs=10):

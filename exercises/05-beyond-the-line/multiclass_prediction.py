@@ -34,7 +34,6 @@ def _hidden() -> list[Case]:
 PREDICT_MULTICLASS = Exercise(
     name="predict_multiclass",
     forbidden=READY_MADE_MODELS,
-    reference="from perclib.reference.multiclass import predict_multiclass",
     correct=[
         f"""
         def predict_multiclass(X, W, b):

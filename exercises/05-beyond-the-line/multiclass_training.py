@@ -54,7 +54,6 @@ TRAIN_MULTICLASS = Exercise(
     parts=["the weights", "the biases"],
     forbidden=READY_MADE_MODELS,
     needs=["predict_multiclass"],
-    reference="from perclib.reference.multiclass import train_multiclass",
     correct=[
         f"""
         def train_multiclass(X, y, W, b, n_epochs=10, eta=1.0):

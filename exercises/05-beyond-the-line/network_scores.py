@@ -30,7 +30,6 @@ NETWORK_SCORES = Exercise(
     name="network_scores",
     forbidden=READY_MADE_MODELS,
     setup=shared.SETUP,
-    reference="from perclib.reference.nonlinear import network_scores",
     correct=[
         f"""
         def network_scores(X, parameters):

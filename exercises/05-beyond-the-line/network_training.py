@@ -38,7 +38,6 @@ TRAIN_NETWORK = Exercise(
     forbidden=READY_MADE_MODELS,
     needs=["network_scores"],
     setup=shared.SETUP,
-    reference="from perclib.reference.nonlinear import train_network",
     correct=[
         f"""
         def train_network(X, y, start, n_epochs=200, eta=1.0):

@@ -6,19 +6,26 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from perclib.course.folder import Course
-from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import CHECK_CALL, HIDDEN_CALL, completed, is_test
+from perclib.course.regions import Regions
+from perclib.exercises.cells import HIDDEN_CALL, is_test, named_in
+from perclib.exercises.loading import exercises_folder, load_exercises
 
 
 class AddHiddenTests(NbGraderPreprocessor):
-    """Below `check("name")`, grade the exercise on its hidden cases too."""
+    """Adds `grade("name")` to a test cell that only checks one exercise and hides nothing."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        checks = [cell for cell in nb.cells if is_test(cell) and CHECK_CALL.search(cell.source)]
-        if bare := [cell for cell in checks if not HIDDEN_CALL.search(cell.source)]:
-            root = Course.around(Path(self.parent.coursedir.root)).root
-            catalogue = Catalogue.of(root, resources["nbgrader"]["assignment"])
-            for cell in bare:
-                cell.source = completed(cell.source, catalogue)
+        begin, end = Regions(self.config).hidden
+        for cell in filter(is_test, nb.cells):
+            names = named_in(cell.source)
+            hides = begin.lower() in cell.source.lower() or HIDDEN_CALL.search(cell.source)
+            if len(names) == 1 and not hides and names[0] in _exercise_names(resources):
+                hidden = f'from perclib.exercises import grade\ngrade("{names[0]}")'
+                cell.source = f"{cell.source.rstrip()}\n### {begin}\n{hidden}\n### {end}"
         return nb, resources
+
+
+def _exercise_names(resources: Any) -> list[str]:
+    # nbgrader runs its steps from the course's root.
+    folder = exercises_folder(Path.cwd())
+    return [each.name for each in load_exercises(folder, resources["nbgrader"]["assignment"])]

@@ -12,6 +12,7 @@ from perckit.checking.statements import defined
 from perclib.authoring.simulated_prose import Prose
 from perclib.course.folder import Course
 from perclib.course.regions import flags
+from perclib.course.source_notebooks import read_source_notebooks
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import ExerciseCells, exercise_cells
 from perclib.exercises.definition import Exercise
@@ -24,11 +25,11 @@ def hand_in(course: Course, assignment: str, size: int, seed: int = 0) -> list[s
     """Fill submitted/ with `size` different submissions, and return the students' ids."""
     catalogue, prose = Catalogue.of(course.root, assignment), Prose(course, assignment)
     students = [f"simulated-{number:03}" for number in range(1, size + 1)]
-    for path in course.notebooks(assignment):
-        source = course.read(path)
-        exercises = exercise_cells(source, catalogue)
-        models = {flags(cell).get("grade_id"): cell for cell in source.cells}
-        release = course.read(course.path("release", assignment, path.name))
+    for source in read_source_notebooks(course, assignment):
+        path = course.path("release", assignment, f"{source.id}.ipynb")
+        exercises = exercise_cells(source.solved, catalogue)
+        models = {flags(cell).get("grade_id"): cell for cell in source.solved.cells}
+        release = course.read(path)
         for place, student in enumerate(students):
             chance = Random(f"{seed} {student} {path.name}")
             habits = [RIGHT, PARTLY_RIGHT, WRONG, BLANK][place:] or [(0.96, chance.uniform(0.5, 1))]

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import sysconfig
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -40,6 +42,25 @@ def template() -> Path:
     return package / "template" if (package / "template").is_dir() else package.parent
 
 
+def paths_in(folder: Path, ignore: Sequence[str] = ()) -> Iterator[Path]:
+    """Every file below `folder`, less the files and folders whose names match `ignore`.
+
+    nbgrader's `find_all_files` reads the folder's own path as a pattern, and so ignores nothing
+    in a folder such as "Teaching [2027]".
+    """
+    for path in sorted(folder.glob("*")):
+        if not any(fnmatch(path.name, pattern) for pattern in ignore):
+            if path.is_file():
+                yield path
+            elif not path.is_symlink():
+                yield from paths_in(path, ignore)
+
+
+def files_in(folder: Path, ignore: Sequence[str] = ()) -> dict[str, bytes]:
+    """The contents of `paths_in`, by relative path."""
+    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in paths_in(folder, ignore)}
+
+
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -52,6 +73,8 @@ def write_whole(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{path.name}.part")
     try:
         draft.write_bytes(content)
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -77,10 +100,12 @@ class Course:
 
     @cached_property
     def config(self) -> Config:
-        from traitlets.config.loader import PyFileConfigLoader
+        from traitlets.config.loader import Config, PyFileConfigLoader
 
+        loader = PyFileConfigLoader(str(self.root.absolute() / CONFIG_FILE))
         try:
-            config = PyFileConfigLoader(CONFIG_FILE, str(self.root)).load_config()
+            # nbgrader itself needs no such file.
+            config = loader.load_config() if (self.root / CONFIG_FILE).exists() else Config()
         except Exception as error:
             raise CourseError(f"{CONFIG_FILE} cannot be loaded: {error}") from error
         config.CourseDirectory.root = str(self.root)
@@ -128,11 +153,7 @@ class Course:
 
     def files_beside(self, assignment: str) -> dict[str, bytes]:
         """The data and modules that nbgrader releases beside the notebooks, by relative path."""
-        from nbgrader.utils import find_all_files
-
-        folder = self.path("source", assignment)
-        found = map(Path, find_all_files(str(folder), [*self.directory.ignore, "*.ipynb"]))
-        files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in sorted(found)}
+        files = files_in(self.path("source", assignment), [*self.directory.ignore, "*.ipynb"])
         files.pop("checks.json", None)  # made afresh by every build
         return files
 

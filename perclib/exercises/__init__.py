@@ -3,6 +3,7 @@
 from perckit.checking.rules import any_order, at_least, at_most, between, same_groups
 from perclib.exercises.definition import Case, Exercise, Mistake, Tensor
 from perclib.exercises.hidden import grade
+from perclib.exercises.loading import reuse
 
 __all__ = [
     "Case",
@@ -14,5 +15,6 @@ __all__ = [
     "at_most",
     "between",
     "grade",
+    "reuse",
     "same_groups",
 ]

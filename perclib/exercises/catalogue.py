@@ -22,35 +22,29 @@ from perclib.course.regions import Regions
 from perclib.errors import CourseError
 from perclib.exercises.definition import Exercise
 from perclib.exercises.key_cases import key_cases, recorded
-from perclib.exercises.loading import has_folder
-from perclib.exercises.lookup import Lookup, everything
+from perclib.exercises.loading import exercises_folder, explained, load_exercises
+from perclib.exercises.model_answers import with_model, with_stub
 from perclib.exercises.ties import other_tie_rules
 
 
 class Catalogue(Mapping[str, Exercise]):
     """Exercises by name. A later one takes the place of an earlier one with its name."""
 
-    def __init__(self, exercises: Iterable[Exercise]) -> None:
+    def __init__(self, exercises: Iterable[Exercise], files: Mapping[str, bytes] = {}) -> None:
         self._exercises = {exercise.name: exercise for exercise in exercises}
-        # Those whose hidden test is written for the author, and the words that enclose it.
-        self.completed = {name for name, each in self.items() if each.model is not None}
-        self.hidden_region = "BEGIN HIDDEN TESTS", "END HIDDEN TESTS"
-        self._files: dict[str, bytes] = {}
+        self._files = files  # the data and modules that the model answers may use
 
     @classmethod
-    def of(cls, root: Path | None = None, assignment: str | None = None) -> "Catalogue":
-        """Those of one assignment of the course at `root`. With no assignment, all at once."""
-        if not (root and assignment):
-            return cls(everything(root))
+    def of(cls, root: Path, assignment: str) -> "Catalogue":
+        """The exercises of one assignment of the course at `root`."""
         course = Course(root)
-        catalogue = cls(Lookup(course, assignment).exercises())
-        if catalogue.completed:
-            catalogue._files = course.files_beside(assignment)
-        # In a course of format 1, a cell that only calls `check` is an ordinary test.
-        if has_folder(root, assignment):
-            catalogue.completed = set(catalogue)
-        catalogue.hidden_region = Regions(course.config).hidden
-        return catalogue
+        notebooks = {path.stem: course.read(path) for path in course.notebooks(assignment)}
+        loaded = load_exercises(exercises_folder(root), assignment)
+        found = cls(with_stub(each, notebooks, Regions(course.config)) for each in loaded)
+        if all(each.model is None for each in found.values()):
+            return found
+        filled = (e if e.model is None else with_model(e, notebooks, found) for e in found.values())
+        return cls(filled, course.files_beside(assignment))
 
     def fingerprint(self, name: str) -> str:
         """Changes whenever the results of exercise `name` may."""
@@ -101,7 +95,9 @@ class Catalogue(Mapping[str, Exercise]):
                 for code in (*above, dedent(self[name].setup)):
                     exec(code, namespace)
         except Exception as error:
-            raise CourseError(f"{name}: the code that it relies on gives {error!r}.") from error
+            raise CourseError(
+                f"{name}, in the code above its answer: {explained(error)}"
+            ) from error
         for variable in self[name].variables:
             namespace.pop(variable, None)
         # As in a notebook, a cell may fail, and the check sees what it got round to defining.
@@ -110,7 +106,7 @@ class Catalogue(Mapping[str, Exercise]):
         return namespace
 
     def key(self, name: str, *, hidden: bool = False, mistakes: bool = True) -> Key:
-        """Run the reference and each known mistake on the cases. `hidden` adds the grader's."""
+        """Run the model answer and each known mistake on the cases. `hidden` adds the grader's."""
         with self.beside_notebook():
             return self._key(name, hidden=hidden, mistakes=mistakes)
 
@@ -118,11 +114,11 @@ class Catalogue(Mapping[str, Exercise]):
         exercise = self[name]
         needs = self.needs(name)
         names = list(dict.fromkeys(v for each in (exercise, *needs) for v in each.variables))
-        reference = self.namespace(name, exercise.reference or exercise.right_answers[0])
+        model = self.namespace(name, exercise.right_answers[0])
         answered = partial(
             key_cases,
             name,
-            run=partial(observe, names=names, namespace=reference),
+            run=partial(observe, names=names, namespace=model),
             rule=exercise.right_if,
             decimals=exercise.decimals,
         )

@@ -4,39 +4,38 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from perckit.checking.statements import defined, parse
 from perclib.errors import CourseError
+from perclib.exercises.definition import Exercise
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
-
-    from perclib.exercises.catalogue import Catalogue
-    from perclib.exercises.definition import Exercise
 
 HIDDEN_CALL = re.compile(
     r"""^from perclib\.exercises import grade\s+grade\(["']([^"']+)["']\)""", re.MULTILINE
 )
 CHECK_CALL = re.compile(r"""^(?:perckit\.)?check\(\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
 RUN = re.compile(r"""^%run +(?:-\w+ +)*["']?(?:\./)?(.+?)\.ipynb""", re.MULTILINE)
-HIDDEN_REGION = re.compile(
-    r"^[^\n]*BEGIN HIDDEN TESTS.*?END HIDDEN TESTS[^\n]*\n?", re.MULTILINE | re.DOTALL
-)
+ASKED = re.compile(r"""\b(?:check|hint|solved)\(\s*["']([^"']+)["']""")
 
 
 @dataclass(frozen=True)
 class ExerciseCells:
-    """The methods of one class are separate exercises that share an answer cell."""
+    """An exercise with its answer cell and its test cell. Exercises may share an answer cell."""
 
     exercise: Exercise
     answer: NotebookNode
     test: NotebookNode
 
 
-def exercise_cells(notebook: NotebookNode, catalogue: Catalogue) -> list[ExerciseCells]:
-    """In the order of their test cells. Any other test cell is an ordinary nbgrader test."""
+def exercise_cells(
+    notebook: NotebookNode, catalogue: Mapping[str, Exercise]
+) -> list[ExerciseCells]:
+    """The cells of each exercise with a hidden test. Any other test cell is an ordinary test."""
     found = []
     answers: list[NotebookNode] = []
     for cell in notebook.cells:
@@ -45,10 +44,12 @@ def exercise_cells(notebook: NotebookNode, catalogue: Catalogue) -> list[Exercis
             continue
         if flags.get("solution"):
             answers.append(cell)
-        elif flags.get("grade") and (call := HIDDEN_CALL.search(completed(cell.source, catalogue))):
+        elif flags.get("grade") and (call := HIDDEN_CALL.search(cell.source)):
             place = f"Cell {flags.get('grade_id')} grades {call[1]!r}"
             if call[1] not in catalogue:
-                raise CourseError(f"{place}, but no exercise has that name.")
+                raise CourseError(
+                    f"{place}, but no exercise has that name in the assignment's exercises/."
+                )
             wanted = catalogue[call[1]].defined
             holders = [answer for answer in answers if set(wanted) <= set(defined(answer.source))]
             if not holders:
@@ -75,19 +76,3 @@ def is_value(exercise: Exercise, answer: str) -> bool:
 def named_in(source: str) -> list[str]:
     """The exercises that a cell grades or checks."""
     return list(dict.fromkeys([*HIDDEN_CALL.findall(source), *CHECK_CALL.findall(source)]))
-
-
-def completed(test: str, catalogue: Catalogue) -> str:
-    """A test cell that checks one exercise and hides nothing, with its hidden test added."""
-    begin, end = catalogue.hidden_region
-    names = named_in(test)
-    if len(names) != 1 or names[0] not in catalogue.completed:
-        return test
-    if begin.lower() in test.lower() or HIDDEN_CALL.search(test):
-        return test
-    hidden = [f"### {begin}", "from perclib.exercises import grade", f'grade("{names[0]}")']
-    return "\n".join([test.rstrip(), *hidden, f"### {end}"])
-
-
-def without_hidden_tests(source: str) -> str:
-    return HIDDEN_REGION.sub("", source).rstrip()

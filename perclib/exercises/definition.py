@@ -105,8 +105,6 @@ class Exercise:
     right_if : Rule, optional
         What counts as right, where more than one result does: `same_groups()`, `any_order()`,
         `at_least(...)`, `at_most(...)` or `between(...)`.
-    reference : str
-        Source that defines the oracle, usually an import. By default the first right answer.
     defines : sequence of str
         The names that an answer defines, if other than `name`.
     needs : sequence of str
@@ -139,7 +137,6 @@ class Exercise:
     mistakes: Sequence[Mistake] = ()
     hints: Sequence[str] = ()
     right_if: Rule | None = None
-    reference: str = ""
     defines: Sequence[str] = ()
     needs: Sequence[str] = ()
     setup: str = "import numpy as np"

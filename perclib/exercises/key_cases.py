@@ -36,7 +36,7 @@ def key_cases(
     varied_so_far: Counter[str] = Counter()
     for case, seen in zip(cases, run([case.code for case in cases]), strict=True):
         if "value" not in seen:
-            raise CourseError(f"{name}: the reference gives {_essence(seen)} on: {case.about}.")
+            raise CourseError(f"{name}: the model answer gives {_essence(seen)} on: {case.about}.")
         if unseen := opaque(seen["value"]):
             raise CourseError(
                 f'{name}: the case "{case.about}" gives {unseen}, which cannot be compared by '
@@ -78,7 +78,7 @@ def _bounded(name: str, case: KeyCase, rule: Rule) -> Observation:
         ) from error
     if not rule.holds(measured):
         raise CourseError(
-            f'{name}: on the case "{case.about}" the reference gives {spell(measured)}, '
+            f'{name}: on the case "{case.about}" the model answer gives {spell(measured)}, '
             f"which is not {rule.bounds}."
         )
     form: Observation = {"outline": outline(value)}

@@ -1,146 +1,119 @@
-"""Run the Python files of an exercises/ folder, and gather what they define."""
+"""Runs the Python files of a course's exercises/ folder, and gathers the exercises they define."""
 
 import hashlib
-import re
 import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module, invalidate_caches
+from importlib import invalidate_caches
 from importlib.machinery import ModuleSpec
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
-from perclib.course.folder import Course, template
+from perclib.course.folder import files_in
 from perclib.errors import CourseError
 from perclib.exercises.definition import Exercise
 
 OWN_EXERCISES = "exercises"
 LISTING = "__init__.py"
 
-
-def has_folder(root: Path, assignment: str) -> bool:
-    return any((root / OWN_EXERCISES / assignment).glob("[!.]*.py"))
-
-
-def folders(root: Path) -> list[str]:
-    """The assignments that have a folder. Any other folder holds what they share."""
-    found = {file.parent.name for file in (root / OWN_EXERCISES).glob("[!.]*/[!.]*.py")}
-    if root == template():
-        return sorted(name for name in found if (root / OWN_EXERCISES / name / LISTING).is_file())
-    return sorted(found & set(Course(root).assignments()))
+# By the root of a read-only course: the migrated copy that serves in place of its exercises/.
+COPIES: dict[Path, Path] = {}
 
 
-def of_assignment(root: Path, assignment: str) -> list[Exercise]:
-    """Those that the folder's __init__.py lists or, without one, those of all its files."""
-    folder = root / OWN_EXERCISES / assignment
-    if (listing := folder / LISTING).is_file():
-        with _blamed_on(listing, root):
-            if hasattr(module := _import(root, [assignment]), "EXERCISES"):
-                return _exercises_in(module)
-    found: list[Exercise] = []
-    for file in sorted(folder.glob("[!.]*.py")):
-        with _blamed_on(file, root):
-            parts = [assignment] if file == listing else [assignment, file.stem]
-            found += _exercises_in(_import(root, parts))
-    return found
+def exercises_folder(root: Path) -> Path:
+    return COPIES.get(root.resolve(), root.absolute() / OWN_EXERCISES)
 
 
-def load_module(root: Path, name: str) -> ModuleType:
-    """For example "01-intro.loops", from the course at `root`. Relative imports work."""
-    is_folder = (root / OWN_EXERCISES / name).is_dir()
-    return _import(root, [name] if is_folder else name.rsplit(".", 1))
+def python_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[!.]*.py"))
 
 
-def files_to_grade(root: Path, assignment: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """What another machine needs of the course's exercises/, and of the template's."""
-    own = _files(root)
-    imports_lessons = any(re.search(rb"exercises(\.| import )lessons", c) for c in own.values())
-    borrows = imports_lessons or not has_folder(root, assignment)
-    return own, _files(template()) if borrows else {}
+def load_exercises(folder: Path, source: str) -> list[Exercise]:
+    """The exercises of `source`, which is the path of a file or a folder within `folder`.
+
+    A list EXERCISES, in the file or in the folder's __init__.py, says which they are.
+    """
+    files = python_files(folder / source)
+    if not files and not (folder / source).is_file():
+        return []
+    names = vars(load_module(folder, source))
+    if "EXERCISES" not in names:
+        parts = [load_exercises(folder, f"{source}/{f.name}") for f in files if f.name != LISTING]
+        own = [value for value in names.values() if isinstance(value, Exercise)]
+        return [*own, *(exercise for part in parts for exercise in part)]
+    listed = names["EXERCISES"]
+    if not isinstance(listed, list | tuple) or not all(isinstance(e, Exercise) for e in listed):
+        raise CourseError(f"In {OWN_EXERCISES}/{source}, EXERCISES must be a list of exercises.")
+    return list(listed)
 
 
-def loose_files(root: Path) -> list[Path]:
-    return sorted((root / OWN_EXERCISES).glob("[!.]*.py"))
+def reuse(source: str, *names: str) -> list[Exercise]:
+    """Exercises from another folder or file of exercises/: those that are named, or else all.
+
+    For example, `EXERCISES = reuse("week-1", "distance", "nearest")`.
+    """
+    package = sys.modules[sys._getframe(1).f_globals["__name__"].partition(".")[0]]
+    found = {each.name: each for each in load_exercises(Path(package.__path__[0]), source)}
+    if missing := [name for name in names if name not in found]:
+        raise LookupError(f"{source} has no exercise {missing[0]}")
+    return [found[name] for name in names or found]
 
 
-def of_file(file: Path) -> list[Exercise]:
-    """Those of a loose file."""
-    with _blamed_on(file, root := file.parent.parent):
-        module = _import(root, [file.stem])
-        if not (exercises := _exercises_in(module)) and not hasattr(module, "EXERCISES"):
-            raise LookupError("there is none")
-        return exercises
-
-
-def _exercises_in(module: ModuleType) -> list[Exercise]:
-    if not hasattr(module, "EXERCISES"):
-        return [value for value in vars(module).values() if isinstance(value, Exercise)]
-    listed = list(module.EXERCISES)
-    if others := [entry for entry in listed if not isinstance(entry, Exercise)]:
-        raise TypeError(f"{others[0]!r} is not an Exercise")
-    return listed
-
-
-@contextmanager
-def _blamed_on(file: Path, root: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [
-            f" at {Path(frame.filename).name}, line {frame.lineno}"
-            for frame in frames
-            if Path(frame.filename).is_relative_to(root.absolute() / OWN_EXERCISES)
-        ]
-        raise CourseError(
-            f"{file.relative_to(root).as_posix()} must define a list EXERCISES, "
-            f"but gave {error!r}{''.join(places[-1:])}."
-        ) from error
-
-
-def _files(root: Path) -> dict[str, bytes]:
-    folder = root / OWN_EXERCISES
-    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    return {
-        path.as_posix(): (folder / path).read_bytes()
-        for path in paths
-        if not any(part.startswith((".", "__pycache__")) for part in path.parts)
-    }
-
-
-def _import(root: Path, parts: list[str]) -> ModuleType:
-    folder = root.absolute() / OWN_EXERCISES
+def load_module(folder: Path, source: str) -> ModuleType:
+    """Import a module of `folder`, such as "01-intro/loops.py". Relative imports work in it."""
     # Named by its contents, so that two courses, or two versions of one, never share a module.
-    contents = repr([str(folder), _files(root)]).encode()
-    package = f"course_exercises_{hashlib.sha256(contents).hexdigest()[:16]}"
-    if package not in sys.modules:
-        invalidate_caches()
-        sys.modules[package] = ModuleType(package)
-        sys.modules[package].__path__ = [str(folder)]
+    contents = repr([folder, files_in(folder, [".*", "__pycache__"])]).encode()
+    name = f"course_exercises_{hashlib.sha256(contents).hexdigest()[:16]}"
+    invalidate_caches()
     # Bytecode would litter the course, and would miss a second edit within one second.
     sys.dont_write_bytecode, before = True, sys.dont_write_bytecode
     try:
-        return import_module(".".join([_top(package, folder, parts[0]), *parts[1:]]))
+        module, path = _imported(name, folder), folder
+        for part in source.split("/"):
+            path = path / part
+            # A module's name cannot hold the dot of "hw1.2", nor be that of a folder beside it.
+            stem = part if path.with_suffix("").is_dir() else part.removesuffix(".py")
+            name = f"{name}.{stem.replace('.', '․')}"
+            module = _imported(name, path)
+        return module
+    except CourseError:
+        raise
+    except Exception as error:
+        raise CourseError(_where_it_failed(error, folder, source)) from error
     finally:
         sys.dont_write_bytecode = before
 
 
-def _top(package: str, folder: Path, name: str) -> str:
-    """The module for a folder or file of exercises/, whose name may hold a dot: "hw1.2"."""
-    module = f"{package}.{name.replace('.', '․')}"
-    if "." in name and module not in sys.modules:
-        files = [folder / name / "__init__.py", folder / f"{name}.py"]
-        specs = (spec_from_file_location(module, file) for file in files if file.is_file())
-        spec = next(specs, None) or ModuleSpec(module, None)
-        if (folder / name).is_dir():
-            spec.submodule_search_locations = [str(folder / name)]
-        sys.modules[module] = module_from_spec(spec)
+def _imported(name: str, path: Path) -> ModuleType:
+    if name not in sys.modules:
+        file = path / LISTING if path.is_dir() and "." in name else path
+        if not (spec := spec_from_file_location(name, file) if file.is_file() else None):
+            spec = ModuleSpec(name, None)
+            spec.submodule_search_locations = [str(path)]
+        sys.modules[name] = module = module_from_spec(spec)
         try:
             if spec.origin and spec.loader:
-                spec.loader.exec_module(sys.modules[module])
+                spec.loader.exec_module(module)
         except BaseException:
-            del sys.modules[module]
+            del sys.modules[name]
             raise
-    return module
+    return sys.modules[name]
+
+
+def _where_it_failed(error: Exception, folder: Path, source: str) -> str:
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    ours = [
+        f"{Path(file).relative_to(folder).as_posix()}, line {line}"
+        for file, line in places
+        if Path(file).is_relative_to(folder)
+    ]
+    return f"{OWN_EXERCISES}/{[source, *ours][-1]}: {explained(error)}"
+
+
+def explained(error: Exception) -> str:
+    """An error in the instructor's code, as the end of a message."""
+    if isinstance(error, ModuleNotFoundError) and "." not in (error.name or "."):
+        return f"it needs the library {error.name}, which is not installed."
+    return f"it gives {error!r}."

@@ -16,6 +16,7 @@ from perclib.course.regions import Regions
 from perclib.course.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
+from perclib.exercises.migration.steps import migrate
 from perclib.gradebook.records import RECORD_FILE
 from perclib.grading.course_limits import course_limits, sandbox_switch
 from perclib.grading.job import Job
@@ -31,6 +32,7 @@ from perclib.terminal import warn
 class Assignment:
     def __init__(self, course: Course, name: str) -> None:
         self.course, self.name = course, name
+        migrate(course)
         self.catalogue = Catalogue.of(course.root, name)
         self.notebooks = read_source_notebooks(course, name)
         self.files = self._own_files()

@@ -14,7 +14,7 @@ from perclib.errors import CourseError
 class PartialCredit:
     """The settings `c.PartialCredit`."""
 
-    enabled: bool = False
+    enabled: bool = True
     one_edit: float = 0.5  # the share of an answer that one small change would put right
 
     @classmethod

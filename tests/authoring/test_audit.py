@@ -11,8 +11,6 @@ from tests.tiny import ANSWER, DEFINITION, TEST, write_course
 
 def test_the_authors_page_works_as_written(tmp_path):
     course = write_course(tmp_path, definition=tiny.SHORT_DEFINITION, test=tiny.CHECK)
-    (folder := tmp_path / "exercises" / tiny.ASSIGNMENT).mkdir()
-    (tmp_path / "exercises" / "distance.py").rename(folder / "definitions.py")
     (commands,) = tiny.code_blocks("docs/authoring.md", "console")
     results = [tiny.run(*shlex.split(line)[1:], cwd=tmp_path) for line in commands.splitlines()]
     assert [result.returncode for result in results] == [0, 0], results

@@ -17,13 +17,13 @@ from perclib.authoring.build.command import build
 from perclib.authoring.pack.command import pack
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
 from tests import tiny
 from tests.environments import BARE, new_environment
+from tests.lessons.stubs import catalogue
 
 COURSE = Course(tiny.REPOSITORY)
-CATALOGUE = Catalogue.of()
+CATALOGUE = catalogue()
 
 
 @pytest.fixture(scope="module")

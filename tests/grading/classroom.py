@@ -102,8 +102,8 @@ def write_lesson(course, cells, name="shapes", assignment=ASSIGNMENT):
 
 
 def write_course(root, settings=""):
-    (root / "exercises").mkdir(parents=True)
-    (root / "exercises" / "shapes.py").write_text(EXERCISES)
+    (root / "exercises" / ASSIGNMENT).mkdir(parents=True)
+    (root / "exercises" / ASSIGNMENT / "shapes.py").write_text(EXERCISES)
     config = (REPOSITORY / "nbgrader_config.py").read_text()
     (root / "nbgrader_config.py").write_text(f"{config}\n{ALL_OR_NOTHING}\n{settings}")
     write_lesson(course := Course(root), lesson())

@@ -126,7 +126,7 @@ def test_tests_can_be_added_and_removed(course, regrade):
 
 def test_a_changed_exercise_reruns_its_notebook(course, regrade):
     easier = EXERCISES.replace('"area", 3', '"area", 2').replace('"area", 7', '"area", 0')
-    (course.root / "exercises" / "shapes.py").write_text(easier)
+    (course.root / "exercises" / ASSIGNMENT / "shapes.py").write_text(easier)
     ran, _ = regrade()
     assert ran == ["ada/shapes", "bob/shapes"]
     assert gradebook_rows(course)["bob"]["test-area"][0] == 1

@@ -25,6 +25,7 @@ def graded(request, tmp_path_factory):
     lesson, course = request.param, Course(tmp_path_factory.mktemp("course"))
     shutil.copy(REPOSITORY / "nbgrader_config.py", course.root)
     shutil.copytree(REPOSITORY / "source" / lesson, course.path("source", lesson))
+    shutil.copytree(REPOSITORY / "exercises", course.root / "exercises")
     empty_gradebook(course)
     # A build leaves these, and only saves time by it: an outdated one is made again.
     if (keys := Course(REPOSITORY).key_store).is_dir():

@@ -123,6 +123,7 @@ def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path):
     teacher, student, exchange = tmp_path / "course", tmp_path / "home", tmp_path / "exchange"
     for step in ("source", "release"):
         shutil.copytree(REPOSITORY / step / lesson, teacher / step / lesson)
+    shutil.copytree(REPOSITORY / "exercises", teacher / "exercises")
     student.mkdir()
     exchange.mkdir()
     exchange.chmod(0o777)

@@ -6,4 +6,5 @@ from perclib.exercises.loading import load_module
 
 
 def definitions(module):
-    return load_module(Path(__file__).parents[2], module)
+    source = f"{module.replace('.', '/')}.py" if "." in module else module
+    return load_module(Path(__file__).parents[2] / "exercises", source)

@@ -7,15 +7,24 @@ from textwrap import indent
 
 import nbformat
 
-from perckit.checking.key_files import public_keys
+from perckit.checking.key import loads
 from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue
 
 RELEASE = Path(__file__).parents[2] / "release"
 GAP = re.compile(r"^( *)raise NotImplementedError\(\)", re.MULTILINE)
 
-keys = cache(public_keys)
-catalogue = cache(Catalogue.of)
+
+@cache
+def keys():
+    """Of all the lessons, whose exercises have different names."""
+    return {key.name: key for f in RELEASE.glob("*/checks.json") for key in loads(f.read_bytes())}
+
+
+@cache
+def catalogue():
+    lessons = (Catalogue.of(RELEASE.parent, lesson.name) for lesson in sorted(RELEASE.iterdir()))
+    return Catalogue(exercise for lesson in lessons for exercise in lesson.values())
 
 
 @cache

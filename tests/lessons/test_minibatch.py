@@ -4,17 +4,16 @@ import os
 import re
 import subprocess
 import sys
-from functools import cache
 
 import pytest
 import torch
 
 from perckit.checking.judge import judge
-from perckit.checking.key_files import public_keys
 from perckit.checking.observe import observe
 from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue
 from tests.lessons import definitions
+from tests.lessons.stubs import keys
 from tests.minibatch_lesson import ANSWERS, NOTEBOOK, cells, run_cells
 
 EXERCISES = definitions("03-minibatch").EXERCISES
@@ -23,7 +22,6 @@ linear_model, optimizer, perceptron = CLASSES.linear_model, CLASSES.optimizer, C
 
 CATALOGUE = Catalogue(EXERCISES)
 NAMES = {name.partition(".")[2]: name for name in CATALOGUE}
-keys = cache(public_keys)
 STEP = "before = self.model.loss(X, y)\nn = k or len(y)\ng = self.model.grad(X, y)\n"
 
 

@@ -14,9 +14,7 @@ from perclib.exercises.definition import Exercise
 ASKING = {"check", "hint", "solved"}
 
 
-def dropped(
-    notebooks: Iterable[NotebookNode], declared: Iterable[str], exercises: Mapping[str, Exercise]
-) -> set[str]:
+def dropped(notebooks: Iterable[NotebookNode], exercises: Mapping[str, Exercise]) -> set[str]:
     """The exercises that are declared or asked about, and that no cell defines."""
     code = [cell.source for each in notebooks for cell in each.cells if cell.cell_type == "code"]
     bound = {name for source in code for name in defined(source)}
@@ -24,7 +22,7 @@ def dropped(
     asking = code if any("perckit" in source for source in code) else []
     return {
         name
-        for name in {*declared, *(name for source in asking for name in _asked_about(source))}
+        for name in {*exercises, *(name for source in asking for name in _asked_about(source))}
         if bound.isdisjoint(exercises[name].defined if name in exercises else [name])
     }
 

@@ -18,10 +18,10 @@ from perclib.course.markup import Names, claims, filled, render
 from perclib.course.source_notebooks import cell_place
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.loading import OWN_EXERCISES, load_module, of_assignment
+from perclib.exercises.loading import exercises_folder, load_module
 from perclib.terminal import say
 
-FIGURES = "figures"
+FIGURES = "figures.py"
 
 
 def refresh(course: Course, assignments: Iterable[str], check: bool = False) -> list[str]:
@@ -67,8 +67,7 @@ class Revision:
         found = {path: self.course.read(path) for path in self.course.notebooks(self.assignment)}
         notebooks = deepcopy(found)
         catalogue = Catalogue.of(root, self.assignment)
-        declared = [exercise.name for exercise in of_assignment(root, self.assignment)]
-        gone = dropped(notebooks.values(), declared, catalogue)
+        gone = dropped(notebooks.values(), catalogue)
         figures = self._figures()
 
         for path, notebook in notebooks.items():
@@ -90,13 +89,8 @@ class Revision:
         return self
 
     def _figures(self) -> Names:
-        file = Path(OWN_EXERCISES, self.assignment, f"{FIGURES}.py")
-        if not (self.course.root / file).is_file():
-            return {}
-        try:
-            return vars(load_module(self.course.root, f"{self.assignment}.{FIGURES}"))
-        except Exception as error:
-            raise CourseError(f"{file.as_posix()} gave {error!r}.") from error
+        folder, source = exercises_folder(self.course.root), f"{self.assignment}/{FIGURES}"
+        return vars(load_module(folder, source)) if (folder / source).is_file() else {}
 
     def _revise_notebook(
         self, name: str, notebook: NotebookNode, figures: Names, gone: set[str]

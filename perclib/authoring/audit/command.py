@@ -9,6 +9,9 @@ from nbformat import NotebookNode
 from perckit.checking.statements import parse
 from perclib.authoring.audit.exercise_audit import AuditResult, ExerciseAudit
 from perclib.course.folder import Course
+from perclib.course.regions import Regions
+from perclib.course.settings import Audit
+from perclib.course.source_notebooks import read_source_notebooks
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
@@ -18,13 +21,16 @@ HEADINGS = ("exercise", "mistakes named", "styles passed", "mutants killed", "ag
 
 
 def audit(course: Course, assignment: str | None = None) -> None:
-    work, strict = [], course.config.Audit.get("strict", [])
+    work, strict = [], Audit.of(course.config).strict
+    regions = Regions(course.config)
     for name in [assignment] if assignment else course.assignments():
         catalogue = Catalogue.of(course.root, name)
-        for notebook in map(course.read, course.notebooks(name)):
+        for notebook in (source.solved for source in read_source_notebooks(course, name)):
             for cells in exercise_cells(notebook, catalogue):
                 imports = _imports_above(cells.test, notebook)
-                work.append(partial(ExerciseAudit, cells, imports, catalogue, name in strict))
+                work.append(
+                    partial(ExerciseAudit, cells, imports, catalogue, regions, name in strict)
+                )
     if not work:
         say("There is no exercise to audit: these notebooks have only ordinary nbgrader tests.")
         return

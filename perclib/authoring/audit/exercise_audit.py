@@ -16,8 +16,9 @@ from perckit.checking.search import find_repair
 from perckit.checking.statements import defined, parse
 from perclib.authoring.audit.memorising import memorised
 from perclib.authoring.audit.mutants import mutants
+from perclib.course.regions import Regions
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import ExerciseCells, is_value, without_hidden_tests
+from perclib.exercises.cells import ExerciseCells, is_value
 from perclib.grading.running.doubts import forbidden_names
 
 FEWEST_STYLES = 3
@@ -51,9 +52,14 @@ class ExerciseAudit:
     """
 
     def __init__(
-        self, cells: ExerciseCells, imports: str, catalogue: Catalogue, strict: bool
+        self,
+        cells: ExerciseCells,
+        imports: str,
+        catalogue: Catalogue,
+        regions: Regions,
+        strict: bool,
     ) -> None:
-        self.strict = strict
+        self.regions, self.strict = regions, strict
         self.cells, self.imports, self.catalogue = cells, imports, catalogue
         self.exercise = cells.exercise
         self.hidden = catalogue.key(self.exercise.name, hidden=True)
@@ -155,7 +161,7 @@ class ExerciseAudit:
             self._short(f"{what} is marked wrong on: {case}")
             return False
         namespace = self.catalogue.namespace(self.found.name, f"{self.imports}\n{answer}")
-        asserts = parse(without_hidden_tests(self.cells.test.source))
+        asserts = parse(self.regions.public(self.cells.test))
         try:
             with redirect_stdout(io.StringIO()):
                 namespace["check"] = lambda name: None  # it has just passed

@@ -6,12 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from perckit.checking.key import BESIDE_NOTEBOOK
+from perckit.checking.key import BESIDE_NOTEBOOK, dumps
 from perclib.authoring.adapting.refresh import refresh
 from perclib.authoring.build.cautions import cautions
 from perclib.authoring.build.double_counting import double_counting
 from perclib.authoring.build.editions import Editions, editions
-from perclib.authoring.build.keys import key_places, made_key_file
 from perclib.authoring.build.leaks import leaks, withheld
 from perclib.authoring.build.notes import teaching_notes
 from perclib.authoring.build.products import Products, notebook_bytes
@@ -20,12 +19,12 @@ from perclib.authoring.build.trial import Bench
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import exercise_cells
+from perclib.exercises.cells import ASKED, exercise_cells
+from perclib.grading.running.stored_keys import hidden_key
 from perclib.terminal import progress, say, warn
 
 # A kernel with torch holds about half a gigabyte.
 MOST_KERNELS = 6
-ASKED = re.compile(r"""\b(?:check|hint|solved)\(\s*["']([^"']+)["']""")
 
 
 def build(course: Course, assignment: str | None = None, check: bool = False) -> None:
@@ -95,10 +94,12 @@ def _released(course: Course, assignment: str, key_store: Path, products: Produc
     notebooks = editions(course, assignment)
     names = [name for each in notebooks for name in _exercise_names(each, catalogue)]
     files = course.files_beside(assignment)
-    places = key_places(course, assignment)
-    if names or places[0].exists():
-        files[BESIDE_NOTEBOOK] = made_key_file(names, catalogue, notebooks, key_store)
-        products.files |= dict.fromkeys(places, files[BESIDE_NOTEBOOK])
+    # From source/, nbgrader's own commands release it too.
+    key_file = course.path("source", assignment, BESIDE_NOTEBOOK)
+    if names or key_file.exists():
+        needed = [*names, *(need.name for name in names for need in catalogue.needs(name))]
+        keys = [hidden_key(catalogue, name, key_store).public() for name in dict.fromkeys(needed)]
+        files[BESIDE_NOTEBOOK] = products.files[key_file] = dumps(keys).encode()
     products.files |= teaching_notes(course, assignment, names, catalogue)
     private = withheld(notebooks, files)
     public = {name: content for name, content in files.items() if name not in private}

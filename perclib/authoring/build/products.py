@@ -70,7 +70,7 @@ def _holds(path: Path, made: bytes, tolerance: float) -> bool:
         if path.suffix == ".ipynb":
             (cells, outputs), (new_cells, new_outputs) = _meaning(stored), _meaning(made)
             return cells == new_cells and _reads_alike(outputs, new_outputs, tolerance)
-        if path.name == BESIDE_NOTEBOOK or path.parent.match("perckit/keys"):
+        if path.name == BESIDE_NOTEBOOK:
             return _reads_alike(stored.decode(), made.decode(), KEY_TOLERANCE)
     except (ValueError, AttributeError, nbformat.ValidationError):
         return False

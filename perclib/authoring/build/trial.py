@@ -23,6 +23,7 @@ from perclib.course.folder import CONFIG_FILE, Course, write_files
 from perclib.errors import CourseError
 from perclib.exercises.cells import HIDDEN_CALL, is_test
 from perclib.exercises.loading import OWN_EXERCISES
+from perclib.exercises.migration.steps import FORMAT
 
 SECONDS_PER_CELL = 300
 # A number at the end of a test: 0.5, np.float64(0.5) or tensor(0.5000, dtype=torch.float64).
@@ -86,13 +87,11 @@ class Bench:
 
     def _lay_out(self, scratch: Path) -> Path:
         """A course in miniature, in which a hidden test finds its exercise."""
-        (scratch / CONFIG_FILE).touch()
+        (scratch / CONFIG_FILE).write_text(f"c.Course.format = {FORMAT}")
         if (own := self.course.root / OWN_EXERCISES).is_dir():
             shutil.copytree(own, scratch / OWN_EXERCISES)
-        for name in self.course.assignments():
-            sources = {path.name: path.read_bytes() for path in self.course.notebooks(name)}
-            write_files(scratch / "source" / name, sources)
-        write_files(scratch / "source" / self.assignment, self.files)
+        sources = {path.name: path.read_bytes() for path in self.course.notebooks(self.assignment)}
+        write_files(scratch / "source" / self.assignment, {**sources, **self.files})
         (folder := scratch / "trial" / self.assignment).mkdir(parents=True)
         return folder
 

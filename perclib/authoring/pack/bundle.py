@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from packaging.requirements import Requirement
 
-from perclib.authoring.build.keys import key_file
 from perclib.authoring.build.products import Products, notebook_bytes
 from perclib.authoring.pack.archive import TEXTS, tree
 from perclib.authoring.pack.imports import imported_by, libraries, uses_subject
@@ -43,7 +42,7 @@ def bundle(
     for assignment in assignments:
         files |= _released(course, assignment, url)
         names = imported_by(course, assignment)
-        if keys := key_file(course, assignment):
+        if keys := files.get(f"{assignment}/checks.json"):
             files[f"perckit/keys/{assignment}.json"] = keys
         imported |= names
         needed |= set(needs := libraries(names))

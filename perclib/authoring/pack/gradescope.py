@@ -12,14 +12,13 @@ import perclib
 from perclib.authoring.pack.archive import TEXTS, tree
 from perclib.authoring.pack.imports import imported_by, libraries
 from perclib.course.folder import Course
-from perclib.exercises.loading import OWN_EXERCISES, files_to_grade
+from perclib.exercises.loading import OWN_EXERCISES, exercises_folder
 
 
 def autograder(course: Course, assignment: str) -> dict[str, bytes]:
     needed = [each for each in requires("perclib") or [] if "extra ==" not in each]
     needed += libraries(imported_by(course, assignment, hidden_tests=True))
     project = (TEXTS / "perclib.toml").read_text("utf-8").replace("VERSION", version("perclib"))
-    own, borrowed = files_to_grade(course.root, assignment)
     minor = sys.version_info.minor
     return {
         "setup.sh": (TEXTS / "setup.sh").read_bytes(),
@@ -30,8 +29,7 @@ def autograder(course: Course, assignment: str) -> dict[str, bytes]:
         "package/pyproject.toml": f"{project}dependencies = {json.dumps(needed)}\n".encode(),
         **tree(Path(perclib.__file__).parent, "package/perclib", ["template"]),
         **tree(Path(perckit.__file__).parent, "package/perckit"),
-        **{f"package/perclib/template/{OWN_EXERCISES}/{n}": file for n, file in borrowed.items()},
-        **{f"course/{OWN_EXERCISES}/{name}": file for name, file in own.items()},
+        **tree(exercises_folder(course.root), f"course/{OWN_EXERCISES}", [".*"]),
         **{f"course/{name}": (course.root / name).read_bytes() for name in _shared(course)},
         **tree(
             course.path("source", assignment),

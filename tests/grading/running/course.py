@@ -12,6 +12,7 @@ from nbformat import v4
 from perclib.exercises import Case, Exercise, Mistake
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job
+from perclib.grading.partial_credit import PartialCredit
 from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Limits
 
@@ -125,7 +126,7 @@ def job(source=LESSON, *, first=(), last=(), files=None, id="student", **answers
         each.source = dedent(answers.get(each.metadata.nbgrader.grade_id, each.source))
     before, after = ([v4.new_code_cell(dedent(code)) for code in part] for part in (first, last))
     notebook.cells = [*before, *notebook.cells, *after]
-    return Job(id, "lesson", notebook, files or {})
+    return Job(id, "lesson", notebook, files or {}, PartialCredit(enabled=False))
 
 
 def scratch(*cells, files=None):
