@@ -39,6 +39,7 @@ class Gradebook:
         self.course, self.db, self.assignment = course, db, assignment
         self.facts = Facts()
         self._is_changing = False
+        self._version: object = None
         self.read_new_facts()
 
     @cached_property
@@ -112,6 +113,25 @@ class Gradebook:
             self.take_in_folders(found)
             self._take_in_runs(only)
 
+    def take_in_tables(self) -> None:
+        """Like `catch_up`, but it spends time only on those whose rows somebody has changed."""
+        version = rows.data_version(self.db)
+        if version is not None and version == self._version:
+            return
+        self.read_new_facts()
+        grades, comments = (
+            rows.cell_rows(self.db, table, self.assignment, None, edited=True)
+            for table in (rows.GRADE, rows.COMMENT)
+        )
+        if graded := _graded_by_nbgrader(grades):
+            self.catch_up(graded)
+        if edited := {row.student for row in (*grades, *comments)} - graded:
+            with self.changing(edited):
+                pass
+        if self.rules.nbgrader != rows.set_in_nbgrader(self.db, self.assignment):
+            self.forget_rules()
+        self._version = version
+
     def follow_source(self, notebooks: Sequence[SourceNotebook], only: Students = None) -> None:
         """Leave nbgrader's notebooks and cells as its generate_assignment would."""
         course_id = self.course.directory.course_id or "default_course"
@@ -126,9 +146,13 @@ class Gradebook:
             self.forget_rules()
 
     def read_new_facts(self) -> None:
-        last = self.facts.all[-1].id if self.facts.all else 0
-        which = FACT.c.assignment == self.assignment, FACT.c.id > last
+        last = self.facts.all[-1:]
+        which = FACT.c.assignment == self.assignment, FACT.c.id >= (last[0].id if last else 0)
         new = [fact for _, fact in read_facts(self.db, *which)]
+        if last and (new[:1] != last or new.pop(0).at != last[0].at):  # a backup has been restored
+            self.facts = Facts()
+            self.forget_rules()
+            return self.read_new_facts()
         self.facts.extend(new)
         if any(isinstance(fact, Enrolment) for fact in new):
             self.forget_rules()
@@ -192,8 +216,7 @@ class Gradebook:
     def _take_in_runs(self, only: Students) -> None:
         """Those of plain nbgrader."""
         edited = rows.cell_rows(self.db, rows.GRADE, self.assignment, only, edited=True)
-        students = {r.student for r in edited if r.auto_score != r.was_auto_score or not r.was_id}
-        if not students:
+        if not (students := _graded_by_nbgrader(edited)):
             return
         self.take_in_folders({}, graded=students)
         grades = by_student(rows.cell_rows(self.db, rows.GRADE, self.assignment, students))
@@ -203,6 +226,10 @@ class Gradebook:
         )
         self._append([run for run in runs if run])
         self._take_in_edits(students)
+
+
+def _graded_by_nbgrader(edited: Iterable[Any]) -> set[str]:
+    return {r.student for r in edited if r.auto_score != r.was_auto_score or not r.was_id}
 
 
 def by_student(found: Iterable[Any]) -> dict[str, list[Any]]:

@@ -49,9 +49,7 @@ def cell_mark(cell: GradedCell, rubrics: Rubrics, work: Work, never_lower: bool)
     reviews = [*_on_hand_mark(cell, rubrics, hand, auto)] if hand else []
     if lapsed and run.notebooks and (cell.written or lapsed.extra or lapsed.typed != auto):
         text = f"The work for {cell.title} changed after it was marked by hand."
-        reviews.append(
-            Reason("lapsed", text, path, run.answers[path].digest if path in run.answers else "")
-        )
+        reviews.append(Reason("lapsed", text, path, run.answer_digest(path)))
     return Mark(
         cell.notebook,
         cell.cell,

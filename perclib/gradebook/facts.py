@@ -99,6 +99,9 @@ class Run(Fact):
     notes: list[str] = field(default_factory=list)  # repairs that needed no guess
     review: list[str] = field(default_factory=list)
 
+    def answer_digest(self, path: str) -> str:
+        return self.answers[path].digest if path in self.answers else ""
+
 
 @dataclass(kw_only=True)
 class HandMark(Fact):

@@ -97,6 +97,9 @@ class StudentMarks:
         """Those that make up the score."""
         return [] if self.score is None else self.cells
 
+    def cell(self, path: str) -> Mark:
+        return next(mark for mark in self.cells if mark.path == path)
+
     @property
     def late_penalty(self) -> float:
         return total(self.lateness.penalties.values())

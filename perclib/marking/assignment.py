@@ -1,73 +1,99 @@
 """The assignment that is being marked: all that the page's requests share."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from contextlib import suppress
 
-from nbgrader import api
-
-from perclib.course.folder import Course
+from perclib.course.folder import CONFIG_FILE, Course
 from perclib.course.regions import Regions
 from perclib.errors import CourseError
-from perclib.gradebook.hand_marks import HandMarks
-from perclib.gradebook.history import History
-from perclib.gradebook.reviews import Reviews
-from perclib.gradebook.scores import graded_cells
-from perclib.gradebook.settling import settle
-from perclib.marking.answers import Answers
-from perclib.marking.groups import Group, grouped
+from perclib.gradebook.book import Gradebook
+from perclib.gradebook.cell_marks import Rubrics
+from perclib.gradebook.cells import source_cells, tests_digest
+from perclib.gradebook.facts import Run
+from perclib.gradebook.marks import StudentMarks
+from perclib.gradebook.rubrics import Rubric
+from perclib.marking.groups import Group, MarkedAnswer, grouped
 from perclib.marking.holds import Holds
 from perclib.marking.links import Links
+from perclib.marking.live_results import LiveResults
 from perclib.marking.order import Likeness
-from perclib.marking.questions import Question, questions, source_cells
+from perclib.marking.questions import Question, questions
 from perclib.marking.rendering import Rendering
+from perclib.marking.saving import follow_rubrics
 from perclib.students.identity import label
-from perclib.terminal import say
 
 
 class Marking:
-    def __init__(self, course: Course, gradebook: api.Gradebook, name: str, links: Links) -> None:
-        self.course, self.gradebook, self.name, self.links = course, gradebook, name, links
-        self.store, self.reviews = HandMarks(gradebook, name), Reviews(gradebook, name)
+    def __init__(self, gradebook: Gradebook, links: Links) -> None:
+        self.gradebook, self.name, self.links = gradebook, gradebook.assignment, links
         self.holds = Holds()
         self.likeness: dict[str, Likeness] = defaultdict(Likeness)  # by question
-        self._followed: object = None
-        if not self.store.students():
+        self.works: dict[str, StudentMarks] = {}  # those that are graded, by alias
+        self.results = LiveResults(gradebook)
+        self._answers: dict[str, dict[str, MarkedAnswer]] = defaultdict(dict)  # by question, alias
+        self._files: object = None
+        gradebook.take_in_tables()
+        if not gradebook.facts.latest(Run):
+            name = self.name
             raise CourseError(f"Nothing of {name} is graded yet. Run `perclib grade {name}` first.")
         self.follow_source()
 
+    def update(self) -> None:
+        """Take in what anybody has added to the gradebook."""
+        self.gradebook.take_in_tables()
+        if self.results.update():
+            graded = (work for work in self.results.works.values() if work.run)
+            self.works = dict(sorted((self.links.alias(work.student), work) for work in graded))
+
     def follow_source(self) -> None:
-        """Take up a change to the source, or to the points that the gradebook holds."""
-        graded = graded_cells(self.course, self.gradebook, self.name)
-        stamps = [(path, path.stat().st_mtime_ns) for path in self.course.notebooks(self.name)]
-        if (graded, stamps) == self._followed:
+        """Take up a change to the instructor's files. One that is half saved stops nobody."""
+        if self._files is None:
+            return self._read_source()
+        rules = self.gradebook.rules
+        with suppress(CourseError, OSError):
+            return self._read_source()
+        self.gradebook.rules = rules
+
+    def _read_source(self) -> None:
+        gradebook, course = self.gradebook, self.gradebook.course
+        sources = source_cells(course, self.name)
+        settings = course.root / CONFIG_FILE, *course.root.glob("*.csv")
+        stamps = [path.stat().st_mtime_ns for path in settings if path.exists()]
+        files = sources, tests_digest(course, self.name, sources), stamps
+        if files == self._files:
             return
-        # Slow, and `perclib grade` has done it, unless an older release or nbgrader graded.
-        known = History(self.gradebook, self.name).bases().keys()
-        if self._followed or not known >= set(self.store.students().values()):
-            settle(self.course, self.gradebook, self.name)
-        sources = source_cells(self.course, self.name)
-        found = list(questions(graded, sources, Regions(self.course.config)))
-        for each in found:
-            if each.rubric and (changed := self.store.declare(each.place, each.rubric)):
-                say(f"The rubric of {each.title} has changed, and {changed} marks with it.")
+        if self._files:
+            gradebook.course = course = Course(course.root)
+            gradebook.forget_rules()
+        found = questions(gradebook.rules.cells, sources, Regions(course.config))
         self.questions = {question.key: question for question in found}
-        self.answers = Answers(self.course, self.name, found, sources)
-        self.rendering = Rendering(self.course, self.name, self.answers)
-        self._followed = graded, stamps
+        self.rendering = Rendering(course, self.name)
+        follow_rubrics(gradebook)
+        self._files = files
 
     def question(self, key: str) -> Question:
         if key not in self.questions:
             raise CourseError("This question is no longer in the assignment. Reload the page.")
         return self.questions[key]
 
-    def students(self, *submissions: str) -> list[str]:
-        known = self.store.students()
-        if not known.keys() >= set(submissions):
-            raise CourseError("This submission is no longer in the gradebook.")
-        return [known[submission] for submission in submissions]
+    def rubric(self, question: Question) -> Rubric:
+        return Rubrics(self.gradebook.facts, question.cell).current
 
-    def groups(self, question: Question, students: Collection[str] | None = None) -> list[Group]:
-        return grouped(question, self.store.marks(question.place, students), self.answers)
+    def work(self, alias: str) -> StudentMarks:
+        if alias not in self.works:
+            raise CourseError("This submission has been withdrawn, or no longer counts.")
+        return self.works[alias]
 
-    def known_as(self, student: str, submission: str, names: bool) -> str:
-        return label(student, self.store.name(student)) if names else f"#{submission[:5]}"
+    def answer(self, question: Question, alias: str) -> MarkedAnswer:
+        known, work = self._answers[question.key], self.work(alias)
+        if alias not in known or known[alias].work is not work:
+            known[alias] = MarkedAnswer.of(alias, work, question.key)
+        return known[alias]
+
+    def groups(self, question: Question) -> list[Group]:
+        """In the order of the aliases, which says nothing of who the students are."""
+        return grouped(self.answer(question, alias) for alias in self.works)
+
+    def label(self, alias: str, names: bool) -> str:
+        work = self.work(alias)
+        return label(work.student, work.name) if names else f"#{alias[:5]}"

@@ -1,12 +1,14 @@
 """Who may open the page. A marker's link holds a secret, and lasts until it is withdrawn."""
 
+import hashlib
 import json
 import secrets
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from perclib.errors import CourseError
-from perclib.gradebook.hand_marks import ELSEWHERE
+from perclib.gradebook.facts import FORMGRADER
 
 INSTRUCTOR = "Instructor"
 LONGEST_NAME = 60
@@ -17,6 +19,7 @@ class Links:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        path.parent.mkdir(parents=True, exist_ok=True)
         self.port = 0
         self.tokens = {INSTRUCTOR: secrets.token_hex(16)}
         if path.exists():
@@ -31,12 +34,16 @@ class Links:
         found = (n for n, t in self.tokens.items() if secrets.compare_digest(t.encode(), given))
         return next(found, None)
 
+    def alias(self, student: str) -> str:
+        """What the page calls a submission. No marker can work out whose it is."""
+        return _digest(self.tokens[INSTRUCTOR], student)
+
     def invite(self, name: str) -> None:
         """Whoever has a link already keeps it."""
         name = " ".join(name.split())
         if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
             raise CourseError(f"A marker needs a name of 1 to {LONGEST_NAME} characters.")
-        if name.casefold() in (INSTRUCTOR.casefold(), ELSEWHERE):
+        if name.casefold() in (INSTRUCTOR.casefold(), FORMGRADER):
             raise CourseError(f"The name {name!r} is taken. Choose another for this marker.")
         if name.casefold() not in map(str.casefold, self.tokens):
             self.tokens[name] = secrets.token_hex(16)
@@ -53,3 +60,8 @@ class Links:
         with tempfile.NamedTemporaryFile("w", dir=self._path.parent, delete=False) as draft:
             json.dump({"port": self.port, "tokens": self.tokens}, draft, indent=1)
         Path(draft.name).replace(self._path)
+
+
+@cache
+def _digest(secret: str, student: str) -> str:
+    return hashlib.sha256(f"{secret} {student}".encode()).hexdigest()[:16]

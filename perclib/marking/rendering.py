@@ -1,102 +1,110 @@
-"""Questions and students' work as inert HTML."""
+"""Questions and students' work as HTML in which nothing runs."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from markupsafe import Markup
 
 from perclib.course.folder import Course
-from perclib.course.regions import CellJson, flags
-from perclib.marking.answers import Answers
+from perclib.course.regions import CellJson, flags, read_cells
+from perclib.gradebook.answers import answer_cells, is_added
+from perclib.gradebook.marks import StudentMarks
 from perclib.marking.questions import Question
-from perclib.repair.submission import read_submission
+from perclib.repair.submission import fingerprint, read_submission
 from perclib.report.cells import Sources, outputs_html, text_html
 from perclib.report.original import Original
 from perclib.report.prose import plain, student_html
 
 MOST_FILES = 20
-NOT_THERE = "The graded notebook is missing or has no such cell. Run perclib grade."
+UNREAD = "This notebook was missing or could not be read. Reviews shows what was handed in."
+NOT_THERE = "The graded notebook is missing or out of date. Run perclib grade."
 NOTHING_BELOW = "The student has added nothing below this task. Press W to look through the rest."
 
 
 class Rendering:
-    def __init__(self, course: Course, assignment: str, answers: Answers) -> None:
-        self._course, self._assignment, self._answers = course, assignment, answers
-        self._sources: dict[str, Sources] = {}
-
-    def question(self, question: Question) -> dict[str, str]:
-        sources = self._of(question.place.notebook)
-        advice = sources.instructors({"cell_type": "markdown", "source": question.advice})
-        return {
-            "asked": Markup().join(map(sources.instructors, question.asked)),
-            "model": Markup().join(map(sources.instructors, question.model)),
-            "advice": advice.strip(),
+    def __init__(self, course: Course, assignment: str) -> None:
+        self._course, self._assignment = course, assignment
+        self._sources = {
+            path.stem: Sources(Original(path, course.config))
+            for path in course.notebooks(assignment)
         }
 
-    def answer(self, student: str, question: Question) -> Markup:
-        name, cell = question.place[:2]
-        notebook = self._answers.notebook(student, name)
-        cells = self._answers.cells(notebook, question)
-        html = self._cells(student, name, cells)
-        if question.kind == "test" and notebook:
-            result = (self._answers.results(student) or {}).get((name, cell))
-            if result and (verdict := result.verdict):
-                said = filter(None, (verdict.message or verdict.diagnosis, result.credit))
-                found = student_html("\n\n".join(said))
-                return Markup('<div class="verdict prose">{}</div>').format(found) + html
-            tests = [each for each in notebook if flags(each).get("grade_id") == cell]
-            return html + self._cells(student, name, tests)
-        return html or _remark(NOTHING_BELOW if notebook and question.kind == "task" else NOT_THERE)
+    def question(self, question: Question) -> dict[str, str]:
+        sources = self._sources[question.cell.notebook]
+        advice = [{"cell_type": "markdown", "source": question.advice}]
+        parts = {"asked": question.asked, "model": question.model, "advice": advice}
+        return {
+            name: Markup().join(map(sources.instructors, cells)).strip()
+            for name, cells in parts.items()
+        }
 
-    def notebook(self, student: str, name: str, question: Question | None = None) -> Markup:
-        """The code, its outputs and whatever the student wrote. The `question` is marked "here"."""
-        here = question.place.cell if question else None
+    def answer(self, work: StudentMarks, question: Question) -> Markup:
+        name, mark = question.cell.notebook, work.cell(question.key)
+        if not (notebook := self._read(work, name)):
+            return _remark(UNREAD if mark.unread else NOT_THERE)
+        html = self._cells(work, name, answer_cells(notebook, question.cell))
+        if verdict := mark.verdict:
+            said = "\n\n".join(filter(None, (verdict.message or verdict.diagnosis, mark.credit)))
+            return Markup('<div class="verdict prose">{}</div>').format(student_html(said)) + html
+        if question.kind == "test":
+            tests = [each for each in notebook if flags(each).get("grade_id") == mark.cell]
+            return html + self._cells(work, name, tests)
+        return html or _remark(NOTHING_BELOW if question.kind == "task" else NOT_THERE)
+
+    def notebook(self, work: StudentMarks, name: str, here: str = "") -> Markup:
+        """The code, its outputs and whatever the student wrote. `here` is a grade_id."""
         cells = [
             cell
-            for cell in self._answers.notebook(student, name)
-            if cell["cell_type"] == "code"
-            or flags(cell).get("task")
-            or self._answers.is_own(cell, name)
+            for cell in self._read(work, name)
+            if cell["cell_type"] == "code" or flags(cell).get("task") or _is_own(cell)
         ]
-        return self._cells(student, name, cells, here) or _remark(NOT_THERE)
+        return self._cells(work, name, cells, here) or _remark(NOT_THERE)
 
-    def files(self, student: str) -> Markup:
+    def files(self, work: StudentMarks) -> Markup:
         """What was handed in, as text: for when the grader could make nothing of it."""
-        handed_in = read_submission(self._course, self._assignment, student)
+        handed_in = read_submission(self._course, self._assignment, work.student)
         shown = [
             Markup("<details{}><summary>{} ({:,} bytes)</summary>{}</details>").format(
-                " open" * (not self._answers.results(student) and not place),
+                " open" * (work.status == "unreadable" and not place),
                 plain(name),
                 len(content),
                 _file(content),
             )
             for place, (name, content) in enumerate(list(handed_in.files.items())[:MOST_FILES])
         ]
-        folder = Path(self._course.directory.submitted_directory).name
         if more := len(handed_in.files) - len(shown):
-            shown.append(_remark(f"{more} more files are in {folder}/."))
+            shown.append(_remark(f"{more} more files were handed in."))
         return Markup().join(shown) or _remark("No file could be read.")
 
+    def _folder(self, work: StudentMarks) -> Path:
+        return self._course.path("autograded", work.student, self._assignment)
+
+    def _read(self, work: StudentMarks, name: str) -> list[CellJson]:
+        """Empty unless it is the notebook of the run, to which a mark would go."""
+        path = self._folder(work) / f"{name}.ipynb"
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            if work.run and work.run.notebooks[name].digest in ("", fingerprint({"": path.read_bytes()})):
+                return read_cells(path)
+        return []
+
     def _cells(
-        self, student: str, name: str, cells: Iterable[CellJson], here: str | None = None
+        self, work: StudentMarks, name: str, cells: Iterable[CellJson], here: str = ""
     ) -> Markup:
-        sources, folder = self._of(name), self._answers.folder(student)
         return Markup().join(
             Markup('<div class="cell {}{}{}">{}{}</div>').format(
                 "code" if cell["cell_type"] == "code" else "prose",
-                " own" * self._answers.is_own(cell, name),
-                " here" * bool(here and flags(cell).get("grade_id") == here),
-                sources.of(cell, cell["source"], folder),
+                " own" * _is_own(cell),
+                " here" * (flags(cell).get("grade_id") == here),
+                self._sources[name].of(cell, cell["source"], self._folder(work)),
                 outputs_html(cell.get("outputs", [])),
             )
             for cell in cells
         )
 
-    def _of(self, name: str) -> Sources:
-        if name not in self._sources:
-            path = self._course.path("source", self._assignment, f"{name}.ipynb")
-            self._sources[name] = Sources(Original(path, self._course.config))
-        return self._sources[name]
+
+def _is_own(cell: CellJson) -> bool:
+    return is_added(cell) or bool(flags(cell).get("solution"))
 
 
 def _file(content: bytes) -> Markup:

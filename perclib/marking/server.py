@@ -7,13 +7,10 @@ from typing import Any
 
 from sqlalchemy.exc import DatabaseError
 from tornado import web
-from tornado.ioloop import IOLoop
 
 import perclib.report
 from perclib.errors import CourseError
-from perclib.gradebook.hand_marks import Clash
 from perclib.marking.api import answers, reviews, rubric, team
-from perclib.marking.api.replies import mark_json
 from perclib.marking.api.request import Forbidden, Json, Request
 from perclib.marking.assignment import Marking
 
@@ -34,8 +31,7 @@ ACTIONS: dict[str, Callable[[Marking, Request], Json]] = {
     "invite": team.invite,
     "withdraw": team.withdraw,
 }
-# The others run one at a time, which is what keeps two markers from being given one answer.
-IN_A_THREAD = {"reviews"}
+FOLLOW_THE_SOURCE = {"overview", "hold"}  # an open tab sends one every few seconds
 
 PAGE = Path(__file__).with_name("page")
 CELL_STYLES = Path(perclib.report.__file__).with_name("templates") / "cells.css"
@@ -120,28 +116,23 @@ class PageFile(Guarded):
 
 
 class Action(Guarded):
-    async def post(self, name: str) -> None:
+    def post(self, name: str) -> None:
+        """One at a time, which is what keeps two markers from being given one answer."""
         if name not in ACTIONS:
             return self.refuse(404, "There is no such action.")
         try:
             request = Request.parse(self.marker, self.request.body)
-            if name in IN_A_THREAD:
-                self.write(await IOLoop.current().run_in_executor(None, self._run, name, request))
-            else:
-                self.write(self._run(name, request))
-        except Clash as clash:
-            theirs = [mark_json(mark) | {"version": mark.version} for mark in clash.theirs.values()]
-            self.refuse(409, str(clash), theirs=theirs)
+            if name in FOLLOW_THE_SOURCE:
+                self.marking.follow_source()
+            self.marking.update()
+            self.write(ACTIONS[name](self.marking, request))
+        except answers.Clash as clash:
+            self.refuse(409, str(clash), theirs=clash.theirs)
         except CourseError as error:
             self.refuse(403 if isinstance(error, Forbidden) else 400, str(error))
         except (DatabaseError, OSError) as error:
             self.refuse(
                 503, f"The gradebook cannot be used just now: {getattr(error, 'orig', error)}."
             )
-
-    def _run(self, name: str, request: Request) -> Json:
-        try:
-            return ACTIONS[name](self.marking, request)
         finally:
-            # Each thread has its own session, and none may hold a lock or a stale row.
-            self.marking.gradebook.db.remove()
+            self.marking.gradebook.db.rollback()

@@ -3,7 +3,6 @@
 import asyncio
 import signal
 import socket
-import sqlite3
 import threading
 import webbrowser
 from collections.abc import Sequence
@@ -16,8 +15,7 @@ from tornado.netutil import bind_sockets
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.backups import back_up
-from perclib.gradebook.database import open_gradebook
-from perclib.gradebook.settling import settle
+from perclib.gradebook.opening import open_gradebook
 from perclib.marking.assignment import Marking
 from perclib.marking.links import INSTRUCTOR, Links
 from perclib.marking.server import LARGEST_REQUEST, application, is_loopback
@@ -35,9 +33,8 @@ def serve(
     port: int | None,
     browser: bool,
 ) -> None:
-    with open_gradebook(course) as gradebook:
+    with open_gradebook(course, assignment) as gradebook:
         file = course.private / "marking" / f"{assignment}.json"
-        file.parent.mkdir(parents=True, exist_ok=True)
         links = Links(file)
         try:
             running = FileLock(file.with_suffix(".lock")).acquire(blocking=False)
@@ -47,12 +44,11 @@ def serve(
                 "Its Team page makes links for more markers."
             ) from None
         with running:
-            marking = Marking(course, gradebook, assignment, links)
+            marking = Marking(gradebook, links)
             for name in markers:
                 links.invite(name)
             sockets = _listen(host, port, links)
             asyncio.run(_until_stopped(marking, sockets, host, browser))
-            settle(course, gradebook, assignment)
     say("Stopped. The links will work again the next time.")
 
 
@@ -96,7 +92,7 @@ async def _until_stopped(
     if browser:
         link = _link(host, marking.links, INSTRUCTOR)
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-    backups = asyncio.create_task(_keep_backing_up(marking.course))
+    backups = asyncio.create_task(_keep_backing_up(marking.gradebook.course))
     await stopped.wait()
     backups.cancel()
     server.stop()
@@ -106,7 +102,4 @@ async def _until_stopped(
 async def _keep_backing_up(course: Course) -> None:
     while True:
         await asyncio.sleep(BACKUP_EVERY)
-        try:
-            await asyncio.to_thread(back_up, course)
-        except (OSError, sqlite3.Error) as error:
-            warn(f"The gradebook could not be backed up: {error}")
+        await asyncio.to_thread(back_up, course)

@@ -12,8 +12,7 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
 from perclib.course.folder import Course
-from perclib.gradebook.database import open_gradebook
-from perclib.gradebook.opening import class_marks
+from perclib.gradebook.opening import class_marks, open_gradebook
 from perclib.grading.grade import grade
 from perclib.marking.assignment import Marking
 from perclib.marking.links import INSTRUCTOR, Links
@@ -120,11 +119,11 @@ class Site:
 
     def __init__(self, course):
         self.course = course
-        self.links = Links(course.root / "links.json")
+        self.links = Links(course.private / "marking" / f"{ASSIGNMENT}.json")
         for name in MARKERS:
             self.links.invite(name)
-        with course.gradebook() as gradebook:
-            self.ids = {s.student_id: s.id for s in gradebook.assignment_submissions(ASSIGNMENT)}
+        folders = course.path("submitted").iterdir()
+        self.ids = {folder.name: self.links.alias(folder.name) for folder in folders}
 
     def url(self, marker=INSTRUCTOR):
         return f"http://127.0.0.1:{self.links.port}/{self.links.tokens[marker]}/"
@@ -144,8 +143,8 @@ class Site:
             server.stop()
             await server.close_all_connections()
 
-        with open_gradebook(self.course) as gradebook:
-            marking = Marking(self.course, gradebook, ASSIGNMENT, self.links)
+        with open_gradebook(self.course, ASSIGNMENT) as gradebook:
+            marking = Marking(gradebook, self.links)
             thread = threading.Thread(target=asyncio.run, args=[serve(marking)])
             thread.start()
             try:

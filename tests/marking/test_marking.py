@@ -84,7 +84,7 @@ def test_changing_an_item_changes_every_mark_that_used_it(site, course):
     tab.save(answer := tab.open("twin-1"), items=[2])
     tab.save(tab.open("short"), items=[2], typed=0.25)
     old = answer["rubric"]["items"][1]
-    assert tab.call("item", old=old, new=old | {"points": -0.5})["changed"] == 2
+    tab.call("item", old=old, new=old | {"points": -0.5})
     assert [entered_by_hand(course, s)[0] for s in ("twin-2", "short")] == [2.5, 0.25]
     assert "just changed" in tab.call("item", 400, old=old, new=old)["error"]
     assert "cannot go" in tab.call("item", 400, old=old | {"points": -0.5})["error"]
@@ -141,7 +141,7 @@ def test_the_instructor_sees_disagreements_and_means(site):
     }
 
 
-def test_a_changed_answer_comes_back_with_its_mark_kept(site, course):
+def test_a_changed_answer_comes_back_and_its_old_mark_is_only_offered(site, course):
     tab = site.tab()
     for student in ("twin-1", "near-1"):
         tab.save(tab.open(student), items=[1])
@@ -163,19 +163,16 @@ def test_a_changed_answer_comes_back_with_its_mark_kept(site, course):
     for student in ("twin-2", "short"):
         answer = tab.open(student)
         assert "Second thoughts" in answer["html"] and answer["choice"]["again"]
-        assert (answer["score"], status_of(course, student)) == (3, "needs-review")
+        assert (answer["score"], status_of(course, student)) == (None, "needs-review")
+        assert answer["earlier"] == {"items": [1], "typed": None}
         tab.save(answer, items=[1])
         assert status_of(course, student) == "graded"
 
 
-def test_an_answer_that_nbgrader_alone_regraded_comes_back_too(site, course):
-    tab = site.tab()
-    tab.save(tab.open("short"), items=[3])
-    folder = course.path("autograded", "short", ASSIGNMENT)
-    (folder / "grading-record.json").unlink()
-    text = (folder / "shapes.ipynb").read_text()
-    (folder / "shapes.ipynb").write_text(text.replace("It doubles.", "It grows eightfold!"))
-    assert {"short"} in tab.walk()
+def test_a_notebook_that_is_not_the_runs_is_not_shown(site, course):
+    path = course.path("autograded", "short", ASSIGNMENT, "shapes.ipynb")
+    path.write_text(path.read_text().replace("It doubles.", "It grows eightfold!"))
+    assert "out of date" in site.tab().open("short")["html"]
 
 
 def test_a_query_waits_for_the_instructor(site, course):
@@ -184,7 +181,7 @@ def test_a_query_waits_for_the_instructor(site, course):
     assert {"short"} not in marker.walk()
     assert status_of(course, "short") == "needs-review"
     (review,) = instructor.call("submission", id=site.ids["short"])["reviews"]
-    marker.call("clear", 403, id=site.ids["short"], reviews=[review["id"]])
+    marker.call("clear", 403, id=site.ids["short"], reviews=[review])
     instructor.save(instructor.open("short"), typed=1)
     assert status_of(course, "short") == "graded"
 
@@ -196,8 +193,8 @@ def test_an_unreadable_submission_is_shown_overruled_and_cleared(site, course):
     work = tab.call("submission", id=submission)
     assert "cell_type" in work["files"] and work["notebooks"] == {}
     tab.save(work["marks"][0], typed=1)
-    assert tab.call("reviews")["rows"] == [row]  # a mark alone clears nothing
-    tab.call("clear", id=submission, reviews=[review["id"] for review in work["reviews"]])
+    assert tab.call("reviews")["rows"] == [row | {"reasons": row["reasons"][:1]}]  # a mark alone clears nothing
+    tab.call("clear", id=submission, reviews=work["reviews"])
     grade(course, ASSIGNMENT, jobs=1)
     assert tab.call("reviews")["rows"] == [row | {"reasons": []}]
     assert {s.student: s.score for s in class_marks(course, ASSIGNMENT)}["cut-short"] == 1
@@ -209,6 +206,6 @@ def test_a_flag_from_the_formgrader_is_listed_and_cleared(site, course):
         gradebook.db.commit()
     tab = site.tab()
     assert site.ids["short"] in [row["id"] for row in tab.call("reviews")["rows"]]
-    assert tab.call("submission", id=site.ids["short"])["flagged"]
-    tab.call("clear", id=site.ids["short"], flag=True)
+    (flag,) = tab.call("submission", id=site.ids["short"])["reviews"]
+    tab.call("clear", id=site.ids["short"], reviews=[flag])
     assert status_of(course, "short") == "graded"

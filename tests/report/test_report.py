@@ -11,9 +11,11 @@ from nbgrader.utils import notebook_hash
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
+from perclib.gradebook.marks import Lateness
 from perclib.gradebook.opening import class_marks
 from perclib.report.command import report
 from perclib.report.feedback import Feedback
+from tests.grading.classroom import empty_gradebook
 from tests.report.marked import SECRETS, TAGS, WORK, feedback_page, graded_course
 from tests.tiny import ASSIGNMENT, NOTEBOOK, REPOSITORY, run
 
@@ -124,7 +126,8 @@ def test_an_unreadable_submission_gets_the_cause_and_what_to_do_but_no_mark(cour
 
 def test_a_late_penalty_is_said_plainly(course):
     student = next(each for each in class_marks(course, ASSIGNMENT) if each.student == "right")
-    page = Feedback(course, ASSIGNMENT).page(replace(student, late_penalty=1.5), "distance")
+    late = replace(student, lateness=Lateness(penalties={"distance": 1.5}))
+    page = Feedback(course, ASSIGNMENT).page(late, "distance")
     assert "A penalty of 1.5 marks has been taken off" in page
     assert "penalty" not in feedback_page(course, "right").read_text("utf-8")
 
@@ -186,9 +189,7 @@ def test_nbgrader_releases_the_pages(course, tmp_path):
 def test_a_report_before_grading_says_what_to_run(copy):
     for folder in ("feedback", "autograded"):
         shutil.rmtree(copy.path(folder))
-    with copy.gradebook() as gradebook:
-        for student in (*WORK, "unreadable"):
-            gradebook.remove_submission(ASSIGNMENT, student)
+    empty_gradebook(copy)
     with pytest.raises(CourseError, match="perclib grade"):
         report(copy, ASSIGNMENT)
     assert not copy.path("feedback").exists()

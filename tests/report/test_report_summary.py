@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from perckit.checking.judge import Verdict
-from perclib.gradebook.marks import MAY_HAVE_WORK, Mark, StudentMarks
+from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.gradebook.reasons import Reason
 from perclib.report.pages import render
 from perclib.report.standings import Standing, standing
 from perclib.report.summary import Summary
@@ -15,7 +16,7 @@ def mark(name="f", score=0.0, status="wrong", answer="", max_score=2.0, **found)
 
 
 def student(*marks, status="graded", score=0.0, max_score=4.0, who="id"):
-    return StudentMarks(who, "", status, score, score, max_score, marks=list(marks))
+    return StudentMarks(who, "", status, score, score, max_score, cells=list(marks))
 
 
 def page(summary):
@@ -70,7 +71,7 @@ def test_of_two_equally_common_misconceptions_the_costlier_comes_first():
 
 def test_someone_missing_whose_work_may_have_come_in_needs_review():
     absent = student(status="missing", score=None)
-    namesake = replace(absent, notes=[MAY_HAVE_WORK])
+    namesake = replace(absent, reasons=[Reason("matching", "Work came in under this name.")])
     assert Summary([absent, namesake]).review == [namesake]
 
 

@@ -34,7 +34,7 @@ WRITTEN = Mark(
 
 
 def student(*marks, who="id"):
-    return StudentMarks(who, "", "graded", 0, 0, 2, marks=list(marks))
+    return StudentMarks(who, "", "graded", 0, 0, 2, cells=list(marks))
 
 
 def words(html):

@@ -80,6 +80,12 @@ def remember(db: Session, table: Any, rows: list[dict[str, Any]]) -> None:
         db.execute(sql.insert(WRITTEN), [{name: row.get(name) for name in names} for row in rows])
 
 
+def data_version(db: Session) -> int | None:
+    """A number that changes whenever another connection commits. Only SQLite has one."""
+    is_sqlite = db.get_bind().dialect.name == "sqlite"
+    return db.scalar(sql.text("PRAGMA data_version")) if is_sqlite else None
+
+
 def set_in_nbgrader(db: Session, assignment: str) -> SetInNbgrader:
     due = db.scalar(sql.select(ASSIGNMENT.c.duedate).filter_by(name=assignment))
     query = submitted_notebooks(assignment, None).add_columns(

@@ -3,32 +3,39 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict
-from datetime import datetime
 from functools import lru_cache
+from typing import get_args
 
-from perclib.gradebook.hand_marks import Choice, HandMark
+from perclib.gradebook.facts import Decision, HandMark
 from perclib.gradebook.rubrics import Rubric
 from perclib.marking.api.request import Json
-from perclib.marking.groups import Group
+from perclib.marking.groups import Group, MarkedAnswer, State
 from perclib.report.prose import student_html
 
 _item_html = lru_cache(maxsize=1024)(student_html)
 
 
-def mark_json(mark: HandMark, choice: Choice | None = None) -> Json:
-    return {
-        "id": mark.submission,
-        "choice": (choice or mark.choice)._asdict(),
-        "score": mark.score,
-        "auto": mark.auto_score,
-        "by": mark.edit.marker,
-        "at": time_json(mark.at),
+def mark_json(answer: MarkedAnswer) -> Json:
+    mark, earlier = answer.mark, answer.mark.lapsed
+    return signed_json(mark.hand) | {
+        "id": answer.alias,
+        "choice": vars(answer.choice),
+        "score": mark.by_hand,
+        "auto": None if mark.unread else mark.auto_score,
+        "extra": mark.extra_credit,
+        "earlier": earlier and {"items": earlier.items, "typed": earlier.typed},
     }
 
 
-def member_json(mark: HandMark, work: str) -> Json:
+def member_json(answer: MarkedAnswer) -> Json:
     """The page sends this back with a mark, to say what its marker had seen."""
-    return {"id": mark.submission, "version": mark.version, "work": work}
+    run, hand = answer.work.run, answer.mark.hand
+    return {"id": answer.alias, "version": hand.id if hand else 0, "work": run and run.work}
+
+
+def signed_json(fact: HandMark | Decision | None) -> Json:
+    at = fact and fact.at and f"{fact.at.isoformat(timespec='seconds')}Z"
+    return {"by": fact.by if fact else "", "at": at}
 
 
 def rubric_json(rubric: Rubric) -> Json:
@@ -42,12 +49,8 @@ def rubric_json(rubric: Rubric) -> Json:
 
 
 def progress_json(groups: Iterable[Group]) -> Json:
-    """How many students' answers are in each state."""
-    counts = Counter(dict.fromkeys(("waiting", "asked", "marked", "wrong", "automatic"), 0))
+    """How many submissions' answers are in each state."""
+    counts = Counter(dict.fromkeys(get_args(State), 0))
     for group in groups:
-        counts[group.state] += len(group.marks)
+        counts[group[0].state] += len(group)
     return {**counts, "total": counts.total()}
-
-
-def time_json(at: datetime | None) -> str | None:
-    return f"{at.isoformat(timespec='seconds')}Z" if at else None

@@ -1,82 +1,59 @@
 """Who is asking, and the fields that they sent."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field, ValidationError
 
 from perclib.errors import CourseError
+from perclib.gradebook.reasons import Reason
+from perclib.gradebook.rubrics import Item
 from perclib.marking.links import INSTRUCTOR
+from perclib.marking.saving import Choice
 
 Json = dict[str, Any]
-Value = TypeVar("Value", str, int, bool)
-
-LONGEST_TEXT = 10_000  # characters
-LARGEST_NUMBER = 10**9
+Id = Annotated[str, Field(max_length=64)]
 
 
 class Forbidden(CourseError):
     """The link is good, but not for this."""
 
 
-@dataclass(frozen=True)
-class Request:
-    marker: str
-    fields: Mapping[str, object]
+class Member(BaseModel):
+    """One of the answers that a mark is for, as `member_json` gave it."""
+
+    id: Id
+    work: str
+    version: int
+
+
+class Request(BaseModel, allow_inf_nan=False):
+    """Each action reads the fields that it needs. A submission goes by its alias."""
+
+    marker: str = ""
+    tab: Id = ""
+    names: bool = False  # whether students' names are shown
+    question: str = ""
+    id: Id = ""
+    alone: bool = False  # without the rest of its group
+    last: Id = ""
+    passed: set[Id] = set()
+    members: list[Member] = []
+    choice: Choice = Choice()
+    step: int = 0
+    old: Item | None = None
+    new: Item | None = None
+    reviews: list[Reason] = []
+    name: str = ""  # of a marker
 
     @classmethod
-    def parse(cls, marker: str, body: bytes) -> "Request":
+    def parse(cls, marker: str, body: bytes) -> Self:
         try:
-            fields = json.loads(body)
-        except (ValueError, RecursionError) as error:
-            raise CourseError("The request is not JSON.") from error
-        return cls(marker, {"request": fields}).part("request")
+            return cls.model_validate_json(body, strict=True).model_copy(update={"marker": marker})
+        except ValidationError as error:
+            first = error.errors()[0]
+            field = " ".join(map(str, first["loc"])) or "request"
+            raise CourseError(f"The {field} is not valid: {first['msg']}.") from error
 
     def require_instructor(self) -> None:
         if self.marker != INSTRUCTOR:
             raise Forbidden("Only the instructor can do this.")
-
-    def has(self, name: str) -> bool:
-        return self.fields.get(name) is not None
-
-    def text(self, name: str, longest: int = LONGEST_TEXT) -> str:
-        text = self._one(name, str, self.fields.get(name, ""))
-        if len(text) > longest:
-            raise CourseError(f"The {name} is longer than {longest:,} characters.")
-        return text.encode(errors="replace").decode()
-
-    def flag(self, name: str) -> bool:
-        return self._one(name, bool, self.fields.get(name, False))
-
-    def number(self, name: str) -> float:
-        value = self.fields.get(name)
-        if isinstance(value, bool) or not (
-            isinstance(value, int | float) and abs(value) < LARGEST_NUMBER
-        ):
-            raise _malformed(name)
-        return round(value, 6) + 0.0
-
-    def each(self, name: str, kind: type[Value]) -> list[Value]:
-        return [self._one(name, kind, value) for value in self._list(name)]
-
-    def part(self, name: str) -> "Request":
-        if not isinstance(fields := self.fields.get(name), dict):
-            raise _malformed(name)
-        return Request(self.marker, fields)
-
-    def parts(self, name: str) -> list["Request"]:
-        return [Request(self.marker, {name: fields}).part(name) for fields in self._list(name)]
-
-    def _list(self, name: str) -> list[object]:
-        if not isinstance(values := self.fields.get(name, []), list):
-            raise _malformed(name)
-        return values
-
-    def _one(self, name: str, kind: type[Value], value: object) -> Value:
-        if not isinstance(value, kind):
-            raise _malformed(name)
-        return value
-
-
-def _malformed(name: str) -> CourseError:
-    return CourseError(f"The field {name!r} is missing, or is not of the right kind.")

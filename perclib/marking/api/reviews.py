@@ -1,99 +1,68 @@
-"""The submissions that a person should look at: why, what was handed in, and settling them."""
+"""The submissions that a person should look at: why, what was handed in, and clearing them."""
 
 from collections import Counter
+from dataclasses import asdict
 
-from perclib.gradebook.collating import collate
-from perclib.gradebook.marks import (
-    FLAGGED,
-    HANDED_IN_AGAIN,
-    NOT_GRADED,
-    TESTS_CHANGED,
-    Review,
-)
-from perclib.gradebook.records import cell_path, read_record
-from perclib.marking.api.replies import mark_json, member_json, time_json
+from perclib.gradebook.facts import Decision
+from perclib.gradebook.reasons import FLAGGED, NOTES, REVIEWS, UNMARKED
+from perclib.marking.api.replies import mark_json, member_json, signed_json
 from perclib.marking.api.request import Json, Request
 from perclib.marking.assignment import Marking
 
-FOR_THE_GRADER = (NOT_GRADED, HANDED_IN_AGAIN, TESTS_CHANGED)  # only grading again settles these
-
 
 def listing(marking: Marking, request: Request) -> Json:
-    """Open ones, and those that have been settled. It reads every submission, so it is slow."""
-    everyone = {
-        each.work: each for each in collate(marking.course, marking.gradebook, marking.name)
-    }
-    ids = {student: submission for submission, student in marking.store.students().items()}
-    cleared = {r.student: r for r in marking.reviews.cleared() if r.kind in ("grader", "collect")}
-    rows, ungraded = [], Counter[str]()
-    for student, each in everyone.items():
-        stale = [note for note in each.notes if note in FOR_THE_GRADER]
-        ungraded.update(stale)
-        reasons = [review.reason for review in each.reviews] + [FLAGGED] * (FLAGGED in each.notes)
-        if not (reasons or stale) and each.status == "needs-review":
-            reasons = [note for note in each.notes if note not in each.for_student] or each.notes
-        if student in ids and (reasons or student in cleared or each.status == "unreadable"):
-            rows.append(
-                {
-                    "id": ids[student],
-                    "label": marking.known_as(student, ids[student], request.flag("names")),
-                    "unreadable": each.status == "unreadable",
-                    "reasons": reasons,
-                }
-            )
-    return {"rows": sorted(rows, key=lambda row: row["id"]), "ungraded": ungraded}
+    """Open ones and cleared ones. What no marker can settle is only counted."""
+    held_back = (each for work in marking.results.works.values() for each in work.held_back)
+    others = Counter(r.text for r in held_back if r.kind not in (*REVIEWS, "unmarked", "no-mark"))
+    rows = [
+        {
+            "id": alias,
+            "label": marking.label(alias, request.names),
+            "unreadable": work.status == "unreadable",
+            "reasons": [r.text for r in work.reasons if r.kind in (*REVIEWS, "no-mark")],
+        }
+        for alias, work in marking.works.items()
+        if work.reviews or work.cleared or work.status == "unreadable"
+    ]
+    return {"rows": rows, "others": others}
 
 
 def submission(marking: Marking, request: Request) -> Json:
-    (student,) = marking.students(request.text("id"))
-    record = read_record(marking.course, marking.name, student)
-    with marking.store.writing() as reviews:  # which notices what the formgrader has resolved
-        found = [*reviews.open(student), *reviews.cleared(student)]
-    marks = [
-        mark_json(group.first, group.choice)
-        | {"question": question.key, "title": question.title, "max": question.max_score}
-        | {"members": [member_json(group.first, marking.answers.of(student, question).work)]}
-        for question in marking.questions.values()
-        for group in marking.groups(question, [student])
-    ]
-    names = dict.fromkeys(question.place.notebook for question in marking.questions.values())
+    work, marks = marking.work(request.id), []
+    for question in marking.questions.values():
+        answer = marking.answer(question, request.id)
+        about = {"question": question.key, "title": answer.mark.title, "max": answer.mark.max_score}
+        marks.append(mark_json(answer) | about | {"members": [member_json(answer)]})
+    read = dict.fromkeys(mark.notebook for mark in work.cells if not mark.unread)
     return {
-        "id": request.text("id"),
-        "label": marking.known_as(student, request.text("id"), request.flag("names")),
-        "reviews": [_review_json(review) for review in found],
-        "flagged": FLAGGED if marking.store.is_flagged(student) else None,
-        "notes": [n for n in record.notes if n not in record.review] if record else [],
+        "id": request.id,
+        "label": marking.label(request.id, request.names),
+        "reviews": [asdict(reason) for reason in work.reviews],
+        "cleared": [signed_json(each) | {"text": each.reason.text} for each in work.cleared],
+        "lacking": [r.text for r in work.held_back if r.kind not in REVIEWS and r != UNMARKED],
+        "notes": [reason.text for reason in work.reasons if reason.kind in NOTES],
         "marks": marks,
-        "files": marking.rendering.files(student),
-        # In place of one that could not be read, autograded/ has a blank for the formgrader.
-        "notebooks": {
-            name: marking.rendering.notebook(student, name)
-            for name in names
-            if not record or name in record.runs
+        "total": {
+            "score": work.score,
+            "max": work.max_score,
+            "penalty": work.late_penalty,
+            "adjustment": work.adjustment,
         },
+        "files": marking.rendering.files(work),
+        "notebooks": {name: marking.rendering.notebook(work, name) for name in read},
     }
 
 
 def clear(marking: Marking, request: Request) -> Json:
     """The reviews that the marker saw, and none that was raised since."""
-    (student,) = marking.students(request.text("id"))
-    with marking.store.writing() as reviews:
-        for review in reviews.open(student):
-            if review.id in request.each("reviews", int):
-                if review.kind == "asked":
-                    request.require_instructor()
-                reviews.clear(review.id, request.marker)
-    if request.flag("flag"):
-        marking.store.unflag(student)
+    work, gradebook = marking.work(request.id), marking.gradebook
+    with gradebook.changing([work.student]):
+        for reason in (each for each in work.reviews if each in request.reviews):
+            if reason.kind == "asked":
+                request.require_instructor()
+            if reason == FLAGGED:
+                gradebook.unflag(work.student)
+            else:
+                by = request.marker
+                gradebook.add(Decision(student=work.student, reason=reason, cleared=True, by=by))
     return {}
-
-
-def _review_json(review: Review) -> Json:
-    return {
-        "id": review.id,
-        "reason": review.reason,
-        "asked": review.kind == "asked",
-        "question": cell_path(review.notebook, review.cell) if review.cell else None,
-        "by": review.cleared_by,
-        "at": time_json(review.cleared_at),
-    }

@@ -1,10 +1,10 @@
 """Adding, changing and removing a rubric's items while marking."""
 
 from perclib.errors import CourseError
-from perclib.gradebook.rubrics import Item, Rubric
-from perclib.marking.api.replies import rubric_json
+from perclib.gradebook.rubrics import Rubric
 from perclib.marking.api.request import Json, Request
 from perclib.marking.assignment import Marking
+from perclib.marking.saving import change_rubric
 
 MOST_ITEMS = 50
 LONGEST_ITEM = 1_000  # characters
@@ -12,8 +12,7 @@ LONGEST_ITEM = 1_000  # characters
 
 def change_item(marking: Marking, request: Request) -> Json:
     """From `old`, as the marker saw it, to `new`. Without the one it adds, or else it removes."""
-    place = marking.question(request.text("question")).place
-    old, new = (_item(request.part(key)) if request.has(key) else None for key in ("old", "new"))
+    asked, old, new = marking.question(request.question), request.old, request.new
 
     def change(rubric: Rubric) -> Rubric:
         if new and abs(new.points) > rubric.max_score:
@@ -32,10 +31,5 @@ def change_item(marking: Marking, request: Request) -> Json:
             raise CourseError("Somebody else has just changed this item. Close this, and look.")
         return rubric.replacing(old, new)
 
-    changed = marking.store.change_rubric(place, change, request.marker)
-    return {"changed": changed, "rubric": rubric_json(marking.store.rubric(place))}
-
-
-def _item(fields: Request) -> Item:
-    texts = fields.text("criterion"), fields.text("sentence")
-    return Item(int(fields.number("id")), fields.number("points"), *texts)
+    change_rubric(marking.gradebook, asked.cell, change, request.marker)
+    return {}

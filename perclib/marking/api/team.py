@@ -18,26 +18,26 @@ def team(marking: Marking, request: Request) -> Json:
 
 def invite(marking: Marking, request: Request) -> Json:
     request.require_instructor()
-    marking.links.invite(request.text("name"))
+    marking.links.invite(request.name)
     return {}
 
 
 def withdraw(marking: Marking, request: Request) -> Json:
     request.require_instructor()
-    marking.links.withdraw(request.text("name"))
-    marking.holds.release_all(request.text("name"))
+    marking.links.withdraw(request.name)
+    marking.holds.release_all(request.name)
     return {}
 
 
 def _question_json(marking: Marking, question: Question) -> Json:
-    scores, written = defaultdict(list), question.kind != "test"
-    for mark in marking.store.marks(question.place).values():
-        if mark.score is not None:
-            scores[mark.edit.marker].append(mark.score)
+    scores, written = defaultdict(list), question.cell.written
+    for mark in (work.cell(question.key) for work in marking.works.values()):
+        if mark.hand and mark.by_hand is not None:
+            scores[mark.hand.by].append(mark.by_hand)
     everyone = [score for each in scores.values() for score in each]
     return {
-        "title": question.title,
-        "max": question.max_score,
+        "title": question.cell.title,
+        "max": question.cell.max_score,
         "written": written,
         "progress": progress_json(marking.groups(question)) if written else None,
         "mean": fmean(everyone) if everyone else None,

@@ -5,9 +5,9 @@ import { openAnswer } from "./marking.js";
 import { call } from "./server.js";
 import { inTurn } from "./turns.js";
 import { at, choose, go, loadOverview, reveal, titleOf, views } from "./views.js";
-import { byWhom, count, done, figure } from "./words.js";
+import { byWhom, count, done, extraCredit, figure } from "./words.js";
 
-const ORDER = ["asked", "waiting", "wrong", "marked", "automatic"];
+const ORDER = ["asked", "waiting", "wrong", "marked", "automatic", "blank", "unreadable"];
 
 views.answers = {
   async enter() {
@@ -37,6 +37,7 @@ function summary({ progress, rows, pairs }, questions) {
   const facts = [
     `${done(progress)} of ${count(progress.total, "answer")} have a mark.`,
     progress.asked && `Waiting for the instructor: ${progress.asked}.`,
+    progress.unreadable && `Unreadable, and so in Reviews: ${progress.unreadable}.`,
     holders.length && `Still open with ${holders.join(", ")}.`,
     pairs.length
       ? "Before you finish, look at the pairs below."
@@ -75,7 +76,7 @@ function everyAnswer({ rows, rubric }) {
     rows.map((row) => [
       [opener(row, row.label), row.size > 1 && quiet(` ×${row.size}`)],
       [row.text, row.choice.comment && element("div", {}, quiet(`Comment: ${row.choice.comment}`))],
-      markOf(row),
+      markOf(row) + extraCredit(row.extra),
       numbers(row)
         .sort((a, b) => a - b)
         .join(", "),

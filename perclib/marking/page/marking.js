@@ -4,7 +4,7 @@ import { ask } from "./dialogs.js";
 import { byId, element } from "./dom.js";
 import { editItem } from "./items.js";
 import { drawAnswer, drawMark, drawQuestion, drawWork } from "./marking_screen.js";
-import { saved, send } from "./outbox.js";
+import { saved, send, withMark } from "./outbox.js";
 import { alarm, call, session } from "./server.js";
 import { inTurn } from "./turns.js";
 import { at, choose, go, mayMove, reveal, showProgress, titleOf, views } from "./views.js";
@@ -102,10 +102,7 @@ function store(target, choice, delay = 0) {
   send({ ...target, about, score: scoreOf(choice, target.rubric) }, delay);
 }
 
-/** A mark from the instructor is the reply to a query. */
-function mark(fields) {
-  change({ ...fields, again: false, ...(session.instructor && { query: "" }) });
-}
+const mark = (fields) => change(withMark(answer.choice, fields));
 
 /** False if the box holds something that is no mark. */
 export function takeTyped() {
@@ -124,9 +121,8 @@ export function takeTyped() {
 
 function toggle(item) {
   if (!item) return;
-  const { items, typed, again } = answer.choice;
-  // Where the item is not what gives the mark just now, pressing it makes it so.
-  const removes = items.includes(item.id) && typed === null && !again;
+  const { items, again } = answer.choice;
+  const removes = items.includes(item.id) && !again;
   const others = items.filter((id) => id !== item.id && !item.rivals.includes(id));
   byId("typed").value = "";
   mark({ items: removes ? others : [...others, item.id], typed: null });
@@ -170,7 +166,7 @@ export const commands = {
   add: () => changeRubric(null),
   ask: askInstructor,
   unask: () => change({ query: "" }),
-  keep: () => void (answer.choice.again && mark({})),
+  keep: () => void (answer.choice.again && mark(answer.earlier ?? {})),
   undo,
   same() {
     if (!lastMarks.has(question.key)) return;
@@ -210,8 +206,7 @@ async function renewHold() {
   const held = answer;
   if (at.view !== "marking") return;
   try {
-    const members = held.members.map(({ id }) => id);
-    const { rubric } = await call("hold", { question: held.question, members });
+    const { rubric } = await call("hold", { question: held.question, members: held.members });
     alarm("other");
     if (held === answer && JSON.stringify(rubric) !== JSON.stringify(answer.rubric)) {
       answer.rubric = rubric;

@@ -3,7 +3,7 @@
 import { button, byId, element, fill, inert, notice, quiet } from "./dom.js";
 import { session } from "./server.js";
 import { inTurn } from "./turns.js";
-import { byWhom, count, done, figure, scoreOf, signed } from "./words.js";
+import { byWhom, count, done, extraCredit, figure, scoreOf, signed } from "./words.js";
 
 const NUMBER_KEYS = "1234567890";
 const LONGEST_OPTION = 70;
@@ -39,10 +39,11 @@ export function drawAnswer(answer, question, commands) {
 }
 
 export function drawMark(answer, question, commands) {
-  const { choice, rubric, auto } = answer;
+  const { choice, rubric, auto, extra } = answer;
   const score = scoreOf(choice, rubric);
   const outOf = (mark) => `${mark === null ? "–" : figure(mark)} / ${figure(rubric.max)}`;
-  fill(byId("score"), score === null && auto !== null && quiet("automatic "), outOf(score ?? auto));
+  const isAutomatic = score === null && auto !== null;
+  fill(byId("score"), isAutomatic && quiet("automatic "), outOf(score ?? auto), extraCredit(extra));
   const overruled =
     score !== null && auto !== null ? ` The automatic mark is ${figure(auto)}.` : "";
   byId("given").textContent = answer.by && `Last changed ${byWhom(answer)}.${overruled}`;
@@ -87,7 +88,9 @@ function itemRow(item, place, commands) {
   );
 }
 
-function notices({ choice, members, heldBy, reasons, alone, id }, question, commands) {
+function notices(answer, question, commands) {
+  const { choice, members, heldBy, reasons, doubt, earlier, alone, id } = answer;
+  const kept = scoreOf(earlier ?? choice, answer.rubric);
   const offer = (words, command, key) => button(words, () => inTurn(command), key);
   const plain = (...parts) => Object.assign(notice(...parts), { className: "notice plain" });
   const isTest = question.kind === "test";
@@ -96,7 +99,7 @@ function notices({ choice, members, heldBy, reasons, alone, id }, question, comm
   return [
     heldBy && notice(`${heldBy} has this answer open too.`),
     choice.again &&
-      notice("This has changed since it was marked.", offer("Keep the mark", commands.keep, "K")),
+      notice(doubt, kept !== null && offer(`Give it ${figure(kept)} again`, commands.keep, "K")),
     choice.query &&
       notice(choice.query, offer(session.instructor ? "Settled" : "Take it back", commands.unask)),
     reasons.map((reason) => notice(reason)),

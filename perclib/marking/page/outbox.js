@@ -23,6 +23,12 @@ const prefix = () => `perclib ${JSON.stringify([session.assignment, session.mark
 const storageKey = (save) => `${prefix()}${save.tab} ${save.step}`;
 const subject = (save) => [save.tab, save.question, save.members.map(({ id }) => id)].join();
 
+/** A choice with a new mark, which ends any doubt. The instructor's is the reply to a query. */
+export function withMark(choice, fields) {
+  const items = fields.items ?? (fields.typed === undefined ? choice.items : []);
+  return { ...choice, ...fields, items, again: false, ...(session.instructor && { query: "" }) };
+}
+
 /** `about` names the answer and `score` is the mark, for if the marker must be asked about it. */
 export function send({ question, members, choice, about, score }, delay = 0) {
   const save = { question, members, choice, about, score, tab: session.tab, step: ++step };
@@ -94,7 +100,7 @@ async function settleClash(save, theirs) {
   const answer = await ask("Two marks for one answer", content, buttons, { urgent: true });
   save.members = save.members.flatMap((member) => {
     const version = theirs.find(({ id }) => id === member.id)?.version;
-    if (!version) return [member];
+    if (version === undefined) return [member];
     return answer === KEEP ? [] : [{ ...member, version }];
   });
   if (!save.members.length) forget(save);

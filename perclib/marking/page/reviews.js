@@ -2,11 +2,11 @@
 
 import { button, byId, element, fill, inert, notice, pane, quiet, table } from "./dom.js";
 import { openAnswer } from "./marking.js";
-import { send } from "./outbox.js";
+import { saved, send, withMark } from "./outbox.js";
 import { call, session } from "./server.js";
 import { inTurn } from "./turns.js";
 import { at, loadOverview, mayMove, reveal, views } from "./views.js";
-import { byWhom, count, figure, typedMark } from "./words.js";
+import { byWhom, count, extraCredit, figure, signed, typedMark } from "./words.js";
 
 const cases = element("section", { className: "pane", ariaLabel: "Submissions" });
 const detail = element("div", { className: "detail", tabIndex: -1 });
@@ -17,10 +17,10 @@ views.reviews = {
   async enter() {
     const list = await call("reviews");
     rows = list.rows;
-    const ungraded = Object.entries(list.ungraded).map(([reason, number]) =>
-      notice(`${count(number, "submission")}: ${reason} Run perclib grade ${session.assignment}.`),
+    const others = Object.entries(list.others).map(([reason, number]) =>
+      notice(`${count(number, "submission")}: ${reason}`),
     );
-    fill(byId("reviews"), ungraded, element("div", { className: "split" }, cases, detail));
+    fill(byId("reviews"), others, element("div", { className: "split" }, cases, detail));
     await select((rows.find(({ id }) => id === chosen) ?? rows.find(isOpen))?.id);
     reveal("reviews");
   },
@@ -60,37 +60,36 @@ async function select(id) {
   await loadOverview();
 }
 
-function reasons({ id, label, reviews, flagged, notes }) {
-  const open = reviews.filter((review) => !review.by);
-  // These are mended elsewhere, as with a roster or a due date.
-  const row = rows.find((each) => each.id === id);
-  const others = row.reasons.filter(
-    (it) => it !== flagged && !reviews.some((r) => r.reason === it),
-  );
-  const mine = open.filter((review) => session.instructor || !review.asked);
+function reasons({ id, label, reviews, cleared, lacking, notes }) {
+  const mine = reviews.filter(({ kind }) => session.instructor || kind !== "asked");
   async function clear() {
-    await call("clear", { id, reviews: mine.map((review) => review.id), flag: Boolean(flagged) });
-    const left = open.filter((review) => !mine.includes(review));
-    row.reasons = [...left.map((review) => review.reason), ...others];
-    await select(rows.find((each) => isOpen(each) && each !== row)?.id ?? id);
+    await call("clear", { id, reviews: mine });
+    chosen = rows.find((row) => isOpen(row) && row.id !== id)?.id ?? id;
+    await views.reviews.enter();
   }
-  const look = ({ question, asked }) =>
-    question && button("Open the answer", () => openAnswer({ question, id, alone: !asked }));
-  const remarks = [
-    ...reviews.filter((review) => review.by).map((it) => `${it.reason} Cleared ${byWhom(it)}.`),
-    ...notes,
-  ];
+  const look = ({ cell, kind }) =>
+    cell &&
+    button("Open the answer", () => openAnswer({ question: cell, id, alone: kind !== "asked" }));
+  const remarks = [...cleared.map((it) => `${it.text} Cleared ${byWhom(it)}.`), ...notes];
   return pane(
     `Submission ${label}`,
-    open.map((review) => notice(review.reason, look(review))),
-    [flagged, ...others].map((reason) => reason && notice(reason)),
+    reviews.map((review) => notice(review.text, look(review))),
+    lacking.map((reason) => notice(reason)),
     remarks.map((remark) => element("p", {}, quiet(remark))),
-    (mine.length || flagged) &&
-      button("Clear: the marks below stand", afterSaving(clear), "", "main"),
+    mine.length && button("Clear: the marks below stand", afterSaving(clear), "", "main"),
   );
 }
 
-function marks({ id, label, marks }) {
+function totalOf({ score, max, penalty, adjustment }) {
+  return [
+    score === null ? "No total yet" : `Total ${figure(score)} / ${figure(max)}`,
+    penalty && `, after a late penalty of ${figure(penalty)}`,
+    adjustment && `, with an adjustment of ${signed(adjustment)}`,
+  ];
+}
+
+function marks({ id, label, marks, total }) {
+  const sum = element("p", { id: "total" }, totalOf(total));
   const error = element("p", { className: "error", role: "alert" });
   const row = (mark) => {
     const ariaLabel = `Mark by hand for ${mark.title}`;
@@ -103,14 +102,14 @@ function marks({ id, label, marks }) {
     box.onchange = () => {
       const typed = typedMark(box, mark.max, error);
       if (Number.isNaN(typed)) return;
-      const items = typed === null ? [] : mark.choice.items;
-      const choice = { ...mark.choice, items, typed, again: false };
+      const choice = withMark(mark.choice, { typed });
       send({ ...mark, choice, score: typed, about: `${mark.title}, ${label}` });
+      saved().then(async (ok) => ok && fill(sum, totalOf((await call("submission", { id })).total)));
     };
     return [
       button(mark.title, () => openAnswer({ question: mark.question, id, alone: true })),
       mark.auto === null ? "–" : figure(mark.auto),
-      [box, ` / ${figure(mark.max)}`],
+      [box, ` / ${figure(mark.max)}`, extraCredit(mark.extra)],
       quiet(byWhom(mark)),
     ];
   };
@@ -118,7 +117,7 @@ function marks({ id, label, marks }) {
     ["Open to comment", "Automatic", "Overrule with", "Last changed"],
     marks.map(row),
   );
-  return pane("Marks", error, list);
+  return pane("Marks", error, list, sum);
 }
 
 function files(work) {

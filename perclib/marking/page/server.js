@@ -12,6 +12,8 @@ export const session = {
 
 const UNREACHABLE = "The server does not answer. Is perclib mark still running?";
 
+const wholeCharacters = (_, value) => value?.toWellFormed?.() ?? value;
+
 export class Refusal extends Error {
   constructor(status, reply) {
     super(reply.error);
@@ -20,7 +22,7 @@ export class Refusal extends Error {
 }
 
 export async function call(action, fields = {}, options = {}) {
-  const body = JSON.stringify({ tab: session.tab, names: session.names, ...fields });
+  const body = JSON.stringify({ tab: session.tab, names: session.names, ...fields }, wholeCharacters);
   const signal = AbortSignal.timeout(options.patience ?? 60_000);
   let response, reply;
   try {

@@ -4,6 +4,8 @@ export const figure = (number) => String(+number.toFixed(3)).replace("-", "−")
 export const signed = (number) => (number > 0 ? "+" : "") + figure(number);
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
+export const extraCredit = (extra) => (extra ? ` ${signed(extra)} extra credit` : "");
+
 export function when(time) {
   return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
@@ -36,4 +38,4 @@ export function scoreOf(choice, rubric) {
   return Math.min(Math.max(total, 0), rubric.max);
 }
 
-export const done = (progress) => progress.total - progress.waiting - progress.asked;
+export const done = ({ total, waiting, asked, unreadable }) => total - waiting - asked - unreadable;
