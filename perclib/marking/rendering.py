@@ -84,7 +84,10 @@ class Rendering:
         """Empty unless it is the notebook of the run, to which a mark would go."""
         path = self._folder(work) / f"{name}.ipynb"
         with suppress(OSError, ValueError, KeyError, TypeError):
-            if work.run and work.run.notebooks[name].digest in ("", fingerprint({"": path.read_bytes()})):
+            if work.run and work.run.notebooks[name].digest in (
+                "",
+                fingerprint({"": path.read_bytes()}),
+            ):
                 return read_cells(path)
         return []
 

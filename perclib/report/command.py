@@ -30,8 +30,7 @@ def report(course: Course, assignment: str) -> Path:
 def _report(course: Course, assignment: str) -> Path:
     with for_reading(course, assignment) as gradebook:
         summary, rules = Summary(gradebook.results()), gradebook.rules
-    unreadable = [each for each in summary.review if each.status == "unreadable"]
-    students = [*summary.marked, *unreadable]
+    students = [each for each in summary.everyone if each.run]
     if not students:
         raise CourseError(
             f"Nothing has been graded for {assignment}. Run `perclib grade {assignment}` first."

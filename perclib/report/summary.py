@@ -10,7 +10,7 @@ from statistics import fmean, median
 from perckit.checking.judge import Verdict
 from perckit.checking.statements import defined, parse
 from perclib.gradebook import rubrics
-from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.gradebook.marks import Mark, StudentMarks, by_work
 from perclib.report.standings import Standing, standing
 
 MOST_BARS = 16
@@ -88,17 +88,17 @@ class Shortfall:
 
 
 class Summary:
-    """Only work that was marked counts: a missing or unreadable submission is not a zero."""
+    """A group's work counts once, and missing or unreadable work is not a zero."""
 
     def __init__(self, everyone: Sequence[StudentMarks]) -> None:
         self.everyone = everyone
         self.missing = [each for each in everyone if each.status == "missing"]
-        self.review = [each for each in everyone if _needs_review(each)]
-        self.noted = [each for each in everyone if each.status == "graded" and each.notes]
+        works = by_work(everyone).values()
+        self.unit = "submission" if any(each.shared for each in everyone) else "student"
+        self.review = [each for each in works if _needs_review(each)]
+        self.noted = [each for each in works if each.status == "graded" and each.notes]
         self.marked = [
-            each
-            for each in everyone
-            if each.status in ("graded", "needs-review") and each.score is not None
+            each for each in works if each.score is not None and each.status != "unreadable"
         ]
         self.items = _items(self.marked)
         self.waiting = sum(item.standings[Standing.WAITING] for item in self.items)

@@ -193,7 +193,9 @@ def test_an_unreadable_submission_is_shown_overruled_and_cleared(site, course):
     work = tab.call("submission", id=submission)
     assert "cell_type" in work["files"] and work["notebooks"] == {}
     tab.save(work["marks"][0], typed=1)
-    assert tab.call("reviews")["rows"] == [row | {"reasons": row["reasons"][:1]}]  # a mark alone clears nothing
+    assert tab.call("reviews")["rows"] == [
+        row | {"reasons": row["reasons"][:1]}
+    ]  # a mark alone clears nothing
     tab.call("clear", id=submission, reviews=work["reviews"])
     grade(course, ASSIGNMENT, jobs=1)
     assert tab.call("reviews")["rows"] == [row | {"reasons": []}]

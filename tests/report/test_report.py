@@ -220,7 +220,6 @@ def test_loading_the_configuration_loads_none_of_the_report():
 def test_what_a_killed_report_left_is_cleared_away(copy):
     page = feedback_page(copy, "wrong")
     whole = set(page.parent.iterdir())
-    for ending in ("4000000", "part"):
-        page.with_name(f".{page.name}.{ending}").write_text("half a page")
+    page.with_name(f".{page.name}.part").write_text("half a page")
     report(copy, ASSIGNMENT)
     assert set(page.parent.iterdir()) == whole

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import count
 
 import pytest
 
@@ -9,14 +10,19 @@ from perclib.report.pages import render
 from perclib.report.standings import Standing, standing
 from perclib.report.summary import Summary
 
+NUMBERS = count()
+
 
 def mark(name="f", score=0.0, status="wrong", answer="", max_score=2.0, **found):
     verdict = Verdict(name, status, **found)
-    return Mark("lesson", name, name, False, score, max_score, verdict=verdict, answer=answer)
+    about = {"verdict": verdict, "answer": answer, "auto_score": score}
+    return Mark("lesson", name, name, False, score, max_score, **about)
 
 
-def student(*marks, status="graded", score=0.0, max_score=4.0, who="id"):
-    return StudentMarks(who, "", status, score, score, max_score, cells=list(marks))
+def student(*marks, status="graded", score=0.0, max_score=4.0, who=None):
+    return StudentMarks(
+        who or f"s{next(NUMBERS)}", "", status, score, score, max_score, cells=list(marks)
+    )
 
 
 def page(summary):
@@ -77,7 +83,7 @@ def test_someone_missing_whose_work_may_have_come_in_needs_review():
 
 def test_the_distribution_is_of_marks_for_code_until_every_answer_is_marked():
     def summary(last):
-        essays = [Mark("lesson", "why", "why", True, score, 2.0) for score in (2.0, last)]
+        essays = [Mark("lesson", "why", "why", True, s, 2.0, by_hand=s) for s in (2.0, last)]
         return Summary([student(mark(score=1.0), essay, score=3.0) for essay in essays])
 
     assert (summary(None).median, summary(None).max_score) == (1, 2)
@@ -101,6 +107,14 @@ def test_the_sample_is_the_one_method_without_its_docstring():
     answer = 'class P:\n  def f(s):\n    pass\n  def g(s):\n    """Two\n    lines."""\n    return 1'
     (group,) = Summary([student(mark("P.g", mistake="one", answer=answer))]).named
     assert group.sample == "  def g(s):\n    return 1"
+
+
+def test_a_groups_work_counts_once():
+    waiting = Mark("lesson", "why", "why", True, None, 2.0)
+    work = student(mark(mistake="sign"), waiting, status="needs-review")
+    summary = Summary([replace(work, student=who, shared=work) for who in "ab"])
+    assert (summary.waiting, len(summary.review), sizes(summary.named)) == (1, 1, [("f", 1)])
+    assert "1 submission<" in page(summary)
 
 
 def test_missing_and_unreadable_work_is_no_zero():

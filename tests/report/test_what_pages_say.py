@@ -92,7 +92,7 @@ def test_extra_credit_does_not_hide_a_misconception_from_the_class_report():
 
 def test_unnamed_answers_are_grouped_by_their_diagnosis():
     verdicts = [Verdict("f", "wrong", finding="`eta` has no effect", behaviour=b) for b in "ab"]
-    page = class_report(*(student(replace(WRONG, verdict=each)) for each in verdicts))
+    page = class_report(*(student(replace(WRONG, verdict=v), who=v.behaviour) for v in verdicts))
     assert "eta has no effect · f 2 students" in page
 
 
