@@ -9,12 +9,14 @@ from perclib.exercises.cell_titles import FENCED, HEADING
 from perclib.gradebook.cells import GradedCell, Sources
 from perclib.gradebook.mark_scheme import model_answer, question_in, scheme_of
 
+# A test has an automatic mark, which a person may overrule. The others wait for a person.
+Kind = Literal["markdown", "code", "task", "test"]
+
 
 @dataclass(frozen=True)
 class Question:
     cell: GradedCell
-    # A test has an automatic mark, which a person may overrule. The others wait for a person.
-    kind: Literal["markdown", "code", "task", "test"]
+    kind: Kind
     asked: list[CellJson]  # the instructor's cells, cut down to what is shown
     model: list[CellJson]
     advice: str = ""
@@ -37,7 +39,7 @@ def questions(
             scheme = scheme_of(cell, each.max_score, regions)
             asked.append(cell | {"source": question_in(cell, regions)})
             model = [cell | {"source": scheme.model}] if scheme.model.strip() else []
-            kind = "task" if is_task else cell["cell_type"]
+            kind: Kind = "task" if is_task else cell["cell_type"]
             yield Question(each, kind, asked, model, scheme.advice)
         else:
             model = [answer | {"source": model_answer(answer, regions)} for answer in answers]

@@ -135,7 +135,7 @@ def _hand_mark(run: Run, mark: Mark, old: HandMark | None, save: Save) -> HandMa
         items=tuple(sorted(set(choice.items))) if choice.typed is None else (),
         typed=choice.typed,
         comment=choice.comment.strip(),
-        extra=old and old.extra,
+        extra=old.extra if old else None,
         points=doubted.points if doubted else mark.max_score,
         auto=doubted.auto if doubted else mark.auto_score,
         tab=save.tab,

@@ -42,9 +42,9 @@ def test_misconceptions_are_counted_by_exercise_commonest_first():
 
 def test_a_misconception_to_reteach_counts_each_student_once_across_exercises():
     twice = [mark("f", mistake="sign"), mark("g", mistake="sign")]
-    others = [student(mark("h", mistake="tie"), who=who) for who in "bcd"]
+    others = [student(mark("h", mistake="tie"), who=who) for who in "cde"]
     summary = Summary([student(*twice, who="a"), student(twice[0], who="b"), *others])
-    assert [idea.students for idea in summary.ideas] == [{"b", "c", "d"}, {"a", "b"}]
+    assert [idea.students for idea in summary.ideas] == [{"c", "d", "e"}, {"a", "b"}]
 
 
 def test_a_misconception_to_reteach_counts_those_who_have_it_beside_another_mistake():

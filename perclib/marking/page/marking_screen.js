@@ -127,7 +127,7 @@ export function drawWork(work, question) {
     const toAnswer = here.offsetTop + here.offsetHeight - pane.clientHeight;
     const isNear = plot && toAnswer - plot.offsetTop < pane.clientHeight;
     if (question.kind === "task") pane.scrollTop = here.offsetTop;
-    else if (question.kind === "prose" && isNear)
+    else if (question.kind === "markdown" && isNear)
       pane.scrollTop = Math.min(plot.offsetTop, toAnswer);
     else pane.scrollTop = toAnswer;
   });
