@@ -24,7 +24,8 @@ from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
 from perclib.course.folder import Course
 from perclib.exercises.catalogue import Catalogue
-from perclib.gradebook.records import Record, read_record
+from perclib.gradebook.facts import Run
+from perclib.gradebook.opening import class_marks
 from perclib.terminal import say, show_table
 
 OURS, PEER, OTTER = "perclib grade", "nbgrader autograde", "otter-grader"
@@ -50,17 +51,17 @@ def pictures(root: Path, student: str, assignment: str) -> list[str]:
     return [data["image/png"] for data in shown if "image/png" in data]
 
 
-def graded(course: Course, assignment: str, students: list[str]) -> dict[str, Record]:
-    """Each student's record, once it is clear that their notebook ran and kept its plots."""
-    records = {}
+def graded(course: Course, assignment: str, students: list[str]) -> dict[str, Run]:
+    """Each student's run, once it is clear that their notebook ran and kept its plots."""
+    runs, everyone = {}, {each.student: each for each in class_marks(course, assignment)}
     for student in students:
-        record = read_record(course, assignment, student)
-        if not record or record.status != "graded":
-            raise SystemExit(f"{student} was not graded: {record and record.notes}")
+        marks = everyone[student]
+        if not marks.run or marks.status != "graded":
+            raise SystemExit(f"{student} was not graded: {marks.notes}")
         if not pictures(course.root, student, assignment):
             raise SystemExit(f"The graded notebook of {student} has no plot.")
-        records[student] = record
-    return records
+        runs[student] = marks.run
+    return runs
 
 
 def set_up_peer(peer: Path, course: Course, assignment: str, students: list[str]) -> None:
@@ -78,12 +79,12 @@ def set_up_peer(peer: Path, course: Course, assignment: str, students: list[str]
             autograder.writestr(f"tests/{name}.py", OTTER_TEST.format(name=name, file=str(file)))
 
 
-def compare(peer: Path, course: Course, assignment: str, records: dict[str, Record]) -> str:
+def compare(peer: Path, course: Course, assignment: str, records: dict[str, Run]) -> str:
     """Apart from partial credit, perclib may give more only for an earlier answer's fault."""
     equal = raised = plots = 0
     with Gradebook(f"sqlite:///{peer / 'gradebook.db'}") as gradebook:
         for student, record in records.items():
-            for test in record.tests:
+            for test in record.results:
                 mark = gradebook.find_grade(test.cell, test.notebook, assignment, student).score
                 noted = any(note.startswith(f"{test.name} is right") for note in record.notes)
                 score = test.score * (test.score == test.max_score)
@@ -101,7 +102,7 @@ def compare(peer: Path, course: Course, assignment: str, records: dict[str, Reco
     )
 
 
-def compare_otter(peer: Path, records: dict[str, Record]) -> None:
+def compare_otter(peer: Path, records: dict[str, Run]) -> None:
     for student, passed in json.loads((peer / "otter.json").read_text()).items():
         for test in records[student].tests:
             noted = any(note.startswith(f"{test.name} is right") for note in records[student].notes)

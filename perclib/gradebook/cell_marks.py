@@ -92,7 +92,7 @@ def _on_hand_mark(
         if rubrics.behind(hand) is not rubrics.current:
             text = f"The mark for {title} uses an item that is no longer in the rubric."
             yield Reason("rubric", text, cell.path, hand.answer)
-    elif typed and hand.points != points:
+    elif typed and hand.points not in (None, points):
         given = f"{title} was marked {typed:g} of {hand.points:g} by hand"
         text = f"{given}, and is now out of {points:g}."
         yield Reason("points", text, cell.path, hand.answer)

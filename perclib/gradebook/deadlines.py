@@ -1,6 +1,5 @@
 """The course's settings for due dates, extensions and the late policy."""
 
-import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,15 +10,14 @@ from zoneinfo import ZoneInfo, available_timezones
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import parse_utc
-from traitlets import Dict, Float, TraitError, Unicode
-from traitlets.config import Configurable
+from traitlets import Dict, Unicode
 
 from perclib.course.folder import CONFIG_FILE, Course
+from perclib.course.settings import Settings
 from perclib.errors import CourseError
 from perclib.gradebook.extensions import Extension, read_extensions
 from perclib.gradebook.special_cases import WHOLE_TERM
 
-DAY = timedelta(days=1).total_seconds()
 MOMENT = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d?:\d\d(?::\d\d)?)\s*(\S*)")
 EXAMPLE = '"2027-03-05 17:00 Europe/Berlin"'
 
@@ -27,23 +25,12 @@ EXAMPLE = '"2027-03-05 17:00 Europe/Berlin"'
 LatePolicy = Callable[[str, float, float], float]
 
 
-class Deadlines(Configurable):
+class Deadlines(Settings):
     timezone = Unicode("", help="The zone of each time that names none.").tag(config=True)
     due = Dict(help="Each assignment's due date.").tag(config=True)
     extensions = Dict(
         value_trait=Dict(), help="For each assignment, or '*', single students' later due dates."
     ).tag(config=True)
-
-
-class DailyPenalty(LateSubmissionPlugin):
-    """A late policy: lose a share of the marks earned for each day, or part of one."""
-
-    share = Float(0.1, min=0, max=1, help="What each day costs.").tag(config=True)
-
-    def late_submission_penalty(
-        self, student_id: str, score: float, total_seconds_late: float
-    ) -> float:
-        return score * min(1.0, self.share * math.ceil(total_seconds_late / DAY))
 
 
 @dataclass(frozen=True)
@@ -57,10 +44,8 @@ class Deadline:
 
     @classmethod
     def of(cls, course: Course, assignment: str) -> "Deadline":
+        settings, assignments = Deadlines.of(course.config), course.assignments()
         try:
-            if unknown := course.config.Deadlines.keys() - Deadlines.class_trait_names(config=True):
-                raise ValueError(f"there is no setting {min(unknown)!r}")
-            settings, assignments = Deadlines(config=course.config), course.assignments()
             if unknown := {*settings.due, *settings.extensions} - {*assignments, WHOLE_TERM}:
                 raise ValueError(f"this course has no assignment {unknown.pop()!r}")
             zone = _zone(settings.timezone) if settings.timezone else None
@@ -73,7 +58,7 @@ class Deadline:
             ]
             if any(name == WHOLE_TERM and isinstance(e, datetime) for name, _, e in granted):
                 raise ValueError("an extension for the whole term must be a timedelta")
-        except (TraitError, ValueError) as error:
+        except ValueError as error:
             raise CourseError(f"c.Deadlines in {CONFIG_FILE}: {error}") from error
         granted += read_extensions(course, lambda text: _moment(text, zone or UTC))
         own, term = (

@@ -115,7 +115,7 @@ class HandMark(Fact):
     typed: float | None = None  # wins over the items
     comment: str = ""
     extra: float | None = None  # credit
-    points: float = 0.0  # that the cell was out of
+    points: float | None = None  # that the cell was out of
     auto: float | None = None  # the automatic mark that it overruled
     # A browser tab numbers its saves, so that none clashes with its own earlier one.
     tab: str = ""

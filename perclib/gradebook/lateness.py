@@ -12,6 +12,7 @@ from perclib.gradebook.reasons import EARLIER_TIME, NO_TIME, NO_ZONE, Reason
 from perclib.gradebook.rules import Rules
 
 ONLY_A_FLAG = "The LMS flags this as late but gives no time, so no late penalty is applied here."
+DAY = timedelta(days=1).total_seconds()
 WESTERNMOST = timedelta(hours=12).total_seconds()  # how far a local time can lie behind UTC
 
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 from perclib.course.folder import Course
 from perclib.course.source_notebooks import read_source_notebooks
+from perclib.exercises.migration.steps import migrate as migrate_course
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.database import CannotWrite, open_database, sole_writer
 from perclib.gradebook.marks import StudentMarks
@@ -14,6 +15,7 @@ from perclib.gradebook.migration import migrate
 @contextmanager
 def open_gradebook(course: Course, assignment: str, *, copy: bool = False) -> Iterator[Gradebook]:
     """Even while a grader is at work. It has not looked at submitted/ or nbgrader's tables yet."""
+    migrate_course(course)  # first, or it would seem that the tests had changed
     with open_database(course, copy=copy) as db:
         migrate(course, db, is_copy=copy)
         yield Gradebook(course, db, assignment)

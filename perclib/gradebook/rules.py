@@ -4,14 +4,20 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple, Self
 
-from perclib.course.folder import CONFIG_FILE, Course
-from perclib.errors import CourseError
+from traitlets import Bool
+
+from perclib.course.folder import Course
+from perclib.course.settings import Settings
 from perclib.gradebook.adjustments import adjustments
 from perclib.gradebook.cells import GradedCell, graded_cells, source_cells, tests_digest
 from perclib.gradebook.classlist import Names
 from perclib.gradebook.deadlines import Deadline, LatePolicy, late_policy
 from perclib.gradebook.extensions import Extension
 from perclib.gradebook.facts import Enrolment
+
+
+class Regrade(Settings):
+    never_lower = Bool(False, help="Unchanged code keeps its best mark.").tag(config=True)
 
 
 class SetInNbgrader(NamedTuple):
@@ -56,7 +62,7 @@ class Rules:
         return cls(
             graded_cells(course, sources),
             tests_digest(course, assignment, sources),
-            _never_lower(course),
+            Regrade.of(course.config).never_lower,
             deadline,
             late_policy(course),
             nbgrader,
@@ -66,14 +72,3 @@ class Rules:
             names["extension"].by_student(deadline.term_extensions),
             names["adjustment"].by_student(adjusted),
         )
-
-
-def _never_lower(course: Course) -> bool:
-    settings = course.config.get("Regrade", {})
-    for name, value in settings.items():
-        if name != "never_lower" or not isinstance(value, bool):
-            raise CourseError(
-                f"c.Regrade.{name} in {CONFIG_FILE} cannot be {value!r}. "
-                "The one setting is never_lower (True or False)."
-            )
-    return bool(settings.get("never_lower"))

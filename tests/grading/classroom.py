@@ -241,6 +241,10 @@ def marks_of(course, student, assignment=ASSIGNMENT):
     return next(each for each in class_marks(course, assignment) if each.student == student)
 
 
+def reviews_of(course, student):
+    return [reason.text for reason in marks_of(course, student).reviews]
+
+
 def mark_by_hand(course, student, score=2.5, comment="Well put."):
     """As the formgrader saves a mark and a comment."""
     place = "question-why", "shapes", ASSIGNMENT, student

@@ -16,7 +16,7 @@ from perclib.grading import grade as command
 from perclib.grading.running.pool import run_jobs
 from tests.grading.classroom import ASSIGNMENT
 
-WATCHED = ("/reviews.py", "/recorder.py", "/grade_rows.py", "/graded_folders.py", "/penalties.py")
+WATCHED = ("/book.py", "/pending.py", "/writing.py", "/graded_folders.py", "/store.py")
 POINTS, POINTS_WITH_KERNELS = 20, 2
 outcomes = {}
 

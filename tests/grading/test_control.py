@@ -9,7 +9,8 @@ from tests.grading.classroom import (
     gradebook_rows,
     hand_in,
     lesson,
-    record,
+    marks_of,
+    reviews_of,
     total,
     write_course,
     write_lesson,
@@ -30,7 +31,7 @@ def test_a_test_that_the_model_answer_fails_is_reviewed_and_tried_again(
     grade(course, ASSIGNMENT, jobs=2)
     assert "No module named 'rulers'" in " ".join(capsys.readouterr().err.split())
     for student in ("ada", "bob"):
-        assert record(course, student).review == [
+        assert reviews_of(course, student) == [
             "The mark for test-diagonal may be too low: the model answer fails in the grader too."
         ]
 
@@ -38,7 +39,7 @@ def test_a_test_that_the_model_answer_fails_is_reviewed_and_tried_again(
     (tmp_path / "libraries" / "rulers.py").touch()
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "libraries"))
     grade(course, ASSIGNMENT, jobs=2)
-    assert [record(course, student).status for student in ("ada", "bob")] == ["graded"] * 2
+    assert [marks_of(course, student).status for student in ("ada", "bob")] == ["graded"] * 2
     assert [total(gradebook_rows(course)[student]) for student in ("ada", "bob")] == [
         FULL,
         FULL - 1,

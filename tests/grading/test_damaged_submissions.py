@@ -11,6 +11,7 @@ from nbformat.v4 import new_markdown_cell
 from nbgrader.nbgraderformat import MetadataValidator
 
 from perclib.course.source_notebooks import read_source_notebooks
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from perclib.repair import submission
 from tests.grading.classroom import (
@@ -27,7 +28,6 @@ from tests.grading.classroom import (
     cell,
     gradebook_rows,
     hand_in,
-    record,
     total,
     write_course,
     write_lesson,
@@ -537,13 +537,14 @@ def graded(tmp_path_factory):
     before = snapshot(course.path("submitted"))
     grade(course, ASSIGNMENT, jobs=2)
     assert snapshot(course.path("submitted")) == before
-    return course, gradebook_rows(course)
+    marks = {each.student: each for each in class_marks(course, ASSIGNMENT)}
+    return course, gradebook_rows(course), marks
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_damage_gets_its_right_result(graded, name):
-    course, rows = graded
-    case, found = CASES[name], record(course, name)
+    course, rows, marks = graded
+    case, found = CASES[name], marks[name]
     assert (total(rows[name]), found.status) == (case.score, case.status), found.notes
     assert case.note in " ".join(found.notes) if case.note else found.notes == [], found.notes
     assert rows[name]["question-why"] == ((None, None, True) if case.written else (0, None, False))
@@ -555,7 +556,7 @@ def test_damage_gets_its_right_result(graded, name):
 
 
 def test_the_graded_notebook_carries_the_instructors_metadata(graded):
-    course, _ = graded
+    course = graded[0]
     path = course.path("autograded", "everything-at-once", ASSIGNMENT, "shapes.ipynb")
     notebook = nbformat.read(path, 4)
     MetadataValidator().validate_nb(notebook)

@@ -19,7 +19,8 @@ from tests.grading.classroom import (
     hand_in,
     lesson,
     marking,
-    record,
+    marks_of,
+    reviews_of,
     total,
     write_course,
     write_lesson,
@@ -82,13 +83,13 @@ def course(tmp_path_factory):
 
 @pytest.mark.parametrize("student", ["right", "helped"])
 def test_an_identical_resit_and_a_helper_notebook_cost_nothing(course, student):
-    assert (totals(course)[student], record(course, student).status) == (FULL, "graded")
+    assert (totals(course)[student], marks_of(course, student).status) == (FULL, "graded")
 
 
 def test_a_helper_that_was_not_handed_in_is_named(course):
-    assert "helper.ipynb is run, but was not handed in." in record(course, "forgetful").review
+    assert "helper.ipynb is run, but was not handed in." in reviews_of(course, "forgetful")
 
 
 def test_the_notebook_of_a_near_twin_is_marked_and_pointed_out(course):
     assert totals(course)["late"] == FULL
-    assert "very similar shapes_late" in record(course, "late").review[0]
+    assert "very similar shapes_late" in reviews_of(course, "late")[0]

@@ -12,7 +12,6 @@ from nbformat.v4 import new_markdown_cell
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.opening import class_marks
-from perclib.gradebook.records import record_path
 from perclib.grading import grade as command
 from perclib.grading.grade import grade
 from perclib.grading.running.scoring import failure
@@ -30,7 +29,8 @@ from tests.grading.classroom import (
     lesson,
     mark_by_hand,
     marking,
-    record,
+    marks_of,
+    reviews_of,
     total,
     write_course,
     write_lesson,
@@ -59,11 +59,13 @@ def shapes(course):
 def graded(tmp_path_factory):
     course = write_course(tmp_path_factory.mktemp("course"), LATE_POLICY)
     write_lesson(course, second_notebook(), "more")
-    hand_in(course, "ada", both(course, shapes(course)) | {"timestamp.txt": b"2027-03-05 12:00"})
+    hand_in(
+        course, "ada", both(course, shapes(course)) | {"timestamp.txt": b"2027-03-05 12:00 UTC"}
+    )
     hand_in(course, "bob", both(course, shapes(course).write("answer-area", WRONG_AREA)))
     grade(course, ASSIGNMENT, jobs=2)
     mark_by_hand(course, "ada")
-    grade(course, ASSIGNMENT)  # which adds those marks to the history
+    grade(course, ASSIGNMENT)  # which takes those marks in
     return course
 
 
@@ -96,7 +98,7 @@ def results(course):
     folder = course.path("autograded")
     files = sorted(str(path.relative_to(folder)) for path in folder.rglob("*"))
     rows = gradebook_rows(course)
-    return rows, files, {student: record(course, student) for student in rows}
+    return rows, files, class_marks(course, ASSIGNMENT)
 
 
 TOTALS = {"ada": FULL + 16, "bob": FULL + 15}
@@ -113,14 +115,14 @@ def test_a_fixed_test_reruns_its_notebook_and_keeps_marks_entered_by_hand(course
     assert regrade() == (["ada/more", "bob/more"], {"ada": FULL, "bob": FULL - 1})
     assert entered_by_hand(course, "ada") == (2.5, "Well put.")
     assert gradebook_rows(course)["ada"]["question-why"] == (None, 2.5, False)
-    assert record(course, "ada").status == "graded"
+    assert marks_of(course, "ada").status == "graded"
 
 
 def test_tests_can_be_added_and_removed(course, regrade):
     cells = [each for each in lesson() if each.id != "test-diagonal"]
     write_lesson(course, [*cells, marking("new", "pass", 32, "assert diagonal(1) > 1")])
     assert regrade() == (["ada/shapes", "bob/shapes"], {s: t + 24 for s, t in TOTALS.items()})
-    assert "no longer in the assignment: test-diagonal" in " ".join(record(course, "ada").notes)
+    assert "no longer in the assignment: test-diagonal" in " ".join(marks_of(course, "ada").notes)
     assert entered_by_hand(course, "ada") == (2.5, "Well put.")
 
 
@@ -145,35 +147,43 @@ def test_a_resubmission_reruns_only_what_changed_in_it(course, regrade):
     assert regrade() == (["bob/shapes"], {"ada": FULL + 16, "bob": FULL + 16})
 
 
-def test_a_mark_for_an_answer_since_rewritten_stays_but_is_pointed_out(course, regrade):
+def test_a_mark_for_an_answer_since_rewritten_waits_and_comes_back_with_it(course, regrade):
+    first = both(course, shapes(course))
     hand_in(course, "ada", both(course, shapes(course).write("question-why", "It doubles.")))
     assert regrade() == ([], TOTALS)
-    assert gradebook_rows(course)["ada"]["question-why"] == (None, 2.5, True)
-    assert [review.reason for review in class_marks(course, ASSIGNMENT)[0].reviews] == [
+    assert gradebook_rows(course)["ada"]["question-why"] == (None, None, True)
+    assert reviews_of(course, "ada") == [
         "The work for shapes: Question changed after it was marked by hand."
     ]
+    hand_in(course, "ada", first)
+    assert regrade() == ([], TOTALS)
+    assert entered_by_hand(course, "ada") == (2.5, "Well put.")
+    assert marks_of(course, "ada").may_go_out()
 
 
-def test_an_unreadable_resubmission_says_that_the_earlier_marks_stand(course, regrade):
+def test_an_unreadable_resubmission_has_no_mark_and_loses_none(course, regrade):
     good = both(course, shapes(course))
     hand_in(course, "ada", b"%PDF")
-    assert regrade() == ([], TOTALS)
-    assert record(course, "ada").status == "unreadable"
-    assert "still has the earlier marks" in " ".join(record(course, "ada").review)
+    assert regrade()[0] == []
+    ada = marks_of(course, "ada")
+    assert (ada.status, ada.score) == ("unreadable", None)
+    assert "to let the marks of the earlier work stand" in " ".join(ada.notes)
 
     hand_in(course, "ada", good)
     assert regrade() == ([], TOTALS)
-    assert record(course, "ada").status == "graded"
+    ada = marks_of(course, "ada")
+    assert (ada.status, ada.score) == ("graded", TOTALS["ada"] + 2.5)
 
 
 def test_a_missing_notebook_loses_only_its_own_marks(course, regrade):
     hand_in(course, "ada", shapes(course))
     assert regrade()[1]["ada"] == FULL
-    assert record(course, "ada").review == ["more.ipynb was not found, and has no marks."]
+    assert reviews_of(course, "ada") == ["more.ipynb was not found, and has no marks."]
 
 
-def test_a_damaged_record_is_made_again(course, regrade):
-    record_path(course, ASSIGNMENT, "bob").write_text("{")
+def test_a_damaged_folder_of_autograded_is_made_again(course, regrade):
+    for notebook in course.path("autograded", "bob", ASSIGNMENT).glob("*.ipynb"):
+        notebook.write_text("{")
     assert regrade() == (["bob/more", "bob/shapes"], TOTALS)
 
 
@@ -182,7 +192,7 @@ def test_a_job_that_the_machine_failed_to_run_is_tried_again(course, regrade, mo
     with monkeypatch.context() as broken:
         broken.setattr(command, "run_jobs", lambda jobs, *_, **__: (failure(j, "?") for j in jobs))
         grade(course, ASSIGNMENT)
-    assert record(course, "bob").status == "needs-review"
+    assert marks_of(course, "bob").status == "needs-review"
     assert regrade() == (["bob/shapes"], {"ada": FULL + 16, "bob": FULL + 16})
 
 
@@ -220,7 +230,8 @@ def test_marks_depend_on_neither_the_number_of_jobs_nor_the_order(tmp_path):
             hand_in(course, name, work)
         grade(course, ASSIGNMENT, jobs=jobs)
         rows = gradebook_rows(course)
-        return [(total(rows[name]), record(course, name)) for name in names]
+        found = [marks_of(course, name) for name in names]
+        return [(total(rows[each.student]), (each.cells, each.reasons)) for each in found]
 
     one_by_one = marks(1, "abcd")
     assert [mark for mark, _ in one_by_one] == [FULL - 8, FULL, FULL - 1, 0]
@@ -253,7 +264,7 @@ def test_killed_at_any_point_and_run_again_it_leaves_what_an_unbroken_run_does(c
     assert done.returncode == 0, done.stderr
 
     unbroken = results(Course(course.root.with_name("unbroken")))
-    assert {s: total(row) for s, row in unbroken[0].items()} == TOTALS | {"ada": 63, "cy": 0}
+    assert {s: total(row) for s, row in unbroken[0].items()} == {"ada": 63, "bob": 0, "cy": 0}
     killed = list(course.root.parent.glob("killed-*"))
     assert len(killed) >= 20
     for root in killed:

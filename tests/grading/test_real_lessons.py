@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from perclib.course.folder import Course
-from perclib.gradebook.records import read_record
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from tests.grading.classroom import Work, empty_gradebook, gradebook_rows, total
 from tests.tiny import REPOSITORY
@@ -47,31 +47,31 @@ def graded(request, tmp_path_factory):
     return (
         lesson,
         points,
-        {s: (total(row), read_record(course, lesson, s)) for s, row in rows.items()},
+        {each.student: (total(rows[each.student]), each) for each in class_marks(course, lesson)},
     )
 
 
 def test_right_work_earns_every_automatic_mark_and_needs_no_repair(graded):
     _, points, students = graded
-    mark, record = students["right"]
-    assert (mark, record.status, record.notes) == (sum(points.values()), "graded", [])
-    assert [test.verdict.status for test in record.tests] == ["right"] * len(points)
+    mark, found = students["right"]
+    assert (mark, found.status, found.notes) == (sum(points.values()), "graded", [])
+    assert [test.verdict.status for test in found.run.results] == ["right"] * len(points)
 
 
 def test_the_blank_release_earns_nothing(graded):
     _, points, students = graded
-    mark, record = students["blank"]
-    assert (mark, record.status, record.notes) == (0, "graded", [])
-    assert [test.verdict.status for test in record.tests] == ["not-attempted"] * len(points)
+    mark, found = students["blank"]
+    assert (mark, found.status, found.notes) == (0, "graded", [])
+    assert [test.verdict.status for test in found.run.results] == ["not-attempted"] * len(points)
 
 
 def test_a_wrong_first_exercise_costs_only_itself_and_is_named(graded):
     lesson, points, students = graded
     name, _, _, mistake = SLIPS[lesson]
-    mark, record = students["slip"]
-    (failed,) = (test for test in record.tests if test.verdict.status != "right")
+    mark, found = students["slip"]
+    (failed,) = (test for test in found.run.results if test.verdict.status != "right")
     assert (failed.name, failed.verdict.mistake) == (name, mistake)
     assert failed.score == pytest.approx(failed.verdict.share * points[failed.cell])
     assert 0 < failed.score < failed.max_score
     assert mark == pytest.approx(sum(points.values()) - points[failed.cell] + failed.score)
-    assert record.status == "graded"
+    assert found.status == "graded"

@@ -16,7 +16,7 @@ from nbgrader.converters import Autograde, GenerateAssignment
 
 from perclib.authoring.build.command import build
 from perclib.course.folder import Course
-from perclib.gradebook.records import read_record
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from tests.grading.classroom import (
     AREA,
@@ -27,7 +27,7 @@ from tests.grading.classroom import (
     empty_gradebook,
     gradebook_rows,
     hand_in,
-    record,
+    marks_of,
     total,
     write_course,
 )
@@ -69,7 +69,7 @@ def test_nbgrader_autograde_gives_the_same_marks_and_records(ours, theirs, capsy
     rows = gradebook_rows(theirs)
     assert [total(rows[student]) for student in sorted(rows)] == [FULL, FULL - 1, 0, FULL, 0]
     assert rows == gradebook_rows(ours)
-    assert [record(theirs, s) for s in rows] == [record(ours, s) for s in rows]
+    assert class_marks(theirs, ASSIGNMENT) == class_marks(ours, ASSIGNMENT)
     grade(theirs, ASSIGNMENT)
     assert "5 already up to date" in capsys.readouterr().out
 
@@ -82,7 +82,7 @@ def test_the_autograde_button_gives_the_same_marks_and_records(ours, theirs):
     assert result["success"], result
     assert "Recognised mine.ipynb" in result["log"]
     assert gradebook_rows(theirs)["renamed"] == gradebook_rows(ours)["renamed"]
-    assert record(theirs, "renamed") == record(ours, "renamed")
+    assert marks_of(theirs, "renamed") == marks_of(ours, "renamed")
 
 
 def test_loading_the_configuration_imports_none_of_the_grader():
@@ -114,7 +114,7 @@ def test_the_user_guides_course_gets_nbgraders_marks(tmp_path):
     rows = gradebook_rows(course, "ps1")
     assert {student: total(row) for student, row in rows.items()} == {"bitdiddle": 1.5, "hacker": 3}
     assert rows == gradebook_rows(plain, "ps1")
-    assert [read_record(course, "ps1", student).status for student in rows] == ["graded"] * 2
+    assert [marks_of(course, student, "ps1").status for student in rows] == ["graded"] * 2
     assert course.path("autograded", "hacker", "ps1", "jupyter.png").is_file()
 
 

@@ -8,7 +8,8 @@ import pytest
 
 import perclib
 from perclib.errors import CourseError
-from perclib.gradebook.marks import NO_TIME, ONLY_A_FLAG
+from perclib.gradebook.lateness import ONLY_A_FLAG
+from perclib.gradebook.reasons import NO_TIME
 from tests.lms.tools import CANVAS, MOODLE, configured, enter, marks_of, notebook, unpacked
 
 DUE = 'c.Deadlines.due = {"hw": "2027-03-05 17:00 Europe/Berlin"}'
@@ -78,7 +79,7 @@ def test_moodles_times_come_from_its_worksheet(course, hand_in):
     hand_in(files)
     enter(course, "alex-kim-501", "alex-kim-502")
     course = configured(course, DUE, ZERO)
-    assert marks_of(course)["alex-kim-502"].notes == [NO_TIME]
+    assert marks_of(course)["alex-kim-502"].notes == [NO_TIME.text]
     hand_in(files, MOODLE)
     assert [marks.score for marks in marks_of(course).values()] == [6, 0, None]
 
@@ -92,7 +93,7 @@ def test_moodles_times_come_from_its_worksheet(course, hand_in):
         ('due = {"hw": "2027-03-05 17:00 EST"}', "not a time zone"),
         ('due = {"hw1": "2027-03-05 17:00 UTC"}', "no assignment 'hw1'"),
         ('due = "2027-03-05 17:00 UTC"', "dict"),
-        ('extension = {"hw": {}}', "no setting 'extension'"),
+        ('extension = {"hw": {}}', "no setting c.Deadlines.extension"),
         ('extensions = {"hw": {"amy": 2}}', "not a date and time"),
     ],
 )

@@ -1,28 +1,31 @@
 """The gradebook has the last word on marks, and no mark is not a zero."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from perclib.errors import CourseError
-from perclib.gradebook.marks import HANDED_IN_AGAIN, NOT_GRADED
-from perclib.gradebook.records import Record, record_path
-from perclib.repair.submission import read_submission
+from perclib.gradebook.facts import Run
+from perclib.gradebook.opening import for_writing
+from perclib.gradebook.reasons import NEW_WORK, NOT_GRADED
 from tests.lms.tools import enter, marks_of, notebook, unpacked
 
 
-def record(course, student, status, *notes):
-    graded = {"submission": read_submission(course, "hw", student).fingerprint}
-    path = record_path(course, "hw", student)
-    unpacked(path.parent, {path.name: Record(status, list(notes), fingerprints=graded).to_json()})
+def found_unreadable(course, student, *review):
+    with for_writing(course, "hw") as book:
+        work = book.work(student).handed_in[-1].digest
+        book.add(Run(student=student, work=work, tests=book.rules.tests, review=[*review]))
 
 
 def test_missing_ungraded_unreadable_and_zero_are_told_apart(course, hand_in):
     files = {f"{student}.ipynb": notebook(student) for student in ("new", "torn", "zero")}
     hand_in(files, "id\nabsent\nnew\ntorn\nzero\n")
-    enter(course, "torn", "zero", test=0)
-    record(course, "torn", "unreadable", "It is cut short.")
+    enter(course, "zero", test=0)
+    found_unreadable(course, "torn", "It is cut short.")
     assert {s: (m.status, m.auto_score, m.score, m.notes) for s, m in marks_of(course).items()} == {
         "absent": ("missing", None, None, []),
-        "new": ("needs-review", None, None, [NOT_GRADED]),
+        "new": ("needs-review", None, None, [NOT_GRADED.text]),
         "torn": ("unreadable", None, None, ["It is cut short."]),
         "zero": ("graded", 0, 0, []),
     }
@@ -46,41 +49,40 @@ def test_what_a_marker_enters_wins(course):
 
 def test_unreadable_work_that_was_marked_by_hand_has_that_mark(course):
     enter(course, "amy", test=0, essay=3)
-    record(course, "amy", "unreadable")
+    found_unreadable(course, "amy")
     assert marks_of(course)["amy"].score == 3
 
 
 def test_a_resubmission_is_said_to_be_ungraded(course, hand_in):
     hand_in({"amy.ipynb": notebook("first")})
     enter(course, "amy")
-    record(course, "amy", "graded")
     assert marks_of(course)["amy"].status == "graded"
     hand_in({"amy.ipynb": notebook("second")})
     amy = marks_of(course)["amy"]
-    assert (amy.status, amy.score, amy.notes[0]) == ("needs-review", 6, HANDED_IN_AGAIN)
+    assert (amy.status, amy.score, amy.notes[0]) == ("needs-review", 6, NEW_WORK.text)
 
 
 def test_so_is_one_after_plain_nbgrader_has_graded(course):
     enter(course, "amy")
-    unpacked(course.path("autograded", "amy", "hw"), {"timestamp.txt": "2027-03-01 10:00:00 UTC"})
+    graded = {"timestamp.txt": "2027-03-01 10:00:00 UTC", "lesson.ipynb": notebook("A")}
+    unpacked(course.path("autograded", "amy", "hw"), graded)
     unpacked(course.path("submitted", "amy", "hw"), {"timestamp.txt": "2027-03-02 10:00:00 UTC"})
-    assert marks_of(course)["amy"].notes == [HANDED_IN_AGAIN]
+    assert marks_of(course)["amy"].notes == [NEW_WORK.text]
 
 
 def test_rows_that_a_failed_grader_left_are_no_zero(course, hand_in):
     hand_in({"amy.ipynb": notebook("A")})
     with course.gradebook() as gradebook, gradebook.db.no_autoflush:
         gradebook.add_submission("hw", "amy")
-    assert (marks_of(course)["amy"].score, marks_of(course)["amy"].notes) == (None, [NOT_GRADED])
+    assert (marks_of(course)["amy"].score, marks_of(course)["amy"].notes) == (
+        None,
+        [NOT_GRADED.text],
+    )
 
 
-def test_an_assignment_that_was_never_built_says_so(course):
-    with pytest.raises(CourseError, match="perclib build"):
-        marks_of(course, "hw3")
-
-
-def test_a_ledger_from_a_newer_perclib_is_not_misread(course):
-    unpacked(course.root, {"collected/hw/ledger.json": '{"format": 3}'})
+def test_a_gradebook_from_a_newer_perclib_is_not_misread(course):
+    with closing(sqlite3.connect(course.root / "gradebook.db")) as db, db:
+        db.execute("UPDATE perclib_format SET format = format + 1")
     with pytest.raises(CourseError, match="newer perclib"):
         marks_of(course)
 

@@ -1,7 +1,6 @@
 """What people entered for one student under format 1 or 2, as hand marks and decisions."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -26,13 +25,13 @@ def hand_marks(
 
     The old formats applied those columns to the last of `runs`, so opening changes no mark.
     """
-    points = defaultdict(float, {cell.path: cell.max_score for cell in cells})
+    points = {cell.path: cell.max_score for cell in cells}
     kept_at = {cell_path(c.notebook, n): path for c in cells for n, path in c.comment_paths.items()}
 
     def blank(run: Run, path: str) -> HandMark:
         answer = run.answers[path].digest if path in run.answers else ""
         fields: dict[str, Any] = {"student": run.student, "work": run.work, "answer": answer}
-        return HandMark(**fields, cell=path, by=FORMGRADER, points=points[path])
+        return HandMark(**fields, cell=path, by=FORMGRADER, points=points.get(path))
 
     latest: dict[str, tuple[HandMark, float | None]] = {}
     for row in entries:

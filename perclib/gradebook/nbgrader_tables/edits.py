@@ -42,7 +42,7 @@ def entered(
             earlier = (rubrics.score(m) if rubrics else m.typed for m in work.entered(path))
             is_marked = row.manual_score not in (None, *earlier)
         if is_marked:
-            points = cells[path].max_score if path in cells else 0.0
+            points = cells[path].max_score if path in cells else None
             change(path, items=(), typed=row.manual_score, points=points, auto=row.auto_score)
         if is_credited:
             change(path, extra=row.extra_credit)

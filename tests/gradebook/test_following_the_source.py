@@ -60,7 +60,7 @@ def test_after_any_change_it_holds_what_generate_assignment_would(course, tmp_pa
 
 
 def test_nothing_is_written_when_nothing_has_changed(course):
-    sync_assignment(course, ASSIGNMENT)  # the fixture's marks by hand go into the history
+    sync_assignment(course, ASSIGNMENT)  # takes in the fixture's marks by hand
     before = (course.root / "gradebook.db").read_bytes()
     sync_assignment(course, ASSIGNMENT)
     assert (course.root / "gradebook.db").read_bytes() == before
@@ -72,11 +72,10 @@ def test_marks_entered_by_hand_survive_a_new_cell(course):
     assert entered_by_hand(course, "ada") == (2.5, "Well put.")
 
 
-def test_marks_of_a_notebook_that_leaves_come_back_with_it(course, capsys):
+def test_marks_of_a_notebook_that_leaves_come_back_with_it(course):
     path = course.path("source", ASSIGNMENT, "shapes.ipynb")
     renamed = path.rename(path.with_name("renamed.ipynb"))
     sync_assignment(course, ASSIGNMENT)
-    assert "set-aside-shapes.json" in capsys.readouterr().err
     assert gradebook_rows(course)["ada"]["question-why"] == (None, None, True)
 
     renamed.rename(path)

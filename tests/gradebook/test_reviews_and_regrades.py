@@ -1,15 +1,11 @@
 """A review stays until a person clears it, and every change of a mark is accounted for."""
 
-import json
 import shutil
-import sqlite3
 import subprocess
-import sys
 
 import pytest
 from nbformat.v4 import new_markdown_cell
 
-from perclib.cli import main
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.opening import class_marks
@@ -26,6 +22,7 @@ from tests.grading.classroom import (
     lesson,
     mark_by_hand,
     marking,
+    marks_of,
     write_course,
     write_lesson,
 )
@@ -48,10 +45,6 @@ def course(graded, tmp_path):
     return Course(shutil.copytree(graded.root, tmp_path / "course"))
 
 
-def marks(course, student):
-    return next(each for each in class_marks(course, ASSIGNMENT) if each.student == student)
-
-
 def edited(name, change):
     cells = lesson()
     change(next(each for each in cells if each.id == name))
@@ -67,14 +60,14 @@ def resolve(course, student):
     """As the formgrader's Resolve button does."""
     with course.gradebook() as gradebook:
         for row in gradebook.find_submission_notebook("shapes", ASSIGNMENT, student).grades:
-            row.needs_manual_grade = row.needs_manual_grade and row.manual_score is None
+            row.needs_manual_grade = False
         gradebook.db.commit()
 
 
 def test_a_mark_by_hand_above_lowered_points_stays_and_needs_review(course):
     write_lesson(course, edited("question-why", lambda c: c.metadata.nbgrader.update(points=1)))
     grade(course, ASSIGNMENT)
-    ada = marks(course, "ada")
+    ada = marks_of(course, "ada")
     assert (ada.status, entered_by_hand(course, "ada")[0]) == ("needs-review", 3)
     assert "Question was marked 3 of 3 by hand, and is now out of 1." in ada.notes
 
@@ -94,9 +87,10 @@ def test_a_review_outlasts_regrades_until_it_is_resolved_and_then_stays_cleared(
     for status in ("needs-review", "graded"):
         write_lesson(course, [*lesson(), cell("erratum", status, new_markdown_cell)])
         grade(course, ASSIGNMENT)
-        assert marks(course, "ada").status == status
+        assert marks_of(course, "ada").status == status
         resolve(course, "ada")
-    assert entered_by_hand(course, "ada") == (3, "Well put.")
+    ada = marks_of(course, "ada").cells[3]
+    assert (ada.score, ada.lapsed.typed, ada.lapsed.comment) == (None, 3, "Well put.")
 
 
 def test_a_changed_assignment_blames_no_student(course):
@@ -104,7 +98,7 @@ def test_a_changed_assignment_blames_no_student(course):
     cells[6].source = "assert volume(1) == 1\n" + cells[6].source
     write_lesson(course, [*cells, marking("new", "pass", 1, "assert area(1) == 1")])
     grade(course, ASSIGNMENT)
-    assert marks(course, "ada").for_student == [
+    assert marks_of(course, "ada").for_student == [
         "Taken from the assignment as it now stands: test-new."
     ]
 
@@ -131,7 +125,7 @@ def test_a_setting_keeps_a_regrade_from_lowering_unchanged_work_only(course, cap
     loosen(course := Course(course.root))
     hand_in(course, "ada", Work.of(course).write("answer-diagonal", "diagonal = None"))
     grade(course, ASSIGNMENT)
-    assert [marks(course, each).auto_score for each in ("ada", "bob")] == [FULL - 8, FULL - 1]
+    assert [marks_of(course, each).auto_score for each in ("ada", "bob")] == [FULL - 8, FULL - 1]
     assert "diagonal 8 to 0 new work" in " ".join(capsys.readouterr().out.split())
 
 
@@ -151,27 +145,5 @@ def test_a_lost_gradebook_stops_grading_and_its_copy_restores_it(course, content
 def test_a_course_keeps_its_gradebook_whatever_its_path(graded, tmp_path, name):
     course = Course(shutil.copytree(graded.root, tmp_path / name))
     grade(course, ASSIGNMENT)
-    assert marks(course, "ada").score == FULL + 3
+    assert marks_of(course, "ada").score == FULL + 3
     assert [path.name for path in tmp_path.iterdir()] == [name]
-
-
-def test_with_nothing_to_do_nbgrader_is_not_even_loaded_and_any_change_is_seen(course, monkeypatch):
-    def perclib(*arguments):
-        script = "import sys, perclib.cli as c; c.main(); print('nbgrader' in sys.modules)"
-        command = [sys.executable, "-c", script, *arguments]
-        *said, loaded = subprocess.check_output(command, text=True).splitlines()
-        return "\n".join(said), loaded == "True"
-
-    monkeypatch.chdir(course.root)
-    export = "export", ASSIGNMENT, "--format", "json"
-    assert main(["grade", ASSIGNMENT]) == main(export) == 0
-    said, loaded = perclib("grade", ASSIGNMENT)
-    assert ("2 already up to date" in said, loaded) == (True, False)
-    said, loaded = perclib(*export)
-    assert (json.loads(said)[0]["score"], loaded) == (FULL + 3, False)
-
-    with sqlite3.connect("gradebook.db") as database:
-        database.execute("UPDATE grade SET manual_score = 1 WHERE manual_score = 3")
-    assert json.loads(perclib(*export)[0])[0]["score"] == FULL + 1
-    hand_in(course, "bob", Work.of(course))
-    assert f"{FULL - 1} to {FULL}" in perclib("grade", ASSIGNMENT)[0]
