@@ -62,14 +62,14 @@ class Gradebook:
         """Those of the whole course."""
         found: dict[str, dict[str, Enrolment]] = {self.assignment: self.facts.latest(Enrolment)}
         which = FACT.c.kind == Enrolment.__name__, FACT.c.assignment != self.assignment
-        for assignment, fact in read_facts(self.db, *which):
-            assert isinstance(fact, Enrolment)
-            found.setdefault(assignment, {})[fact.student] = fact
+        for assignment, entry in read_facts(self.db, *which):
+            assert isinstance(entry.fact, Enrolment)
+            found.setdefault(assignment, {})[entry.student] = entry.fact
         return dict(sorted(found.items()))
 
     def others(self) -> list[Enrolment]:
         """The students of the course who are not enrolled in this assignment."""
-        known = self.enrolments(), listed_students(self.db), self.facts.latest(Attempt)
+        known = self.enrolments(), listed_students(self.db), self.facts.students(Attempt)
         return known_elsewhere(self.assignment, *known)
 
     def add(self, *facts: Fact) -> None:
@@ -87,7 +87,7 @@ class Gradebook:
         if self._is_changing:
             yield
             return
-        self._is_changing, before = True, list(self.facts.all)
+        self._is_changing, before = True, list(self.facts.entries)
         try:
             self.db.execute(sql.delete(FACT).where(sql.false()))  # takes the lock
             self.read_new_facts()
@@ -146,20 +146,20 @@ class Gradebook:
             self.forget_rules()
 
     def read_new_facts(self) -> None:
-        last = self.facts.all[-1:]
+        last = [entry.fact for entry in self.facts.entries[-1:]]
         which = FACT.c.assignment == self.assignment, FACT.c.id >= (last[0].id if last else 0)
-        new = [fact for _, fact in read_facts(self.db, *which)]
-        if last and (new[:1] != last or new.pop(0).at != last[0].at):  # a backup has been restored
+        new = [entry for _, entry in read_facts(self.db, *which)]
+        if last and not (new and vars(new.pop(0).fact) == vars(last[0])):  # a restored backup
             self.facts = Facts()
             self.forget_rules()
             return self.read_new_facts()
         self.facts.extend(new)
-        if any(isinstance(fact, Enrolment) for fact in new):
+        if any(entry.kind is Enrolment for entry in new):
             self.forget_rules()
 
     def write_tables(self, students: Students) -> None:
         """Copy the results into nbgrader's tables. The caller commits."""
-        graded = self.facts.latest(Run).keys()
+        graded = self.facts.students(Run)
         if works := self._works(graded if students is None else graded & set(students)):
             marks = by_work(self.results(students))
             write_results(self.db, self.assignment, self.rules.cells, works, marks)

@@ -4,7 +4,7 @@ A cell goes by its path, "notebook/grade_id".
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, KeysView
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, TypeVar, cast
@@ -155,28 +155,50 @@ class Delivery(Fact):
 SomeFact = TypeVar("SomeFact", bound=Fact)
 
 
+class Entry:
+    """A fact in the gradebook. Reading a class's runs takes seconds, so each waits to be asked."""
+
+    def __init__(self, kind: type[Fact], student: str, fact: Fact | Callable[[], Fact]) -> None:
+        self.kind, self.student, self._fact = kind, student, fact
+
+    @property
+    def fact(self) -> Fact:
+        if callable(self._fact):
+            self._fact = self._fact()
+        return self._fact
+
+
 class Facts:
     """Those of one assignment, in the order in which they happened."""
 
-    def __init__(self, facts: Iterable[Fact] = ()) -> None:
-        self.all: list[Fact] = []
-        self._filed: dict[type[Fact], dict[str, list[Fact]]] = defaultdict(dict)
+    def __init__(self, facts: Iterable[Fact | Entry] = ()) -> None:
+        self.entries: list[Entry] = []
+        self._filed: dict[type[Fact], dict[str, list[Entry]]] = defaultdict(dict)
         self.extend(facts)
 
-    def extend(self, facts: Iterable[Fact]) -> None:
-        for fact in facts:
-            self.all.append(fact)
-            self._filed[type(fact)].setdefault(fact.student, []).append(fact)
+    def extend(self, facts: Iterable[Fact | Entry]) -> None:
+        for each in facts:
+            entry = each if isinstance(each, Entry) else Entry(type(each), each.student, each)
+            self.entries.append(entry)
+            self._filed[entry.kind].setdefault(entry.student, []).append(entry)
+
+    @property
+    def all(self) -> list[Fact]:
+        return [entry.fact for entry in self.entries]
 
     def of(self, kind: type[SomeFact], *students: str) -> list[SomeFact]:
         """Those of these students, the oldest first. The class's own are those of ""."""
         filed = self._filed[kind]
-        found = [fact for student in students for fact in filed.get(student, ())]
+        found = [entry.fact for student in students for entry in filed.get(student, ())]
         return cast(list[SomeFact], sorted(found, key=lambda f: f.id) if students[1:] else found)
 
     def latest(self, kind: type[SomeFact]) -> dict[str, SomeFact]:
         """By student."""
-        return {student: cast(SomeFact, own[-1]) for student, own in self._filed[kind].items()}
+        return cast(dict[str, SomeFact], {s: own[-1].fact for s, own in self._filed[kind].items()})
+
+    def students(self, kind: type[Fact]) -> KeysView[str]:
+        """Who has a fact of this kind."""
+        return self._filed[kind].keys()
 
     @property
     def class_list(self) -> ClassList:

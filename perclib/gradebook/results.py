@@ -41,7 +41,7 @@ class _Class:
         self._max_score = total(cell.max_score for cell in rules.cells)
         self._enrolled, self._has_roster = facts.enrolled, facts.class_list.has_roster
         self.people = ({} if self._has_roster else rules.others) | self._enrolled
-        for student in facts.latest(Attempt).keys() - self.people.keys():
+        for student in facts.students(Attempt) - self.people.keys():
             unknown = Enrolment(ids={"id": student}, student=student)
             self.people[student] = rules.others.get(student, unknown)
 

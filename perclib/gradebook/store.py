@@ -7,7 +7,7 @@ Rows go by names and have no foreign keys: nbgrader must stay free to delete and
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import sqlalchemy as sql
@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from sqlalchemy.orm import Session
 
 from perclib.errors import CourseError
-from perclib.gradebook.facts import Fact
+from perclib.gradebook.facts import Entry, Fact
 
 TABLES = sql.MetaData()
 NAME = sql.String(128)  # as in nbgrader's tables
@@ -34,19 +34,24 @@ KINDS = {kind.__name__: kind for kind in Fact.__subclasses__()}
 IN_COLUMNS = {"id", "student", "at"}
 
 
-def read_facts(db: Session, *which: Any) -> Iterator[tuple[str, Fact]]:
+def read_facts(db: Session, *which: Any) -> Iterator[tuple[str, Entry]]:
     """Each with its assignment, the oldest first. `which` are conditions on FACT."""
     rows = db.execute(sql.select(FACT).where(*which).order_by(FACT.c.id))
     for number, assignment, student, kind, at, fields in rows:
-        try:
-            fact = _adapter(kind).validate_json(fields)
-        except (KeyError, ValidationError) as error:
-            raise CourseError(
-                f"Entry {number} of the gradebook cannot be read. If a newer perclib wrote it, "
-                "upgrade; otherwise restore a copy from .perclib/backups/."
-            ) from error
-        fact.id, fact.student, fact.at = number, student, at
-        yield assignment, fact
+        read = partial(_read, number, student, kind, at, fields)
+        yield assignment, Entry(KINDS.get(kind) or type(read()), student, read)
+
+
+def _read(number: int, student: str, kind: str, at: datetime | None, fields: str) -> Fact:
+    try:
+        fact = _adapter(kind).validate_json(fields)
+    except (KeyError, ValidationError) as error:
+        raise CourseError(
+            f"Entry {number} of the gradebook cannot be read. If a newer perclib wrote it, "
+            "upgrade; otherwise restore a copy from .perclib/backups/."
+        ) from error
+    fact.id, fact.student, fact.at = number, student, at
+    return fact
 
 
 def append_facts(db: Session, assignment: str, facts: Sequence[Fact]) -> None:

@@ -15,7 +15,7 @@ from perclib.gradebook.rubrics import Rubric
 from perclib.marking.groups import Group, MarkedAnswer, grouped
 from perclib.marking.holds import Holds
 from perclib.marking.links import Links
-from perclib.marking.live_results import LiveResults
+from perclib.marking.live_results import BATCH, LiveResults
 from perclib.marking.order import Likeness
 from perclib.marking.questions import Question, questions
 from perclib.marking.rendering import Rendering
@@ -29,21 +29,25 @@ class Marking:
         self.holds = Holds()
         self.likeness: dict[str, Likeness] = defaultdict(Likeness)  # by question
         self.works: dict[str, StudentMarks] = {}  # those that are graded, by alias
-        self.results = LiveResults(gradebook)
         self._answers: dict[str, dict[str, MarkedAnswer]] = defaultdict(dict)  # by question, alias
         self._files: object = None
         gradebook.take_in_tables()
-        if not gradebook.facts.latest(Run):
+        if not gradebook.facts.students(Run):
             name = self.name
             raise CourseError(f"Nothing of {name} is graded yet. Run `perclib grade {name}` first.")
         self.follow_source()
+        self.results = LiveResults(gradebook)
+        self.update(BATCH)
 
-    def update(self) -> None:
-        """Take in what anybody has added to the gradebook."""
+    def update(self, more: int = 0) -> None:
+        """Take in what anybody has added to the gradebook, and `more` of the class."""
         self.gradebook.take_in_tables()
-        if self.results.update():
+        if self.results.update(more):
             graded = (work for work in self.results.works.values() if work.run)
             self.works = dict(sorted((self.links.alias(work.student), work) for work in graded))
+
+    def read_whole_class(self) -> None:
+        self.update(len(self.results.to_come))
 
     def follow_source(self) -> None:
         """Take up a change to the instructor's files. One that is half saved stops nobody."""
@@ -80,6 +84,8 @@ class Marking:
         return Rubrics(self.gradebook.facts, question.cell).current
 
     def work(self, alias: str) -> StudentMarks:
+        if alias not in self.works:
+            self.read_whole_class()
         if alias not in self.works:
             raise CourseError("This submission has been withdrawn, or no longer counts.")
         return self.works[alias]

@@ -1,9 +1,28 @@
-"""`perclib mark`."""
+"""`perclib mark`: listens, prints the links and keeps backups, until it is stopped."""
 
-import gc
+import asyncio
+import signal
+import socket
+import threading
+import webbrowser
 from collections.abc import Sequence
+from contextlib import suppress
+
+from filelock import FileLock, Timeout
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
 
 from perclib.course.folder import Course
+from perclib.errors import CourseError
+from perclib.gradebook.backups import back_up
+from perclib.gradebook.opening import open_gradebook
+from perclib.marking.assignment import Marking
+from perclib.marking.links import INSTRUCTOR, Links
+from perclib.marking.server import LARGEST_REQUEST, application, is_loopback
+from perclib.terminal import say, warn
+
+BACKUP_EVERY = 600  # seconds
+LAST_PORT = 65_535
 
 
 def mark(
@@ -14,11 +33,73 @@ def mark(
     port: int | None = None,
     browser: bool = True,
 ) -> None:
-    # Searching nbgrader's imports for garbage would slow the start, and later hold up an answer.
-    gc.disable()
+    with open_gradebook(course, assignment) as gradebook:
+        file = course.private / "marking" / f"{assignment}.json"
+        links = Links(file)
+        try:
+            running = FileLock(file.with_suffix(".lock")).acquire(blocking=False)
+        except Timeout:
+            raise CourseError(
+                f"{assignment} is being marked already, at {_link(host, links, INSTRUCTOR)}\n"
+                "Its Team page makes links for more markers."
+            ) from None
+        with running:
+            marking = Marking(gradebook, links)
+            for name in markers:
+                links.invite(name)
+            sockets = _listen(host, port, links)
+            asyncio.run(_until_stopped(marking, sockets, host, browser))
+    say("Stopped. The links will work again the next time.")
+
+
+def _listen(host: str, port: int | None, links: Links) -> list[socket.socket]:
+    """On the same port as last time if that is free, so that links and open tabs go on working."""
+    if port and port > LAST_PORT:
+        raise CourseError(f"A port is a number up to {LAST_PORT}.")
     try:
-        from perclib.marking.serving import serve
-    finally:
-        gc.freeze()
-        gc.enable()
-    serve(course, assignment, markers, host, port, browser)
+        sockets = bind_sockets(port or links.port, host)
+    except (OSError, UnicodeError) as error:
+        if port or not links.port:
+            raise CourseError(f"Cannot listen on {host}, port {port or 'any'}: {error}") from error
+        links.port = 0
+        sockets = _listen(host, None, links)
+        warn("The port of last time is taken, so the links have changed. Send them out again.")
+    links.port = sockets[0].getsockname()[1]
+    links.save()
+    return sockets
+
+
+def _link(host: str, links: Links, marker: str) -> str:
+    name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
+    return f"http://{f'[{name}]' if ':' in name else name}:{links.port}/{links.tokens[marker]}/"
+
+
+async def _until_stopped(
+    marking: Marking, sockets: list[socket.socket], host: str, browser: bool
+) -> None:
+    local = all(is_loopback(each.getsockname()[0]) for each in sockets)
+    server = HTTPServer(application(marking, local), max_body_size=LARGEST_REQUEST)
+    server.add_sockets(sockets)
+    stopped = asyncio.Event()
+    for each in (signal.SIGINT, signal.SIGTERM):
+        with suppress(NotImplementedError):  # on Windows
+            asyncio.get_running_loop().add_signal_handler(each, stopped.set)
+    if not local:
+        warn("Other machines can reach this page, and nothing is encrypted. Use a VPN or a tunnel.")
+    for name in marking.links.tokens:
+        say(f"{name}: {_link(host, marking.links, name)}")
+    say("Each link is a password. Marks are saved as they are given; Ctrl+C stops the server.")
+    if browser:
+        link = _link(host, marking.links, INSTRUCTOR)
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    backups = asyncio.create_task(_keep_backing_up(marking.gradebook.course))
+    await stopped.wait()
+    backups.cancel()
+    server.stop()
+    await server.close_all_connections()
+
+
+async def _keep_backing_up(course: Course) -> None:
+    while True:
+        await asyncio.sleep(BACKUP_EVERY)
+        await asyncio.to_thread(back_up, course)

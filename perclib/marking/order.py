@@ -6,11 +6,12 @@ from collections.abc import Hashable, Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-LONGEST_COMPARED = 4_000  # characters
 NEAR_IDENTICAL = 0.85
 # How far a mark may stray from what its neighbours suggest, and how much plain likeness counts.
 NOISE, LIKENESS = 0.3, 0.15
 MOST_STEERING = 300  # marks; the work grows as the cube of this
+POOL = 600  # answers to choose among, and marks to steer by, however large the class
+SKETCH = 512  # dimensions, in which near-identical answers are still each other's nearest
 
 WORD = re.compile(r"\w+|[-+*/<>=]")
 SHORTEST, LONGEST, BUCKETS = 3, 6, 2**20
@@ -20,39 +21,35 @@ class Likeness:
     """Of one question's answers: the cosine between their sets of character n-grams."""
 
     def __init__(self) -> None:
+        self._forget()
+
+    def _forget(self) -> None:
         self._rows: dict[str, int] = {}
         self._grams = sparse.csr_array((0, BUCKETS), dtype=np.float32)
         self._cosines = np.zeros((0, 0), dtype=np.float32)
 
     def first(self, model: str, free: Sequence[str], taken: Sequence[str] = ()) -> int:
         """The place in `free` of the nearest to the model answer, or the farthest from `taken`."""
+        free = free[:POOL]
         if taken:
             return int(self._between(taken, free).max(axis=0).argmin())
-        return int(self._between([model[:LONGEST_COMPARED]], free).argmax())
+        return int(self._between([model], free).argmax())
 
     def after(self, last: str, free: Sequence[str], marks: Mapping[str, Hashable]) -> int:
         """The place of the one likeliest to earn what `last` did, by kernel ridge regression."""
+        free = free[:POOL]
         promise = LIKENESS * self._between([last], free)[0]
         if last in marks:
-            texts = list(marks)
+            texts = list(dict.fromkeys([*list(marks)[-POOL:], last]))
             known = [texts[i] for i in np.argsort(-self._between([last], texts)[0])[:MOST_STEERING]]
             same = np.array([marks[text] == marks[last] for text in known], dtype=float)
             kernel = self._between(known, known) ** 2 + NOISE * np.eye(len(known))
             promise = promise + self._between(free, known) ** 2 @ np.linalg.solve(kernel, same)
         return int(promise.argmax())
 
-    def disagreements(self, scored: Sequence[tuple[str, float]]) -> list[tuple[int, int]]:
-        """Places in `scored`: each answer with its nearest of another mark. The closest first."""
-        if not scored:
-            return []
-        texts, scores = zip(*scored, strict=True)
-        alike = self._between(texts, texts) * np.not_equal.outer(scores, scores)
-        pairs = {(min(i, j), max(i, j)) for i, j in enumerate(alike.argmax(axis=1).tolist())}
-        return sorted(
-            (p for p in pairs if alike[p] >= NEAR_IDENTICAL), key=lambda p: (-alike[p], p)
-        )
-
     def _between(self, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
+        if len(self._rows) > 3 * POOL:
+            self._forget()
         if new := [text for text in dict.fromkeys((*rows, *columns)) if text not in self._rows]:
             self._add(new)
         return self._cosines[
@@ -68,6 +65,26 @@ class Likeness:
         self._cosines = np.pad(self._cosines, (0, len(texts)))
         self._cosines[:, old:], self._cosines[old:] = block, block.T
         np.fill_diagonal(self._cosines, 1)  # even for a text with no word in it
+
+
+def disagreements(scored: Sequence[tuple[str, float]]) -> list[tuple[int, int]]:
+    """Places in `scored`: each answer with its nearest of another mark. The closest first."""
+    if not scored:
+        return []
+    grams, scores = _grams([text for text, _ in scored]), np.array([score for _, score in scored])
+    signs = np.where(grams.indices & SKETCH, grams.data, -grams.data)
+    shape, pairs = (len(scored), SKETCH), {}
+    sketch = sparse.csr_array((signs, grams.indices % SKETCH, grams.indptr), shape=shape).toarray()
+    for rows in np.array_split(np.arange(len(scored)), len(scored) // POOL + 1):
+        differs = np.not_equal.outer(scores[rows], scores)
+        nearest = np.where(differs, sketch[rows] @ sketch.T, -1).argmax(axis=1)
+        cosines = grams[rows].multiply(grams[nearest]).sum(axis=1)
+        for i, j, cosine in zip(rows.tolist(), nearest.tolist(), cosines, strict=True):
+            if scores[i] != scores[j] and (
+                cosine >= NEAR_IDENTICAL or scored[i][0] == scored[j][0]
+            ):
+                pairs[min(i, j), max(i, j)] = cosine
+    return sorted(pairs, key=lambda pair: (-pairs[pair], pair))
 
 
 def _grams(texts: list[str]) -> sparse.csr_array:

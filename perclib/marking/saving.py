@@ -112,7 +112,7 @@ def follow_rubrics(gradebook: Gradebook) -> None:
 
 
 def _with_items(gradebook: Gradebook, cell: GradedCell) -> set[str]:
-    marks = (fact for fact in gradebook.facts.all if isinstance(fact, HandMark))
+    marks = gradebook.facts.of(HandMark, *gradebook.facts.students(HandMark))
     return {mark.student for mark in marks if mark.cell == cell.path and mark.items}
 
 

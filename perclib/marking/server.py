@@ -21,6 +21,7 @@ ACTIONS: dict[str, Callable[[Marking, Request], Json]] = {
     "answer": answers.answer,
     "answers": answers.listing,
     "work": answers.work,
+    "read": answers.read_more,
     "hold": answers.hold,
     "save": answers.save,
     "item": rubric.change_item,

@@ -1,5 +1,5 @@
 from perclib.marking.holds import LASTS, Holds
-from perclib.marking.order import Likeness
+from perclib.marking.order import Likeness, disagreements
 
 OPEN, SHUT = "the switch is open", "the switch is closed"
 
@@ -19,8 +19,8 @@ def test_the_marks_so_far_steer_the_order():
 
 def test_only_near_identical_answers_with_different_marks_disagree():
     scored = [(OPEN, 1), ("no idea", 0), ("The switch is open.", 0), ("No idea!", 0), (SHUT, 2)]
-    assert Likeness().disagreements(scored) == [(0, 2)]
-    assert Likeness().disagreements([("?", 0), ("?", 1)]) == [(0, 1)]
+    assert disagreements(scored) == [(0, 2)]
+    assert disagreements([("?", 0), ("?", 1)]) == [(0, 1)]
 
 
 def test_the_hold_of_a_tab_that_has_gone_runs_out():

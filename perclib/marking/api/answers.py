@@ -1,5 +1,6 @@
 """Finding an answer to mark, and saving its mark."""
 
+import gc
 from collections import Counter
 
 from perclib.errors import CourseError
@@ -8,6 +9,8 @@ from perclib.marking.api.request import Json, Request
 from perclib.marking.assignment import Marking
 from perclib.marking.groups import Group
 from perclib.marking.links import INSTRUCTOR
+from perclib.marking.live_results import BATCH
+from perclib.marking.order import disagreements
 from perclib.marking.questions import Question
 from perclib.marking.saving import Save, Seen, save_mark
 
@@ -33,8 +36,16 @@ def overview(marking: Marking, request: Request) -> Json:
         "marker": request.marker,
         "instructor": request.marker == INSTRUCTOR,
         "questions": [described(question) for question in marking.questions.values()],
+        "reading": bool(marking.results.to_come),
         "reviews": sum(bool(work.reviews) for work in marking.works.values()),
     }
+
+
+def read_more(marking: Marking, request: Request) -> Json:
+    """A tab asks for this until the whole class is at hand, and its marker works meanwhile."""
+    marking.update(BATCH)
+    gc.freeze()  # Searching the class's results for garbage would hold up an answer.
+    return {"reading": bool(marking.results.to_come)}
 
 
 def question(marking: Marking, request: Request) -> Json:
@@ -53,6 +64,9 @@ def next_answer(marking: Marking, request: Request) -> Json:
             taken.append(group[0].text)
         elif group[0].state in ("waiting", "wrong") and group[0].alias not in request.passed:
             free.append(group)
+    if marking.results.to_come and (not free or asked.kind == "test"):
+        marking.read_whole_class()
+        return next_answer(marking, request)
     if not free:
         marking.holds.release(request.tab)
         return {"done": True}
@@ -71,6 +85,7 @@ def next_answer(marking: Marking, request: Request) -> Json:
 
 def answer(marking: Marking, request: Request) -> Json:
     """One student's, with those that are marked as one with it, or `alone`."""
+    marking.work(request.id)  # which may be still to read
     return _opened(marking, request, marking.groups(marking.question(request.question)), request.id)
 
 
@@ -113,11 +128,12 @@ def listing(marking: Marking, request: Request) -> Json:
             "heldBy": next((held[each.alias] for each in group if each.alias in held), None),
         }
 
+    marking.read_whole_class()
     asked = marking.question(request.question)
     groups, held = marking.groups(asked), marking.holds.others(request.tab, asked.key)
     marked = [group for group in groups if group[0].mark.by_hand is not None and group[0].text]
     scored = [(group[0].text, group[0].mark.by_hand or 0.0) for group in marked]
-    pairs = marking.likeness[asked.key].disagreements(scored)
+    pairs = disagreements(scored)
     return {
         "progress": progress_json(groups),
         "rubric": rubric_json(marking.rubric(asked)),
@@ -142,5 +158,6 @@ def _opened(marking: Marking, request: Request, groups: list[Group], alias: str)
         "doubt": " ".join(each.text for each in shown.mark.reviews),
         "rubric": rubric_json(marking.rubric(asked)),
         "progress": progress_json(groups),
+        "reading": bool(marking.results.to_come),
         "comments": [comment for comment, _ in comments.most_common(MOST_COMMENTS)],
     }

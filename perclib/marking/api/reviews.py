@@ -12,6 +12,7 @@ from perclib.marking.assignment import Marking
 
 def listing(marking: Marking, request: Request) -> Json:
     """Open ones and cleared ones. What no marker can settle is only counted."""
+    marking.read_whole_class()
     held_back = (each for work in marking.results.works.values() for each in work.held_back)
     others = Counter(r.text for r in held_back if r.kind not in (*REVIEWS, "unmarked", "no-mark"))
     rows = [

@@ -11,6 +11,7 @@ from perclib.marking.questions import Question
 
 def team(marking: Marking, request: Request) -> Json:
     request.require_instructor()
+    marking.read_whole_class()
     rows = [_question_json(marking, question) for question in marking.questions.values()]
     rows = [row for row in rows if row["written"] or row["markers"]]
     return {"questions": rows, "links": marking.links.tokens}

@@ -6,8 +6,9 @@ import "./team.js";
 import { ask } from "./dialogs.js";
 import { button, byId, element, fill, table } from "./dom.js";
 import { commands, release, takeTyped } from "./marking.js";
+import { drawProgress } from "./marking_screen.js";
 import { lastTry, outbox, recover } from "./outbox.js";
-import { alarm, session } from "./server.js";
+import { alarm, call, session } from "./server.js";
 import { inTurn, listenToKeys } from "./turns.js";
 import { at, choose, go, loadOverview, mayMove, views } from "./views.js";
 
@@ -124,4 +125,14 @@ inTurn(async () => {
     questions[0];
   if (first) choose(first.key);
   await views[first ? "marking" : "reviews"].enter();
+  readTheRest().catch((refusal) => alarm("other", refusal.message));
 });
+
+/** A large class is still being read when its first answer shows. */
+async function readTheRest() {
+  if (!session.reading) return;
+  while ((await call("read")).reading);
+  const questions = await loadOverview();
+  const { progress } = questions.find(({ key }) => key === at.question) ?? {};
+  if (progress) drawProgress(progress, false);
+}

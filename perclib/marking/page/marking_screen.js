@@ -17,18 +17,21 @@ export function drawQuestion({ title, asked, model, advice }) {
   byId("advice").innerHTML = advice;
 }
 
-export function drawAnswer(answer, question, commands) {
-  const { progress } = answer;
-  const isTest = question.kind === "test";
+export function drawProgress(progress, isTest) {
   const left = progress.wrong + progress.waiting;
   const [value, max] = isTest
     ? [progress.marked, progress.marked + left]
     : [done(progress), progress.total];
-  byId("answer-title").textContent = `Answer ${answer.label}`;
   byId("progress").textContent = isTest
     ? `${left} lost marks, ${value} marked by hand`
     : `${value} of ${max} marked`;
   Object.assign(byId("bar"), { max: max || 1, value });
+}
+
+export function drawAnswer(answer, question, commands) {
+  drawProgress(answer.progress, question.kind === "test");
+  if (answer.reading) byId("progress").textContent = "Reading the class…";
+  byId("answer-title").textContent = `Answer ${answer.label}`;
   byId("answer").innerHTML = answer.html;
   byId("answer-pane").scrollTop = 0;
   const comments = answer.comments.map((text) => new Option(text.slice(0, LONGEST_OPTION), text));
