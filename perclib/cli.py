@@ -11,6 +11,7 @@ from typing import Any
 
 from perclib.course.folder import Course, put_scripts_on_path
 from perclib.errors import CourseError
+from perclib.lms import LMS_MODULES
 
 # For each subcommand, the function that does it. Its parameters are the subcommand's arguments.
 OUTSIDE_A_COURSE = {"init": "perclib.authoring.init:init", "demo": "perclib.authoring.demo:demo"}
@@ -25,7 +26,7 @@ IN_A_COURSE = {
     "similar": "perclib.similarity.command:similar",
     "report": "perclib.report.command:report",
     "export": "perclib.lms.export.command:export",
-    "publish": "perclib.lms.canvas.publish:publish",
+    "publish": "perclib.lms.canvas_api.publish:publish",
     "history": "perclib.report.history:history",
 }
 CANVAS_HELP = "the assignment's address in Canvas; the token is read from CANVAS_TOKEN"
@@ -149,6 +150,9 @@ def _add_grading(add: AddCommand) -> None:
         help="a zip, a folder or one notebook",
     )
     collect.add_argument("--roster", metavar="CSV", type=Path, help="who is in the class")
+    collect.add_argument(
+        "--groups", metavar="COLUMN", help="the roster's column of teams who hand in together"
+    )
     collect.add_argument("--canvas", metavar="URL", help=CANVAS_HELP)
 
     grade = add("grade", "grade what is new or outdated", "01-perceptron --jobs 4")
@@ -191,9 +195,7 @@ def _add_returning(add: AddCommand) -> None:
         "write the marks",
         "01-perceptron --format canvas --template gradebook.csv -o upload.csv",
     )
-    export.add_argument(
-        "--format", choices=("csv", "json", "canvas", "moodle", "blackboard"), help="default: csv"
-    )
+    export.add_argument("--format", choices=("csv", "json", *LMS_MODULES), help="default: csv")
     export.add_argument("-o", "--output", metavar="FILE", type=Path, help="default: the screen")
     export.add_argument("--template", metavar="CSV", type=Path, help="the LMS's file, to fill in")
     export.add_argument("--column", metavar="HEADING", help="the template's column for the marks")
@@ -208,6 +210,9 @@ def _add_returning(add: AddCommand) -> None:
     publish.add_argument(
         "--overwrite", action="store_true", help="also replace marks changed or excused in Canvas"
     )
+
+    for command in (export, publish):
+        command.add_argument("--so-far", action="store_true", help="also send unfinished marks")
 
     history = add("history", "show how one student's mark came to be", "01-perceptron s1234567")
     history.add_argument("student", metavar="STUDENT", help="any id that the roster knows")

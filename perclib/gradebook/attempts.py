@@ -20,14 +20,19 @@ def in_order(facts: Iterable[Attempt]) -> list[Attempt]:
 
 
 def handed_in(attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Those since the last withdrawal, less the drafts. The last of them counts."""
+    """Less the drafts, and what was withdrawn where it was handed in. The last of them counts."""
     found: list[Attempt] = []
     for attempt in attempts:
         if attempt.state == "withdrawn":
-            found = []
+            found = [each for each in found if each.source not in (attempt.source, FOLDER)]
         elif attempt.state == "handed-in":
             found.append(attempt)
     return found
+
+
+def with_files(attempts: Sequence[Attempt]) -> list[Attempt]:
+    """Those that are handed in and collected. The last of them lies in submitted/."""
+    return [attempt for attempt in handed_in(attempts) if attempt.digest]
 
 
 def timed(attempts: Sequence[Attempt]) -> Attempt | None:
@@ -42,7 +47,7 @@ def from_folder(
 
     nbgrader's exchange and the instructor put work there, mend it, and write its timestamp.txt.
     """
-    counted = [attempt for attempt in handed_in(attempts) if attempt.digest]
+    counted = with_files(attempts)
     since = attempts[attempts.index(counted[-1]) + 1 :] if counted else attempts
     known = timed(counted)
     time = None if known and stamp == known.time else stamp

@@ -48,6 +48,7 @@ class Enrolment(Fact, Person):
     unread_due: str = ""  # the same, if it cannot be understood
     group: str = ""  # the name of their group
     is_group: bool = False
+    formerly: str = ""  # what an earlier roster said of them, if the change puts work in doubt
 
 
 @dataclass(kw_only=True)
@@ -64,6 +65,8 @@ class Attempt(Fact):
     folder: str = ""  # that keeps its files, in collected/ASSIGNMENT/attempts/STUDENT/
     files: dict[str, str] = field(default_factory=dict)  # each one's name in the download
     notes: list[str] = field(default_factory=list)  # of files that were left out
+    saved: str = ""  # the date of its files in the download: greater in a later one
+    by_name: bool = False  # its file came by itself, and only a name says whose it is
 
 
 @dataclass(frozen=True)

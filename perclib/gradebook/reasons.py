@@ -9,6 +9,7 @@ Note = Literal["repair", "attempts", "late", "no-time", "matching", "draft", "wi
 Review = Literal[
     "grader",  # it had to guess
     "collect",  # it left a file out
+    "whose",  # the work may be another student's
     "timestamp",
     "late-flag",
     "unread-due",

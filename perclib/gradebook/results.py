@@ -82,6 +82,7 @@ class _Class:
             *_on_grading(work, rules),
             *(reason for cell in cells for reason in cell.reviews),
             *_on_attempts(work),
+            *_on_authors(authors, work),
             *on_lateness,
             *([] if team and entry.is_group else self._on_matching(entry)),
             *[why.FLAGGED] * (student in rules.nbgrader.flagged),
@@ -131,10 +132,10 @@ class _Class:
         return {spelling: entry for entry in strangers for spelling in spellings(entry)}
 
     def _on_matching(self, entry: Enrolment) -> Iterator[Reason]:
-        if entry.by_name:
+        if entry.by_name and entry.enrolled:
             yield Reason("matching", "Matched to the roster by name alone.")
         if entry.is_group:
-            yield Reason("matching", "A group's work, but its members are not known.")
+            yield Reason("matching", "A group's work, but no roster has named its members.")
         elif self._has_roster and not entry.enrolled:
             yield Reason("matching", "Not matched to anyone on the roster.")
 
@@ -167,6 +168,15 @@ def _on_attempts(work: Work) -> Iterator[Reason]:
     latest = work.handed_in[-1]
     # A file that was left out may have held an answer.
     yield from (Reason("collect", text, about=latest.digest) for text in latest.notes)
+
+
+def _on_authors(authors: list[Enrolment], work: Work) -> Iterator[Reason]:
+    if stray := next((a for a in work.handed_in[-1:] if a.by_name), None):
+        text = "Only a name ties this file to the student. Confirm it, or name it after their id."
+        yield Reason("whose", text, about=stray.digest)
+    for entry in (entry for entry in authors if entry.formerly):
+        text = f"An earlier roster had {entry.student} as {entry.formerly}. Confirm whose this is."
+        yield Reason("whose", text, about=f"{entry.name} {entry.group}")
 
 
 def _as_decided(found: list[Reason], work: Work) -> Iterator[Reason]:

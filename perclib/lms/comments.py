@@ -2,9 +2,11 @@
 
 import html
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
-from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.lms.formulas import as_html_text
+from perclib.lms.outgoing import Outgoing
 
 OPENING, CLOSING = "Comments on your work:", "In all:"
 _SHARE = r"\s[\d.-]+\sof\s[\d.]+\."
@@ -13,39 +15,20 @@ OURS = re.compile(
 )
 
 
-def markers_words(mark: Mark) -> str:
-    """The sentences of the rubric's items that were applied, then the marker's own."""
-    return "\n".join(filter(None, [*(item.sentence for item in mark.applied), mark.comment]))
-
-
-def on_answers(student: StudentMarks) -> list[str]:
-    return [f"{m.title or m.name}: {said}" for m in student.marks if (said := markers_words(m))]
-
-
-def remarks(student: StudentMarks) -> list[str]:
-    lines = on_answers(student)
-    if student.late_penalty:
-        lines.append(f"Late penalty: {student.late_penalty:g}")
-    if student.adjustment:
-        lines.append(f"Adjustment for you alone: {student.adjustment:+g}")
-    return lines
-
-
-def total(student: StudentMarks, mark: Decimal, maximum: Decimal) -> str:
+def closing_line(student: Outgoing, mark: Decimal, maximum: Decimal) -> str:
     """`mark` and `maximum` are the LMS's."""
-    own = f"{CLOSING} {student.score:g} of {student.max_score:g}."
+    own = f"{CLOSING} {student.score:g} of {student.out_of:g}."
     rescaled = f" That makes {float(mark):g} of {float(maximum):g}."
-    return own if float(maximum) == student.max_score else own + rescaled
+    return own if float(maximum) == student.out_of else own + rescaled
 
 
-def in_a_cell(student: StudentMarks, closing: str, before: str, *, is_html: bool) -> str:
+def in_a_cell(remarks: Sequence[str], closing: str, before: str, *, is_html: bool) -> str:
     """As HTML. What a person has written in the LMS stays; what we wrote there gives way."""
-    lines = remarks(student)
-    if not (lines or OURS.search(before)):
+    if not (remarks or OURS.search(before)):
         return before
-    text = html.escape("\n".join([OPENING, *lines, closing]), quote=False)
-    ours = f"<p>{' <br>'.join(text.splitlines())}</p>" if lines else ""
+    text = html.escape("\n".join([OPENING, *remarks, closing]), quote=False)
+    ours = f"<p>{' <br>'.join(text.splitlines())}</p>" if remarks else ""
     above, *below = (
         part if is_html else html.escape(part, quote=False) for part in OURS.split(before)
     )
-    return "".join([above, ours, *below])
+    return as_html_text("".join([above, ours, *below]))

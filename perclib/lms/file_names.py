@@ -1,9 +1,11 @@
 """What a file's name says about it."""
 
+import html
 import re
 
 Parts = tuple[str, ...]
 
+MAX_NAME_BYTES, MAX_PATH_BYTES = 240, 800
 LITTER = "litter of an operating system or a tool"
 _LITTER = re.compile(
     r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|~\$.*|\.~lock\..*|.*:Zone\.Identifier"
@@ -21,6 +23,12 @@ REPEAT = re.compile(r"(?:-\d{1,3}|-?[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})
 def litter_in(parts: Parts) -> Parts:
     """The path up to its first piece of litter, if any: a folder of it is listed once."""
     return next((parts[: n + 1] for n, part in enumerate(parts) if _LITTER.fullmatch(part)), ())
+
+
+def as_file_name(name: str) -> str:
+    """A student's or group's name, without what an LMS drops when it names a file after them."""
+    kept = re.sub(r"""[\x00-\x1f&<>"`|':\\/]|(?:amp|lt|gt);""", "", html.unescape(name))
+    return " ".join(kept.replace("_", " ").split())
 
 
 def is_notebook(name: str) -> bool:

@@ -1,16 +1,14 @@
-"""The students in a table: a simple roster, or Canvas's, Moodle's or Blackboard's own export."""
+"""Reads the students in a table. An LMS's module adds what is particular to its own file."""
 
 import re
 import unicodedata
-from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 from perclib.errors import CourseError
-from perclib.lms.canvas import grades_export
-from perclib.lms.moodle.worksheet import Worksheet, participants
-from perclib.lms.uploads import HandIn
 from perclib.students.identity import Kind, Person
 from perclib.students.table import Row, Table, read_table, simplified
 from perclib.terminal import warn
@@ -19,9 +17,10 @@ Column = Kind | Literal["student", "name", "first", "last"]
 
 HEADINGS: dict[Column, str] = {
     "id": "id, identifier, user id, roster id",
-    "canvas": "canvas id, canvas user id",
+    "lms_user": "canvas id, canvas user id",
     "login": "login, login id, sis login id, username, user, netid, lms user id",
-    "sis": "sis id, sis user id, id number, student id, student number, student no, matrikelnummer",
+    "sis": "sis id, sis user id, sid, id number, student id, student number, student no, "
+    "matrikelnummer",
     "email": "email, email address, mail, student email, e-mail-adresse",
     "student": "student",
     "name": "name, full name, student name",
@@ -30,16 +29,29 @@ HEADINGS: dict[Column, str] = {
 }
 MEANINGS = {simplified(h): column for column, text in HEADINGS.items() for h in text.split(",")}
 # In the order in which they serve as a student's id.
-LASTING: tuple[Kind, ...] = ("canvas", "id", "login", "sis", "email")
-GROUP = ("group", "group name", "team", "team name", "project group", "pair", "gruppe")
+LASTING: tuple[Kind, ...] = ("lms_user", "id", "login", "sis", "email")
 NOTHING = ("", "-", "n/a", "#n/a")
-ALONE = (*NOTHING, "none", "no group", "individual", "solo", "alone")
+NO_TEAM = "na, none, no, no group, no team, individual, solo, alone, tbd, tba, unassigned, 0"
+
+
+@dataclass(frozen=True)
+class HandIn:
+    """What the LMS's list for one assignment says of a student's work."""
+
+    state: Literal["handed-in", "draft", "withdrawn"] | None  # withdrawn if the LMS has nothing
+    time: str | None = None
+    due: str | None = None  # with any extension or override
+    late: bool = False
+    late_by: float | None = None  # in seconds, where the LMS says so in place of its due date
+    unread: str = ""  # a due date or extension that cannot be understood
+    saved: datetime | None = None  # when the list was, in UTC; None if it is fetched just now
 
 
 @dataclass
 class Listed(Person):
     row: Row = field(default_factory=lambda: Row(0, [], []))
-    group: str | None = None  # None if the list does not speak of groups
+    group: str | None = None  # None if the list does not speak of teams
+    lms_group: bool = False  # the LMS itself takes one submission a group
     hand_in: HandIn | None = None
 
 
@@ -47,15 +59,11 @@ class Listed(Person):
 class Roster:
     table: Table
     students: list[Listed]
+    source: str = ""  # the name of the LMS that wrote it
 
 
-def read_roster(path: Path) -> Roster:
+def roster_table(path: Path) -> Table:
     table = read_table(path, MEANINGS.__contains__)
-    numbers = participants(table)
-    columns = _columns(table, worksheet=bool(numbers))
-    worksheet = Worksheet(table) if numbers else None
-    groups = _groups(table)
-    students: dict[tuple[str, str], Listed] = {}
     for row in table.rows:
         if any(row.texts[len(table.headings.texts) :]):
             raise table.error(
@@ -63,39 +71,15 @@ def read_roster(path: Path) -> Roster:
                 f"it has more cells than there are headings. Put quotes round a cell that holds "
                 f"{table.separator!r}.",
             )
-        listed = _listed(table, row, columns)
-        listed.group = groups.get(row.line)
-        if worksheet and row.line in numbers:
-            listed.ids["moodle"] = numbers[row.line]
-            listed.hand_in, listed.group = worksheet.hand_in(row), worksheet.group_of(row)
-        if not (listed.ids or listed.name) or _is_canvass_own(listed):
-            continue
-        if _is_remark(row, columns) or (numbers and row.line not in numbers):
-            warn(f"{path.name}, line {row.line} is not read as a student: {' '.join(row.texts)}")
-            continue
-        kind, text = next(iter(listed.ids.items()), ("name", listed.name))
-        key = ("moodle", numbers[row.line]) if numbers else (kind, text.casefold())
-        first = students.setdefault(key, listed)
-        if first is not listed and (
-            not listed.ids or (first.name, first.ids) != (listed.name, listed.ids)
-        ):
-            raise table.error(
-                row, f"{key[1]!r} is also on line {first.row.line}. Give each student their own id."
-            )
-        if first.group != listed.group:
-            # A list by sections repeats a student. Such groups do not hand in work together.
-            first.group = ""
-    if not students:
-        raise CourseError(f"{path.name} lists no students.")
     if table.encoding == "windows-1252":
         warn(f"{path.name} is read as Windows-1252. If names look wrong, save it as CSV UTF-8.")
-    return Roster(table, list(students.values()))
+    return table
 
 
-def _columns(table: Table, *, worksheet: bool) -> dict[Column, int]:
-    headings = [simplified(text) for text in table.headings.texts]
+def columns_of(table: Table) -> dict[Column, int]:
+    """Those whose headings say who a student is."""
     columns: dict[Column, int] = {}
-    for index, heading in enumerate(headings):
+    for index, heading in enumerate(map(simplified, table.headings.texts)):
         if heading in MEANINGS:
             columns.setdefault(MEANINGS[heading], index)
     if "student" in columns:
@@ -104,52 +88,31 @@ def _columns(table: Table, *, worksheet: bool) -> dict[Column, int]:
         columns.setdefault("name" if named and "name" not in columns else "id", index)
     if "name" in columns and ("first" in columns) != ("last" in columns):
         columns.setdefault("last" if "first" in columns else "first", columns.pop("name"))
-    if "id" in columns and grades_export.is_one(table):
-        columns["canvas"] = columns.pop("id")
-    if worksheet:
-        columns = _worksheet_columns(table, columns)
-    elif not columns:
+    return columns
+
+
+def students_in(table: Table, columns: dict[Column, int]) -> list[Listed]:
+    if not columns:
         raise CourseError(
             f"{table.path.name} has no heading that says who a student is, such as id, username, "
             f"email or name. Line {table.headings.line} has: {', '.join(table.headings.texts)}."
         )
-    return columns
+    students = []
+    for row in table.rows:
+        student = listed_in(table, row, columns)
+        if (student.ids or student.name) and _is_remark(row, columns):
+            pass_over(table, row)
+        elif student.ids or student.name:
+            students.append(student)
+    return students
 
 
-def _worksheet_columns(table: Table, known: dict[Column, int]) -> dict[Column, int]:
-    """Moodle translates the headings, but the name always follows the participant's number."""
-    columns = dict(known)
-    columns.pop("id", None)
-    first = next(index for index, text in enumerate(table.headings.texts) if text)
-    # In blind marking the status stands there instead, and is the same for many.
-    seconds = Counter(row[first + 1] for row in table.rows)
-    if simplified(table.headings[first + 1]) != "status" and 2 * len(seconds) >= len(table.rows):
-        columns.setdefault("name", first + 1)
-    for index in range(len(table.headings.texts)):
-        if all(re.fullmatch(r"\S+@\S+", row[index]) for row in table.rows):
-            columns.setdefault("email", index)
-    if columns.get("name") == columns.get("email"):
-        columns.pop("name", None)
-    return columns
+def pass_over(table: Table, row: Row) -> None:
+    warn(f"{table.path.name}, line {row.line} is not read as a student: {' '.join(row.texts)}")
 
 
-def _groups(table: Table) -> dict[int, str]:
-    """By line. However a group's name is typed, it keeps its first spelling."""
-    if (column := table.column(*GROUP)) is None:
-        return {}
-    spelt = dict.fromkeys(ALONE, "")
-    names = {row.line: _plain(row[column]) for row in table.rows}
-    return {line: spelt.setdefault(name.casefold(), name) for line, name in names.items()}
-
-
-def _is_canvass_own(listed: Listed) -> bool:
-    return simplified(listed.name) == grades_export.POINTS_POSSIBLE or (
-        "canvas" in listed.ids and grades_export.is_the_test_student(listed)
-    )
-
-
-def _listed(table: Table, row: Row, columns: dict[Column, int]) -> Listed:
-    cells = {column: _plain(row[index]) for column, index in columns.items()}
+def listed_in(table: Table, row: Row, columns: dict[Column, int]) -> Listed:
+    cells = {column: _unquoted(row[index]) for column, index in columns.items()}
     name = cells.get("name") or f"{cells.get('first', '')} {cells.get('last', '')}".strip()
     ids = {}
     for kind in LASTING:
@@ -159,14 +122,53 @@ def _listed(table: Table, row: Row, columns: dict[Column, int]) -> Listed:
             raise table.error(
                 row, f"a spreadsheet has rounded the id {text}. Use the file as it was downloaded."
             )
-        ids[kind] = re.sub(r"^(\d+)[.,]00?$", r"\1", text)
+        ids[kind] = _whole(text)
     return Listed(name, ids, enrolled=True, row=row)
 
 
-def _plain(text: str) -> str:
+def checked(table: Table, students: Iterable[Listed], groups: str | None) -> list[Listed]:
+    """Each student once, with their team from the column headed `groups`."""
+    teams = _teams(table, groups) if groups else {}
+    once: dict[tuple[str, str], Listed] = {}
+    for student in students:
+        if teams and not student.lms_group:
+            student.group = teams[student.row.line]
+        kind, text = next(iter(student.ids.items()), ("name", student.name))
+        first = once.setdefault((kind, text.casefold()), student)
+        is_repeat = student.ids and (first.name, first.ids) == (student.name, student.ids)
+        if first is not student and not (is_repeat and first.group == student.group):
+            advice = "Put each student in one team" if is_repeat else "Give each their own id"
+            raise table.error(student.row, f"{text!r} is also on line {first.row.line}. {advice}.")
+    if not once:
+        raise CourseError(f"{table.path.name} lists no students.")
+    return list(once.values())
+
+
+def _teams(table: Table, heading: str) -> dict[int, str]:
+    """By line. However a team's name is typed, it keeps its first spelling."""
+    if (column := table.column(heading)) is None:
+        raise CourseError(
+            f"{table.path.name} has no column {heading!r} for --groups. "
+            f"Line {table.headings.line} has: {', '.join(table.headings.texts)}."
+        )
+    alone = {"", *map(simplified, NO_TEAM.split(","))}
+    spelt: dict[str, str] = {}
+    names = {row.line: _whole(_unquoted(row[column])) for row in table.rows}
+    return {
+        line: "" if simplified(name) in alone else spelt.setdefault(name.casefold(), name)
+        for line, name in names.items()
+    }
+
+
+def _unquoted(text: str) -> str:
     """Without the quoting by which a spreadsheet is made to keep a cell as text."""
     text = re.sub(r"""^="(.*)"$|^'(?=[\d=+@-])""", r"\1", text)
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _whole(text: str) -> str:
+    """Without the decimals that a spreadsheet gives a whole number."""
+    return re.sub(r"^(\d+)[.,]00?$", r"\1", text)
 
 
 def _is_remark(row: Row, columns: dict[Column, int]) -> bool:

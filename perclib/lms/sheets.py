@@ -18,6 +18,7 @@ class Sheet:
     comments_come_as_html: bool = True  # else it strips the tags when it writes them
     comment_format: tuple[int, str] | None = None  # a cell that must be filled beside a comment
     kept: Sequence[int] | None = None  # the only columns to write back
+    only_marked_rows: bool = False  # the LMS takes any other's stale or empty cell as a change
 
 
 def assignments_column(table: Table, titles: Mapping[int, re.Match[str]], wanted: str) -> int:

@@ -3,45 +3,55 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from perclib.lms.file_names import Parts
 from perclib.students.identity import Person
+
+NO_LMS = "plain"  # the source of files that are simply named after students
+BY_FILE_NAME = "folder"  # what their senders start with
+# Why a file is left out that holds nothing of the student's.
+RECEIPT = "a receipt, read for who handed in and when"
 
 
 @dataclass(frozen=True)
 class File:
     parts: Parts  # its path in the download, where a zip counts as a folder
     digest: str = ""  # its name in the store
-    left_out: str = ""  # the reason, if it is not in the store
+    left_out: str = ""  # the reason, if it is not to be placed
+    saved: str = ""  # its date, then its zip's: greater in a later download
+
+
+@dataclass(frozen=True)
+class Download:
+    files: Sequence[File]
+    store: Path  # has their contents
+    people: Sequence[Person]  # all who are known so far
+    senders: Sequence[str]  # those of the assignment's earlier downloads
+
+    def first_line(self, file: File) -> str:
+        with (self.store / file.digest).open(encoding="utf-8-sig", errors="replace") as text:
+            return text.readline(500).strip()
 
 
 @dataclass(frozen=True)
 class Upload:
     file: File
-    sender: str  # the same for all of one student's or group's files, in any download of this kind
+    # The source's name, a space, and what is the same for all of one student's or group's files.
+    sender: str
     person: Person
     parts: Parts  # its path as the student had it
-    order: int | None = None
+    order: int | None = None  # greater for a later one
     time: str | None = None
     late: bool = False
     group: str = ""  # its name, if the sender is a group
-
-
-@dataclass(frozen=True)
-class HandIn:
-    """What the LMS's list for one assignment says of a student's work."""
-
-    time: str | None = None
-    due: str | None = None  # with any extension or override
-    late: bool = False
-    draft: bool = False
-    unread: str = ""  # a due date or extension that cannot be understood
+    by_file: bool = False  # `order` numbers single files, and not attempts
 
 
 def labelled(
     files: Sequence[File], label: re.Pattern[str]
 ) -> Iterator[tuple[File, re.Match[str], Parts]]:
-    """Any folders, or zips, may stand above the one that the LMS named."""
+    """The files whose path holds `label`, each with its path below. Any folders may be above."""
     for file in files:
         for depth, part in enumerate(file.parts):
             if found := label.fullmatch(part):

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 # "id" is whatever a roster or a file name calls a student: it may be any of the others.
-Kind = Literal["id", "canvas", "login", "sis", "email", "moodle", "anonymous"]
+# "lms_user" is the LMS's own number for them, and "sis" the institution's.
+Kind = Literal["id", "lms_user", "login", "sis", "email", "participant", "anonymous"]
 # Moodle's participant numbers and Canvas's anonymous ids change with each assignment.
-FOR_ONE_ASSIGNMENT: tuple[Kind, ...] = ("moodle", "anonymous")
-NEVER_TWO: tuple[Kind, ...] = ("canvas", *FOR_ONE_ASSIGNMENT)
+FOR_ONE_ASSIGNMENT: tuple[Kind, ...] = ("participant", "anonymous")
+NEVER_TWO: tuple[Kind, ...] = ("lms_user", *FOR_ONE_ASSIGNMENT)
 
 
 @dataclass
@@ -162,7 +163,7 @@ def _names_agree(this: Person, that: Person) -> bool:
     if any(not text.isdecimal() for text in _any_kind(this) & _any_kind(that)):
         return _no_clash(this, that)
     names = [words(p.name) for p in (this, that) if p.name and p.name != p.ids.get("id")]
-    if len(names) < 2 or not ("canvas" in this.ids) ^ ("canvas" in that.ids):
+    if len(names) < 2 or not ("lms_user" in this.ids) ^ ("lms_user" in that.ids):
         return _no_clash(this, that)
     shorter, longer = sorted(names, key=len)
     return _no_clash(this, that) and any(word in "".join(shorter) for word in longer)

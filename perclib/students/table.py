@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -35,7 +35,7 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     path: Path
-    mark: bytes  # the byte order mark, if any
+    byte_order_mark: bytes
     encoding: str
     separator: str
     every_row: list[Row]
@@ -52,11 +52,14 @@ class Table:
         return next(found, None)
 
     def filled(
-        self, values: Mapping[int, Mapping[int, str]], columns: Sequence[int] | None = None
+        self,
+        values: Mapping[int, Mapping[int, str]],
+        columns: Sequence[int] | None = None,
+        without: Collection[int] = (),
     ) -> bytes:
-        """The file with `values`, by line and column, and only these `columns`. No more changes."""
+        """The file with `values`, by line and column; only these `columns`, `without` some lines."""
         lines = []
-        for row in self.every_row:
+        for row in (row for row in self.every_row if row.line not in without):
             cells = list(row.written)
             for column, value in values.get(row.line, {}).items():
                 cells += [""] * (column + 1 - len(cells))
@@ -66,7 +69,7 @@ class Table:
             if columns is not None and row.line >= self.headings.line:
                 cells = [cells[column] for column in columns if column < len(cells)]
             lines.append(self.separator.join(cells) + row.ending)
-        return self.mark + "".join(lines).encode(self.encoding, "xmlcharrefreplace")
+        return self.byte_order_mark + "".join(lines).encode(self.encoding, "xmlcharrefreplace")
 
 
 def simplified(heading: str) -> str:

@@ -154,6 +154,7 @@ class StandIn:
             others = [r for r in self.rows.values() if together and group(r) == group(row)]
             for each in [row, *(other for other in others if not other.get("excused"))]:
                 each |= {"entered_score": float(mark), "excused": False, "grader_id": 1}
+                each |= {"grade_matches_current_submission": True}
         for text in fields.get("comment[text_comment]", []):
             files = [int(number) for number in fields["comment[file_ids][]"]]
             comment = {"id": next(self._ids), "comment": text, "files": files}

@@ -22,12 +22,12 @@ def course(blank_course, tmp_path):
 def hand_in(course, tmp_path):
     """Collect a zip of these files, with the text of a roster if one is given."""
 
-    def run(files, roster=None, assignment="hw"):
+    def run(files, roster=None, assignment="hw", groups=None):
         (tmp_path / "download.zip").write_bytes(zipped(files))
         if roster:
             (tmp_path / "roster.csv").write_text(roster, encoding="utf-8")
         roster = roster and tmp_path / "roster.csv"
-        collect(Course(course.root), assignment, tmp_path / "download.zip", roster)
+        collect(Course(course.root), assignment, tmp_path / "download.zip", roster, groups=groups)
         return submitted(course, assignment)
 
     return run
@@ -37,7 +37,7 @@ def hand_in(course, tmp_path):
 def canvas(monkeypatch):
     monkeypatch.setenv("CANVAS_TOKEN", TOKEN)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("perclib.lms.canvas.api.sleep", lambda seconds: None)
+    monkeypatch.setattr("perclib.lms.canvas_api.client.sleep", lambda seconds: None)
     stand_in = StandIn()
     yield stand_in
     stand_in.close()

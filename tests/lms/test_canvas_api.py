@@ -9,7 +9,7 @@ import pytest
 
 from perclib.cli import main
 from perclib.errors import CourseError
-from perclib.lms.canvas.publish import publish
+from perclib.lms.canvas_api.publish import publish
 from perclib.lms.collect.command import collect
 from tests.lms.canvas_stand_in import ASSIGNMENT, TOKEN
 from tests.lms.tools import comment, configured, enter, files_in, marks_of, notebook, submitted
@@ -133,7 +133,7 @@ def test_work_that_waits_or_was_handed_in_again_is_held_back(course, canvas, cap
     publish(course, "hw", yes=True, overwrite=True)
     assert standing(canvas) == [(None, 0)] * 4
     said = capsys.readouterr().err
-    assert "marker (1): 1" in said and "review (1): 2" in said and "collect` (1): 3" in said
+    assert "marker (1): 1" in said and "say why (1): 2" in said and "collect again (1): 3" in said
     collect(course, "hw")
     assert submitted(course)["3"]["lesson.ipynb"] == notebook("again")
     canvas.rows[3] |= {"attachments": first, "submitted_at": "2027-03-07T12:00:00Z"}
@@ -201,7 +201,7 @@ def test_lateness_costs_once_and_by_each_students_own_date(course, canvas, polic
     assert ("Late penalty: 1" in text, "A penalty of" in page) == (not policy, not policy)
 
 
-def test_a_group_is_marked_once_and_each_member_gets_their_own_page(course, canvas, capsys):
+def test_a_group_is_marked_once_and_no_comment_of_theirs_is_personal(course, canvas, capsys):
     canvas.settings |= {"group_category_id": 3}
     canvas.hand_in([1, 2], {"lesson.ipynb": notebook("A")}, group=1)
     canvas.hand_in([3, 4], {"lesson.ipynb": notebook("B")}, group=2)
@@ -222,7 +222,7 @@ def test_a_group_is_marked_once_and_each_member_gets_their_own_page(course, canv
     canvas.settings |= {"grade_group_students_individually": True}
     publish(course, "hw", yes=True)
     assert standing(canvas) == [(18, 2), (11, 1), (16, 1), (14, 1)]
-    assert all(f"<bdi>{user}</bdi>" in canvas.seen_by(user)[1][0][1][0] for user in canvas.users)
+    assert canvas.seen_by(3)[1] == canvas.seen_by(4)[1]
 
 
 def test_one_who_has_changed_groups_passes_no_mark_to_the_new_one(course, canvas):

@@ -143,13 +143,6 @@ def test_the_latest_canvas_attempt_wins_in_whatever_order_they_come(course, hand
     assert "The latest of 3 attempts counts." in marks_of(course)["11"].notes
 
 
-def test_an_old_moodle_download_does_not_undo_a_newer_one(course, hand_in):
-    name = "Alex Kim_501_assignsubmission_file/lesson.ipynb"
-    for content in (A, B, A):
-        placed = hand_in({name: content})
-    assert placed == {"alex-kim-501": {"lesson.ipynb": B}}
-
-
 @pytest.mark.parametrize("roster", [CANVAS, None])
 def test_the_wrong_weeks_download_is_undone_by_deleting_what_was_collected(course, hand_in, roster):
     hand_in({"kimalex_11_900_next.ipynb": A}, roster)
@@ -192,7 +185,7 @@ def test_every_file_is_placed_or_listed_with_the_reason(course, hand_in):
         "p/Data": "clashes with the folder",
         "p/._lesson.ipynb": C,
         "p/timestamp.txt": "2000-01-01 00:00:00 UTC",
-        "p/grading-record.json": "{}",
+        "p/submission_secret.txt": "x",
         f"p/{'n' * 300}.py": "",
     }
     files = {"kim_11_1_p.zip": zipped(own), "kim_11_2_data.zip": data, "notes.txt": "?"}
@@ -210,14 +203,6 @@ def test_every_file_is_placed_or_listed_with_the_reason(course, hand_in):
     assert "whose it is" in fates["notes.txt"]
     assert "the grader keeps" in fates["kim_11_1_p.zip/p/timestamp.txt"]
     assert sum("placed as 11/hw/" in fate for fate in fates.values()) == len(placed)
-
-
-def test_where_moodles_worksheet_and_download_differ_it_is_said(hand_in, capsys):
-    worksheet = MOODLE.replace('"Submitted for grading",', '"Draft (not submitted)",')
-    hand_in({"Alex Kim_501_assignsubmission_file/lesson.ipynb": A}, worksheet)
-    warnings = capsys.readouterr().err
-    assert "collected all the same (1): akim (Alex Kim)" in warnings
-    assert "download the work again (1): akim2 (Alex Kim)" in warnings
 
 
 def test_an_archive_that_is_no_zip_is_placed_and_named(course, hand_in):

@@ -36,7 +36,7 @@ def exported(course, tmp_path):
         path = template and tmp_path / "template.csv"
         if template:
             path.write_bytes(template.encode() if isinstance(template, str) else template)
-        export(course, "hw", format, tmp_path / "out", path, column)
+        export(course, "hw", format, tmp_path / "out", path, column, so_far=True)
         return (tmp_path / "out").read_bytes()
 
     return run
@@ -67,6 +67,7 @@ def test_json_has_the_published_shape_and_counts_waiting_answers(exported, capsy
         "score": 0,
         "max_score": 10,
         "notes": [],
+        "held_back": [{"kind": "unmarked", "reason": "A written answer waits for a marker."}],
         "group": None,
         "late_penalty": 0,
         "adjustment": 0,
@@ -91,7 +92,7 @@ def test_csv_keeps_names_and_zeros_and_leaves_no_mark_empty(exported):
 
 
 def test_a_students_text_is_never_a_formula(hand_in, exported):
-    names = ["=1+1", "+1", "-1", "@SUM(1)", " =1", "x;=1"]
+    names = ["=1+1", "+1", "-1", "@SUM(1)", " =1", "x;=1+1", "x; @a"]
     hand_in(
         {f"{name}_{n}_assignsubmission_file/l.ipynb": notebook(n) for n, name in enumerate(names)}
     )
@@ -131,7 +132,7 @@ def test_marks_are_scaled_to_a_maximum_with_thousands(exported):
 @pytest.mark.usefixtures("canvas_class")
 def test_the_excused_and_the_unmatched_are_left_and_named(exported, capsys):
     template = CANVAS_UPLOAD.format("EX", "").replace("12,00072,akim2", "99,00099,other")
-    assert exported("canvas", template) == template.encode()
+    assert exported("canvas", template).decode().splitlines() == template.splitlines()[:3]
     warnings = capsys.readouterr().err
     assert "left as EX (1): 11 (Kim, Alex)" in warnings
     assert "not matched in template.csv (1): 12 (Kim, Alex)" in warnings
@@ -150,12 +151,8 @@ def test_a_column_is_never_guessed(exported):
 
 
 @pytest.mark.usefixtures("canvas_class")
-def test_a_formula_that_the_lms_wrote_is_left_and_pointed_out(exported, capsys):
-    assert (
-        exported("canvas", CANVAS.replace(",B,", ",=A1,"))
-        == FILLED.replace(",B,", ",=A1,").encode()
-    )
-    assert "upload it unopened (1): 6" in capsys.readouterr().err
+def test_a_formula_that_the_lms_wrote_becomes_text(exported):
+    assert b"akim,'=A1,21.25" in exported("canvas", CANVAS.replace("akim,A,", "akim,=A1,"))
 
 
 def test_a_student_is_never_guessed_from_a_name(course, hand_in, exported):
@@ -263,6 +260,7 @@ def test_blackboards_own_file_is_filled_in(course, hand_in, exported):
     said = '<p>Comments on your work: <br>essay: Is ""x &lt; 1""? <br>'
     said += "In all: 8.5 of 10. That makes 17 of 20.</p>"
     filled = BLACKBOARD.format("17.00", said, "SMART_TEXT", "0.00")
+    filled = re.sub(r'\t"(Quiz[^"]*|4.50|3.00)"|(?<="akim2")\t""', "", filled)
     assert exported("blackboard", blank.encode("utf-16")) == filled.encode("utf-16")
     assert b'"85.00"' in exported("blackboard", blank.replace("20 Score", "20 Percentage"))
     with pytest.raises(CourseError, match="Primary Display"):
@@ -328,7 +326,7 @@ def test_a_simulated_class_of_600_goes_from_canvas_and_back(course, monkeypatch)
 
     for score in range(7):
         enter(course, *(str(n) for n in handed_in if n % 7 == score), test=score)
-    arguments = "export hw --format canvas --template grades.csv -o upload.csv"
+    arguments = "export hw --format canvas --template grades.csv -o upload.csv --so-far"
     assert main(arguments.split()) == 0
     expected = gradebook(lambda n: f"{n % 7 * 5:.2f}" if n % 50 else "")
-    assert (course.root / "upload.csv").read_text() == expected
+    assert (course.root / "upload.csv").read_text() == re.sub(r".*,\n", "", expected)

@@ -1,9 +1,10 @@
 """Groups from a roster's column: their work is marked once, and each member gets the mark."""
 
 import pytest
-from perclib.students.teams import covered
 
 from perclib.errors import CourseError
+from perclib.gradebook.opening import for_reading
+from perclib.gradebook.teams import covered
 from perclib.report.command import report
 from tests.lms.tools import configured, enter, marks_of, notebook, unpacked
 
@@ -18,19 +19,19 @@ def standing(course):
 
 
 def test_one_members_work_counts_for_all_and_for_nobody_else(course, hand_in, capsys):
-    hand_in({"bo.ipynb": A, "cy.ipynb": A, "di.ipynb": B}, ROSTER)
+    hand_in({"bo.ipynb": A, "cy.ipynb": A, "di.ipynb": B}, ROSTER, groups="Team")
     assert "On the roster, but missing (1): ed" in capsys.readouterr().err
-    assert covered(course, "hw") == {"amy", "cy"}
+    with for_reading(course, "hw") as gradebook:
+        assert covered(gradebook.facts) == {"amy", "cy"}
     enter(course, "bo", essay=4)
     enter(course, "di", essay=1)
     adjusted = "student;assignment;points\nBo Li;hw;-3,0\ncy;hw;-50\namy;hw2;1\n"
     unpacked(course.root, {"adjustments.csv": adjusted})
     assert [marks.score for marks in marks_of(course).values()] == [10, 7, 0, 7, None]
-    assert not covered(course, "hw2")
 
 
 def test_different_versions_wait_until_one_is_named_after_the_group(course, hand_in, capsys):
-    hand_in({"amy.ipynb": A, "bo.ipynb": B, "ed.ipynb": C}, ROSTER)
+    hand_in({"amy.ipynb": A, "bo.ipynb": B, "ed.ipynb": C}, ROSTER, groups="Team")
     assert "different versions" in capsys.readouterr().err
     enter(course, "amy", "bo", "ed")
     assert [standing(course)[s] for s in ("amy", "cy")] == [
@@ -43,19 +44,14 @@ def test_different_versions_wait_until_one_is_named_after_the_group(course, hand
     assert "Red" not in standing(course)
 
 
-@pytest.mark.parametrize("work", [{"s0.ipynb": A}, {f"s{n}.ipynb": notebook(n) for n in range(4)}])
-def test_tutorial_groups_share_no_marks(course, hand_in, work):
-    size = 30 if len(work) == 1 else 5
-    enter(course, *hand_in(work, "id,group\n" + "".join(f"s{n},Monday\n" for n in range(size))))
-    found = list(standing(course).values())
-    assert (found.count(("graded", 6)), found.count(("missing", None))) == (
-        len(work),
-        size - len(work),
-    )
+@pytest.mark.parametrize(("team", "groups"), [("Red", None), ("0", "Group"), ("TBD", "group")])
+def test_a_rosters_column_makes_no_team_of_strangers(course, hand_in, team, groups):
+    enter(course, *hand_in({"amy.ipynb": A}, f"id,Group\namy,{team}\nbo,{team}\n", groups=groups))
+    assert standing(course) == {"amy": ("graded", 6), "bo": ("missing", None)}
 
 
 def test_the_first_of_equal_copies_and_any_members_extension_count(course, hand_in):
-    hand_in({"amy.ipynb": A, "bo.ipynb": A}, ROSTER)
+    hand_in({"amy.ipynb": A, "bo.ipynb": A}, ROSTER, groups="Team")
     enter(course, "amy", essay=4)
     for student, day in (("amy", 9), ("bo", 7)):
         unpacked(
@@ -72,7 +68,7 @@ def test_the_first_of_equal_copies_and_any_members_extension_count(course, hand_
 
 
 def test_a_report_leaves_no_draft_of_a_killed_one(course, hand_in):
-    enter(course, *hand_in({"bo.ipynb": A}, ROSTER))
+    enter(course, *hand_in({"bo.ipynb": A}, ROSTER, groups="Team"))
     folder = course.path("feedback", "amy", "hw")
     unpacked(folder, {".lesson.html.4711": "<ht", ".lesson.html.part": "<ht"})
     report(course, "hw")

@@ -2,7 +2,6 @@
 
 import pytest
 
-from perclib.gradebook.marks import MAY_HAVE_WORK
 from tests.lms.tools import CANVAS, MOODLE, marks_of, notebook, unpacked
 
 A, B = map(notebook, "AB")
@@ -35,9 +34,9 @@ def test_a_worksheet_that_comes_later_keeps_the_ids(course, hand_in):
 
 def test_a_shared_name_is_never_guessed_until_a_better_roster_tells(course, hand_in, capsys):
     hand_in(KIMS, SIMPLE)
-    assert "several share their name" in capsys.readouterr().err
+    assert "cannot be told whose it is (2)" in capsys.readouterr().err
     assert [s for s, has_work in handed_in(course).items() if not has_work] == ["001", "002"]
-    assert marks_of(course)["001"].notes == [MAY_HAVE_WORK]
+    assert "cannot be told whose" in marks_of(course)["001"].notes[0]
 
     hand_in(KIMS, MOODLE)
     assert handed_in(course) == {"alex-kim-501": True, "alex-kim-502": True, "jnunez": False}

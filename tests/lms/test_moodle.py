@@ -10,7 +10,6 @@ import json
 from pathlib import Path
 
 import pytest
-from perclib.students.ledger import LEDGER_FILE, collected
 
 from perclib.errors import CourseError
 from perclib.lms.export.command import export
@@ -20,6 +19,7 @@ from tests.lms.tools import MOODLE, comment, configured, enter, marks_of, notebo
 FILES = Path(__file__).parent / "moodle"
 LANGUAGES = ("en", "de", "fr", "ja")
 DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
+DAILY += '\nc.Deadlines.timezone = "Europe/Berlin"'
 DUE = 'c.Deadlines.due = {"hw": "2026-12-26 06:00 Europe/Berlin"}'
 
 
@@ -43,7 +43,7 @@ def returned(course, tmp_path):
     def run(text, *settings):
         template, output, pages = (tmp_path / name for name in ("in.csv", "out.csv", "pages.zip"))
         template.write_text(text, "utf-8")
-        export(configured(course, *settings), "hw", "moodle", output, template, feedback=pages)
+        export(configured(course, *settings), "hw", "moodle", output, template, None, pages, True)
         rows = list(csv.reader(io.StringIO(output.read_text("utf-8-sig"))))[1:]
         return rows, {name: page.decode() for name, page in unzipped(pages).items()}
 
@@ -157,16 +157,6 @@ def test_nor_is_it_when_the_worksheet_is_first_seen_at_export(course, hand_in, r
         returned(sheet)
 
 
-def test_work_that_an_older_ledger_gave_to_a_participant_is_sent_for_review(course, hand_in):
-    hand_in({"José Núñez_503_assignsubmission_file/lesson.ipynb": notebook("A")}, MOODLE)
-    path = collected(course, "hw", LEDGER_FILE)
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 1}))
-    enter(course, "jnunez")
-    hand_in(TEAM_A, WITH_GROUPS)
-    marks = marks_of(course)["jnunez"]
-    assert marks.status == "needs-review" and "that of the group Team A" in " ".join(marks.notes)
-
-
 def test_groups_whose_folders_look_alike_get_no_work(course, hand_in):
     sheet = WITH_GROUPS.replace("Team A", "Team/A").replace("Team B", "Team:A")
     enter(course, *hand_in({"TeamA_1_assignsubmission_file/l.ipynb": notebook(1)}, sheet))
@@ -182,12 +172,12 @@ def test_an_extension_that_cannot_be_read_is_never_dropped_in_silence(course, ha
     assert marks_of(configured(course, DAILY, DUE, granted))["akim2"].status == "graded"
 
 
-def test_an_extension_that_only_the_template_knows_is_named(course, hand_in, returned, capsys):
+def test_an_extension_that_only_the_template_knows_holds_the_mark_back(course, hand_in, returned, capsys):
     sheet = worksheet("solo-en")
     earlier = sheet.replace("Extension granted until: Tuesday, 29 December 2026, 6:00 AM", "late")
     enter(course, *hand_in(download("solo-en"), earlier))
     returned(sheet, DAILY)
-    assert "with it as --roster (1): akim2" in capsys.readouterr().err
+    assert "Collect again (1): akim2" in capsys.readouterr().err
 
 
 def test_a_comment_typed_in_moodle_stays_and_ours_is_replaced(course, hand_in, returned):

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from perclib.errors import CourseError
-from perclib.lms.collect import archives
+from perclib.lms import archives
 from perclib.lms.collect.command import collect
 from tests.lms.tools import files_in, marks_of, notebook, submitted, unpacked, zipped
 from tests.tiny import run

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from perclib.errors import CourseError
-from perclib.lms.roster import read_roster
+from perclib.lms.interface import read_roster
 from perclib.students.table import read_table
 from tests.lms.tools import CANVAS, MOODLE
 
@@ -48,17 +48,17 @@ def test_ways_of_saving_do_not_matter(read, content):
 
 
 def test_canvas_gives_all_its_ids_and_no_row_of_maxima(read):
-    first = {"canvas": "11", "login": "akim", "sis": "00071"}
+    first = {"lms_user": "11", "login": "akim", "sis": "00071"}
     assert read(CANVAS)[0] == ("Kim, Alex", first)
     assert len(read(CANVAS)) == 3
     split = (
         "LastName,FirstName,ID,SIS Login ID,Section\n    Points Possible,,,,\nKim,Alex,11,akim,A"
     )
-    assert read(split) == [("Alex Kim", {"canvas": "11", "login": "akim"})]
+    assert read(split) == [("Alex Kim", {"lms_user": "11", "login": "akim"})]
 
 
 def test_moodle_is_read_in_any_language(read):
-    expected = ("Alex Kim", {"moodle": "501", "email": "akim@example.org"})
+    expected = ("Alex Kim", {"participant": "501", "email": "akim@example.org"})
     assert read(MOODLE)[0] == expected
     japanese = "識別子,氏名,メールアドレス,ステータス,評点,最大評点,最終更新日時\n"
     assert read(japanese + "参加者501,Alex Kim,akim@example.org,提出済み,,100.00,-") == [expected]

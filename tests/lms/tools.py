@@ -140,5 +140,4 @@ Student,ID,SIS User ID,SIS Login ID,Section,hw (8)
     Points Possible,,,,,25.00
 "Kim, Alex",11,00071,akim,A,{}
 "Kim, Alex",12,00072,akim2,A,{}
-"Núñez, José",13,00073,jnunez,B,
 """

@@ -26,7 +26,7 @@ def enter_students(db: Session, entries: Iterable[Enrolment]) -> None:
         new = old | {
             "id": entry.student,
             "email": old["email"] or entry.ids.get("email"),
-            "lms_user_id": old["lms_user_id"] or entry.ids.get("canvas"),
+            "lms_user_id": old["lms_user_id"] or entry.ids.get("lms_user"),
         }
         # A name from a download is often squashed, and gives way to a roster's.
         unnamed = not old["first_name"] and (entry.enrolled or not old["last_name"])

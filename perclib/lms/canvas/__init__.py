@@ -1,1 +1,7 @@
-"""Canvas: its download, its gradebook file and its REST API."""
+"""Canvas, by its files: its download, its gradebook and Re-Upload Submissions."""
+
+from perclib.lms.canvas.download import NAME, uploads
+from perclib.lms.canvas.gradebook import TEMPLATE_MENU, roster, sheet
+from perclib.lms.canvas.reupload import feedback
+
+__all__ = ["NAME", "TEMPLATE_MENU", "feedback", "roster", "sheet", "uploads"]

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from perclib.lms.file_names import Parts, is_notebook, is_zip
-from perclib.lms.uploads import File, Upload, labelled
+from perclib.lms.uploads import Download, File, Upload, labelled
 from perclib.students.identity import Person, spellings
 
+NAME = "Canvas"
 _FILE = r"_(?:(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
 _LABEL = (
     r"(?:(?:(?P<late_anon>LATE)_)?anon_(?P<anon>[A-Za-z0-9]{{5}})"
@@ -21,15 +22,15 @@ NUMBERED_GROUP = re.compile(r".*(?:team|gro?u?p+[aeo]?|groep|[eé]quip[eo]|pair|
 MOST_GROUPS = 999
 
 
-def uploads(files: Sequence[File], people: Sequence[Person]) -> list[Upload]:
-    """`people` are those known so far, by whose ids a name with two readings is settled."""
+def uploads(download: Download) -> list[Upload]:
+    files, people = download.files, download.people
     read = [
         [_upload(file, each, parts[bool(found["file"]) :]) for each in readings(found[0])]
         for file, found, parts in labelled(files, LABEL)
     ]
     sure = [first for first, *others in read if not others]
-    users = {person.ids["canvas"]: person for person in people if "canvas" in person.ids}
-    found_in_all = [_settled(a, b[0], sure, users) if b else a for a, *b in read]
+    users = {person.ids["lms_user"]: person for person in people if "lms_user" in person.ids}
+    found_in_all = [_likelier(a, b[0], sure, users) if b else a for a, *b in read]
     return found_in_all if _really_canvas(found_in_all, files) else []
 
 
@@ -42,23 +43,32 @@ def readings(name: str) -> list[re.Match[str]]:
     return [first, second] if second and fits else [first]
 
 
+def sender_in(label: re.Match[str]) -> Person:
+    if label["anon"]:
+        return Person("", {"anonymous": label["anon"]})
+    return Person(label["name"], {"lms_user": label["id"]})
+
+
+def sender_of(person: Person) -> str:
+    anonymous = person.ids.get("anonymous")
+    return f"{NAME} anon {anonymous}" if anonymous else f"{NAME} {person.ids['lms_user']}"
+
+
 def _upload(file: File, found: re.Match[str], below: Parts) -> Upload:
-    if found["anon"]:
-        sender, person = f"Canvas anon {found['anon']}", Person("", {"anonymous": found["anon"]})
-    else:
-        sender, person = f"Canvas {found['id']}", Person(found["name"], {"canvas": found["id"]})
+    person = sender_in(found)
     order = int(found["attachment"]) if found["attachment"] else None
     late = bool(found["late"] or found["late_anon"])
-    return Upload(file, sender, person, (found["file"] or found["entry"], *below), order, late=late)
+    parts = (found["file"] or found["entry"], *below)
+    return Upload(file, sender_of(person), person, parts, order, late=late, by_file=True)
 
 
-def _settled(
+def _likelier(
     student: Upload, group: Upload, sure: Sequence[Upload], users: dict[str, Person]
 ) -> Upload:
     """In a_1_15_904_x, either user 1 sent 904_x, or user 15 sent x for the group a_1."""
 
     def user(upload: Upload) -> Person | None:
-        return users.get(upload.person.ids["canvas"])
+        return users.get(upload.person.ids["lms_user"])
 
     def named_so(upload: Upload) -> bool:
         person = user(upload)
@@ -71,7 +81,7 @@ def _settled(
         return upload is group and bool(NUMBERED_GROUP.fullmatch(group.person.name))
 
     def is_a_users(upload: Upload) -> bool:
-        return upload is student and int(student.person.ids["canvas"]) > MOST_GROUPS
+        return upload is student and int(student.person.ids["lms_user"]) > MOST_GROUPS
 
     def fits_in(upload: Upload) -> bool:
         """The files of one assignment are numbered close together."""
@@ -81,7 +91,7 @@ def _settled(
     for evidence in (named_so, met_before, is_a_groups, user, is_a_users, fits_in):
         if bool(evidence(student)) != bool(evidence(group)):
             return student if evidence(student) else group
-    first, second = (each.person.ids["canvas"] for each in (student, group))
+    first, second = (each.person.ids["lms_user"] for each in (student, group))
     reason = (
         f"it may be user {first}'s or user {second}'s. Give Canvas's gradebook as --roster, "
         "or rename it to start with the student's name and id"

@@ -1,36 +1,41 @@
 """A student's file in the zip that Canvas's Re-Upload Submissions takes.
 
 Canvas hands it over under the name of the student's own file. So the page goes back as a notebook
-to one who sent a notebook, and in a zip to one who sent a zip.
+to one who sent a notebook, and in a zip to one who sent a zip. In a group assignment it goes to
+every member, and only the name in the download shows that the assignment is one.
 """
 
 import io
 import zipfile
 from collections.abc import Mapping
+from dataclasses import replace
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
-from perclib.lms.canvas.download import readings
-from perclib.students.ledger import Entry
+from perclib.gradebook.marks import total
+from perclib.lms.canvas.download import readings, sender_in, sender_of
+from perclib.lms.interface import Recipient
+from perclib.students.identity import spellings
 
 
-def reupload(entry: Entry, pages: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Empty unless their latest work came in a download, as a notebook or a zip."""
-    latest = [attempt for attempt in entry.attempts[-1:] if attempt.source == "Canvas"]
-    parts = (
-        part for attempt in latest for path in attempt.files.values() for part in path.split("/")
-    )
-    for found in (found for part in parts for found in readings(part)):
-        who = f"anon_{found['anon']}" if found["anon"] else found["id"]
-        if f"Canvas {who.replace('_', ' ')}" not in entry.senders or not found["attachment"]:
+def feedback(recipient: Recipient) -> dict[str, bytes]:
+    """Empty unless their latest work in Canvas came in a download, as a notebook or a zip."""
+    marks, author = recipient.marks, recipient.author
+    paths = [path for attempt in recipient.attempts[-1:] for path in attempt.files.values()]
+    for found in (found for path in paths for part in path.split("/") for found in readings(part)):
+        sender, suffix = sender_in(found), (found["file"] or "").casefold().rpartition(".")[2]
+        if not author or sender_of(sender) not in author.senders or suffix not in ("ipynb", "zip"):
             continue
+        if not (author.enrolled and spellings(author) & spellings(sender)):
+            score = marks.score if marks.score is None else total([marks.score, -marks.adjustment])
+            marks = marks.shared or replace(marks, name=sender.name, score=score, adjustment=0.0)
+        elif marks.student != author.student:
+            return {}
         # Canvas takes the first two numbers in a name for the user and the file.
-        start = f"{'' if found['anon'] else 'feedback_'}{who}_{found['attachment']}_feedback"
-        if found["file"].casefold().endswith(".ipynb"):
-            return {f"{start}.ipynb": _as_a_notebook(pages)}
-        if found["file"].casefold().endswith(".zip"):
-            return {f"{start}.zip": _as_a_zip(pages)}
+        who = f"anon_{found['anon']}" if found["anon"] else f"feedback_{found['id']}"
+        pack = _as_a_zip if suffix == "zip" else _as_a_notebook
+        return {f"{who}_{found['attachment']}_feedback.{suffix}": pack(recipient.pages(marks))}
     return {}
 
 

@@ -1,149 +1,126 @@
-"""Take a download's files and a roster's rows into one assignment's ledger, and place the work."""
+"""Takes a download's files and a roster's rows into one assignment: places work, and adds facts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from nbgrader import api
-
-from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.student_rows import enter_students
-from perclib.lms.blackboard import download as blackboard
-from perclib.lms.canvas import download as canvas
-from perclib.lms.collect.attempts import add, attempts, screened
-from perclib.lms.collect.enrol import Enrolment
-from perclib.lms.collect.groups import forget_tutorial_groups, take_groups, tell_groups
+from perclib.gradebook.attempts import handed_in
+from perclib.gradebook.book import Gradebook
+from perclib.gradebook.facts import Enrolment, Fact
+from perclib.lms.collect.enrol import Enroller
+from perclib.lms.collect.layout import Received, attempts_in, with_name_checked
 from perclib.lms.collect.listing import LISTING_FILE, left_out_of, listing, on_files, on_students
+from perclib.lms.collect.named_files import OTHER_ASSIGNMENT, named_after_students
 from perclib.lms.collect.place import Placer
-from perclib.lms.collect.plain import OTHER_ASSIGNMENT, plain
 from perclib.lms.file_names import LITTER
-from perclib.lms.moodle import download as moodle
+from perclib.lms.groups import with_groups
+from perclib.lms.history import Histories, take_due_dates
+from perclib.lms.interface import every_lms
 from perclib.lms.roster import Listed
-from perclib.lms.uploads import File, Upload
-from perclib.students.classlist import known_elsewhere, with_a_folder
-from perclib.students.identity import Person
-from perclib.students.ledger import LEDGER_FILE, Entry, Ledger, read_ledgers
-from perclib.students.teams import teams
-from perclib.terminal import say, warn
+from perclib.lms.uploads import NO_LMS, Download, File, Upload
+from perclib.terminal import progress, say, warn
 
 
 class Collection:
-    def __init__(
-        self, course: Course, assignment: str, gradebook: api.Gradebook, store: Path
-    ) -> None:
-        self._course, self._assignment, self._gradebook = course, assignment, gradebook
-        self._ledgers = read_ledgers(course)
-        self.ledger = self._ledgers.setdefault(assignment, Ledger())
-        self.store = store
+    def __init__(self, gradebook: Gradebook, store: Path) -> None:
+        self._gradebook, self.store = gradebook, store
+        self._course, self._assignment = gradebook.course, gradebook.assignment
+        self._histories, self.enroller = Histories(gradebook.facts), Enroller(gradebook)
+        self._placer = Placer(self._course, self._assignment, store)
 
-    def sort_out(
+    def recognise(
         self, files: list[File], rows: list[Listed]
     ) -> tuple[str, list[Upload], list[File]]:
         """The kind of download, the files that have an owner, and those that have none."""
-        real = [file for file in files if file.left_out != LITTER]
-        senders = [sender for entry in self.ledger.entries for sender in entry.senders]
-        known = [entry for ledger in self._ledgers.values() for entry in ledger.entries]
-        from_lms = {
-            "Moodle": moodle.uploads(real),
-            "Blackboard": blackboard.uploads(real, self.store, senders),
-            "Canvas": canvas.uploads(real, [*known, *rows]),
-        }
+        real, entries = [file for file in files if file.left_out != LITTER], self.enroller.entries
+        senders = [sender for entry in entries for sender in entry.senders]
+        download = Download(real, self.store, [*self.enroller.others, *entries, *rows], senders)
+        from_lms = {lms.NAME: lms.uploads(download) for lms in every_lms().values()}
         source = max(from_lms, key=lambda name: len(from_lms[name]))
         if not (uploads := from_lms[source]):
-            source, uploads = "plain", plain(real, self.store, self._course, self._assignment)
-        uploads = tell_groups([screened(upload) for upload in uploads], rows, self.ledger)
+            source, uploads = NO_LMS, named_after_students(download, self._course, self._assignment)
+        uploads = with_groups([with_name_checked(upload) for upload in uploads], rows, entries)
         left_out = left_out_of(files, uploads)
         if all(upload.file.left_out for upload in uploads):
             reasons = "".join(f"\n{line}" for line in on_files(left_out))
             raise CourseError(
-                "The download holds no work that can be placed. It should be Canvas's, Moodle's or "
-                f"Blackboard's, or have a notebook or a folder named after each student.{reasons}"
+                f"The download holds no work that can be placed. It should come from an LMS "
+                f"({', '.join(from_lms)}), or have a notebook or a folder named after each "
+                f"student.{reasons}"
             )
         owned = [u for u in uploads if u.sender and u.file.left_out != OTHER_ASSIGNMENT]
         return source, owned, left_out
 
     def take(
-        self, source: str, uploads: list[Upload], left_out: list[File], rows: list[Listed]
+        self, source: str, uploads: list[Upload], left_out: list[File], rows: list[Listed], lms: str
     ) -> None:
-        course, assignment, ledger = self._course, self._assignment, self.ledger
+        """`lms` is the one that wrote the `rows`, if any."""
+        enroller, histories = self.enroller, self._histories
         by_sender = defaultdict(list)
         for upload in sorted(uploads, key=lambda upload: upload.sender):
             by_sender[upload.sender].append(upload)
-        listed, senders = self.enrol([own[0] for own in by_sender.values()], rows)
+        if rows and uploads and not self._placer.collected.exists():
+            enroller.forget_downloads(but=by_sender)
+        listed, authors = enroller.enrol([own[0] for own in by_sender.values()], rows)
+        take_due_dates(listed, self._gradebook.rules.deadline.zone)
+        self._forget_deleted(source, {entry.student for entry in authors.values()})
+        work = self._received(source, by_sender, authors)
 
-        notebooks = [path.name for path in course.notebooks(assignment)]
-        work = []
-        for sender, entry in senders.items():
-            seen = {name for attempt in entry.attempts for name in attempt.files}
-            work.append((entry, attempts(by_sender[sender], source, notebooks, seen)))
-            for handed in work[-1][1]:
-                add(entry.attempts, handed.attempt)
-        _take_times(ledger, listed)
+        said = histories.whose(listed, enroller.entries)
+        for student in said.keys() - (work.keys() if lms == source else set()):
+            histories[student].take(lms, [], said[student])
+        for student, own in work.items():
+            found = [each.attempt for each in own]
+            histories[student].take(source, found, said.get(student) if lms == source else None)
+        for student, by_name in enroller.by_name.items():
+            for latest in handed_in(histories[student].attempts)[-1:]:
+                if latest.source == NO_LMS:
+                    histories[student].correct(latest, by_name=by_name)
 
-        placer = Placer(course, assignment, self.store)
-        changed = placer.place(ledger, {h.attempt.digest: h.files for _, own in work for h in own})
-        if forget_tutorial_groups(course, assignment, ledger):
-            placer.write(LEDGER_FILE, ledger.to_json())
-        enter_students(self._gradebook, ledger.entries)
-        path = placer.write(LISTING_FILE, listing(left_out, work, assignment))
-        who = "Groups and students" if any(u.group for u in uploads) else "Students"
-        say(
-            f"Read as a {source} download. {who} with work in it: {len(senders)}; "
-            f"new or changed: {len(changed)}.\n"
-            f"{path.relative_to(course.root)} says what became of each file."
-        )
-        by_student = {entry.student: own for entry, own in work}
-        groups = teams(course, assignment, ledger)
-        for line in (*on_files(left_out), *on_students(ledger, by_student, listed, groups)):
+        # In this order, a run that is cut short leaves in submitted/ only what is true, under ids
+        # that are known, and the next run finishes it.
+        moves = self._placer.prepare([histories[entry.student] for entry in enroller.entries])
+        self._add_facts(enroller.new_facts())
+        changed = self._placer.place(moves)
+        self._add_facts(histories.new_facts)
+
+        if uploads:
+            path = self._placer.write(LISTING_FILE, listing(left_out, work, self._gradebook))
+            who = "Groups and students" if any(u.group for u in uploads) else "Students"
+            say(
+                f"Read as a {source} download. {who} with work in it: {len(work)}; "
+                f"new or changed: {changed}.\n"
+                f"{path.relative_to(self._course.root)} says what became of each file."
+            )
+        else:
+            say(f"Read a list of {len(rows)} students, and no work.")
+        for line in (*on_files(left_out), *on_students(self._gradebook, work)):
             warn(line)
 
-    def enrol(
-        self, senders: list[Upload], rows: list[Listed]
-    ) -> tuple[list[tuple[Listed, Entry]], dict[str, Entry]]:
-        """The student of each row, and the student or group of each sender."""
-        course, assignment, ledger = self._course, self._assignment, self.ledger
-        everyone = [entry for each in self._ledgers.values() for entry in each.entries]
-        enrolment = Enrolment(
-            ledger,
-            others=known_elsewhere(course, self._gradebook, self._ledgers, assignment),
-            taken={entry.student for entry in everyone}
-            | {student.id for student in self._gradebook.students}
-            | with_a_folder(course, assignment),
-            groups={entry.group: entry.student for entry in everyone if entry.is_group},
-        )
-        students = {upload.sender: upload.person for upload in senders if not upload.group}
-        _forget_foreign_numbers(rows, [*ledger.entries, *students.values()], senders)
-        listed = list(zip(rows, enrolment.roster(rows), strict=True)) if rows else []
-        take_groups(ledger, listed)
-        groups = {u.sender: enrolment.group(u.sender, u.group) for u in senders if u.group}
-        return listed, enrolment.senders(students) | groups
+    def _add_facts(self, facts: Sequence[Fact]) -> None:
+        if facts:
+            self._gradebook.add(*facts)
 
+    def _received(
+        self, source: str, uploads: Mapping[str, list[Upload]], authors: Mapping[str, Enrolment]
+    ) -> dict[str, list[Received]]:
+        """Each author's attempts in the download, with their files kept in collected/."""
+        notebooks = [path.name for path in self._course.notebooks(self._assignment)]
+        work: dict[str, list[Received]] = {}
+        for sender, entry in progress(authors.items(), "Placing", len(authors)):
+            seen = {name for old in self._histories[entry.student].attempts for name in old.files}
+            for each in attempts_in(uploads[sender], entry.student, source, notebooks, seen):
+                each.attempt.digest = self._placer.keep(each)
+                work.setdefault(entry.student, []).append(each)
+        return work
 
-def _forget_foreign_numbers(
-    rows: Sequence[Listed], people: Sequence[Person], senders: Sequence[Upload]
-) -> None:
-    """Another assignment's worksheet lists the class, but its numbers and times do not apply."""
-    listed, known = (
-        {p.ids["moodle"] for p in each if "moodle" in p.ids} for each in (rows, people)
-    )
-    a_group_fits = any(
-        upload.group in {row.group for row in rows} for upload in senders if upload.group
-    )
-    if listed and known and not listed & known and not a_group_fits:
-        warn("The roster is the worksheet of another assignment, so its numbers are not used.")
-        for row in rows:
-            del row.ids["moodle"]
-            row.hand_in = row.group = None
-
-
-def _take_times(ledger: Ledger, roster: Sequence[tuple[Listed, Entry]]) -> None:
-    """Moodle's download has no times, but its worksheet has that of each latest attempt."""
-    groups = {entry.group: entry for entry in ledger.entries if entry.is_group}
-    for row, entry in roster:
-        if not row.hand_in:
-            continue
-        entry.due, entry.unread_due = row.hand_in.due, row.hand_in.unread
-        for latest in groups.get(entry.group, entry).attempts[-1:]:
-            if latest.source == "Moodle":
-                latest.time, latest.late = row.hand_in.time or latest.time, row.hand_in.late
+    def _forget_deleted(self, source: str, authors: set[str]) -> None:
+        """Deleting collected/ASSIGNMENT/ is how the wrong week's download is taken back."""
+        for student in (entry.student for entry in self.enroller.entries):
+            if student in authors or not self._placer.submitted(student).exists():
+                history = self._histories[student]
+                for old in history.attempts:
+                    if old.source == source and old.folder and not self._placer.kept(old).exists():
+                        void = {"digest": "", "folder": "", "order": None, "time": None}
+                        history.correct(old, state="withdrawn", saved="", **void)

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.database import sole_writer
-from perclib.lms.collect.archives import unpack
-from perclib.lms.collect.attempts import screened
+from perclib.gradebook.book import Gradebook
+from perclib.gradebook.opening import for_writing
+from perclib.lms.archives import unpack
 from perclib.lms.collect.collection import Collection
+from perclib.lms.collect.layout import with_name_checked
 from perclib.lms.collect.listing import left_out_of
-from perclib.lms.roster import Listed, read_roster
-from perclib.students.ledger import collected, read_ledger
+from perclib.lms.collect.place import COLLECTED
+from perclib.lms.interface import read_roster
+from perclib.lms.roster import Listed
 from perclib.terminal import say, some_of
 
 
@@ -23,30 +25,44 @@ def collect(
     download: Path | None = None,
     roster: Path | None = None,
     canvas: str | None = None,
+    groups: str | None = None,
 ) -> None:
     if download and canvas:
         raise CourseError("Give either a download or --canvas.")
-    if not (download or canvas or read_ledger(course, assignment).canvas):
-        raise CourseError("Name the download (a zip, a folder or one notebook), or give --canvas.")
-    rows = read_roster(roster).students if roster else []
+    if groups and not roster:
+        raise CourseError("--groups names a column of the roster. Give --roster too.")
     if download:
-        _from_download(course, assignment, download, rows)
-    else:
-        _from_canvas(course, assignment, canvas, rows)
+        _check(course, download)
+    listed = read_roster(roster, groups) if roster else None
+    rows, lms = (listed.students, listed.source) if listed else ([], "")
+    with for_writing(course, assignment) as gradebook, _empty_store(course) as store:
+        collection = Collection(gradebook, store)
+        if download:
+            collection.take(*collection.recognise(unpack(download, store), rows), rows, lms)
+        elif canvas or gradebook.facts.class_list.address:
+            _through_the_api(gradebook, collection, canvas, rows)
+        elif rows:
+            collection.take("", [], [], rows, lms)
+        else:
+            raise CourseError(
+                "Name the download (a zip, a folder or one notebook), or give --canvas."
+            )
 
 
-def _from_canvas(course: Course, assignment: str, address: str | None, rows: list[Listed]) -> None:
-    from perclib.lms.canvas.endpoints import CanvasAssignment
-    from perclib.lms.canvas.fetch import fetch
+def _through_the_api(
+    gradebook: Gradebook, collection: Collection, address: str | None, rows: list[Listed]
+) -> None:
+    from perclib.lms.canvas import NAME
+    from perclib.lms.canvas_api.endpoints import CanvasAssignment
+    from perclib.lms.canvas_api.fetch import fetch
 
-    with _collection(course, assignment) as collection:
-        canvas = CanvasAssignment(address, collection.ledger)
-        fetched = fetch(canvas, collection.store)
-        collection.ledger.canvas = canvas.address
-        collection.enrol([], rows)
-        uploads = [screened(upload) for upload in fetched.uploads]
-        say(f"Fetched {canvas.name!r} from Canvas.")
-        collection.take("Canvas", uploads, left_out_of([], uploads), fetched.rows)
+    canvas = CanvasAssignment(address, gradebook.facts)
+    fetched = fetch(canvas, collection.store)
+    collection.enroller.class_list.address = canvas.address
+    collection.enroller.enrol([], rows)
+    uploads = [with_name_checked(upload) for upload in fetched.uploads]
+    say(f"Fetched {canvas.name!r} from Canvas.")
+    collection.take(NAME, uploads, left_out_of([], uploads), fetched.rows, NAME)
     if fetched.failed:
         raise CourseError(
             f"The rest is collected, but this work could not be fetched. Run this again "
@@ -54,24 +70,20 @@ def _from_canvas(course: Course, assignment: str, address: str | None, rows: lis
         )
 
 
-def _from_download(course: Course, assignment: str, download: Path, rows: list[Listed]) -> None:
+def _check(course: Course, download: Path) -> None:
     if not download.exists():
         raise CourseError(f"There is no zip, folder or notebook {download}.")
-    for own in (course.path("submitted"), collected(course), course.private):
+    for own in (course.path("submitted"), course.root / COLLECTED, course.private):
         if own.resolve().is_relative_to(download.resolve()):
             raise CourseError(f"{download} holds the course's own work. Name the download itself.")
-    with _collection(course, assignment) as collection:
-        collection.take(*collection.sort_out(unpack(download, collection.store), rows), rows)
 
 
 @contextmanager
-def _collection(course: Course, assignment: str) -> Iterator[Collection]:
+def _empty_store(course: Course) -> Iterator[Path]:
     store = course.private / "collecting"
-    with sole_writer(course) as gradebook:
-        # Also what a run that was killed has left.
+    shutil.rmtree(store, ignore_errors=True)  # what a run that was killed has left
+    store.mkdir()
+    try:
+        yield store
+    finally:
         shutil.rmtree(store, ignore_errors=True)
-        store.mkdir()
-        try:
-            yield Collection(course, assignment, gradebook, store)
-        finally:
-            shutil.rmtree(store, ignore_errors=True)

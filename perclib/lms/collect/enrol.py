@@ -1,13 +1,26 @@
-"""Tie the rows of a roster and the senders of a download to students, old or new."""
+"""Ties the rows of a roster and the senders of a download to students, old or new."""
 
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import replace
 
-from perclib.lms.roster import LASTING
-from perclib.students.identity import NEVER_TWO, Person, label, pair
-from perclib.students.ledger import Entry, Ledger
+from perclib.gradebook.book import Gradebook
+from perclib.gradebook.facts import Attempt, Enrolment, Fact
+from perclib.lms.roster import LASTING, Listed
+from perclib.lms.uploads import BY_FILE_NAME, Upload
+from perclib.students.identity import (
+    FOR_ONE_ASSIGNMENT,
+    NEVER_TWO,
+    Person,
+    label,
+    pair,
+    spellings,
+    words,
+)
 from perclib.terminal import some_of, warn
 
 MAX_ID_LENGTH = 50
@@ -15,26 +28,56 @@ MAX_ID_LENGTH = 50
 UNUSABLE = re.compile(r"feedback|__pycache__|.*\.pyc|con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
-class Enrolment:
-    """Changes `ledger`. A student whom `others` has keeps the id that they have there."""
+class Enroller:
+    """Works on a copy of the class. A student whom the course knows keeps their id."""
 
-    def __init__(
-        self, ledger: Ledger, others: list[Entry], taken: Iterable[str], groups: Mapping[str, str]
-    ) -> None:
-        """`groups` has the ids that groups have in other assignments, by name."""
-        self._groups = dict(groups)
-        self._ledger = ledger
-        self._others = others
-        self._taken = {student.casefold() for student in taken}
+    def __init__(self, gradebook: Gradebook) -> None:
+        self._facts = facts = gradebook.facts
+        self.class_list = replace(facts.class_list)
+        self.entries = deepcopy(list(facts.enrolled.values()))
+        elsewhere = {entry.student: entry for entry in gradebook.others()}
+        left = {s: e for s, e in deepcopy(facts.latest(Enrolment)).items() if e.state == "left"}
+        self.others = [replace(entry, state="listed") for entry in (left | elsewhere).values()]
+        everyone = [entry for each in gradebook.enrolments().values() for entry in each.values()]
+        self._taken = {entry.student.casefold() for entry in (*everyone, *self.others)}
+        self._group_ids = {entry.group: entry.student for entry in everyone if entry.is_group}
+        self._with_attempts = facts.latest(Attempt).keys()
+        self._gone: list[Enrolment] = []
+        self.by_name: dict[str, bool] = {}  # for files named after a student: if by name alone
 
-    def roster(self, rows: Sequence[Person]) -> list[Entry]:
-        """Each row's student. Who is no longer listed, and has no work, leaves the class."""
-        entries = self._ledger.entries
+    def new_facts(self) -> list[Fact]:
+        stored = self._facts.latest(Enrolment)
+        latest = {entry.student: entry for entry in (*self._gone, *self.entries)}
+        changed: list[Fact] = [e for student, e in latest.items() if e != stored.get(student)]
+        return changed if self.class_list == self._facts.class_list else [self.class_list, *changed]
+
+    def forget_downloads(self, but: Collection[str]) -> None:
+        """The numbers in another week's download mean nothing in this assignment."""
+        for entry in self.entries:
+            if not any(sender in but for sender in entry.senders):
+                entry.senders = []
+                entry.ids = {k: v for k, v in entry.ids.items() if k not in FOR_ONE_ASSIGNMENT}
+
+    def enrol(
+        self, senders: Sequence[Upload], rows: Sequence[Listed]
+    ) -> tuple[list[tuple[Listed, Enrolment]], dict[str, Enrolment]]:
+        """The student of each row, and the student or group of each sender."""
+        people = {upload.sender: upload.person for upload in senders if not upload.group}
+        _drop_foreign_numbers(rows, [*self.entries, *people.values()], senders)
+        listed = list(zip(rows, self._of_rows(rows), strict=True)) if rows else []
+        groups = {u.sender: self._of_group(u.sender, u.group) for u in senders if u.group}
+        self._take_groups(listed)
+        return listed, self._of_senders(people) | groups
+
+    def _of_rows(self, rows: Sequence[Listed]) -> list[Enrolment]:
+        """Who is no longer listed, and has no work, leaves the class."""
         pools = (
-            [entry for entry in entries if entry.senders and not entry.is_group],
-            [entry for entry in entries if not entry.senders],
-            list(self._others),
+            [entry for entry in self.entries if entry.senders and not entry.is_group],
+            [entry for entry in self.entries if not (entry.senders or entry.is_group)],
+            list(self.others),
         )
+        for pool in pools:
+            _release_ids(rows, pool)
         matches = [pair(rows, pool) for pool in pools]
         students = []
         for i, row in enumerate(rows):
@@ -47,81 +90,107 @@ class Enrolment:
                 proven = any(kind in row.ids for kind in NEVER_TWO if kind in entry.ids)
                 guessed = matches[0][i].by_name and not entry.enrolled
                 entry.by_name = guessed or (entry.by_name and not proven)
+                self.by_name |= {entry.student: True} if guessed and row.ids else {}
+                if not proven and _are_strangers(entry, row):
+                    _doubt(entry, was=entry.name, now=row.name)
             if with_work and without:
                 # An earlier roster could not tell that this work was theirs.
                 entry.learn(without)
-                entries.remove(without)
-                self._ledger.retired.append(without.student)
+                self.entries.remove(without)
+                self._gone.append(replace(without, state="merged"))
             entry.learn(row)
             students.append(entry)
-        listed = {entry.student for entry in students}
-        if gone := [e for e in entries if not _has_work(e) and e.student not in listed]:
+        staying = {entry.student for entry in students} | self._with_attempts
+        if gone := [e for e in self.entries if not e.senders and e.student not in staying]:
             names = some_of([label(entry.student, entry.name) for entry in gone])
             warn(f"No longer on the roster, or now under another id ({len(gone)}): {names}")
-        entries[:] = [entry for entry in entries if _has_work(entry) or entry.student in listed]
-        self._ledger.has_roster = True
+        self._gone += [replace(entry, state="left") for entry in gone]
+        self.entries[:] = [e for e in self.entries if e.senders or e.student in staying]
+        self.class_list.has_roster = True
         return students
 
-    def senders(self, people: Mapping[str, Person]) -> dict[str, Entry]:
-        """Each sender's student."""
-        known = {sender: entry for entry in self._ledger.entries for sender in entry.senders}
-        here, others = [e for e in self._ledger.entries if not e.is_group], list(self._others)
-        pool = here if self._ledger.has_roster else here + others
-        listed = list(people.values())
+    def _of_senders(self, people: Mapping[str, Person]) -> dict[str, Enrolment]:
+        known = {sender: entry for entry in self.entries for sender in entry.senders}
+        here, others = [e for e in self.entries if not e.is_group], list(self.others)
+        has_roster, listed = self.class_list.has_roster, list(people.values())
+        pool = here if has_roster else here + others
         matches, elsewhere = pair(listed, pool), pair(listed, others)
         students = {}
         for i, (sender, person) in enumerate(people.items()):
+            match = matches.get(i)
             if sender in known:
                 entry = known[sender]
-            elif match := matches.get(i):
+            elif match:
                 entry = pool[match.index]
                 entry = entry if match.index < len(here) else self._admit(entry, person)
                 entry.by_name |= match.by_name
             else:
-                match = elsewhere.get(i) if self._ledger.has_roster else None
+                other = elsewhere.get(i) if has_roster else None
                 entry = self._admit(
-                    None if not match or match.by_name else others[match.index], person
+                    others[other.index] if other and not other.by_name else None, person
                 )
                 entry.enrolled = False
-            if sender not in known:
-                entry.senders.append(sender)
+            entry.senders = list(dict.fromkeys([*entry.senders, sender]))
+            if match and sender.startswith(BY_FILE_NAME) and entry.ids:
+                self.by_name[entry.student] = match.by_name or self.by_name.get(
+                    entry.student, False
+                )
+                person = Person() if match.by_name else person  # a name is no id of theirs
             entry.learn(person)
             students[sender] = entry
         return students
 
-    def group(self, sender: str, name: str) -> Entry:
+    def _of_group(self, sender: str, name: str) -> Enrolment:
         """Work that comes another way joins the group's own. Two ids in one LMS are two groups."""
-        groups = [entry for entry in self._ledger.entries if entry.is_group]
+        groups = [entry for entry in self.entries if entry.is_group]
         source = sender.split()[0]
         found = [entry for entry in groups if sender in entry.senders] or [
             entry
             for entry in groups
             if entry.group == name
-            and (source == "folder" or not any(s.startswith(source) for s in entry.senders))
+            and (source == BY_FILE_NAME or not any(s.startswith(source) for s in entry.senders))
         ]
         if not found:
-            student = self._groups.pop(name, "")
-            if not student or any(entry.student == student for entry in self._ledger.entries):
+            student = self._group_ids.pop(name, "")
+            if not student or any(entry.student == student for entry in self.entries):
                 student = self._new_id(Person(ids={"id": name}))
-            found = [Entry(student=student, is_group=True)]
-            self._ledger.entries += found
+            found = [Enrolment(student=student, is_group=True)]
+            self.entries += found
         entry = found[0]
         entry.name = entry.group = name
         entry.senders = list(dict.fromkeys([*entry.senders, sender]))
         return entry
 
-    def _admit(self, other: Entry | None, person: Person) -> Entry:
+    def _take_groups(self, listed: Sequence[tuple[Listed, Enrolment]]) -> None:
+        """Where the LMS itself takes one submission a group, no other list changes the groups."""
+        grouped = [(row, entry) for row, entry in listed if row.group is not None]
+        from_lms = any(row.lms_group for row, _ in grouped)
+        if not grouped or (self.class_list.lms_groups and not from_lms):
+            return
+        self.class_list.lms_groups = from_lms
+        was = {entry.student: entry.group for _, entry in grouped}
+        before = _members(self._facts.enrolled.values())
+        for row, entry in grouped:
+            entry.group = row.group or ""
+        after = _members(self.entries)
+        for _, entry in grouped:
+            old, new = before[was[entry.student]], after[entry.group]
+            has_moved = was[entry.student] not in ("", entry.group) and old != new
+            if has_moved and (old | new) & self._with_attempts:
+                _doubt(entry, was=f"one of {was[entry.student]}", now=f"one of {entry.group}")
+
+    def _admit(self, other: Enrolment | None, person: Person) -> Enrolment:
         if other:
-            self._others = [entry for entry in self._others if entry is not other]
-        entry = other or Entry(student=self._new_id(person))
-        self._ledger.entries.append(entry)
+            self.others = [entry for entry in self.others if entry is not other]
+        entry = other or Enrolment(student=self._new_id(person))
+        self.entries.append(entry)
         return entry
 
     def _new_id(self, person: Person) -> str:
         """It becomes a folder's name, and passes through nbgrader's globs and patterns."""
         kind = next((kind for kind in LASTING if kind in person.ids), None)
         if kind is None:
-            number = person.ids.get("moodle") or person.ids.get("anonymous", "")
+            number = person.ids.get("participant") or person.ids.get("anonymous", "")
             name = person.name.lower()[: MAX_ID_LENGTH - 10] or "anon"
             wish = f"{name}-{number}"
         else:
@@ -137,5 +206,60 @@ class Enrolment:
         return student
 
 
-def _has_work(entry: Entry) -> bool:
-    return bool(entry.senders or entry.attempts)
+def _members(entries: Collection[Enrolment]) -> dict[str, set[str]]:
+    members = defaultdict(set)
+    for entry in entries:
+        if entry.group:
+            members[entry.group].add(entry.student)
+    return members
+
+
+def _doubt(entry: Enrolment, was: str, now: str) -> None:
+    """Send the work for review, unless the roster has only gone back to what it said at first."""
+    entry.formerly = "" if entry.formerly == now else entry.formerly or was
+
+
+def _are_strangers(entry: Person, row: Person) -> bool:
+    """Whether two rosters agree on one id, and on nothing else."""
+    ours, theirs = ({*words(each.name)} for each in (entry, row))
+    shared = {*entry.ids.values()} & {*row.ids.values()}
+    return entry.enrolled and bool(ours and theirs) and not ours & theirs and len(shared) < 2
+
+
+def _release_ids(rows: Sequence[Listed], entries: Sequence[Enrolment]) -> None:
+    """Work stays with its author when a new roster gives their id to another student."""
+    by_name = defaultdict(list)
+    for row in rows:
+        by_name[min(spellings(row), default="")].append(row)
+    by_id = {(kind, text): row for row in rows for kind, text in row.ids.items()}
+    for entry in (entry for entry in entries if entry.enrolled and entry.name):
+        holders = {
+            kind: by_id[kind, text] for kind, text in entry.ids.items() if (kind, text) in by_id
+        }
+        namesakes = by_name.get(min(spellings(entry), default=""), [])
+        own = [
+            row for kind, row in holders.items() if kind != "id" and row in namesakes
+        ] or namesakes
+        if not own or holders.keys() & NEVER_TWO:
+            continue
+        for kind, row in holders.items():
+            if not any(row is each for each in own):
+                sender = f"{BY_FILE_NAME} {entry.ids.pop(kind)}"
+                entry.senders = [f"{s} (formerly)" if s == sender else s for s in entry.senders]
+                if any(s.endswith(" (formerly)") for s in entry.senders):
+                    entry.formerly = f"the holder of the id {row.ids[kind]}, which named the file"
+
+
+def _drop_foreign_numbers(
+    rows: Sequence[Listed], people: Sequence[Person], senders: Sequence[Upload]
+) -> None:
+    """Another assignment's worksheet lists the class, but its numbers and times do not apply."""
+    listed, known = (
+        {p.ids["participant"] for p in each if "participant" in p.ids} for each in (rows, people)
+    )
+    a_group_fits = {upload.group for upload in senders if upload.group} & {r.group for r in rows}
+    if listed and known and not listed & known and not a_group_fits:
+        warn("The roster is the worksheet of another assignment, so its numbers are not used.")
+        for row in rows:
+            del row.ids["participant"]
+            row.hand_in, row.group = None, None if row.lms_group else row.group

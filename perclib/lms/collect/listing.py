@@ -1,20 +1,22 @@
-"""Say what became of every file of a download, and whom the instructor should look at."""
+"""Says what became of every file of a download, and whom the instructor should look at."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from perclib.lms.collect.attempts import NO_LOSS, Handed
+from perclib.gradebook.attempts import in_order, with_files
+from perclib.gradebook.book import Gradebook
+from perclib.gradebook.facts import Attempt
+from perclib.gradebook.marks import StudentMarks
+from perclib.lms.collect.layout import NO_LOSS, Received
 from perclib.lms.file_names import is_notebook
-from perclib.lms.moodle.download import GROUP
-from perclib.lms.roster import Listed
 from perclib.lms.uploads import File, Upload
-from perclib.students.identity import label, spellings
-from perclib.students.ledger import Entry, Ledger
-from perclib.students.teams import Team
+from perclib.students.identity import label
 from perclib.terminal import some_of
 
 LISTING_FILE = "files.txt"
+# The kinds of reason that `collect` can give rise to.
+TOLD = ("not-collected", "draft", "withdrawn", "matching", "whose", "several-versions", "no-zone")
 
 
 def left_out_of(files: Iterable[File], uploads: Sequence[Upload]) -> list[File]:
@@ -28,19 +30,17 @@ def left_out_of(files: Iterable[File], uploads: Sequence[Upload]) -> list[File]:
 
 
 def listing(
-    left_out: Iterable[File], work: Iterable[tuple[Entry, Sequence[Handed]]], assignment: str
+    left_out: Iterable[File], work: Mapping[str, Sequence[Received]], gradebook: Gradebook
 ) -> str:
     """A line for each file."""
     fates = {file: f"left out: {file.left_out}" for file in left_out}
-    for entry, attempts in work:
-        for handed in attempts:
-            if handed.attempt.digest == entry.attempts[-1].digest:
-                fate = f"placed as {entry.student}/{assignment}"
-            else:
-                fate = (
-                    f"an earlier attempt, kept as attempts/{entry.student}/{handed.attempt.digest}"
-                )
-            fates |= {file: f"{fate}/{name}" for name, file in handed.files.items()}
+    for student, own in work.items():
+        placed = with_files(in_order(gradebook.facts.of(Attempt, student)))[-1:]
+        for each in own:
+            fate = f"does not count, and is kept as attempts/{student}/{each.attempt.folder}"
+            if placed and placed[0].digest == each.attempt.digest:
+                fate = f"placed as {student}/{gradebook.assignment}"
+            fates |= {file: f"{fate}/{name}" for name, file in each.files.items()}
     return "".join(sorted(f"{'/'.join(file.parts)}\n    {fate}\n" for file, fate in fates.items()))
 
 
@@ -53,73 +53,41 @@ def on_files(left_out: Iterable[File]) -> Iterator[str]:
         yield f"Left out ({len(names)}): {shown}\n    Why: {reason}."
 
 
-def on_students(
-    ledger: Ledger,
-    work: Mapping[str, Sequence[Handed]],
-    roster: Sequence[tuple[Listed, Entry]],
-    teams: Sequence[Team],
-) -> Iterator[str]:
+def on_students(gradebook: Gradebook, work: Mapping[str, Sequence[Received]]) -> Iterator[str]:
     """`work` has this download's attempts, by student."""
-    latest = [(entry, entry.attempts[-1]) for entry in ledger.entries if entry.attempts]
-    strangers = [entry for entry, _ in latest if not (entry.enrolled or entry.is_group)]
-    unclaimed = {spelling for entry in strangers for spelling in spellings(entry)}
-    in_a_group = {member: team for team in teams if team.versions for member in team.members}
-    without = [e for e in ledger.entries if not e.attempts and e.student not in in_a_group]
-    lacking = {entry.student for entry in without}
-    hand_ins = [(row.hand_in, entry) for row, entry in roster if row.hand_in]
-    named = {team.name for team in teams}
-    by_group = {entry.student for entry in ledger.entries if entry.is_group}
-    default_groups = {entry.group for entry in ledger.entries if GROUP in entry.senders}
-    groups = {
-        "Several attempts, of which the latest counts": [e for e, _ in latest if e.attempts[1:]],
-        "This download holds only older work than was collected before, which stays": [
-            entry
-            for entry, last in latest
-            if entry.student in work and work[entry.student][-1].attempt.digest != last.digest
-        ],
-        "No notebook in the latest attempt": [
-            entry for entry, last in latest if not any(map(is_notebook, last.files))
-        ],
-        "Flagged late by the LMS, which gives no time": [
-            entry for entry, last in latest if last.late and not last.time
-        ],
-        "A draft, says the worksheet, but collected all the same": [
-            entry for said, entry in hand_ins if said.draft and entry.student not in lacking
-        ],
-        "Handed in, says the LMS, but not in the download; download the work again": [
-            e for said, e in hand_ins if said.time and not said.draft and e.student in lacking
-        ],
-        "A due date or extension in the worksheet cannot be read; set it in c.Deadlines": [
-            entry for said, entry in hand_ins if said.unread
-        ],
-        "A group's work, but its members are not known; give this assignment's worksheet as "
-        "--roster, with Group as the heading of their column": [
-            entry for entry, _ in latest if entry.is_group and entry.group not in named
-        ],
-        "Handed in alone, but the group's work counts; to replace that, name the notebook after "
-        "the group": [
-            entry
-            for entry, _ in latest
-            if entry.student in in_a_group and in_a_group[entry.student].work in by_group
-        ],
-        "In no group, so Moodle has them share the default group's work": [
-            entry
-            for entry in ledger.entries
-            if entry.student in in_a_group and entry.group in default_groups
-        ],
-        "Matched to the roster by name alone": [entry for entry, _ in latest if entry.by_name],
-        "Not matched to anyone on the roster": strangers if ledger.has_roster else [],
-        "Given no work, as several share their name; the LMS's own file as --roster settles it": [
-            entry for entry in without if spellings(entry) & unclaimed
-        ],
-        "On the roster, but missing": [e for e in without if not spellings(e) & unclaimed],
-    }
-    for heading, entries in groups.items():
-        if entries:
-            listed = some_of([label(entry.student, entry.name) for entry in entries])
-            yield f"{heading} ({len(entries)}): {listed}"
-    if split := [team.name for team in teams if team.versions[1:]]:
-        yield (
-            "Groups that handed in different versions; collect the one that counts, named after "
-            f"the group ({len(split)}): {some_of(split)}"
-        )
+    named, entries = defaultdict(list), gradebook.facts.enrolled
+    for marks in gradebook.results():
+        headings = [each.text.rstrip(".") for each in marks.reasons if each.kind in TOLD]
+        if marks.status == "missing" and not headings:
+            headings.append("On the roster, but missing")
+        if marks.attempt and marks.attempt.folder:
+            headings += _on_the_attempt(marks, marks.attempt, work.get(marks.work, ()))
+        own, author = entries.get(marks.student), entries.get(marks.work)
+        if own and own.unread_due:
+            headings.append(
+                "A due date or extension in the LMS cannot be read; set it in c.Deadlines"
+            )
+        if own and author and own is not author and author.is_group:
+            if own.senders:
+                headings.append(
+                    "Handed in alone, but the group's work counts; to replace that, name the "
+                    "notebook after the group"
+                )
+            if any(sender.endswith(" group ") for sender in author.senders):
+                headings.append("In no group, so the LMS has them share its default group's work")
+        for heading in headings:
+            named[heading].append(label(marks.student, marks.name))
+    yield from (f"{heading} ({len(names)}): {some_of(names)}" for heading, names in named.items())
+
+
+def _on_the_attempt(
+    marks: StudentMarks, counted: Attempt, received: Sequence[Received]
+) -> Iterator[str]:
+    if any(each.kind == "attempts" for each in marks.reasons):
+        yield "Several attempts, of which the latest counts"
+    if received and received[-1].attempt.digest != counted.digest:
+        yield "This download holds only older work than was collected before, or a draft"
+    if not any(map(is_notebook, counted.files)):
+        yield "No notebook in the latest attempt"
+    if counted.late and not counted.time:
+        yield "Flagged late by the LMS, which gives no time"

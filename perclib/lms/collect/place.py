@@ -1,88 +1,92 @@
-"""Write what was collected. Each folder is made in a staging area, then moved whole."""
+"""Writes collected work to disk. Each folder is made in a staging area, then moved whole."""
 
 import filecmp
 import itertools
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from perclib.course.folder import TIMESTAMP_FILE, Course, write_whole
-from perclib.lms.uploads import File
-from perclib.students.ledger import LEDGER_FILE, Entry, Ledger, collected
-from perclib.terminal import progress, warn
+from perclib.gradebook.attempts import timed, with_files
+from perclib.gradebook.facts import Attempt
+from perclib.lms.collect.layout import Received
+from perclib.lms.history import History
+from perclib.repair.submission import read_folder
+from perclib.terminal import warn
+
+COLLECTED = "collected"
 
 
 class Placer:
     def __init__(self, course: Course, assignment: str, store: Path) -> None:
         self._course, self._assignment, self._store = course, assignment, store
+        self.collected = course.root / COLLECTED / assignment
 
-    def place(self, ledger: Ledger, contents: Mapping[str, Mapping[str, File]]) -> list[Entry]:
-        """Those whose folder in submitted/ changed. `contents` has attempts' files, by digest."""
-        moves, changed = [], []
-        with_work = [entry for entry in ledger.entries if entry.attempts]
-        for entry in progress(with_work, "Placing", len(with_work)):
-            staged: dict[Path, Path] = {}
-            for attempt in entry.attempts:
-                kept = self._kept(entry, attempt.digest)
-                if not kept.exists() and kept not in staged and attempt.digest in contents:
-                    staged[kept] = self._staged(entry, attempt.digest, contents[attempt.digest])
-            moves += [(draft, kept) for kept, draft in staged.items()]
-            latest = self._kept(entry, entry.attempts[-1].digest)
-            if entry.placed != latest.name or not self._submitted(entry).exists():
-                shutil.copytree(staged.get(latest, latest), self._draft(entry, "latest"))
-                changed.append(entry)
+    def kept(self, attempt: Attempt) -> Path:
+        return self.collected / "attempts" / attempt.student / attempt.folder
 
-        for draft, kept in moves:
+    def submitted(self, student: str) -> Path:
+        return self._course.path("submitted", student, self._assignment)
+
+    def keep(self, received: Received) -> str:
+        """Put an attempt's files in collected/. Returns the digest that the grader will find."""
+        if not (kept := self.kept(received.attempt)).exists():
+            (draft := self._store / "attempt").mkdir()
+            for name, file in received.files.items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(self._store / file.digest, draft / name)
             _move(draft, kept)
-        # Saved before submitted/ changes, so that a run which is cut short is finished by the next.
-        self.write(LEDGER_FILE, ledger.to_json())
-        for entry in changed:
-            self._set_aside(entry)
-            _move(self._draft(entry, "latest"), self._submitted(entry))
-            entry.placed, entry.stamped = entry.attempts[-1].digest, None
-        for entry in with_work:
-            if (time := entry.attempts[-1].time) and time != entry.stamped:
-                (self._submitted(entry) / TIMESTAMP_FILE).write_text(time, encoding="utf-8")
-                entry.stamped = time
-        self.write(LEDGER_FILE, ledger.to_json())
-        return changed
+        return read_folder(kept, self._course.directory.ignore).digest
+
+    def prepare(self, histories: Iterable[History]) -> list[tuple[History, Path | None]]:
+        """Each with the draft of its new folder in submitted/, if it needs one."""
+        drafts: list[tuple[History, Path | None]] = []
+        for history in histories:
+            old, new = (with_files(each)[-1:] for each in (history.before, history.attempts))
+            is_the_same = [a.digest for a in old] == [a.digest for a in new]
+            is_due = not (is_the_same and self.submitted(history.student).exists())
+            draft = None
+            if is_due and new and new[0].folder and self.kept(new[0]).exists():
+                draft = self._store / "drafts" / history.student
+                _stamp(shutil.copytree(self.kept(new[0]), draft), history)
+            drafts.append((history, draft))
+        return drafts
+
+    def place(self, drafts: Sequence[tuple[History, Path | None]]) -> int:
+        """Leave in submitted/ the work that counts, with its time. Returns how many are new."""
+        for history, draft in drafts:
+            folder = self.submitted(history.student)
+            is_withdrawn = with_files(history.before) and not with_files(history.attempts)
+            if (draft or is_withdrawn) and folder.exists():
+                self._set_aside(folder, history)
+            if draft:
+                _move(draft, folder)
+            elif history.new_facts and folder.is_dir():
+                _stamp(folder, history)
+        return sum(draft is not None for _, draft in drafts)
 
     def write(self, name: str, text: str) -> Path:
         """A file of collected/, unless it says this already."""
-        path = collected(self._course, self._assignment, name)
+        path = self.collected / name
         if not path.is_file() or path.read_bytes() != text.encode():
             write_whole(path, text.encode())
         return path
 
-    def _staged(self, entry: Entry, digest: str, files: Mapping[str, File]) -> Path:
-        draft = self._draft(entry, digest)
-        draft.mkdir(parents=True)
-        for name, file in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self._store / file.digest, draft / name)
-        return draft
-
-    def _set_aside(self, entry: Entry) -> None:
+    def _set_aside(self, folder: Path, history: History) -> None:
         """Work that came another way, or was mended by hand, has no other copy."""
-        folder = self._submitted(entry)
-        if not folder.exists():
+        student = history.student
+        if any(each.folder and _same(folder, self.kept(each)) for each in history.attempts):
+            _move(folder, self._store / "replaced" / student)
             return
-        if any(_same(folder, self._kept(entry, attempt.digest)) for attempt in entry.attempts):
-            _move(folder, self._draft(entry, "replaced"))
-            return
-        places = (self._kept(entry, f"replaced-{n}") for n in itertools.count(1))
+        places = (self.collected / f"attempts/{student}/replaced-{n}" for n in itertools.count(1))
         _move(folder, aside := next(place for place in places if not place.exists()))
         shown = aside.relative_to(self._course.root)
-        warn(f"{entry.student} had other work in submitted/. It is kept in {shown}.")
+        warn(f"{student} had other work in submitted/. It is kept in {shown}.")
 
-    def _kept(self, entry: Entry, name: str) -> Path:
-        return collected(self._course, self._assignment, "attempts", entry.student, name)
 
-    def _draft(self, entry: Entry, name: str) -> Path:
-        return self._store / "drafts" / entry.student / name
-
-    def _submitted(self, entry: Entry) -> Path:
-        return self._course.path("submitted", entry.student, self._assignment)
+def _stamp(folder: Path, history: History) -> None:
+    if (attempt := timed(with_files(history.attempts))) and attempt.time:
+        write_whole(folder / TIMESTAMP_FILE, attempt.time.encode())
 
 
 def _move(folder: Path, place: Path) -> None:

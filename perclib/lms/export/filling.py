@@ -1,22 +1,20 @@
-"""Fill the marks and comments into the file that the LMS gave the instructor."""
+"""Fills marks and comments into the file that the LMS gave the instructor."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from perclib.errors import CourseError
-from perclib.gradebook.marks import StudentMarks
-from perclib.lms.comments import in_a_cell, total
-from perclib.lms.matching import matched, scaled
+from perclib.lms.comments import closing_line, in_a_cell
+from perclib.lms.formulas import as_text
+from perclib.lms.outgoing import Outgoing
 from perclib.lms.roster import Listed, Roster
 from perclib.lms.sheets import Sheet
 from perclib.students.identity import label
 from perclib.students.table import Row, Table
 
-# Canvas itself makes a name harmless by writing it as ="name".
-FORMULA = re.compile(r'(?!="[^"]*"$)[=@]|[+-].*[(|!]')
 # Three figures after the only mark may be thousands.
 FRACTION = re.compile(r"-?\d+(?:[.,]\d{3})*([.,])(?:\d\d?|\d{4,})")
 
@@ -24,25 +22,32 @@ FRACTION = re.compile(r"-?\d+(?:[.,]\d{3})*([.,])(?:\d\d?|\d{4,})")
 @dataclass(frozen=True)
 class Filled:
     content: bytes
-    marks: int
-    warnings: list[str]
-    rows: dict[str, Listed]  # by student
+    marks: dict[str, float]  # those that it holds, by student, on the LMS's scale
+    named: dict[str, list[str]]  # whom the instructor should hear of, by heading
 
 
-def fill(students: Sequence[StudentMarks], roster: Roster, sheet: Sheet) -> Filled:
+def fill(
+    going: Sequence[Outgoing], rows: Mapping[str, Listed], roster: Roster, sheet: Sheet
+) -> Filled:
+    """`rows` are those of the whole class, as `outgoing.matched` gives them."""
     table, name = roster.table, roster.table.path.name
-    if not (rows := matched(students, roster.students)):
+    if not rows:
         raise CourseError(
-            f"Nobody in {name} can be matched to a student of this assignment. If it is the "
-            "right file, run `perclib collect` again with it as --roster."
+            f"Nobody in {name} can be matched to a student here. If it is the right file, run "
+            "`perclib collect` again with it as --roster."
         )
     decimal_mark = _decimal_mark(table, sheet)
-    values: dict[int, dict[int, str]] = {}
-    named = defaultdict(list)
-    for student in students:
+    # A name that a student chose must not run when the instructor looks the file over.
+    values = {
+        row.line: {i: safe for i, text in enumerate(row.texts) if (safe := as_text(text)) != text}
+        for row in table.rows
+    }
+    for cells in values.values():
+        for column in {sheet.marks, sheet.comments} & cells.keys():
+            del cells[column]
+    marks, named = {}, defaultdict(list)
+    for student in going:
         who = label(student.student, student.name)
-        if student.score is None:
-            continue
         if student.student not in rows:
             named[f"Marked, but not matched in {name}"].append(who)
             continue
@@ -51,25 +56,26 @@ def fill(students: Sequence[StudentMarks], roster: Roster, sheet: Sheet) -> Fill
             named[f"Marked, but left as {row[sheet.marks]}"].append(who)
             continue
         maximum = _maximum(table, sheet, row, decimal_mark)
-        mark = scaled(student, maximum)
+        mark = student.scaled(maximum)
         if sheet.capped and mark > maximum:
             named["Held to the maximum, as the LMS takes no more"].append(who)
             mark = maximum
-        cells = {sheet.marks: f"{mark:.2f}".replace(".", decimal_mark)}
-        values[row.line] = cells | _comment(student, total(student, mark, maximum), sheet, row)
+        marks[student.student] = float(mark)
+        values[row.line][sheet.marks] = f"{mark:.2f}".replace(".", decimal_mark)
+        values[row.line] |= _comment(student, closing_line(student, mark, maximum), sheet, row)
 
     lines = {listed.row.line for listed in rows.values()}
     if unknown := [each.describe() for each in roster.students if each.row.line not in lines]:
-        named[f"In {name}, but not matched to any work, so left as they were"] = unknown
-    if risky := [str(row.line) for row in table.rows if any(map(FORMULA.match, row.texts))]:
-        named[f"Lines of {name} that a spreadsheet would run, so upload it unopened"] = risky
-    warnings = [f"{what} ({len(who)}): {'; '.join(who)}" for what, who in named.items()]
-    return Filled(table.filled(values, sheet.kept), len(values), warnings, rows)
+        named[f"In {name}, but not matched to any student here"] = unknown
+    unmarked = {s.row.line for s in roster.students if sheet.marks not in values[s.row.line]}
+    content = table.filled(values, sheet.kept, unmarked if sheet.only_marked_rows else ())
+    return Filled(content, marks, named)
 
 
-def _comment(student: StudentMarks, closing: str, sheet: Sheet, row: Row) -> dict[int, str]:
-    comment = in_a_cell(student, closing, row[sheet.comments], is_html=sheet.comments_come_as_html)
-    if sheet.comments is None or comment == row[sheet.comments]:
+def _comment(student: Outgoing, closing: str, sheet: Sheet, row: Row) -> dict[int, str]:
+    before = row[sheet.comments]
+    comment = in_a_cell(student.remarks, closing, before, is_html=sheet.comments_come_as_html)
+    if sheet.comments is None or comment == before:
         return {}
     column, format = sheet.comment_format or (sheet.comments, "")
     return {column: row[column] or format} | {sheet.comments: comment}

@@ -1,14 +1,14 @@
-"""perclib's own two formats."""
+"""Writes the marks as JSON or as a CSV file of our own. Both list everyone."""
 
 import csv
 import io
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from perclib.gradebook.marks import Mark, StudentMarks
-from perclib.lms.comments import markers_words, on_answers
+from perclib.lms.formulas import as_text
+from perclib.lms.outgoing import comments_on_answers, markers_words
 from perclib.students.identity import Kind
 
 ID_COLUMNS: dict[Kind, str] = {
@@ -16,8 +16,8 @@ ID_COLUMNS: dict[Kind, str] = {
     "login": "login",
     "sis": "sis_id",
     "email": "email",
-    "canvas": "canvas_id",
-    "moodle": "moodle_participant",
+    "lms_user": "canvas_id",
+    "participant": "moodle_participant",
 }
 TOTALS = ("status", "auto_score", "late_penalty", "score", "max_score")
 
@@ -31,6 +31,7 @@ def as_json(students: Sequence[StudentMarks]) -> str:
             "score": student.score,
             "max_score": student.max_score,
             "notes": student.notes,
+            "held_back": [{"kind": r.kind, "reason": r.text} for r in student.held_back],
             "group": student.group or None,
             "late_penalty": student.late_penalty,
             "adjustment": student.adjustment,
@@ -57,18 +58,20 @@ def as_csv(students: Sequence[StudentMarks]) -> str:
     names = list(dict.fromkeys(name for student in students for name in _by_name(student.marks)))
     headings = ["student", "name", *(ID_COLUMNS[kind] for kind in kinds), *TOTALS, *names, "notes"]
     extras = [name for name in ("group", "adjustment") if any(getattr(s, name) for s in students)]
-    headings += ["comments", *extras]
+    headings += ["comments", *extras, "held_back"]
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_cell, headings))
+    writer.writerow(map(csv_cell, headings))
     for student in students:
         scores = {name: mark.score for name, mark in _by_name(student.marks).items()}
         totals = {name: getattr(student, name) for name in TOTALS}
         if student.score is None:
             totals["late_penalty"] = None
         row = [student.student, student.name, *map(student.ids.get, kinds), *totals.values()]
-        row += [*map(scores.get, names), " ".join(student.notes), "\n".join(on_answers(student))]
-        writer.writerow(map(_cell, [*row, *(getattr(student, name) for name in extras)]))
+        row += [*map(scores.get, names), " ".join(student.notes)]
+        row.append("\n".join(comments_on_answers(student)))
+        row += [getattr(student, name) for name in extras]
+        writer.writerow(map(csv_cell, [*row, " ".join(r.text for r in student.held_back)]))
     return text.getvalue()
 
 
@@ -78,8 +81,8 @@ def _by_name(marks: Sequence[Mark]) -> dict[str, Mark]:
     return {m.name if uses[m.name] == 1 else f"{m.notebook}/{m.cell}": m for m in marks}
 
 
-def _cell(value: str | float | None) -> str:
+def csv_cell(value: str | float | None) -> str:
+    """A number without stray digits, or text that no spreadsheet runs."""
     if not isinstance(value, str):
         return "" if value is None else f"{value:.10g}"
-    # Where the list separator is a semicolon or a tab, a spreadsheet starts a new cell after one.
-    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@＝＋－＠])", r"\1'", value)
+    return as_text(value)

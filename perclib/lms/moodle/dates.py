@@ -1,4 +1,4 @@
-"""Moodle writes a time in the teacher's language and zone, and names neither."""
+"""Reads Moodle's times and lengths of time, in the teacher's language and with no zone."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,43 @@ from datetime import datetime
 from functools import cache, lru_cache
 
 from babel import Locale, localedata
+from babel.units import format_unit
 
 YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
 CLOCK = re.compile(r"(?<![\d.])(\d\d?)[:.](\d\d)(?::(\d\d))?(?![\d.])")
-COMMONEST = ("en", "de", "es", "fr", "pt", "it", "nl")  # tried first, as each takes time to load
+COMMONEST = ("en", "de", "es", "fr", "pt", "it", "nl", "ja", "zh")  # first: each is slow to load
+SECONDS = {"year": 365 * 86_400, "day": 86_400, "hour": 3_600, "minute": 60, "second": 1}
+AMOUNT = re.compile(r"(\d+)\s*([^\W\d]+)")
+
+
+def read_duration(text: str) -> int | None:
+    """The seconds in a text such as "1 day 6 hours late", or None if its units are unknown."""
+    amounts = AMOUNT.findall(text.casefold())
+    for language in _languages() if amounts else ():
+        units = [_unit(word, language) for _, word in amounts]
+        # Moodle gives the greatest unit and the one below it, and drops the rest.
+        if all(units) and units == sorted(set(units), reverse=True):
+            seconds = sum(int(n) * unit for (n, _), unit in zip(amounts, units, strict=True))
+            return seconds + (units[-1] > 1)
+    return None
+
+
+@cache
+def _unit(word: str, language: str) -> int:
+    """Its seconds, or 0. Moodle shortens some, as in "mins", and Japanese runs on after one."""
+    for unit, seconds in SECONDS.items():
+        forms = (format_unit(n, f"duration-{unit}", locale=language) for n in (1, 2, 5))
+        for _, name in AMOUNT.findall(" ".join(forms).casefold()):
+            is_short = len(stem := word.removesuffix("s")) >= 3 and name.startswith(stem)
+            if word == name or is_short or (not word.isascii() and word.startswith(name)):
+                return seconds
+    return 0
+
+
+@cache
+def _languages() -> list[str]:
+    others = sorted(name for name in localedata.locale_identifiers() if "_" not in name)
+    return list(dict.fromkeys([*COMMONEST, *others]))
 
 
 def has_a_time(text: str) -> bool:
@@ -41,8 +74,7 @@ def _days(text: str, year: int, figures: list[int]) -> Iterator[tuple[datetime, 
             day = datetime(year, figures[1], figures[2])
             yield day, [{"am", "上午", "午前", "오전"}, {"pm", "下午", "午後", "오후"}]
     elif len(figures) == 2:
-        others = sorted(name for name in localedata.locale_identifiers() if "_" not in name)
-        for language in dict.fromkeys([*COMMONEST, *others]):
+        for language in _languages():
             months, weekdays, half_days = _names(language)
             for month in (month for name, month in months.items() if _holds(text, name)):
                 with suppress(ValueError):

@@ -1,14 +1,18 @@
 """Moodle's grading worksheet. Its headings are translated, but its columns keep their order."""
 
 import re
+from collections import Counter
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from perclib.errors import CourseError
-from perclib.lms.moodle.dates import has_a_time, read_time
+from perclib.gradebook.deadlines import in_utc
+from perclib.lms.moodle.dates import has_a_time, read_duration, read_time
+from perclib.lms.roster import Column, HandIn, Listed, columns_of, listed_in, pass_over
 from perclib.lms.sheets import Sheet, no_column
-from perclib.lms.uploads import HandIn
-from perclib.students.identity import words
-from perclib.students.table import Row, Table
+from perclib.students.table import Row, Table, simplified
 
+TEMPLATE_MENU = "Download grading worksheet"
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
 MAXIMUM = re.compile(r"\d+(?:[.,]\d+)*")
 MODIFIED = re.compile(r"'?-|.*\d:\d\d.*|.*\d{4}.* \d\d?\.\d\d")
@@ -17,13 +21,17 @@ GROUP = (
     "Group Gruppe Groupe Grupo Gruppo Grup Groep Grupp Grupė Taldea Ομάδα Группа Группы Група "
     "グループ 그룹 小组 المجموعة"
 )
-DRAFT = {"draft", "entwurf", "brouillon", "borrador", "bozza", "concept", "utkast", "esborrany"}
+DRAFT = re.compile(
+    r"\b(draft|entwurf|brouillon|borrador|rascunho|bozza|concept|utkast|esborrany)\b|下書き|草稿"
+)
+# A teacher has allowed another attempt. The row then has the time of that, and no work.
+REOPENED = re.compile(r"reopened|erneut geöffnet|r[ée]?ouvert|reabiert|reabert|riapert|heropend")
 IN_NO_GROUP = re.compile(r"(not a )?member of (any|more than one) group.*", re.IGNORECASE)
 
 
 class Worksheet:
     def __init__(self, table: Table) -> None:
-        self._table = table
+        self._saved = in_utc(datetime.fromtimestamp(table.path.stat().st_mtime, UTC))
         grades = grade_columns(table)
         grade = table.column("Grade")
         self._grade = grades[0] if grade is None and grades else grade
@@ -47,17 +55,32 @@ class Worksheet:
         self.comments = _first(table.column("Feedback comments"), *following)
 
     def hand_in(self, row: Row) -> HandIn:
-        status = [part for i in self._status for part in row[i].split(" - ")]
         # No other part of a status holds a date. An extension overrules an override.
-        due = next(filter(has_a_time, status), row[self._due])
-        said = {word for part in status for word in words(part)[:1] + words(part)[-1:]}
-        return HandIn(
-            time=read_time(row[self._time]),
-            due=read_time(due),
-            late="late" in said and len(self._status) == 1,
-            draft=bool(DRAFT & said),
-            unread="" if read_time(due) or due == "-" else due,
+        due = next(filter(has_a_time, self._status_of(row)), row[self._due])
+        unread = "" if read_time(due) or due == "-" else due
+        said = HandIn(None, read_time(row[self._time]), read_time(due), unread=unread)
+        said = replace(said, saved=self._saved)
+        status = " ".join(self._status_of(row)).casefold()
+        if row[self._time].lstrip("'") == "-":
+            return replace(said, state="withdrawn")
+        if REOPENED.search(status):
+            return said
+        # Unless it has overrides, Moodle tells its due date only by how late the work is.
+        lateness = self._lateness(row)
+        return replace(
+            said,
+            state="draft" if DRAFT.search(status) else "handed-in",
+            late=bool(lateness),
+            late_by=None if said.due else read_duration(lateness),
         )
+
+    def _status_of(self, row: Row) -> list[str]:
+        return [part for i in self._status for part in row[i].split(" - ")]
+
+    def _lateness(self, row: Row) -> str:
+        """As in "Submitted for grading - 2 hours late", in any language."""
+        parts = [part for i in self._status for part in row[i].split(" - ")[1:2]]
+        return next((p for p in parts if re.search(r"\d", p) and not has_a_time(p)), "")
 
     def group_of(self, row: Row) -> str | None:
         if self.group is None:
@@ -73,11 +96,44 @@ def _first(*columns: int | None) -> int | None:
     return next((column for column in columns if column is not None), None)
 
 
+def roster(table: Table) -> list[Listed] | None:
+    if not (numbers := participants(table)):
+        return None
+    worksheet, columns, students = Worksheet(table), _who_columns(table), []
+    for row in table.rows:
+        if row.line not in numbers:
+            pass_over(table, row)
+            continue
+        student = listed_in(table, row, columns)
+        student.ids = {"participant": numbers[row.line], **student.ids}
+        student.hand_in, student.group = worksheet.hand_in(row), worksheet.group_of(row)
+        student.lms_group = student.group is not None
+        students.append(student)
+    return students
+
+
+def _who_columns(table: Table) -> dict[Column, int]:
+    """Moodle translates the headings, but the name always follows the participant's number."""
+    columns = columns_of(table)
+    columns.pop("id", None)
+    first = next(index for index, text in enumerate(table.headings.texts) if text)
+    # In blind marking the status stands there instead, and is the same for many.
+    seconds = Counter(row[first + 1] for row in table.rows)
+    if simplified(table.headings[first + 1]) != "status" and 2 * len(seconds) >= len(table.rows):
+        columns.setdefault("name", first + 1)
+    for index in range(len(table.headings.texts)):
+        if all(re.fullmatch(r"\S+@\S+", row[index]) for row in table.rows):
+            columns.setdefault("email", index)
+    if columns.get("name") == columns.get("email"):
+        columns.pop("name", None)
+    return columns
+
+
 def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
     if not participants(table):
         raise CourseError(
             f"{table.path.name} is not a Moodle grading worksheet: no row starts like "
-            '"Participant 501". In the assignment, choose Download grading worksheet.'
+            f'"Participant 501". In the assignment, choose {TEMPLATE_MENU}.'
         )
     if table.column("Scale") is not None:
         raise CourseError(f"{table.path.name} is graded on a scale. In Moodle, choose points.")

@@ -1,5 +1,6 @@
 """One assignment in Canvas: what we ask of it, and what its answers mean."""
 
+import html
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,10 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from perclib.errors import CourseError
-from perclib.lms.canvas.api import Api, Json, NotFound, RequestFailed
+from perclib.gradebook.facts import Facts
+from perclib.lms.canvas_api.client import Api, Json, NotFound, RequestFailed
 from perclib.lms.roster import Listed
 from perclib.students.identity import Kind
-from perclib.students.ledger import Ledger
 
 ADDRESS = re.compile(
     r"(?P<origin>https://[a-z0-9.-]+|http://(?:localhost|127\.0\.0\.1))(?P<port>:\d+)?"
@@ -20,7 +21,7 @@ ADDRESS = re.compile(
 )
 EXAMPLE = "https://canvas.example.edu/courses/12/assignments/34"
 USER_IDS: dict[Kind, str] = {
-    "canvas": "id",
+    "lms_user": "id",
     "login": "login_id",
     "sis": "sis_user_id",
     "email": "email",
@@ -44,10 +45,12 @@ class CanvasSubmission:
     @property
     def marked_as_missing(self) -> bool:
         """Canvas's own policy gave that mark, and then the work came."""
-        fields = self.fields
-        return (
-            not fields.get("grader_id") and fields.get("grade_matches_current_submission") is False
-        )
+        return self.needs_grading and not self.fields.get("grader_id")
+
+    @property
+    def needs_grading(self) -> bool:
+        """Work has come since the mark. Canvas lists it until one is posted, even the same."""
+        return self.fields.get("grade_matches_current_submission") is False
 
     @property
     def attachments(self) -> list[Json]:
@@ -77,16 +80,17 @@ class CanvasSubmission:
 
 
 class CanvasAssignment:
-    def __init__(self, address: str | None, ledger: Ledger) -> None:
-        if not (address := address or ledger.canvas):
+    def __init__(self, address: str | None, facts: Facts) -> None:
+        known = facts.class_list.address
+        if not (address := address or known):
             raise CourseError(f"Give the assignment's address in Canvas: --canvas {EXAMPLE}")
         if not (parts := ADDRESS.fullmatch(address.strip().lower())):
             raise CourseError(f"--canvas takes an assignment's https address, such as {EXAMPLE}")
         origin = parts["origin"] + (parts["port"] or "").removesuffix(":443")
         self._course, self._path = parts["course"], f"{parts['course']}/assignments/{parts['id']}"
         self.address = f"{origin}/{self._path}"
-        if ledger.canvas and not ledger.canvas.endswith(f"/{self._path}"):
-            raise CourseError(f"This work is that of another assignment in Canvas: {ledger.canvas}")
+        if known and not known.endswith(f"/{self._path}"):
+            raise CourseError(f"This work is that of another assignment in Canvas: {known}")
         self.api = Api(origin)
         try:
             self.settings = self.api.call("GET", self._path)
@@ -96,7 +100,7 @@ class CanvasAssignment:
         if self.settings.get("published") is False:
             raise CourseError(f"{self.name!r} is not published in Canvas. Publish it there first.")
         # Work that was collected under one kind of id goes back under it, whatever is set since.
-        kinds = {kind for entry in ledger.entries if entry.senders for kind in entry.ids}
+        kinds = {kind for entry in facts.enrolled.values() if entry.senders for kind in entry.ids}
         hidden = self.settings.get("anonymize_students", self.settings.get("anonymous_grading"))
         self._anonymous = "anonymous" in kinds or (bool(hidden) and not kinds)
 
@@ -131,7 +135,7 @@ class CanvasAssignment:
     def _submission(self, fields: Json) -> CanvasSubmission:
         if self._anonymous and fields.get("anonymous_id"):
             return CanvasSubmission(fields, "anonymous", fields["anonymous_id"])
-        return CanvasSubmission(fields, "canvas", str(fields["user_id"]))
+        return CanvasSubmission(fields, "lms_user", str(fields["user_id"]))
 
     def afresh(self, submission: CanvasSubmission) -> CanvasSubmission:
         fields = self.api.call("GET", self._of(submission), {"include[]": "submission_comments"})
@@ -167,21 +171,33 @@ class CanvasAssignment:
 
     def attach(self, submission: CanvasSubmission, pages: Mapping[str, bytes]) -> list[int]:
         # The file belongs to the assignment. The user is only checked to be a student.
-        user = submission.key if submission.kind == "canvas" else min(self.users)
+        user = submission.key if submission.kind == "lms_user" else min(self.users)
         path = f"{self._path}/submissions/{user}/comments/files"
         return [self.api.upload(path, name, page) for name, page in pages.items()]
 
     def update(
         self, submission: CanvasSubmission, mark: str | None, comment: str | None, files: list[int]
     ) -> CanvasSubmission:
-        """The comment goes to this student alone, also in a group."""
         fields: Json = {}
         if mark is not None:
             fields |= {"submission[posted_grade]": mark, "prefer_points_over_scheme": "true"}
         if comment is not None:
-            fields |= {"comment[text_comment]": comment, "comment[file_ids][]": files}
+            fields |= {
+                "comment[text_comment]": html.escape(comment, quote=False),
+                "comment[file_ids][]": files,
+            }
             fields |= {"comment[attempt]": submission.fields.get("attempt")}
         answer = self.api.call("PUT", self._of(submission), fields)
+        said = answer.get("submission_comments")
+        if (
+            comment
+            and submission.group
+            and said is not None
+            and len(said) <= len(submission.comments)
+        ):
+            # An older Canvas has put it on the first member's work. This reaches every member.
+            fields["comment[group_comment]"] = "true"
+            answer = self.api.call("PUT", self._of(submission), fields)
         return CanvasSubmission(answer, submission.kind, submission.key)
 
     def _of(self, submission: CanvasSubmission) -> str:

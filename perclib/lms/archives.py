@@ -15,6 +15,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -29,6 +30,7 @@ MAX_FILE_BYTES = 256 * MB
 TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES // MB} MB"
 MAX_INDEX_BYTES = 16 * MB  # of a zip's list of its files, which zipfile holds in memory
 INDEX_ENTRY = b"PK\1\2"
+UNDATED = 1980  # the year of a file in a zip that keeps no dates
 MAX_NESTING = 3
 MAX_SWELLING = 100  # times a download's own size, once it is past a student's limit
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
@@ -78,7 +80,9 @@ def unpack(download: Path, store: Path) -> list[File]:
             return _take([_on_disk(download, download.name)], store, _Budget(DOWNLOAD), depth=0)
         size = max(STUDENT_ZIP.size, MAX_SWELLING * download.stat().st_size)
         budget = _Budget(replace(DOWNLOAD, size=min(size, DOWNLOAD.size)))
-        return _unzip(download, (), store, budget, depth=0)
+        saved = _on_disk(download, download.name).file.saved
+        files = _unzip(download, (), store, budget, depth=0)
+        return [replace(file, saved=f"{file.saved} {saved}") for file in files]
     except Refusal as refusal:
         raise CourseError(f"{download.name} is refused: {refusal}. Nothing was changed.") from None
 
@@ -106,13 +110,15 @@ def _take(members: list[_Member], store: Path, budget: _Budget, depth: int) -> l
             try:
                 files += _inner(file, store, own, depth + 1)
             except Refusal as refusal:
-                files.append(File(file.parts, left_out=str(refusal)))
+                files.append(replace(file, digest="", left_out=str(refusal)))
             budget.spend(own.files, own.size)
     return files
 
 
 def _inner(file: File, store: Path, budget: _Budget, depth: int) -> list[File]:
-    return _unzip(store / file.digest, file.parts, store, budget, depth) or [file]
+    inside = _unzip(store / file.digest, file.parts, store, budget, depth)
+    is_download = depth == 1 and budget.limit != STUDENT_ZIP
+    return [each if is_download else replace(each, saved=file.saved) for each in inside] or [file]
 
 
 def _unzip(path: Path, above: Parts, store: Path, budget: _Budget, depth: int) -> list[File]:
@@ -155,7 +161,8 @@ def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, above: Parts) -> _M
     parts = _parts(name)
     if name.endswith("/") or not parts:
         return None
-    file = File((*above, *parts))
+    saved = "{}-{:02}-{:02} {:02}:{:02}:{:02}".format(*info.date_time)
+    file = File((*above, *parts), saved=saved if info.date_time[0] > UNDATED else "")
     if litter := litter_in(parts):
         return _Member(File((*above, *litter), left_out=LITTER))
     if info.flag_bits & 1:
@@ -201,7 +208,9 @@ def _walk(root: Path) -> Iterator[_Member]:
 
 
 def _on_disk(path: Path, name: str) -> _Member:
-    return _Member(File(_parts(name)), path.stat().st_size, partial(io.FileIO, path))
+    status = path.stat()
+    file = File(_parts(name), saved=str(datetime.fromtimestamp(status.st_mtime)))
+    return _Member(file, status.st_size, partial(io.FileIO, path))
 
 
 def _parts(name: str) -> Parts:

@@ -1,20 +1,19 @@
-"""Tell whose each file is in a plain folder: a notebook, a zip or a folder for each student."""
+"""Tells whose each file is where no LMS named it: a notebook, a zip or a folder a student."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.lms.file_names import COPY, Parts, is_notebook, is_zip, lesson_of, stem
-from perclib.lms.uploads import File, Upload
+from perclib.lms.uploads import BY_FILE_NAME, Download, Upload
 from perclib.students.identity import Person
 
 OTHER_ASSIGNMENT = "part of another assignment"
 EXCHANGE_TIME = "nbgrader's timestamp, read for the time"
 
 
-def plain(files: Sequence[File], store: Path, course: Course, assignment: str) -> list[Upload]:
+def named_after_students(download: Download, course: Course, assignment: str) -> list[Upload]:
+    files = download.files
     notebooks = [path.name for path in course.notebooks(assignment)]
     others = set(course.assignments()) - {assignment}
     titles = sorted([assignment, *map(stem, notebooks)], key=len, reverse=True)
@@ -49,10 +48,9 @@ def plain(files: Sequence[File], store: Path, course: Course, assignment: str) -
             if parts[0] in others and parts[1:]:
                 file = replace(file, left_out=OTHER_ASSIGNMENT)
             elif parts == (assignment, TIMESTAMP_FILE) and file.digest:
-                with (store / file.digest).open(encoding="utf-8", errors="replace") as stamp:
-                    times[label] = stamp.readline(100).strip()
+                times[label] = download.first_line(file)
                 file = replace(file, left_out=EXCHANGE_TIME)
-        uploads.append(Upload(file, f"folder {label}", Person(label, {"id": label}), parts))
+        uploads.append(Upload(file, f"{BY_FILE_NAME} {label}", Person(label, {"id": label}), parts))
     return [replace(upload, time=times.get(upload.person.name)) for upload in uploads]
 
 

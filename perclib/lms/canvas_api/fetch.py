@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
-from perclib.lms.canvas.api import AT_ONCE, RequestFailed
-from perclib.lms.canvas.endpoints import CanvasAssignment, CanvasSubmission
-from perclib.lms.collect.archives import MAX_FILE_BYTES, TOO_LARGE, unpack
-from perclib.lms.collect.attempts import MAX_NAME_BYTES
-from perclib.lms.roster import Listed
-from perclib.lms.uploads import File, HandIn, Upload
+from perclib.lms.archives import MAX_FILE_BYTES, TOO_LARGE, unpack
+from perclib.lms.canvas.download import NAME, sender_of
+from perclib.lms.canvas_api.client import AT_ONCE, RequestFailed
+from perclib.lms.canvas_api.endpoints import CanvasAssignment, CanvasSubmission
+from perclib.lms.file_names import MAX_NAME_BYTES
+from perclib.lms.roster import HandIn, Listed
+from perclib.lms.uploads import File, Upload
 from perclib.students.identity import Person
 from perclib.terminal import progress
 
@@ -24,20 +26,26 @@ class Fetched:
     failed: list[str] = field(default_factory=list)
 
 
+def class_rows(canvas: CanvasAssignment, submissions: Sequence[CanvasSubmission]) -> list[Listed]:
+    """One for each submission, as a worksheet would have them."""
+    groups, rows = _groups(submissions), []
+    in_groups = bool(canvas.settings.get("group_category_id") or groups)
+    for each in submissions:
+        state: Literal["handed-in", "withdrawn"] = "handed-in" if each.time else "withdrawn"
+        said = HandIn(state, each.time, each.due, bool(each.fields.get("late")))
+        name = groups[each.key][1] if each.key in groups else "" if in_groups else None
+        rows.append(replace(canvas.listed(each), hand_in=said, group=name, lms_group=in_groups))
+    return rows
+
+
 def fetch(canvas: CanvasAssignment, store: Path) -> Fetched:
     submissions = canvas.submissions()
-    groups = _groups(submissions)
-    fetched, work = Fetched(), {}
-    for each in submissions:
-        row, group = canvas.listed(each), groups.get(each.key)
-        in_groups = canvas.settings.get("group_category_id") or groups
-        name = group[1] if group else "" if in_groups else None
-        fetched.rows.append(replace(row, hand_in=HandIn(each.time, each.due), group=name))
-        own = f"Canvas anon {each.key}" if each.kind == "anonymous" else f"Canvas {each.key}"
-        sender = f"Canvas group {group[0]}" if group else own
+    fetched, groups, work = Fetched(class_rows(canvas, submissions)), _groups(submissions), {}
+    for each, row in zip(submissions, fetched.rows, strict=True):
+        sender = f"{NAME} group {groups[each.key][0]}" if row.group else sender_of(row)
         if each.time:
-            person, late = Person(row.name, row.ids), bool(each.fields.get("late"))
-            blank = Upload(File(()), sender, person, (), None, each.time, late, name or "")
+            person = Person(row.name, row.ids)
+            blank = Upload(File(()), sender, person, (), group=row.group or "", by_file=True)
             work[sender] = each, blank
 
     def download(sender: str) -> list[Upload]:

@@ -3,10 +3,12 @@
 import re
 
 from perclib.errors import CourseError
+from perclib.lms.roster import Listed, columns_of, students_in
 from perclib.lms.sheets import Sheet, assignments_column
 from perclib.students.identity import Person, words
 from perclib.students.table import Row, Table, simplified
 
+TEMPLATE_MENU = "Grades > Export"
 POINTS_POSSIBLE = "pointspossible"
 ASSIGNMENT = re.compile(r"(?P<title>.*?)\s*[(（](?P<id>\d+)[)）]", re.DOTALL)
 WHO = "student lastname firstname id sisuserid sisloginid integrationid rootaccount section"
@@ -14,11 +16,21 @@ WHO = "student lastname firstname id sisuserid sisloginid integrationid rootacco
 UNTOUCHABLE = ("ex", "n/a")
 
 
-def is_one(table: Table) -> bool:
-    return table.column("SIS Login ID") is not None or _points_possible(table) is not None
+def roster(table: Table) -> list[Listed] | None:
+    maxima = _points_possible(table)
+    if table.column("SIS Login ID") is None and maxima is None:
+        return None
+    columns = columns_of(table)
+    if "id" in columns:
+        columns["lms_user"] = columns.pop("id")
+    return [
+        student
+        for student in students_in(table, columns)
+        if student.row is not maxima and not _is_the_test_student(student)
+    ]
 
 
-def is_the_test_student(person: Person) -> bool:
+def _is_the_test_student(person: Person) -> bool:
     """Student View makes one. In any language it has no SIS id, and a hash for a login."""
     hashed = re.fullmatch(r"[0-9a-f]{40}", person.ids.get("login", ""))
     return sorted(words(person.name)) == ["student", "test"] or bool(
@@ -27,7 +39,7 @@ def is_the_test_student(person: Person) -> bool:
 
 
 def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
-    """Only one assignment is kept, since Canvas takes each stale cell of another as a change."""
+    """Only the new marks are kept, as Canvas takes any stale or empty cell as a change."""
     if (maxima := _points_possible(table)) is None:
         raise CourseError(f"{table.path.name} has no Points Possible row, as Canvas's export has.")
     headings = table.headings.texts
@@ -35,7 +47,7 @@ def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
     marks = assignments_column(table, titles, heading or assignment)
     who = [i for i, text in enumerate(headings) if simplified(text) in WHO.split()]
     kept = sorted({*who, marks, [*map(simplified, maxima.texts)].index(POINTS_POSSIBLE)})
-    return Sheet(marks, lambda _: maxima[marks], UNTOUCHABLE, kept=kept)
+    return Sheet(marks, lambda _: maxima[marks], UNTOUCHABLE, kept=kept, only_marked_rows=True)
 
 
 def _points_possible(table: Table) -> Row | None:

@@ -1,4 +1,4 @@
-"""Sort one student's files into attempts, each laid out as the grader expects."""
+"""Sorts one student's files into attempts, each laid out as the grader expects."""
 
 import hashlib
 import itertools
@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from perclib.course.folder import TIMESTAMP_FILE
-from perclib.gradebook.records import RECORD_FILE
-from perclib.lms.blackboard.download import RECEIPT
-from perclib.lms.collect.plain import EXCHANGE_TIME, OTHER_ASSIGNMENT
+from perclib.gradebook.facts import Attempt
+from perclib.lms.collect.named_files import EXCHANGE_TIME, OTHER_ASSIGNMENT
 from perclib.lms.file_names import (
     LITTER,
+    MAX_NAME_BYTES,
+    MAX_PATH_BYTES,
     REPEAT,
     Parts,
     is_notebook,
@@ -21,31 +21,29 @@ from perclib.lms.file_names import (
     litter_in,
     stem,
 )
-from perclib.lms.uploads import File, Upload
-from perclib.students.ledger import Attempt
+from perclib.lms.uploads import RECEIPT, File, Upload
+from perclib.repair.submission import RECEIPTS
 
-RESERVED = (TIMESTAMP_FILE, RECORD_FILE, "submission_secret.txt")
 NO_LOSS = (LITTER, RECEIPT, EXCHANGE_TIME, OTHER_ASSIGNMENT)
 OTHER_ARCHIVES = (".7z", ".gz", ".rar", ".tar", ".tgz")
-MAX_NAME_BYTES, MAX_PATH_BYTES = 240, 800
 
 
 @dataclass(frozen=True)
-class Handed:
+class Received:
     """An attempt in this download."""
 
     attempt: Attempt
     files: dict[str, File]  # by the path that each is to have
 
 
-def screened(upload: Upload) -> Upload:
+def with_name_checked(upload: Upload) -> Upload:
     """With the reason, if its own name keeps it out."""
     sizes = [len(part.encode()) + 1 for part in upload.parts]
     if upload.file.left_out:
         return upload
     if litter_in(upload.parts):
         reason = LITTER
-    elif any(part.casefold() in RESERVED for part in upload.parts):
+    elif any(part.casefold() in RECEIPTS for part in upload.parts):
         reason = "a name that the grader keeps for its own files"
     elif {".", ".."} & set(upload.parts) or any("\\" in part for part in upload.parts):
         reason = "a name that cannot be used"
@@ -56,25 +54,29 @@ def screened(upload: Upload) -> Upload:
     return replace(upload, file=replace(upload.file, left_out=reason))
 
 
-def attempts(
-    uploads: Sequence[Upload], source: str, notebooks: list[str], seen: Collection[str]
-) -> list[Handed]:
+def attempts_in(
+    uploads: Sequence[Upload],
+    student: str,
+    source: str,
+    notebooks: list[str],
+    seen: Collection[str],
+) -> list[Received]:
     """The earliest first. `seen` are the names of this student's files in other downloads."""
     ordered = sorted(uploads, key=lambda upload: (upload.order or 0, upload.file.parts))
     groups = [list(group) for _, group in itertools.groupby(ordered, lambda upload: upload.order)]
-    if source == "Canvas":
+    if uploads[0].by_file:
         batches = list(_resubmissions(groups, notebooks, seen))
     else:
         batches = [(group, _flat(group, notebooks)) for group in groups]
-    handed = [_handed(group, files, source, notebooks) for group, files in batches]
+    found = [_received(group, _named(flat, notebooks), student, source) for group, flat in batches]
     # A comment with no file does not take back the work before it.
-    return [each for each in handed if each.files or each.attempt.notes] or handed[-1:]
+    return [each for each in found if each.files or each.attempt.notes] or found[-1:]
 
 
 def _resubmissions(
     attachments: list[list[Upload]], notebooks: list[str], seen: Collection[str]
 ) -> Iterator[tuple[list[Upload], list[tuple[Parts, File]]]]:
-    """Canvas numbers files, not attempts: a name that comes again starts a new attempt."""
+    """Where an LMS numbers files and not attempts, a name that comes again starts a new attempt."""
     names = {*seen, *(attachment[0].parts[0] for attachment in attachments)}
     batch: list[Upload] = []
     files: dict[Parts, list[File]] = {}
@@ -114,10 +116,7 @@ def _flat(uploads: list[Upload], notebooks: list[str]) -> list[tuple[Parts, File
     return flat
 
 
-def _handed(
-    uploads: list[Upload], flat: list[tuple[Parts, File]], source: str, notebooks: list[str]
-) -> Handed:
-    files = _named(flat, notebooks)
+def _received(uploads: list[Upload], files: dict[str, File], student: str, source: str) -> Received:
     listing = json.dumps(sorted((name, file.digest) for name, file in files.items()))
     lost = [upload for upload in uploads if upload.file.left_out not in ("", *NO_LOSS)]
     notes = [f"{each.parts[-1]} was left out: {each.file.left_out}." for each in lost]
@@ -125,7 +124,11 @@ def _handed(
         closed = [name for name in files if name.casefold().endswith(OTHER_ARCHIVES)]
         notes += [f"{name} was not unpacked: only a .zip is." for name in closed]
     attempt = Attempt(
-        digest=hashlib.sha256(listing.encode()).hexdigest()[:16],
+        student=student,
+        number=0,
+        digest="",  # both are given as it is kept
+        saved=max(upload.file.saved for upload in uploads),
+        folder=hashlib.sha256(listing.encode()).hexdigest()[:16],
         source=source,
         order=uploads[-1].order,
         time=uploads[-1].time,
@@ -133,7 +136,7 @@ def _handed(
         files={name: "/".join(file.parts) for name, file in sorted(files.items())},
         notes=notes[:10],
     )
-    return Handed(attempt, files)
+    return Received(attempt, files)
 
 
 def _named(flat: list[tuple[Parts, File]], notebooks: list[str]) -> dict[str, File]:
@@ -159,23 +162,3 @@ def _named(flat: list[tuple[Parts, File]], notebooks: list[str]) -> dict[str, Fi
         taken.add(name.casefold())
         files[name] = file
     return files
-
-
-def add(history: list[Attempt], new: Attempt) -> None:
-    """Where the LMS does not tell which attempt is the later, the one collected later is."""
-    # Canvas's API gives the latest attempt, which may bring an old file again.
-    surely_latest = new.source == "Canvas" and new.time
-    for old in history:
-        if surely_latest and old.source == new.source and old.time not in (None, new.time):
-            continue
-        if old.digest == new.digest and (old.order == new.order or old.source != new.source):
-            if old.source == new.source and new.order is not None:
-                old.late = new.late
-            old.time = old.time or new.time
-            return
-    later = (
-        index
-        for index, old in enumerate(history)
-        if old.source == new.source and new.order and (old.order or 0) > new.order
-    )
-    history.insert(len(history) if surely_latest else next(later, len(history)), new)

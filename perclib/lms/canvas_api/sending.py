@@ -1,4 +1,4 @@
-"""Send each student's mark, comment and pages in one request, after a fresh look at Canvas.
+"""Sends each student's mark, comment and pages in one request, after a fresh look at Canvas.
 
 Canvas's bulk job would take fewer requests. But it runs on after we are killed, and may fail half
 way, so that nobody could tell what to send again.
@@ -8,10 +8,9 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 
-from perclib.lms.canvas.api import AT_ONCE, TRIES, RequestFailed, Unavailable, pause
-from perclib.lms.canvas.deliveries import Delivery, objections
-from perclib.lms.canvas.endpoints import CanvasAssignment, CanvasSubmission
-from perclib.lms.canvas.journal import Journal
+from perclib.lms.canvas_api.client import AT_ONCE, TRIES, RequestFailed, Unavailable, pause
+from perclib.lms.canvas_api.endpoints import CanvasAssignment, CanvasSubmission
+from perclib.lms.canvas_api.parcels import Parcel, objections
 from perclib.terminal import progress
 
 MOST_UNAVAILABLE = 10  # failures, after which Canvas is taken to be down
@@ -20,8 +19,7 @@ MOST_UNAVAILABLE = 10  # failures, after which Canvas is taken to be down
 @dataclass
 class Sender:
     canvas: CanvasAssignment
-    deliveries: Mapping[str, Delivery]
-    journal: Journal
+    parcels: Mapping[str, Parcel]
     overwrite: bool
     sent: set[str] = field(default_factory=set)
     held: dict[str, str] = field(default_factory=dict)  # the reason, by key
@@ -36,7 +34,7 @@ class Sender:
                 try:
                     task.result()
                 except RequestFailed as error:
-                    keys = {each.key for each in tasks[task]} & self.deliveries.keys()
+                    keys = {each.key for each in tasks[task]} & self.parcels.keys()
                     self.failed |= dict.fromkeys(keys - self.sent - self.held.keys(), str(error))
                     unavailable += isinstance(error, Unavailable)
                     if unavailable == MOST_UNAVAILABLE:
@@ -58,30 +56,25 @@ class Sender:
     def _try(self, group: Sequence[CanvasSubmission], files: dict[str, list[int]]) -> None:
         # The slow part comes first, so that the look is as fresh as can be.
         for old in group:
-            delivery = self.deliveries.get(old.key)
-            if delivery and old.key not in files and delivery.lacks_comment(old):
-                files[old.key] = self._attach(delivery)
+            parcel = self.parcels.get(old.key)
+            if parcel and old.key not in files and parcel.lacks_comment(old):
+                files[old.key] = self._attach(parcel)
         now = [self.canvas.afresh(old) for old in group]
-        held = objections(now, self.deliveries, self.journal, self.overwrite)
+        held = objections(now, self.parcels, self.overwrite)
         self.held |= held
-        going = [each for each in now if each.key in self.deliveries and each.key not in held]
-        if not going:
-            return
-        keys, mark = [each.key for each in going], self.deliveries[going[0].key].mark
-        self.journal.note(keys, mark, arrived=False)
+        going = [each for each in now if each.key in self.parcels and each.key not in held]
         for each in going:
-            self._update(self.deliveries[each.key], each, files.get(each.key))
+            self._update(self.parcels[each.key], each, files.get(each.key))
             self.sent.add(each.key)
-        self.journal.note(keys, mark, arrived=True)
 
-    def _update(self, delivery: Delivery, now: CanvasSubmission, files: list[int] | None) -> None:
-        mark = f"{delivery.mark:.2f}" if delivery.lacks_mark(now) else None
-        comment = delivery.comment if delivery.lacks_comment(now) else None
+    def _update(self, parcel: Parcel, now: CanvasSubmission, files: list[int] | None) -> None:
+        mark = f"{parcel.mark:.2f}" if parcel.lacks_mark(now) else None
+        comment = parcel.comment if parcel.lacks_comment(now) else None
         if mark or comment:
-            files = (files or self._attach(delivery)) if comment else []
-            if delivery.lacks_mark(after := self.canvas.update(now, mark, comment, files)):
+            files = (files or self._attach(parcel)) if comment else []
+            if not parcel.is_marked(after := self.canvas.update(now, mark, comment, files)):
                 raise RequestFailed(f"Canvas has made the mark {after.mark} of it")
 
-    def _attach(self, delivery: Delivery) -> list[int]:
-        pages = {path.name: path.read_bytes() for path in sorted(delivery.pages.iterdir())}
-        return self.canvas.attach(delivery.submission, pages)
+    def _attach(self, parcel: Parcel) -> list[int]:
+        pages = {path.name: path.read_bytes() for path in sorted(parcel.pages.iterdir())}
+        return self.canvas.attach(parcel.submission, pages)

@@ -1,1 +1,0 @@
-"""Blackboard: its download and its Grade Center file."""

@@ -1,0 +1,1 @@
+"""Collects from Canvas and publishes to it through its REST API, with no files to pass by hand."""

@@ -1,0 +1,161 @@
+"""Turns what a download holds, and what the LMS's list says, into facts about attempts.
+
+The two are fetched at different moments, and either may be older than what is known already.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta, tzinfo
+
+from perclib.gradebook.attempts import in_order
+from perclib.gradebook.deadlines import in_utc, names_no_zone
+from perclib.gradebook.facts import FOLDER, Attempt, Enrolment, Facts
+from perclib.lms.roster import HandIn, Listed
+from perclib.lms.uploads import NO_LMS
+
+
+class History:
+    """One student's or group's attempts. Nothing is stored here: the caller adds `new_facts`."""
+
+    def __init__(self, facts: Facts, student: str) -> None:
+        self.student, self._stored = student, facts.of(Attempt, student)
+        self.new_facts: list[Attempt] = []
+        self.before = in_order(self._stored)
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return in_order([*self._stored, *self.new_facts])
+
+    def take(self, source: str, found: Sequence[Attempt], said: HandIn | None = None) -> None:
+        """`found` are those in a download, the latest last."""
+        for attempt in found[:-1] if said else found:
+            if attempt.order is None:
+                self._follow(source, attempt, HandIn("handed-in", attempt.time, late=attempt.late))
+            else:
+                self._file_by_order(attempt)
+        if said:
+            self._follow(source, found[-1] if found else None, said)
+
+    def correct(self, attempt: Attempt, **fields: object) -> None:
+        if (corrected := replace(attempt, **fields)) != attempt:  # type: ignore[arg-type]
+            self.new_facts.append(corrected)
+
+    def _add(self, attempt: Attempt) -> None:
+        number = max((each.number for each in self.attempts), default=0) + 1
+        self.new_facts.append(replace(attempt, number=number))
+
+    def _file_by_order(self, new: Attempt) -> None:
+        for old in self.attempts:
+            if (old.source, old.order, old.digest) == (new.source, new.order, new.digest):
+                return self.correct(old, late=new.late)
+        self._add(new)
+
+    def _follow(self, source: str, new: Attempt | None, said: HandIn) -> None:
+        """For a source that shows only how things stand now."""
+        own = [each for each in self.attempts if each.source == source]
+        known = max((each.time or "" for each in own), default="")
+        if said.time and said.time < known:
+            return
+        if source == NO_LMS:
+            own = [each for each in self.attempts if each.source != FOLDER]
+        if new and _is_seen_again(new, own):
+            new = None
+        last = own[-1] if own else None
+        is_later = (said.time or "") > known
+        told = Attempt(student=self.student, number=0, source=source, digest="")
+        told = replace(new or told, time=said.time if is_later else None, late=said.late)
+        told.state = "draft" if said.state == "draft" else "handed-in"
+        told.order = max((each.order or 0 for each in (*own, told)), default=0) or None
+
+        if new and not (last and last.digest == new.digest):
+            if last and last.state != "withdrawn" and not last.digest and not is_later:
+                # It is the work that the LMS had told of.
+                told = replace(told, time=last.time, late=last.late, state=last.state)
+                if last == self.attempts[-1]:
+                    return self.new_facts.append(replace(told, number=last.number))
+            self._add(told)
+        elif said.state is None:
+            return
+        elif said.state == "withdrawn":
+            if last and last.state != "withdrawn" and not new and _is_newer(said, last):
+                self._add(replace(told, state="withdrawn", order=None))
+        elif last is None:
+            if not self.attempts or _came_since(said.time, self.attempts[-1]):
+                self._add(told)
+        elif (
+            is_later and last.digest and not last.time and (new or not _came_since(said.time, last))
+        ):
+            self.correct(last, time=said.time, late=said.late, state=told.state)
+        elif is_later:
+            self._add(told)
+        elif source != NO_LMS and last.state != "withdrawn" and said.time == last.time:
+            is_draft = said.state == "draft" and (last.state == "draft" or not last.time)
+            if said.time or said.late or is_draft:
+                self.correct(last, late=said.late, state="draft" if is_draft else "handed-in")
+
+
+def _is_seen_again(new: Attempt, earlier: Sequence[Attempt]) -> bool:
+    """Whether it comes from a download that was collected before, and is not handed in anew."""
+    is_known = any(each.digest == new.digest for each in earlier)
+    return is_known and "" < new.saved <= max(each.saved for each in earlier)
+
+
+def _is_newer(said: HandIn, attempt: Attempt) -> bool:
+    return said.saved is None or (attempt.at is not None and said.saved > attempt.at)
+
+
+def _came_since(time: str | None, attempt: Attempt) -> bool:
+    """Whether `time` is after `attempt` was collected. With no zone, it is by this machine's."""
+    if not (time and attempt.at):
+        return False
+    moment = in_utc(datetime.fromisoformat(time).astimezone() if names_no_zone(time) else time)
+    return attempt.at < moment <= in_utc(datetime.now(UTC))
+
+
+class Histories(dict[str, History]):
+    """Those of a class, by student."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+
+    def __missing__(self, student: str) -> History:
+        return self.setdefault(student, History(self._facts, student))
+
+    @property
+    def new_facts(self) -> list[Attempt]:
+        return [fact for history in self.values() for fact in history.new_facts]
+
+    def whose(
+        self, listed: Iterable[tuple[Listed, Enrolment]], entries: Iterable[Enrolment]
+    ) -> dict[str, HandIn]:
+        """What the LMS's list says, by the student or group whose work it speaks of."""
+        groups = {entry.group: entry.student for entry in entries if entry.is_group}
+        said = [(row.hand_in, row, entry) for row, entry in listed if row.hand_in]
+        found = {}
+        for hand_in, row, entry in sorted(said, key=lambda each: each[0].time or ""):
+            if group := row.lms_group and groups.get(entry.group):
+                found[group] = hand_in
+            if not group or self[entry.student].attempts:
+                found[entry.student] = hand_in
+        return found
+
+
+def take_due_dates(listed: Sequence[tuple[Listed, Enrolment]], zone: tzinfo | None) -> None:
+    """Give each entry its row's. An LMS may tell the class's only by how late some work is."""
+    said = [(row.hand_in, entry) for row, entry in listed if row.hand_in]
+    implied = {
+        entry.student: _earlier(hand_in.time, hand_in.late_by, zone or UTC)
+        for hand_in, entry in said
+        if hand_in.time and hand_in.late_by
+    }
+    common = min(implied.values(), default=None)
+    for hand_in, entry in said:
+        in_time = None if hand_in.late or not common else max(common, hand_in.time or "")
+        entry.due = hand_in.due or implied.get(entry.student) or in_time
+        entry.unread_due = hand_in.unread
+
+
+def _earlier(time: str, seconds: float, zone: tzinfo) -> str:
+    """By way of UTC, as the clocks may have changed in between."""
+    moment = datetime.fromisoformat(time).replace(tzinfo=zone).astimezone(UTC)
+    return str((moment - timedelta(seconds=seconds)).astimezone(zone).replace(tzinfo=None))

@@ -1,0 +1,125 @@
+"""Which marks go to an LMS, to which of its rows, and who is held back and why."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import ROUND_HALF_UP, Decimal
+
+from perclib.errors import CourseError
+from perclib.gradebook.book import Gradebook
+from perclib.gradebook.cautions import why_held_back
+from perclib.gradebook.facts import Delivery, Facts
+from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.gradebook.results import results
+from perclib.lms.groups import groups_among
+from perclib.lms.history import Histories, take_due_dates
+from perclib.lms.roster import Listed
+from perclib.students.identity import Kind, Person, label, pair
+
+HELD = "Held back. "
+OTHER_TERMS = "The LMS now has another time, due date or group for them. Collect again"
+
+
+@dataclass(frozen=True)
+class Outgoing:
+    """One student's mark for one column of an LMS: an assignment's, or the term's."""
+
+    student: str
+    name: str
+    ids: dict[Kind, str]
+    score: float
+    out_of: float
+    remarks: Sequence[str] = ()  # the lines of their comment
+
+    @classmethod
+    def of(cls, marks: StudentMarks) -> "Outgoing":
+        lines = comments_on_answers(marks)
+        if marks.late_penalty:
+            lines.append(f"Late penalty: {marks.late_penalty:g}")
+        if marks.adjustment:
+            lines.append(f"Adjustment for you alone: {marks.adjustment:+g}")
+        return cls(marks.student, marks.name, marks.ids, marks.score or 0, marks.max_score, lines)
+
+    def scaled(self, maximum: Decimal) -> Decimal:
+        if not self.out_of:
+            raise CourseError("This assignment is worth no points, so its marks cannot be scaled.")
+        mark = Decimal(str(self.score)) * maximum / Decimal(str(self.out_of))
+        return mark.quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def matched(
+    students: Sequence[StudentMarks | Outgoing], listed: Sequence[Listed]
+) -> dict[str, Listed]:
+    """By id alone. A name is a guess: `collect --roster` makes such matches, and shows them."""
+    people = [Person(student.name, student.ids) for student in students]
+    # Collected without the LMS's list, a group's work still passes for a participant's.
+    groups = groups_among(people, listed)
+    return {
+        students[i].student: listed[match.index]
+        for i, match in pair(people, listed).items()
+        if not match.by_name and not (i in groups and students[i].ids.keys() <= {"participant"})
+    }
+
+
+@dataclass
+class Selection:
+    going: list[StudentMarks] = field(default_factory=list)
+    named: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by heading
+
+
+def select(
+    gradebook: Gradebook, lms: str, rows: Mapping[str, Listed], so_far: bool = False
+) -> Selection:
+    """A mark goes if it may, and if nothing that the LMS's `rows` now say would change it."""
+    selection, facts = Selection(), gradebook.facts
+    as_the_lms_has_it = {each.student: each for each in _with_news(gradebook, lms, rows)}
+    for marks in gradebook.results():
+        told, row = as_the_lms_has_it.get(marks.student, marks), rows.get(marks.student)
+        has_moved = (
+            row and row.lms_group and facts.class_list.lms_groups and row.group != marks.group
+        )
+        if told.status == "missing":
+            said = [each.text for each in told.reasons if each.kind in ("draft", "withdrawn")]
+            causes = [f"{said[0].rstrip('.') if said else 'Handed in nothing'}, so no mark"]
+        elif blocked := [each for each in (told, marks) if not each.may_go_out(so_far)]:
+            causes = [HELD + cause for cause in why_held_back(blocked[0]) or [OTHER_TERMS]]
+        elif told.score != marks.score or has_moved:
+            causes = [HELD + OTHER_TERMS]
+        else:
+            selection.going.append(marks)
+            causes = [f"Goes out unfinished. {cause}" for cause in why_held_back(marks)]
+        if marks not in selection.going[-1:] and any(
+            each.lms == lms and each.arrived for each in facts.of(Delivery, marks.student)
+        ):
+            causes.append("The LMS may still show an earlier mark, which no longer holds")
+        for cause in causes:
+            selection.named[cause].append(label(marks.student, marks.name))
+    return selection
+
+
+def _with_news(gradebook: Gradebook, lms: str, rows: Mapping[str, Listed]) -> list[StudentMarks]:
+    """The results as they would be if the rows were collected. Nothing is stored."""
+    enrolled = gradebook.facts.enrolled
+    listed = [(r, replace(enrolled[s])) for s, r in rows.items() if r.hand_in and s in enrolled]
+    if not listed:
+        return []
+    take_due_dates(listed, gradebook.rules.deadline.zone)
+    histories = Histories(gradebook.facts)
+    for student, said in histories.whose(listed, enrolled.values()).items():
+        histories[student].take(lms, [], said)
+    news = [*(entry for _, entry in listed), *histories.new_facts]
+    return results(Facts([*gradebook.facts.all, *news]), gradebook.rules)
+
+
+def markers_words(mark: Mark) -> str:
+    """The sentences of the rubric's items that were applied, then the marker's own."""
+    return "\n".join(filter(None, [*(item.sentence for item in mark.applied), mark.comment]))
+
+
+def comments_on_answers(student: StudentMarks) -> list[str]:
+    return [f"{m.title or m.name}: {said}" for m in student.marks if (said := markers_words(m))]
+
+
+def in_lines(named: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """Everyone is named, however many: this list is the only place that says so."""
+    return (f"{heading} ({len(names)}): {', '.join(names)}" for heading, names in named.items())
