@@ -62,7 +62,7 @@ def with_groups(
     told = []
     for i, upload in enumerate(uploads):
         sender = _as_a_groups(upload.sender, upload.person)
-        name = groups.get(i) or known.get(sender)
+        name = groups.get(i) or known.get(sender, "")
         told.append(replace(upload, sender=sender, group=name) if name else upload)
     return told
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from perclib.gradebook.attempts import in_order
+from perclib.gradebook.attempts import in_order, with_files
 from perclib.gradebook.deadlines import in_utc, names_no_zone
 from perclib.gradebook.facts import FOLDER, Attempt, Enrolment, Facts
 from perclib.lms.roster import HandIn, Listed
@@ -57,7 +57,7 @@ class History:
         if said.time and said.time < known:
             return
         if source == NO_LMS:
-            own = [each for each in self.attempts if each.source != FOLDER]
+            own = [each for each in with_files(self.attempts) if each.source != FOLDER]
         if new and _is_seen_again(new, own):
             new = None
         last = own[-1] if own else None

@@ -24,12 +24,13 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)  # by relative path
     refused: dict[str, str] = field(default_factory=dict)  # path: why it was not read
     stamp: bytes = b""
+    hashed: bool = False  # `files` has only their hashes
 
     @property
     def digest(self) -> str:
         """Of the work alone, whenever and however it was handed in."""
         files = {name: data for name, data in self.files.items() if name not in RECEIPTS}
-        return fingerprint(files, sorted(self.refused.items()))
+        return fingerprint(files, sorted(self.refused.items()), hashed=self.hashed)
 
     @property
     def findings(self) -> Findings:
@@ -40,8 +41,8 @@ class Submission:
         return findings
 
 
-def fingerprint(files: Mapping[str, bytes], *more: object) -> str:
-    contents = sorted((name, hashlib.sha256(data).digest()) for name, data in files.items())
+def fingerprint(files: Mapping[str, bytes], *more: object, hashed: bool = False) -> str:
+    contents = sorted((n, d if hashed else hashlib.sha256(d).digest()) for n, d in files.items())
     return hashlib.sha256(ascii((contents, more)).encode()).hexdigest()[:32]
 
 
@@ -49,8 +50,8 @@ def read_submission(course: Course, assignment: str, student: str) -> Submission
     return read_folder(course.path("submitted", student, assignment), course.directory.ignore)
 
 
-def read_folder(folder: Path, ignore: list[str]) -> Submission:
-    submission = Submission()
+def read_folder(folder: Path, ignore: list[str], hashed: bool = False) -> Submission:
+    submission = Submission(hashed=hashed)
     if folder.is_symlink() or folder.is_file():
         submission.refused[folder.name] = "is a link" if folder.is_symlink() else "is not a folder"
         return submission
@@ -66,7 +67,10 @@ def read_folder(folder: Path, ignore: list[str]) -> Submission:
             elif status.st_size > room:
                 submission.refused[name] = f"is past the limit of {MAX_MEGABYTES} MB in all"
             else:
-                submission.files[name] = path.read_bytes()
+                with path.open("rb") as file:
+                    is_hashed = hashed and name != TIMESTAMP_FILE
+                    read = hashlib.file_digest(file, "sha256").digest if is_hashed else file.read
+                    submission.files[name] = read()
                 room -= status.st_size
         except OSError as error:
             submission.refused[name] = f"cannot be opened ({error.strerror})"

@@ -57,7 +57,7 @@ class Table:
         columns: Sequence[int] | None = None,
         without: Collection[int] = (),
     ) -> bytes:
-        """The file with `values`, by line and column; only these `columns`, `without` some lines."""
+        """The file with `values`, by line and column; only `columns`, and `without` some lines."""
         lines = []
         for row in (row for row in self.every_row if row.line not in without):
             cells = list(row.written)

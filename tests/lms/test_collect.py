@@ -8,7 +8,6 @@ from perclib.errors import CourseError
 from perclib.lms.collect.command import collect
 from tests.lms.tools import (
     CANVAS,
-    MOODLE,
     files_in,
     marks_of,
     notebook,

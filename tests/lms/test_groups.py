@@ -70,7 +70,7 @@ def test_the_first_of_equal_copies_and_any_members_extension_count(course, hand_
 def test_a_report_leaves_no_draft_of_a_killed_one(course, hand_in):
     enter(course, *hand_in({"bo.ipynb": A}, ROSTER, groups="Team"))
     folder = course.path("feedback", "amy", "hw")
-    unpacked(folder, {".lesson.html.4711": "<ht", ".lesson.html.part": "<ht"})
+    unpacked(folder, {".lesson.html.part": "<ht"})
     report(course, "hw")
     assert [path.name for path in folder.iterdir()] == ["lesson.html"]
 

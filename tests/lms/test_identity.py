@@ -79,12 +79,13 @@ def test_the_class_carries_over_to_the_next_assignment(course, hand_in):
     hand_in(KIMS, MOODLE)
     hand_in({"José Núñez_901_assignsubmission_file/lesson.ipynb": A}, assignment="hw2")
     assert handed_in(course, "hw2") == {"akim": False, "akim2": False, "jnunez": True}
-    hand_in(
+    sheet = MOODLE.replace("503", "901").replace(" 50", " 90").replace('901","Alex', '903","Alex')
+    placed = hand_in(
         {"Alex Kim_902_assignsubmission_file/lesson.ipynb": B},
-        MOODLE.replace("503", "901").replace(" 50", " 90").replace('901","Alex', '903","Alex'),
+        sheet.replace('"No submission",,100.00,Yes,-', "Submitted,,100.00,Yes,2027-03-05 12:00"),
         assignment="hw2",
     )
-    assert handed_in(course, "hw2") == {"akim": False, "akim2": True, "jnunez": True}
+    assert placed.keys() == {"akim2", "jnunez"}
 
 
 def test_moodles_numbers_mean_nothing_in_another_assignment(course, hand_in):

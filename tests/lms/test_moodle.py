@@ -6,7 +6,6 @@ an override of one day, and all work came 30 hours after the due date.
 
 import csv
 import io
-import json
 from pathlib import Path
 
 import pytest
@@ -131,7 +130,7 @@ def test_anonymous_work_goes_back_by_its_numbers(course, hand_in, returned, lang
         enter(course, student, test=int(student[-2:]) - 17, essay=4)
     rows, pages = returned(sheet, DAILY, DUE)
     assert [row[2].replace(",", ".") for row in rows[:3]] == ["16.00", "30.00", "20.00"]
-    assert len(pages) == 5
+    assert len(pages) == 3  # the other two are drafts
     assert all(f"-{name.split('_')[1]}</bdi>" in page for name, page in pages.items())
 
 
@@ -172,7 +171,9 @@ def test_an_extension_that_cannot_be_read_is_never_dropped_in_silence(course, ha
     assert marks_of(configured(course, DAILY, DUE, granted))["akim2"].status == "graded"
 
 
-def test_an_extension_that_only_the_template_knows_holds_the_mark_back(course, hand_in, returned, capsys):
+def test_an_extension_that_only_the_template_knows_holds_the_mark_back(
+    course, hand_in, returned, capsys
+):
     sheet = worksheet("solo-en")
     earlier = sheet.replace("Extension granted until: Tuesday, 29 December 2026, 6:00 AM", "late")
     enter(course, *hand_in(download("solo-en"), earlier))

@@ -36,7 +36,7 @@ class Placer:
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(self._store / file.digest, draft / name)
             _move(draft, kept)
-        return read_folder(kept, self._course.directory.ignore).digest
+        return read_folder(kept, self._course.directory.ignore, hashed=True).digest
 
     def prepare(self, histories: Iterable[History]) -> list[tuple[History, Path | None]]:
         """Each with the draft of its new folder in submitted/, if it needs one."""

@@ -38,13 +38,15 @@ def fill(
         )
     decimal_mark = _decimal_mark(table, sheet)
     # A name that a student chose must not run when the instructor looks the file over.
+    ours = sheet.marks, sheet.comments
     values = {
-        row.line: {i: safe for i, text in enumerate(row.texts) if (safe := as_text(text)) != text}
+        row.line: {
+            column: safe
+            for column, text in enumerate(row.texts)
+            if column not in ours and (safe := as_text(text)) != text
+        }
         for row in table.rows
     }
-    for cells in values.values():
-        for column in {sheet.marks, sheet.comments} & cells.keys():
-            del cells[column]
     marks, named = {}, defaultdict(list)
     for student in going:
         who = label(student.student, student.name)

@@ -9,7 +9,7 @@ from nbgrader.plugins import ExportPlugin
 from perclib.course.folder import Course
 from perclib.gradebook.marks import total
 from perclib.gradebook.opening import class_marks
-from perclib.lms.formulas import as_text
+from perclib.lms.export.own_formats import csv_cell
 
 HEADINGS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
@@ -41,4 +41,6 @@ class CsvExport(ExportPlugin):
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
             writer.writerow(HEADINGS)
-            writer.writerows([as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
+            writer.writerows(
+                [csv_cell(c) if isinstance(c, str) else c for c in row] for row in rows
+            )

@@ -85,4 +85,4 @@ def csv_cell(value: str | float | None) -> str:
     """A number without stray digits, or text that no spreadsheet runs."""
     if not isinstance(value, str):
         return "" if value is None else f"{value:.10g}"
-    return as_text(value)
+    return as_text(f"'{value}" if value.startswith(("+", "-")) else value)

@@ -26,6 +26,7 @@ DRAFT = re.compile(
 )
 # A teacher has allowed another attempt. The row then has the time of that, and no work.
 REOPENED = re.compile(r"reopened|erneut geöffnet|r[ée]?ouvert|reabiert|reabert|riapert|heropend")
+LATENESS = re.compile(r" - .*\d")
 IN_NO_GROUP = re.compile(r"(not a )?member of (any|more than one) group.*", re.IGNORECASE)
 
 
@@ -117,9 +118,10 @@ def _who_columns(table: Table) -> dict[Column, int]:
     columns = columns_of(table)
     columns.pop("id", None)
     first = next(index for index, text in enumerate(table.headings.texts) if text)
-    # In blind marking the status stands there instead, and is the same for many.
+    # In blind marking the status stands there instead. It is the same for many, or has parts.
     seconds = Counter(row[first + 1] for row in table.rows)
-    if simplified(table.headings[first + 1]) != "status" and 2 * len(seconds) >= len(table.rows):
+    is_a_status = 2 * len(seconds) < len(table.rows) or any(map(LATENESS.search, seconds))
+    if simplified(table.headings[first + 1]) != "status" and not is_a_status:
         columns.setdefault("name", first + 1)
     for index in range(len(table.headings.texts)):
         if all(re.fullmatch(r"\S+@\S+", row[index]) for row in table.rows):
