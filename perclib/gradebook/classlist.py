@@ -53,7 +53,7 @@ def known_elsewhere(
     known: dict[str, Enrolment] = {}
     for name in sorted(enrolments, key=lambda name: name != assignment):
         listed = [e for e in enrolments[name].values() if e.state == "listed" and not e.is_group]
-        lasting = [_lasting(entry) for entry in listed]
+        lasting = [with_lasting_ids(entry) for entry in listed]
         new = [e for e in lasting if e.student not in known and (e.ids or e.enrolled)]
         # Collected from Moodle before any roster, one student has an id for each assignment.
         twins = pair(new, list(known.values()))
@@ -68,6 +68,6 @@ def known_elsewhere(
     return [entry for student, entry in sorted(known.items()) if student not in here]
 
 
-def _lasting(entry: Enrolment) -> Enrolment:
+def with_lasting_ids(entry: Enrolment) -> Enrolment:
     ids = {kind: text for kind, text in entry.ids.items() if kind not in FOR_ONE_ASSIGNMENT}
     return Enrolment(entry.name, ids, entry.enrolled, student=entry.student)

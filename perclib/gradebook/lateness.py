@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from perclib.gradebook.attempts import timed
 from perclib.gradebook.deadlines import in_utc, names_no_zone
 from perclib.gradebook.facts import FOLDER, Attempt, Enrolment
-from perclib.gradebook.marks import Lateness
+from perclib.gradebook.marks import Lateness, total
 from perclib.gradebook.reasons import EARLIER_TIME, NO_TIME, NO_ZONE, Reason
 from perclib.gradebook.rules import Rules
 
@@ -28,10 +30,7 @@ def lateness(
     Each copy is its attempts up to the one that counts. `scores` are by notebook, once graded.
     """
 
-    def penalties(seconds: float) -> dict[str, float]:
-        marked = (scores or {}).items() if seconds > 0 else ()
-        return {name: rules.late_policy(student, score, seconds) for name, score in marked}
-
+    penalties = partial(_penalties, student, scores or {}, rules=rules)
     due = max(filter(None, (due_date(author, rules) for author in authors)), default=None)
     said = [attempt for attempt in map(timed, copies) if attempt]
     times = [(at, a) for a in said if a.time and (at := rules.deadline.read(a.time))]
@@ -61,16 +60,35 @@ def lateness(
     if not seconds:
         return Lateness(at, due), []
     late = Lateness(at, due, seconds, penalties(seconds))
-    penalty = round(sum(late.penalties.values()), 6)
-    cost = f"; the late penalty is {penalty:g}" if penalty else "; no late penalty"
-    reasons = [Reason("late", f"Late by {in_words(seconds)}{'' if scores is None else cost}.")]
+    reasons = [on_lateness(late, is_marked=scores is not None)]
     if all(attempt is not copy[-1] for copy in copies if copy):
         reasons.append(EARLIER_TIME)
     unread = [a.unread_due for a in authors if a.unread_due and a.student not in rules.extensions]
-    if penalty and unread:
+    if any(late.penalties.values()) and unread:
         text = f"The late penalty leaves out a date in the LMS that cannot be read: {unread[0]}."
         reasons.append(Reason("unread-due", text))
     return late, reasons
+
+
+def with_slip_days(
+    student: str, late: Lateness, scores: Mapping[str, float], rules: Rules
+) -> Lateness:
+    """A student spends one for each day begun, while they last, on work that counts in the term."""
+    left = rules.term.slip_days - rules.slip_days_spent.get(student, 0)
+    days = min(left, math.ceil(late.seconds / DAY))
+    if days <= 0 or not rules.weight or student in rules.excused:
+        return late
+    penalties = _penalties(student, scores, late.seconds - days * DAY, rules)
+    return replace(late, penalties=penalties, slip_days=days)
+
+
+def on_lateness(late: Lateness, is_marked: bool) -> Reason:
+    parts, penalty = [f"Late by {in_words(late.seconds)}"], total(late.penalties.values())
+    if late.slip_days:
+        parts.append(f"{late.slip_days} slip day{'s' * (late.slip_days > 1)} spent")
+    if is_marked:
+        parts.append(f"the late penalty is {penalty:g}" if penalty else "no late penalty")
+    return Reason("late", f"{'; '.join(parts)}.")
 
 
 def due_date(entry: Enrolment, rules: Rules) -> datetime | None:
@@ -94,6 +112,13 @@ def in_words(seconds: float) -> str:
         if number:
             parts.append(f"{number} {unit}{'s' * (number > 1)}")
     return " and ".join(parts[:2])
+
+
+def _penalties(
+    student: str, scores: Mapping[str, float], seconds: float, rules: Rules
+) -> dict[str, float]:
+    marked = scores.items() if seconds > 0 else ()
+    return {name: rules.late_policy(student, score, seconds) for name, score in marked}
 
 
 def _may_be_late(attempt: Attempt) -> bool:

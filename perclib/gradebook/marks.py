@@ -66,6 +66,7 @@ class Lateness:
     due: datetime | None = None
     seconds: float = 0.0
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook, as nbgrader has them
+    slip_days: int = 0  # that the student spends on it
 
 
 @dataclass(frozen=True)

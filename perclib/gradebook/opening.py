@@ -5,11 +5,15 @@ from contextlib import ExitStack, contextmanager
 
 from perclib.course.folder import Course
 from perclib.course.source_notebooks import read_source_notebooks
+from perclib.errors import CourseError
 from perclib.exercises.migration.steps import migrate as migrate_course
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.database import CannotWrite, open_database, sole_writer
 from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.migration import migrate
+from perclib.gradebook.people import same_students
+from perclib.gradebook.store import now
+from perclib.gradebook.term import Term, term
 
 
 @contextmanager
@@ -47,6 +51,22 @@ def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
     """Everyone on the roster or with work, by id. It waits for a grader at work."""
     with for_reading(course, assignment) as gradebook:
         return gradebook.results()
+
+
+def read_term(course: Course) -> Term:
+    """Every assignment, up to date, with each student's total."""
+    if not (names := course.assignments()):
+        raise CourseError("This course has no assignment yet.")
+    with for_reading(course, names[0]) as first:
+        books = [first, *(Gradebook(course, first.db, name) for name in names[1:])]
+        known = sum(len(book.facts.entries) for book in books)
+        for book in books[1:]:
+            book.catch_up()
+        if known != sum(len(book.facts.entries) for book in books):
+            for book in books:
+                book.forget_rules()  # new work may have spent slip days
+        assignments = {book.assignment: (book.facts, book.rules) for book in books}
+        return term(assignments, same_students(first.enrolments()), now())
 
 
 def sync_assignment(course: Course, assignment: str) -> None:

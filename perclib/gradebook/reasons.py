@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 # Only says something.
-Note = Literal["repair", "attempts", "late", "no-time", "matching", "draft", "withdrawn"]
+Note = Literal["repair", "attempts", "late", "no-time", "matching", "draft", "withdrawn", "excused"]
 # Holds the mark back until a person clears it.
 Review = Literal[
     "grader",  # it had to guess
@@ -21,7 +21,9 @@ Review = Literal[
     "flagged",
 ]
 # Holds the mark back until what is lacking is there.
-Unfinished = Literal["not-graded", "unmarked", "no-mark", "several-versions", "no-zone"]
+Unfinished = Literal[
+    "not-graded", "unmarked", "no-mark", "several-versions", "no-zone", "unclaimed"
+]
 # The mark is for other work, or from other tests. Not even --so-far lets it out.
 OutOfDate = Literal["not-collected", "new-work", "new-tests"]
 
@@ -49,6 +51,11 @@ NEW_WORK = Reason(
 NEW_TESTS = Reason(
     "new-tests", "The tests have changed since this was graded. Run `perclib grade`."
 )
+NOTHING_COLLECTED = Reason("not-collected", "It is due, but no work has been collected yet.")
+UNCLAIMED = Reason(
+    "unclaimed", "Work came in under this name, and may be theirs. Collect it with a roster."
+)
+EXCUSED = Reason("excused", "Excused: this assignment is left out of the total for the term.")
 UNMARKED = Reason("unmarked", "A written answer waits for a marker.")
 NO_MARK = Reason("no-mark", "The work is unreadable, and has no mark by hand.")
 FLAGGED = Reason("flagged", "A marker has flagged this work.")

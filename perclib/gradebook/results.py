@@ -13,7 +13,7 @@ from perclib.gradebook import reasons as why
 from perclib.gradebook.attempts import handed_in, in_order
 from perclib.gradebook.cell_marks import Rubrics, cell_mark
 from perclib.gradebook.facts import FOLDER, Attempt, Enrolment, Facts
-from perclib.gradebook.lateness import due_date, lateness
+from perclib.gradebook.lateness import due_date, lateness, on_lateness, with_slip_days
 from perclib.gradebook.marks import Lateness, Mark, Status, StudentMarks, total
 from perclib.gradebook.reasons import Reason
 from perclib.gradebook.rules import Rules
@@ -31,7 +31,9 @@ def results(facts: Facts, rules: Rules, only: Collection[str] | None = None) -> 
     found = [member for team in in_teams for member in marking.of_team(team)]
     alone = marking.people.keys() - {each for team in in_teams for each in team.ids}
     found += map(marking.of_work, alone if only is None else alone.intersection(only))
-    return sorted((_adjusted(each, rules) for each in found), key=lambda each: each.student)
+    return sorted(
+        (_adjusted(_slipped(m, rules), rules) for m in found), key=lambda each: each.student
+    )
 
 
 class _Class:
@@ -77,13 +79,13 @@ class _Class:
         has_score = bool(run and (run.notebooks or any(c.by_hand is not None for c in cells)))
         authors = [self.people[each] for each in work.authors]
         scores = _by_notebook(cells) if has_score else None
-        late, on_lateness = lateness(student, self._copies(work, entry), authors, scores, rules)
+        late, on_time = lateness(student, self._copies(work, entry), authors, scores, rules)
         found = [
             *_on_grading(work, rules),
             *(reason for cell in cells for reason in cell.reviews),
             *_on_attempts(work),
             *_on_authors(authors, work),
-            *on_lateness,
+            *on_time,
             *([] if team and entry.is_group else self._on_matching(entry)),
             *[why.FLAGGED] * (student in rules.nbgrader.flagged),
             *[why.UNMARKED] * any(cell.written and cell.score is None for cell in cells),
@@ -203,7 +205,21 @@ def _by_notebook(cells: list[Mark]) -> dict[str, float]:
     return scores
 
 
+def _slipped(marks: StudentMarks, rules: Rules) -> StudentMarks:
+    """Slip days are a student's own, also in a group."""
+    late = with_slip_days(marks.student, marks.lateness, _by_notebook(marks.marks), rules)
+    if not late.slip_days:
+        return marks
+    said, score = on_lateness(late, is_marked=marks.score is not None), marks.score
+    if score is not None:
+        score = total([score, marks.late_penalty, -total(late.penalties.values())])
+    reasons = [said if each.kind == "late" else each for each in marks.reasons]
+    return replace(marks, lateness=late, score=score, reasons=reasons)
+
+
 def _adjusted(marks: StudentMarks, rules: Rules) -> StudentMarks:
+    if marks.student in rules.excused:
+        marks = replace(marks, reasons=[*marks.reasons, why.EXCUSED])
     points = sum(rules.adjustments.get(marks.student, []))
     if marks.score is None or not points:
         return marks

@@ -73,8 +73,12 @@ def append_facts(db: Session, assignment: str, facts: Sequence[Fact]) -> None:
 
 
 def happening_now(facts: Sequence[Fact]) -> list[Fact]:
-    """Times are in UTC and carry no zone, as nbgrader's do."""
-    return [replace(fact, at=datetime.now(UTC).replace(tzinfo=None)) for fact in facts]
+    return [replace(fact, at=now()) for fact in facts]
+
+
+def now() -> datetime:
+    """In UTC and with no zone, as nbgrader keeps its times."""
+    return datetime.now(UTC).replace(tzinfo=None)
 
 
 @cache

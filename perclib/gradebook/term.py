@@ -1,0 +1,178 @@
+"""Works out each student's total for the term from the results of its assignments."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Literal
+
+from perclib.gradebook.classlist import with_lasting_ids
+from perclib.gradebook.facts import Enrolment, Facts
+from perclib.gradebook.lateness import due_date
+from perclib.gradebook.marks import StudentMarks
+from perclib.gradebook.reasons import NOTHING_COLLECTED, OUT_OF_DATE, UNCLAIMED, Reason
+from perclib.gradebook.results import results
+from perclib.gradebook.rules import Rules
+from perclib.gradebook.slip_days import in_order_of_due_dates
+from perclib.students.identity import Kind, Person, could_be, spellings
+
+
+@dataclass(frozen=True)
+class Part:
+    """One assignment in one student's total."""
+
+    assignment: str
+    state: Literal["counted", "dropped", "excused", "not-due", "no-mark"]
+    marks: StudentMarks | None  # None if they were not in its class
+    max_score: float
+    weight: float  # as c.Term.weights gives it, or else the assignment's points
+    held_back: list[Reason] = field(default_factory=list)
+
+    @property
+    def is_missing(self) -> bool:
+        return not self.marks or self.marks.status == "missing"
+
+    @property
+    def share(self) -> float:
+        """Of the assignment's points. Missing work has 0."""
+        return ((self.marks and self.marks.score) or 0.0) / self.max_score
+
+
+@dataclass(frozen=True)
+class Total:
+    student: str
+    name: str
+    ids: dict[Kind, str]
+    parts: list[Part]  # in the order of the due dates
+    has_left: bool  # they were on a roster, and are not on the latest
+
+    @property
+    def counted(self) -> list[Part]:
+        return [part for part in self.parts if part.state == "counted"]
+
+    @property
+    def total(self) -> float | None:
+        """Out of 100. None while nothing counts."""
+        return round(100 * _mean(self.counted), 6) if self.counted else None
+
+    @property
+    def slip_days(self) -> dict[str, int]:
+        """Where they went, by assignment."""
+        spent = {p.assignment: p.marks.lateness.slip_days for p in self.parts if p.marks}
+        return {assignment: days for assignment, days in spent.items() if days}
+
+    @property
+    def held_back(self) -> list[tuple[str, Reason]]:
+        """Each with its assignment. A dropped one counts too: its mark decides what is dropped."""
+        return [(part.assignment, reason) for part in self.parts for reason in part.held_back]
+
+    def may_go_out(self, so_far: bool = False) -> bool:
+        """The rule for a single mark, which each part of the total must meet."""
+        if self.total is None or any(part.state == "no-mark" for part in self.parts):
+            return False
+        return not any(not so_far or reason.kind in OUT_OF_DATE for _, reason in self.held_back)
+
+
+@dataclass(frozen=True)
+class Term:
+    facts: dict[str, Facts]  # each of these by assignment, in the order of the due dates
+    rules: dict[str, Rules]
+    results: dict[str, list[StudentMarks]]
+    totals: list[Total]  # by student
+
+
+def term(course: Mapping[str, tuple[Facts, Rules]], same: Mapping[str, str], now: datetime) -> Term:
+    """`same` gives the id that stands for a student in the term. `now` is in UTC."""
+    names = in_order_of_due_dates(course)
+    classes = [_Class(name, *course[name], same) for name in names]
+    people: dict[str, Person] = {}
+    for each in classes:
+        for student, marks in each.marks.items():
+            person = with_lasting_ids(Enrolment(marks.name, marks.ids, student in each.on_roster))
+            people.setdefault(student, person).learn(person)
+    rosters = [each.on_roster for each in classes if each.on_roster]
+    totals = []
+    for student, person in sorted(people.items()):
+        parts = [each.part(student, person, now) for each in classes if each.weight]
+        has_left = person.enrolled and student not in rosters[-1]
+        parts = _with_drops(parts, classes[0].rules.term.drop_lowest)
+        totals.append(Total(student, person.name, person.ids, parts, has_left))
+    return Term(
+        {name: course[name][0] for name in names},
+        {name: course[name][1] for name in names},
+        {each.name: each.results for each in classes},
+        totals,
+    )
+
+
+class _Class:
+    """One assignment's results, under the ids of the term."""
+
+    def __init__(self, name: str, facts: Facts, rules: Rules, same: Mapping[str, str]) -> None:
+        self.name, self.rules, self.results = name, rules, results(facts, rules)
+        self.max_score = sum(cell.max_score for cell in rules.cells)
+        self.weight = rules.weight
+        # Under two ids of one student, the one with work wins.
+        ordered = sorted(self.results, key=lambda marks: marks.status != "missing")
+        self.marks = {same.get(marks.student, marks.student): marks for marks in ordered}
+        self.on_roster = {same.get(s, s) for s, entry in facts.enrolled.items() if entry.enrolled}
+        self._excused = {same.get(student, student) for student in rules.excused}
+        self._is_collected = any(marks.attempt for marks in self.results)
+        dues = sorted(filter(None, (marks.lateness.due for marks in self.results)))
+        self._usual_due = dues[len(dues) // 2] if dues else None
+        strangers = (m for s, m in self.marks.items() if m.attempt and s not in self.on_roster)
+        self._unclaimed = {
+            spelling: person
+            for person in (Person(marks.name, marks.ids) for marks in strangers)
+            for spelling in spellings(person)
+        }
+
+    def part(self, student: str, person: Person, now: datetime) -> Part:
+        marks = self.marks.get(student)
+        part = Part(self.name, "counted", marks, self.max_score, self.weight)
+        if student in self._excused:
+            return replace(part, state="excused")
+        if marks:
+            due, now = marks.lateness.due, max(now, marks.lateness.handed_in or now)
+        else:
+            due = due_date(Enrolment(student=student), self.rules)
+        # With no due date at all, an assignment is over once its work has been collected.
+        due = due or self._usual_due
+        if due > now if due else not self._is_collected:
+            return replace(part, state="not-due")
+        if part.is_missing:
+            doubts = [*self._doubts(person)]
+            return replace(part, state="no-mark" if doubts else "counted", held_back=doubts)
+        assert marks
+        part = replace(part, held_back=marks.held_back)
+        return replace(part, state="no-mark") if marks.score is None else part
+
+    def _doubts(self, person: Person) -> Iterator[Reason]:
+        """Whether it is certain that this student handed in nothing."""
+        if not self._is_collected:
+            yield NOTHING_COLLECTED
+        vouched = replace(person, enrolled=True)
+        namesakes = (self._unclaimed[s] for s in spellings(person) if s in self._unclaimed)
+        if any(could_be(vouched, namesake) for namesake in namesakes):
+            yield UNCLAIMED
+
+
+def _with_drops(parts: list[Part], number: int) -> list[Part]:
+    """Drop those whose loss leaves the highest total. One always stays.
+
+    Under unequal weights those need not be the lowest. The parts that stand highest above a total,
+    by weight, give a total at least as high, so a few rounds reach the best (Dinkelbach's method).
+    """
+    counted = [part for part in parts if part.state == "counted"]
+    kept, number = counted, min(number, len(counted) - 1)
+    while number > 0:
+        mean = _mean(kept)
+        better = sorted(counted, key=lambda part: part.weight * (part.share - mean))[number:]
+        if len(kept) == len(better) and _mean(better) <= mean:
+            break
+        kept = better
+    dropped = {part.assignment for part in counted} - {part.assignment for part in kept}
+    return [replace(p, state="dropped") if p.assignment in dropped else p for p in parts]
+
+
+def _mean(parts: Sequence[Part]) -> float:
+    return sum(part.weight * part.share for part in parts) / sum(part.weight for part in parts)
