@@ -54,6 +54,11 @@ class ExerciseRun:
         """Whether the answer costs a time limit or a kernel each time that it is called."""
         return self._last is not None
 
+    @property
+    def failed_only_by_time(self) -> bool:
+        tried = zip(self._seen, self.key.cases, strict=True)
+        return all("endless" in seen or passes(seen, case, self.key) for seen, case in tried)
+
     def finish(self, *, diagnose: bool, first: "ExerciseRun | None" = None) -> None:
         """`first` is the run with the student's code alone, if this kernel holds model answers."""
         if hasattr(self, "verdict"):

@@ -39,7 +39,7 @@ def follow_through(
                 break
             exercise = plan.exercise_tested_by(cell)
             if not exercise:
-                notebook_run.run(cell)
+                notebook_run.run(plan.visible(cell))
                 # The student's cell may have defined a failed answer anew.
                 due = substituted if is_students(cell) else []
             else:

@@ -31,7 +31,7 @@ class NotebookRun:
         self._copies: list[Kernel] = []
         self._history: list[tuple[str, Message]] = []
         self._seconds = 0.0
-        # The last quarter of the time by the clock is left for the hidden cases.
+        # The last quarter of the time by the clock is reserved for hidden cases and tests.
         spare = self.limits.wall_seconds / 4 if math.isfinite(self.limits.wall_seconds) else 0
         self._deadline = launcher.deadline - spare
 
@@ -48,6 +48,9 @@ class NotebookRun:
     @property
     def is_over(self) -> bool:
         return self._seconds > self.limits.notebook_seconds or time.monotonic() > self._deadline
+
+    def use_reserved_time(self) -> None:
+        self._deadline = self._launcher.deadline
 
     def run(self, cell: NotebookNode, show: Callable[[Message], None] | None = None) -> Reply:
         """A right answer beside a statement that goes wrong is still a right answer."""

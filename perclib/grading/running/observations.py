@@ -41,8 +41,7 @@ def unquoted(seen: Observation) -> str:
     if "endless" in seen:
         return "nothing: it was stopped"
     if "value" not in seen:
-        error = seen.get("error", "")
-        return error if error.endswith("Error") and hasattr(builtins, error) else "an error"
+        return builtin_error(seen.get("error")) or "an error"
     value = seen["value"]
     pieces = list(parts(value))
     if any(isinstance(piece, str | dict) for piece in pieces):
@@ -50,6 +49,11 @@ def unquoted(seen: Observation) -> str:
     if sum(not isinstance(piece, list) for piece in pieces) <= MOST_NUMBERS >= len(pieces) / 2:
         return spell(_shortened(value))
     return f"other numbers, of {outline(value)}" if shape(value) else f"{len(value)} things"
+
+
+def builtin_error(name: object) -> str:
+    """The name of an exception, unless code could have made it up to carry a secret."""
+    return str(name) if str(name).endswith("Error") and hasattr(builtins, str(name)) else ""
 
 
 def _shortened(value: Value) -> Value:

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from perckit.checking.key import Key
 from perckit.checking.statements import defined, parse
 from perclib.course.kit_imports import imports_in, reached
-from perclib.course.regions import flags
+from perclib.course.regions import Region, flags, split
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import HIDDEN_CALL, exercise_cells, is_test
@@ -31,6 +31,7 @@ class PlannedExercise:
 @dataclass(frozen=True)
 class Plan:
     exercises: dict[str, PlannedExercise]
+    hidden_region: Region
 
     @classmethod
     def of(cls, sources: Sequence[NotebookNode], catalogue: Catalogue, keys: Path | None) -> "Plan":
@@ -53,7 +54,7 @@ class Plan:
                     _without(cells.answer.source, everything - set(defines), defines),
                     all(isinstance(nodes[n], ast.FunctionDef | ast.ClassDef) for n in defines),
                 )
-        return cls(exercises)
+        return cls(exercises, catalogue.hidden_region)
 
     def exercise_tested_by(self, cell: NotebookNode) -> PlannedExercise | None:
         """The exercise that `cell` tests, if it is the test cell of one."""
@@ -62,6 +63,16 @@ class Plan:
 
     def exercises_in(self, cells: Iterable[NotebookNode]) -> list[PlannedExercise]:
         return [exercise for cell in cells if (exercise := self.exercise_tested_by(cell))]
+
+    def hides_asserts(self, cell: NotebookNode) -> bool:
+        """Whether `cell` has a hidden part that would run in the student's own kernel."""
+        return self.visible(cell) is not cell and not self.exercise_tested_by(cell)
+
+    def visible(self, cell: NotebookNode) -> NotebookNode:
+        """`cell` itself, or a copy without its hidden part."""
+        if is_students(cell) or self.hidden_region[0] not in cell.source:
+            return cell
+        return NotebookNode(cell, source=split(cell.source, self.hidden_region)[0])
 
 
 def is_python(notebook: NotebookNode) -> bool:

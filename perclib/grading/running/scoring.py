@@ -1,8 +1,8 @@
-"""Mark one job.
+"""Runs one job and works out its marks.
 
-The notebook runs once with the student's code alone, and those outputs are kept. If an exercise
-fails after an earlier one has, the notebook runs again, unseen, with model answers substituted.
-If it still fails, in no known way, it gets a last run with the model answers to all before it.
+The notebook runs once as the student has it, and only those outputs are kept. If an exercise fails
+after an earlier one has, the notebook runs again, unseen, with model answers substituted. If it
+still fails, in no known way, it gets a last run with the model answers to all before it.
 """
 
 from collections.abc import Collection, Mapping
@@ -19,6 +19,7 @@ from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.gradebook.records import TestResult
 from perclib.grading.job import Job, Outcome
+from perclib.grading.running.assert_cells import AssertCells
 from perclib.grading.running.display_cells import declarations, is_display, shareable
 from perclib.grading.running.exercise_run import ExerciseRun
 from perclib.grading.running.follow_through import (
@@ -29,7 +30,7 @@ from perclib.grading.running.follow_through import (
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.plan import Plan, PlannedExercise
 from perclib.grading.running.review_reasons import forbidden_names, mistake_reviews
-from perclib.sandbox.kernel_client import Reply
+from perclib.grading.running.run_log import RunLog
 from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Trouble
 from perclib.sandbox.outputs import Outputs, error_output, output
@@ -51,9 +52,9 @@ class Scoring:
         self._files = job.files
         self._trusted: set[str] = set()  # the exercises on which a shared picture depends
         self._timed_out: set[str] = set()
-        self._scores: dict[str, float] = {}
-        self._notes: list[str] = []
-        self._review: list[str] = []
+        self._log = RunLog(job, launcher.limits)
+        self._notes, self._review = self._log.notes, self._log.review
+        self._asserts = AssertCells(job, plan, self._code, self._log)
 
     def outcome(self) -> Outcome:
         self._run_earlier_notebooks()
@@ -63,6 +64,7 @@ class Scoring:
             # It passed its check and failed a hidden case, so the shared picture may not be its.
             job = replace(self._job, files=self._files, earlier=(), displays={})
             return Scoring(job, self._plan, self._launcher).outcome()
+        self._asserts.finish(self._new_run())
         second = self._examine_again(failed, to_substitute=failed, diagnose=True)
         for name in (name for name, run in second.items() if run.verdict.status == "right"):
             self._notes.append(f"{name} is right once the earlier exercises are put right.")
@@ -75,7 +77,7 @@ class Scoring:
                 self._notes.append(f"{name} is right with the model answers to earlier exercises.")
         for name, run in final.items():
             if run.trouble and run.verdict.status != "right":
-                self._report(name, run.trouble, graded=True)
+                self._log.trouble(name, run.trouble, graded=True)
         tests = [self._test_result(cell, final) for cell in self._notebook.cells if is_test(cell)]
         return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
 
@@ -119,9 +121,7 @@ class Scoring:
                     self._run_cell(cell, notebook_run)
             # From here on nothing reaches the notebook, so no hidden case can.
             notebook_run.end_kernel()
-            if notebook_run.is_over:
-                limit = f"{notebook_run.limits.seconds_in_all:g} s"
-                self._review.append(f"The notebook passed its time limit of {limit} in all.")
+            self._log.check_time(notebook_run)
             failed: list[PlannedExercise] = []
             for name, run in runs.items():
                 exercise = self._plan.exercises[name]
@@ -135,51 +135,24 @@ class Scoring:
 
     def _run_cell(self, cell: NotebookNode, notebook_run: NotebookRun) -> None:
         self._outputs.begin(cell)
-        reply = notebook_run.run(cell, self._outputs.add)
-        label = flags(cell).get("grade_id", f"[{cell.execution_count}]")
-        title = self._job.titles.get(label, f"cell {label}")
-        name = title if title.isidentifier() else title[0].upper() + title[1:]
+        reply = notebook_run.run(self._plan.visible(cell), self._outputs.add)
+        name = self._log.title(cell)
         if self._outputs.overflowed:
-            text = f"\n{self._report(name, Trouble.OUTPUT)}\n"
+            text = f"\n{self._log.trouble(name, Trouble.OUTPUT)}\n"
             cell.outputs.append(output("stream", name="stdout", text=text))
         if reply.trouble:
-            text = self._report(name, reply.trouble, graded=is_test(cell))
+            text = self._log.trouble(name, reply.trouble, graded=is_test(cell))
             cell.outputs = [out for out in cell.outputs if out.get("ename") != "TookTooLong"]
             cell.outputs.append(error_output("Stopped", text))
         if reply.resumed:
             self._notes.append(f"{name} raised an error. What it defines below that was still run.")
         if is_test(cell):
-            self._scores[flags(cell)["grade_id"]] = self._score(name, cell, reply)
-
-    def _score(self, name: str, cell: NotebookNode, reply: Reply) -> float:
-        """As nbgrader would, except that a warning is harmless and a NumPy number is a number."""
-        points = float(flags(cell)["points"])
-        if reply.trouble or reply.content.get("passed") is not True:
-            if not any(out.output_type == "error" for out in cell.outputs):
-                cell.outputs.append(error_output("Failed", f"{name} did not run to its end."))
-            return 0.0
-        credit = reply.content.get("credit")
-        if not isinstance(credit, float):
-            return points
-        if 0 <= credit <= points:
-            return credit
-        self._review.append(f"{name} gave {credit:g} of {points:g} points, taken as full marks.")
-        return points
-
-    def _report(self, name: str, trouble: Trouble, *, graded: bool = False) -> str:
-        text = f"{name} {self._launcher.limits.describe(trouble)}."
-        # The refusal may have stopped cheating, or honest work: a person can tell which.
-        if trouble is Trouble.REFUSED and graded:
-            self._review.append(text)
-        elif trouble is not Trouble.NOTEBOOK_TIME:
-            self._notes.append(text)
-        return text
+            self._asserts.record(cell, reply)
 
     def _test_result(self, cell: NotebookNode, runs: dict[str, ExerciseRun]) -> TestResult:
         exercise = self._plan.exercise_tested_by(cell)
         if not exercise:
-            points = float(flags(cell)["points"])
-            return _result(self._job, cell, self._scores.get(flags(cell)["grade_id"], points))
+            return self._asserts.result(cell)
         holders = [c for c in self._code if flags(c).get("grade_id") == exercise.answer_cell]
         answer = "".join(holder.source for holder in holders)
         key, run = exercise.key, runs[exercise.key.name]
@@ -188,6 +161,8 @@ class Scoring:
             errors = ((out.ename, out.evalue) for out in holders[0].outputs if "ename" in out)
             verdict = with_attempt(key, verdict, answer, next(errors, None))
         self._review += mistake_reviews(key, verdict, answer)
+        if verdict.mistake == "never-ends" and run.failed_only_by_time and not verdict.one_edit:
+            self._log.stopped(key.name, answer, passed_some=verdict.passed > 0)
         sources = [cell.source for cell in self._code]
         if used := run.forbidden or forbidden_names(key.forbidden, answer, sources):
             self._review.append(f"{key.name} may hand the work to {', '.join(used)}.")

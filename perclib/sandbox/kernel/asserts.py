@@ -4,6 +4,7 @@ import ast
 import inspect
 import numbers
 import sys
+import traceback
 from contextlib import suppress
 from types import FunctionType
 from typing import Any
@@ -31,9 +32,16 @@ def run_test(shell: Any, source: str) -> Message:
         return {"passed": True, "credit": _number(value)}
     except BaseException as error:
         shell.showtraceback(tb_offset=3)
-        return {"error": type(error).__name__, "message": str(error)[:300]}
+        return failure(shell, error)
     finally:
         shell.events.trigger("post_execute")
+
+
+def failure(shell: Any, error: BaseException) -> Message:
+    """The reply for a cell that raised, with the line at which it stopped if it began to run."""
+    steps = traceback.walk_tb(error.__traceback__)
+    line = next((line for frame, line in steps if frame.f_globals is shell.user_ns), None)
+    return {"error": type(error).__name__, "message": str(error)[:300], "line": line}
 
 
 def _evaluate(shell: Any, source: str) -> object:

@@ -8,7 +8,6 @@ import socket
 import sys
 import tempfile
 import threading
-import traceback
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -16,7 +15,7 @@ from perckit.checking.forbidden import forbidden_calls
 from perckit.checking.key import Key
 from perckit.checking.observe import observe
 from perckit.checking.search import find_repair, observe_repaired
-from perclib.sandbox.kernel.asserts import run_test
+from perclib.sandbox.kernel.asserts import failure, run_test
 from perclib.sandbox.kernel.interrupts import interruptible
 from perclib.sandbox.kernel.substitute import substitute
 from perclib.sandbox.kernel.warm import forget_perclib
@@ -45,13 +44,6 @@ def _move_into(kernel: Any, folder: str) -> None:
     for module, seed in (("numpy.random", "seed"), ("torch", "manual_seed")):
         if module in sys.modules:
             getattr(sys.modules[module], seed)(0)
-
-
-def _failing_line(shell: Any) -> int | None:
-    """The line of the last cell at which it stopped, if it began to run."""
-    error = shell.last_execution_result.error_in_exec
-    steps = traceback.walk_tb(error.__traceback__ if error else None)
-    return next((line for frame, line in steps if frame.f_globals is shell.user_ns), None)
 
 
 def _has_workers() -> bool:
@@ -93,8 +85,9 @@ class _Server:
             self.kernel.do_execute(source, silent=False).send(None)
         except StopIteration as finished:
             if finished.value["status"] != "ok":
-                failure = {"error": finished.value["ename"], "line": _failing_line(shell)}
-                return failure | {"message": finished.value["evalue"][:300]}
+                result = shell.last_execution_result
+                error = result.error_in_exec or result.error_before_exec
+                return failure(shell, error) if error else {"error": finished.value["ename"]}
         finally:
             vars(shell).pop("showtraceback", None)
         return {}

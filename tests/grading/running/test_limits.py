@@ -96,6 +96,16 @@ def test_an_endless_loop_is_paid_for_once_in_an_instructors_own_tests(runner, ha
     assert lost(outcome) == ["first", "second"]
     assert "time limit of 0.8 s" in outcome.notes[0]
     assert "stopped early" in outcome.notes[1]
+    assert outcome.review == []
+
+
+def test_an_answer_that_may_be_right_but_slow_is_reviewed(runner, hasty):
+    slow = "import time\ndef {}(x):\n    time.sleep({})\n    return {}"
+    outcome = runner.run(job(quadruple=slow.format("quadruple", "x > 99", "4 * x")))
+    assert outcome.review == ["quadruple ran out of time, and may be right but slow."]
+    assert runner.run(job(quadruple=slow.format("quadruple", "x > 99", "x * x"))).review == []
+    outcome = runner.run(job(PLAIN, half=slow.format("half", "x / 2", "x / 2")))
+    assert outcome.review == ["Cell second ran out of time, and may be right but slow."]
 
 
 def test_a_function_that_is_endless_on_one_input_still_passes_on_another(runner, hasty):

@@ -1,0 +1,113 @@
+"""Scores the test cells that an instructor wrote for nbgrader, as against perclib's exercises.
+
+They run in the student's own kernel. So their hidden parts are left out of the run whose outputs
+are kept, and the marks then come from a second run, of which nothing is shown.
+"""
+
+from collections.abc import Sequence
+
+from nbformat import NotebookNode
+
+from perclib.course.regions import flags
+from perclib.exercises.cells import is_test
+from perclib.gradebook.records import TestResult
+from perclib.grading.job import Job
+from perclib.grading.running.notebook_run import NotebookRun
+from perclib.grading.running.observations import builtin_error
+from perclib.grading.running.plan import Plan
+from perclib.grading.running.run_log import RunLog
+from perclib.sandbox.kernel_client import Reply
+from perclib.sandbox.limits import Trouble
+from perclib.sandbox.outputs import error_output, output
+
+
+class AssertCells:
+    def __init__(self, job: Job, plan: Plan, code: Sequence[NotebookNode], log: RunLog) -> None:
+        self._job, self._plan, self._log = job, plan, log
+        self._code = [cell for cell in code if not plan.exercise_tested_by(cell)]
+        self._tests = [cell for cell in self._code if is_test(cell)]
+        self._replies: dict[str, Reply] = {}
+        self._scores: dict[str, float] = {}
+
+    def record(self, cell: NotebookNode, reply: Reply) -> None:
+        """Keep how a test cell ended in the run whose outputs are kept."""
+        self._replies[_id(cell)] = reply
+
+    def finish(self, unseen: NotebookRun) -> None:
+        """Work out the marks, once the last output has been taken."""
+        if self._tests and any(map(self._plan.hides_asserts, self._code)):
+            with unseen:
+                self._run_whole(unseen)
+        for cell in self._tests:
+            self._scores[_id(cell)] = self._score(cell, self._replies[_id(cell)])
+        for cell in self._tests:
+            # nbgrader would have given it the whole of a cell's time.
+            if self._replies[_id(cell)].trouble is Trouble.STUCK_AGAIN:
+                answer = self._answer_above(cell)
+                others = (test for test in self._tests if self._answer_above(test) is answer)
+                passed_some = any(_passed(self._replies[_id(test)]) for test in others)
+                source = answer.source if answer else ""
+                self._log.stopped(self._log.title(cell), source, passed_some=passed_some)
+
+    def result(self, cell: NotebookNode) -> TestResult:
+        name, points = _id(cell), float(flags(cell)["points"])
+        score = self._scores.get(name, points)  # an empty cell cannot fail
+        return TestResult(self._job.notebook_id, name, name, score, points)
+
+    def _run_whole(self, unseen: NotebookRun) -> None:
+        unseen.use_reserved_time()
+        for cell in self._code[: self._code.index(self._tests[-1]) + 1]:
+            reply = unseen.run(cell)
+            if not is_test(cell):
+                continue
+            first = self._replies[_id(cell)]
+            if first.trouble and reply.trouble:
+                continue
+            self._replies[_id(cell)] = reply
+            if _passed(reply):
+                cell.outputs = [out for out in cell.outputs if out.output_type != "error"]
+            elif _passed(first):
+                cell.outputs.append(self._hidden_failure(cell, reply))
+        self._log.check_time(unseen)
+
+    def _hidden_failure(self, cell: NotebookNode, reply: Reply) -> NotebookNode:
+        """Only its traceback has words of the kernel's, and feedback never shows that."""
+        if reply.trouble:
+            text = self._log.trouble(self._log.title(cell), reply.trouble, graded=True)
+            return error_output("Stopped", text)
+        lines = dict(enumerate(cell.source.lstrip().split("\n"), start=1))
+        arrow = [f"----> {n} {lines[n]}" for n in lines if n == reply.content.get("line")]
+        error = reply.content.get("error")
+        said = f"{error}: {reply.content.get('message')}"[:400]
+        traceback = [*arrow, " ".join(said.encode(errors="replace").decode().split())]
+        name = builtin_error(error) or "Exception"
+        return output("error", ename=name, evalue="", traceback=traceback)
+
+    def _score(self, cell: NotebookNode, reply: Reply) -> float:
+        """As nbgrader would, except that a warning is harmless and a NumPy number is a number."""
+        name, points = self._log.title(cell), float(flags(cell)["points"])
+        if not _passed(reply):
+            if not any(out.output_type == "error" for out in cell.outputs):
+                cell.outputs.append(error_output("Failed", f"{name} did not run to its end."))
+            return 0.0
+        credit = reply.content.get("credit")
+        if not isinstance(credit, float):
+            return points
+        if 0 <= credit <= points:
+            return credit
+        self._log.review.append(
+            f"{name} gave {credit:g} of {points:g} points, taken as full marks."
+        )
+        return points
+
+    def _answer_above(self, test: NotebookNode) -> NotebookNode | None:
+        above = reversed(self._code[: self._code.index(test)])
+        return next((cell for cell in above if flags(cell).get("solution")), None)
+
+
+def _id(cell: NotebookNode) -> str:
+    return str(flags(cell)["grade_id"])
+
+
+def _passed(reply: Reply) -> bool:
+    return not reply.trouble and reply.content.get("passed") is True
