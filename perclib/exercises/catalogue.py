@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 from textwrap import dedent
 from typing import Any
 
+from traitlets.config import Config
+
 from perckit.checking.judge import passes
 from perckit.checking.key import Key, KeyCase, KeyMistake
 from perckit.checking.observe import observe, silence
@@ -30,6 +32,8 @@ from perclib.exercises.ties import other_tie_rules
 class Catalogue(Mapping[str, Exercise]):
     """Exercises by name. A later one takes the place of an earlier one with its name."""
 
+    regions = Regions(Config())  # as its course marks them
+
     def __init__(self, exercises: Iterable[Exercise], files: Mapping[str, bytes] = {}) -> None:
         self._exercises = {exercise.name: exercise for exercise in exercises}
         self._files = files  # the data and modules that the model answers may use
@@ -41,10 +45,12 @@ class Catalogue(Mapping[str, Exercise]):
         notebooks = {path.stem: course.read(path) for path in course.notebooks(assignment)}
         loaded = load_exercises(exercises_folder(root), assignment)
         found = cls(with_stub(each, notebooks, Regions(course.config)) for each in loaded)
-        if all(each.model is None for each in found.values()):
-            return found
-        filled = (e if e.model is None else with_model(e, notebooks, found) for e in found.values())
-        return cls(filled, course.files_beside(assignment))
+        if any(each.model is not None for each in found.values()):
+            given = found.values()
+            filled = [e if e.model is None else with_model(e, notebooks, found) for e in given]
+            found = cls(filled, course.files_beside(assignment))
+        found.regions = Regions(course.config)
+        return found
 
     def fingerprint(self, name: str) -> str:
         """Changes whenever the results of exercise `name` may."""

@@ -54,7 +54,7 @@ class Plan:
                     _without(cells.answer.source, everything - set(defines), defines),
                     all(isinstance(nodes[n], ast.FunctionDef | ast.ClassDef) for n in defines),
                 )
-        return cls(exercises, catalogue.hidden_region)
+        return cls(exercises, catalogue.regions.hidden)
 
     def exercise_tested_by(self, cell: NotebookNode) -> PlannedExercise | None:
         """The exercise that `cell` tests, if it is the test cell of one."""
