@@ -8,18 +8,19 @@ from pathlib import Path
 
 # As on a machine where nothing has been activated.
 BARE = {"PATH": os.defpath}
+OURS = ("perclib", "perckit", "editable")
 
 
-def new_environment(folder):
+def new_environment(folder, without=OURS):
     """The path of its Python."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
     (packages,) = folder.glob("lib/python3*/site-packages")
     borrowed = folder / "borrowed"
     borrowed.mkdir()
     for entry in Path(sysconfig.get_path("purelib")).iterdir():
-        if not entry.name.lstrip("_").startswith(("perclib", "perckit", "editable")):
+        if not entry.name.lstrip("_").startswith(without):
             (borrowed / entry.name).symlink_to(entry)
-    (packages / "borrowed.pth").write_text(f"{borrowed}\n")
+    (packages / "borrowed.pth").write_text(f"import site; site.addsitedir({str(borrowed)!r})\n")
     (folder / "bin" / "alembic").symlink_to(Path(sysconfig.get_path("scripts"), "alembic"))
     return folder / "bin" / "python"
 

@@ -1,4 +1,4 @@
-"""perclib as an instructor installs it: outside the checkout, with nothing activated."""
+"""perclib as an instructor installs it: outside the checkout, not activated, without torch."""
 
 import json
 import shutil
@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.environments import BARE, new_environment, pip_install
+from tests.environments import BARE, OURS, new_environment, pip_install
 from tests.tiny import REPOSITORY
 
 
@@ -31,7 +31,7 @@ def from_wheel(clone, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
     subprocess.run(command, cwd=clone, check=True)
-    python = new_environment(folder / "env")
+    python = new_environment(folder / "env", without=(*OURS, "torch"))
     pip_install(python, next(folder.glob("*.whl")))
     return python
 
@@ -57,7 +57,7 @@ def test_the_demo_builds_grades_and_reports(from_wheel, tmp_path):
 
     demo = tmp_path / "demo"
     assert perclib("demo", "demo", cwd=tmp_path).split()[-1] == f"{demo}/reports/01-perceptron.html"
-    assert len(list(demo.glob("release/*/*.ipynb"))) == 5
+    assert [len(list(demo.glob(f"{step}/*/*.ipynb"))) for step in ("source", "release")] == [5, 1]
 
     students = json.loads(perclib("export", "01-perceptron", "--format", "json", cwd=demo))
     right, partly_right, wrong, blank = (student["auto_score"] for student in students[:4])

@@ -1,4 +1,4 @@
-"""`perclib demo`: a new course, built, with a simulated class graded and reported on."""
+"""`perclib demo`: a new course, with one lesson built and a simulated class graded on it."""
 
 import re
 from pathlib import Path
@@ -22,7 +22,7 @@ CLASS_SIZE = 24
 
 def demo(folder: Path) -> None:
     course = init(folder)
-    build(course)
+    build(course, ASSIGNMENT)
     say(f"A simulated class of {CLASS_SIZE} hands in {ASSIGNMENT}.")
     students = hand_in(course, ASSIGNMENT, CLASS_SIZE)
     _have_accidents(course, *students[-3:])

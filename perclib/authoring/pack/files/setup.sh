@@ -16,7 +16,9 @@ fi
 
 install=("$root/venv/bin/python" -m pip install --no-cache-dir -c "$root/source/constraints.txt")
 # PyPI's build of torch brings gigabytes of CUDA.
-"${install[@]}" --no-deps --index-url https://download.pytorch.org/whl/cpu torch
+if grep -q ^torch "$root/source/constraints.txt"; then
+    "${install[@]}" --no-deps --index-url https://download.pytorch.org/whl/cpu torch
+fi
 "${install[@]}" "$root/source/package"
 
 # The image is not made unless the model answers earn every mark in it.
