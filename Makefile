@@ -2,6 +2,7 @@ PYTHON ?= python3
 # PyPI's torch for Linux brings gigabytes of CUDA. Wheels that pip is already pointed at will do.
 TORCH_INDEX ?= $(if $(PIP_FIND_LINKS),,--index-url https://download.pytorch.org/whl/cpu)
 BIN := .venv/bin
+ENGINE := .venv/.engine
 READY := .venv/.ready
 
 .PHONY: setup demo lab test lint lessons pytest
@@ -12,17 +13,22 @@ $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -c constraints.txt $(TORCH_INDEX) torch
 	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -c constraints.txt -e '.[dev]'
+	touch $@ $(ENGINE)
+
+# The demo needs neither torch nor the tools for development.
+$(ENGINE): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -c constraints.txt -e .
 	touch $@
 
 # perclib overwrites nothing, so a second demo goes into demo-2, and so on.
-demo: $(READY)
+demo: $(ENGINE)
 	@folder=demo; n=1; while [ -e $$folder ]; do n=$$((n + 1)); folder=demo-$$n; done; \
 	$(BIN)/perclib demo $$folder
 
-# A lesson is copied once: your work in my-work/ is never replaced.
+# As from a zip: a lesson that has changed in release/ is merged into your copy in my-work/.
 lab: $(READY)
-	@mkdir -p my-work; for lesson in release/*; do \
-	[ -e "my-work/$${lesson#release/}" ] || cp -R "$$lesson" my-work/; done
+	@$(BIN)/python -m perclib.authoring.pack.releases my-work
 	cd my-work && PATH="$(CURDIR)/$(BIN):$$PATH" ../$(BIN)/python -m perckit.start $(LAB_OPTIONS)
 
 test: export OMP_NUM_THREADS = 1

@@ -39,13 +39,17 @@ def notebook_file(namespace: Mapping[str, Any]) -> Path | None:
     return max(folder.glob("*.ipynb"), key=lambda file: file.stat().st_mtime, default=None)
 
 
+def colab_notebook() -> Any:
+    """The open notebook's JSON. The request is not a documented one, so it may fail in any way."""
+    ask = import_module("google.colab._message").blocking_request
+    return ask("get_ipynb", timeout_sec=SECONDS_FOR_COLAB)["ipynb"]
+
+
 def cells(namespace: Mapping[str, Any]) -> list[SavedCell]:
     """As last saved, or in Colab as they stand. None at all if the notebook cannot be read."""
-    # Colab's request is not a documented one, so it may fail in any way.
     with suppress(Exception):
         if in_colab():
-            ask = import_module("google.colab._message").blocking_request
-            return _cells_of(ask("get_ipynb", timeout_sec=SECONDS_FOR_COLAB)["ipynb"])
+            return _cells_of(colab_notebook())
         if file := notebook_file(namespace):
             return _cells_of(json.loads(file.read_bytes()))
     return []

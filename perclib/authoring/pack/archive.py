@@ -18,9 +18,13 @@ def tree(folder: Path, under: str, leave_out: list[str] | None = None) -> dict[s
     return {f"{under}/{file.relative_to(folder).as_posix()}": file.read_bytes() for file in files}
 
 
-def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
+def refuse_to_overwrite(path: Path) -> None:
+    """Only an earlier zip may be replaced."""
     if path.exists() and not is_zipfile(path):
         raise CourseError(f"{path} exists and is not a zip. Give -o another name.")
+
+
+def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.part")
     with ZipFile(unfinished, "w") as archive:

@@ -1,0 +1,244 @@
+"""Merges a corrected release of a notebook into a student's copy, cell by cell.
+
+A packed notebook lists in its metadata a checksum of each line as released. The student's copy
+inherits the list, so it tells what the student typed from what the instructor has since changed.
+"""
+
+import hashlib
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from textwrap import indent, shorten
+from typing import Any
+from uuid import uuid4
+
+Notebook = dict[str, Any]
+Cell = dict[str, Any]
+
+SAME_LESSON = 0.5  # the resemblance above which a notebook is a copy of a release
+NEW_STUB = "**Corrected.** Your answer below is as you left it. Its starting point now reads:"
+YOUR_CODE = "# Your version of the next cell, from before it was corrected."
+YOUR_TEXT = "*From your copy of the cell above, before it was corrected:*"
+
+
+def read(content: bytes) -> Notebook:
+    """Raises ValueError unless it is a notebook whose every cell can be carried over."""
+    try:
+        notebook: Notebook = json.loads(content)
+        for cell in notebook["cells"]:
+            _text(cell), _id(cell), _flags(cell).get("solution"), cell["cell_type"]
+        released_lines(notebook)
+    except (LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise ValueError("it is not laid out as a notebook") from error
+    return notebook
+
+
+def as_bytes(notebook: Notebook) -> bytes:
+    text = json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)
+    return f"{text}\n".encode(errors="backslashreplace")
+
+
+def stamped(release: Notebook, packed: str) -> Notebook:
+    """The notebook as a bundle holds it. `packed` is a time that sorts as text."""
+    cells = _with_ids(release["cells"], lambda cell: f"cell-{_checksum(_text(cell))}")
+    record = {"packed": packed, "cells": [" ".join([c["id"], *_checksums(c)]) for c in cells]}
+    ours = release["metadata"].get("perclib", {}) | {"release": record}
+    metadata = release["metadata"] | {"perclib": ours}
+    return release | {"cells": cells, "metadata": metadata, "nbformat_minor": 5}
+
+
+def packed_at(notebook: Notebook) -> str:
+    """Empty if the notebook does not say."""
+    return str(_record(notebook).get("packed", ""))
+
+
+def released_lines(notebook: Notebook) -> dict[str, list[str]]:
+    """The checksums of each cell's lines as it was released, by cell id."""
+    return {name: lines for name, *lines in map(str.split, _record(notebook).get("cells", []))}
+
+
+def is_corrected_by(work: Notebook, release: Notebook) -> bool:
+    is_newer = packed_at(release) > packed_at(work)
+    return is_newer and _record(release)["cells"] != _record(work).get("cells")
+
+
+def resemblance(work: Notebook, release: Notebook) -> float:
+    """The share of the release's cells that the student's notebook has, in any version."""
+    return len(_match(work["cells"], release["cells"])) / max(len(release["cells"]), 1)
+
+
+def merge(work: Notebook, release: Notebook) -> tuple[Notebook, list[str]]:
+    """The release with the student's answers and own cells in it, and what changed, in words."""
+    before, wanted = released_lines(work), release["cells"]
+    places = _match(work["cells"], wanted)
+    copies = {place: work["cells"][index] for index, place in places.items()}
+    lost_answers = {
+        place
+        for place, cell in enumerate(wanted)
+        if place not in copies and _is_answer(cell) and (cell["id"] in before or not before)
+    }
+    own: dict[int, list[Cell]] = defaultdict(list)  # by the place that they follow
+    changes, place = [], -1
+    for index, cell in enumerate(work["cells"]):
+        if index in places:
+            place = places[index]
+        elif _is_untouched(cell, before.get(_id(cell))):
+            changes.append(f"Removed: {_title(cell)}")
+        else:
+            # It may be the answer, typed afresh, which a blank one further down would override.
+            while place + 1 in lost_answers:
+                place += 1
+            own[place].append(cell)
+            if _is_answer(cell) and _id(cell) in before:
+                changes.append(f"No longer asked, but your answer is kept: {_title(cell)}")
+
+    cells = own[-1]
+    for place, new in enumerate(wanted):
+        if (mine := copies.get(place)) is None:
+            cells.append(new)
+            changes.append(f"{'Put back' if new['id'] in before else 'New'}: {_title(new)}")
+        elif _is_changed(mine, new, lines := before.get(_id(mine), before.get(new["id"]))):
+            # A cell that was dropped and has come back has no record: all that differs is kept.
+            lines = _checksums(new) if lines is None and packed_at(work) else lines
+            cells += _corrected(mine, new, lines)
+            changes.append(f"Corrected: {_title(new)}")
+        else:
+            cells.append(_relabelled(mine, new))
+        cells += own[place]
+    metadata = release["metadata"] | work["metadata"] | {"perclib": release["metadata"]["perclib"]}
+    cells = _with_ids(cells, lambda _: str(uuid4()))
+    return release | {"cells": cells, "metadata": metadata}, changes
+
+
+def _match(mine: list[Cell], wanted: list[Cell]) -> dict[int, int]:
+    """For each of the student's cells that stands for one of the release's, that one's place."""
+    places: dict[int, int] = {}
+    likenesses: list[Callable[[Cell, Cell], object]] = [
+        lambda a, b: _id(a) == b["id"],
+        lambda a, b: _flags(a).get("grade_id", "") == _flags(b).get("grade_id"),
+        # Blank answers all read alike, so their text cannot tell them apart.
+        lambda a, b: not _is_answer(b) and _text(a) == _text(b),
+        lambda a, b: not (_id(a) or _flags(a) or _is_answer(b)) and _reads_like(a, b),
+    ]
+    for is_like in likenesses:
+        free = [place for place in range(len(wanted)) if place not in places.values()]
+        for index in (index for index in range(len(mine)) if index not in places):
+            if found := [place for place in free if is_like(mine[index], wanted[place])]:
+                places[index] = found[0]
+                free.remove(found[0])
+    return places
+
+
+def _reads_like(a: Cell, b: Cell) -> bool:
+    words = SequenceMatcher(None, _text(a).split(), _text(b).split())
+    return bool(a["cell_type"] == b["cell_type"] and words.ratio() > 0.7)
+
+
+def _is_changed(mine: Cell, new: Cell, released: list[str] | None) -> bool:
+    """Whether the instructor has changed this cell since the student got it."""
+    if released is not None:
+        return released != _checksums(new)
+    if "checksum" in _flags(mine):
+        return bool(_flags(mine)["checksum"] != _flags(new).get("checksum"))
+    return not _is_answer(new) and _checksums(mine) != _checksums(new)
+
+
+def _is_untouched(cell: Cell, released: list[str] | None) -> bool:
+    if released is not None:
+        return released == _checksums(cell)
+    return bool(_flags(cell).get("checksum") == _nbgrader_checksum(cell))
+
+
+def _corrected(mine: Cell, new: Cell, released: list[str] | None) -> list[Cell]:
+    """What takes the place of a cell that the instructor has changed."""
+    if _is_untouched(mine, released):
+        return [new]
+    if _is_answer(new):
+        note = _markdown(f"{NEW_STUB}\n\n{indent(_text(new), '    ')}")
+        return [note, _relabelled(mine, new)]
+    if not (typed := _typed_lines(mine, new, released)):
+        return [new]
+    if mine["cell_type"] == "code":
+        # Theirs runs first, so that its helpers still exist and the correction still wins.
+        return [mine | {"id": "", "metadata": {}, "source": f"{YOUR_CODE}\n{_text(mine)}"}, new]
+    note = _markdown("\n\n".join([YOUR_TEXT, *typed]))
+    return [new, note | {key: mine[key] for key in mine.keys() & {"attachments"}}]
+
+
+def _typed_lines(mine: Cell, new: Cell, released: list[str] | None) -> list[str]:
+    lines = _lines(mine)
+    if released is not None:
+        return [line for line in lines if _checksum(line) not in released]
+    # With no record, a line that the new text has nothing in place of is taken as the student's.
+    edits = SequenceMatcher(None, lines, _lines(new)).get_opcodes()
+    return [
+        line for _, start, end, first, last in edits for line in lines[start:end][last - first :]
+    ]
+
+
+def _relabelled(mine: Cell, new: Cell) -> Cell:
+    return mine | {"id": new["id"], "metadata": mine["metadata"] | new["metadata"]}
+
+
+def _with_ids(cells: list[Cell], invent: Callable[[Cell], str]) -> list[Cell]:
+    named: dict[str, Cell] = {}
+    for cell in cells:
+        name = _id(cell) or invent(cell)
+        name = f"{name[:55]}-{len(named)}" if name in named else name
+        named[name] = cell | {"id": name}
+    return list(named.values())
+
+
+def _nbgrader_checksum(cell: Cell) -> str:
+    """As nbgrader stores it in each cell that it grades or locks. Students lack nbgrader."""
+    flags = _flags(cell)
+    grade, solution = bool(flags.get("grade")), bool(flags.get("solution"))
+    locked = not solution and (grade or bool(flags.get("locked")))
+    text = f"{_text(cell)}{cell['cell_type']}{grade}{solution}{locked}{flags.get('grade_id')}"
+    points = str(float(flags.get("points", 0))) if grade else ""
+    return hashlib.md5((text + points).encode(errors="replace"), usedforsecurity=False).hexdigest()
+
+
+def _checksums(cell: Cell) -> list[str]:
+    pictures = [json.dumps(cell["attachments"], sort_keys=True)] if cell.get("attachments") else []
+    return [_checksum(line) for line in (*_lines(cell), *pictures)]
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def _title(cell: Cell) -> str:
+    kind = "exercise" if _is_answer(cell) else "code" if cell["cell_type"] == "code" else "text"
+    opening = shorten("".join(_lines(cell)[:1]).lstrip("# "), 60, placeholder=" ...")
+    return f'the {kind} that begins "{opening}"'
+
+
+def _markdown(text: str) -> Cell:
+    return {"cell_type": "markdown", "metadata": {}, "source": text}
+
+
+def _record(notebook: Notebook) -> Any:
+    return notebook["metadata"].get("perclib", {}).get("release", {})
+
+
+def _id(cell: Cell) -> str:
+    return str(cell.get("id") or cell["metadata"].get("id", ""))  # Colab's is in the metadata
+
+
+def _flags(cell: Cell) -> Any:
+    return cell["metadata"].get("nbgrader", {})
+
+
+def _is_answer(cell: Cell) -> bool:
+    return bool(_flags(cell).get("solution"))
+
+
+def _text(cell: Cell) -> str:
+    return "".join(cell["source"])
+
+
+def _lines(cell: Cell) -> list[str]:
+    return [line.rstrip() for line in _text(cell).splitlines() if line.strip()]

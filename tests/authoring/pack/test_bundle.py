@@ -1,0 +1,220 @@
+"""What `perclib pack` hands out, and each way of installing it."""
+
+import filecmp
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+import threading
+import tomllib
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.metadata import version
+from zipfile import ZipFile
+
+import nbformat
+import pytest
+
+from perclib.authoring.pack.archive import write_zip
+from perclib.authoring.pack.bundle import bundle
+from perclib.authoring.pack.command import pack
+from perclib.course.folder import Course
+from perclib.errors import CourseError
+from perclib.exercises.cells import exercise_cells
+from tests import tiny
+from tests.environments import BARE, new_environment
+from tests.lessons.stubs import catalogue
+
+COURSE = Course(tiny.REPOSITORY)
+CATALOGUE = catalogue()
+WITHOUT_TORCH = """
+import importlib.util, pathlib, shutil
+from perclib.cli import main
+from perclib.course.folder import Course
+from perclib.gradebook.marks import class_marks
+build, *others = {}
+statuses = [main(build)]
+shutil.copytree("solutions/kmeans", "submitted/ada/kmeans")
+statuses += map(main, others)
+marks = class_marks(Course(pathlib.Path.cwd()), "kmeans")
+full = [[m.score == m.max_score for m in each.marks if m.verdict] for each in marks]
+print(statuses, full, importlib.util.find_spec("torch"))
+"""
+
+
+@pytest.fixture(scope="module")
+def lesson_one(tmp_path_factory):
+    """Packing it is also its proof."""
+    path = tmp_path_factory.mktemp("bundle") / "lesson-1.zip"
+    pack(COURSE, "01-perceptron", path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def everything():
+    return bundle(COURSE, COURSE.assignments(), "perceptron-lessons.zip")
+
+
+def files_of(path):
+    with ZipFile(path) as archive:
+        return {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
+
+
+def notebook_in(files):
+    (content,) = (content for name, content in files.items() if name.endswith(".ipynb"))
+    return nbformat.reads(content, 4)
+
+
+def squeezed(text):
+    return re.sub(r"\\n|[\s\\\"]+", "", text)
+
+
+def test_a_search_finds_no_answer_and_no_hidden_case(everything):
+    texts = {name: content.decode() for name, content in everything.items()}
+    notebooks = {name: nbformat.reads(text, 4) for name, text in texts.items() if ".ipynb" in name}
+    assert len(notebooks) == len(COURSE.assignments())
+    texts |= {name: "\n".join(c.source for c in each.cells) for name, each in notebooks.items()}
+    searched = squeezed("\n".join(set(texts.values())))
+
+    secrets = ["perclib.exercises", "perclib.reference", "HIDDEN TESTS", "Mark scheme"]
+    for exercise in CATALOGUE.values():
+        secrets += [case.code for case in exercise.hidden]
+        secrets += [*exercise.right_answers, *(answer for _, answer in exercise.wrong_answers)]
+    for source in COURSE.path("source").glob("*/*.ipynb"):
+        for cells in exercise_cells(COURSE.read(source), CATALOGUE):
+            secrets += [
+                "".join(re.findall(r"BEGIN SOLUTION(.*?)#+ END", cells.answer.source, re.S))
+            ]
+    # A wrong answer such as `w = 0` may well be part of some other line.
+    telling = [secret for secret in secrets if len(squeezed(secret)) > 24 or secret in secrets[:4]]
+    assert [secret for secret in telling if squeezed(secret) in searched] == []
+
+
+def libraries_of(files):
+    needs = tomllib.loads(files["pyproject.toml"].decode())["project"]["dependencies"]
+    return {re.match(r"[\w-]+", need)[0] for need in needs}
+
+
+def run_in(python, folder, *arguments):
+    # pip, as the first cell calls it, may use only the libraries that are here.
+    offline = BARE | {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
+    result = subprocess.run([python, *arguments], cwd=folder, env=offline, capture_output=True)
+    return result.stdout.decode() + result.stderr.decode()
+
+
+def as_in_colab(cell, uploads=()):
+    """`cell`, with a stand-in for Colab that uploads these files in turn and shows open.json."""
+    return f"""
+import json, pathlib, sys, types
+uploads = iter({[str(path) for path in uploads]})
+colab = types.SimpleNamespace(
+    upload=lambda: {{"chosen (1).zip": pathlib.Path(next(uploads)).read_bytes()}},
+    download=print,
+    blocking_request=lambda *_, **__: {{"ipynb": json.load(open("open.json"))}},
+)
+sys.modules |= {{f"google.colab{{part}}": colab for part in ("", ".files", "._message")}}
+{cell}
+"""
+
+
+def first_cell(notebook):
+    return next(cell.source for cell in notebook.cells if cell.cell_type == "code")
+
+
+def test_a_bundle_needs_only_what_its_lessons_use(everything):
+    small = bundle(COURSE, ["01-perceptron", "04-convergence"], "lesson-1.zip")
+    assert libraries_of(small) == {"anywidget", "matplotlib", "numpy", "scikit-learn", "scipy"}
+    assert libraries_of(everything) == libraries_of(small) | {"torch"}
+    assert b"lesson-1.zip" in small["README.md"]
+    assert not re.search(
+        rb"perceptron-lessons\.zip|torch", small["README.md"] + small["environment.yml"]
+    )
+    assert b"pytorch-cpu" in everything["environment.yml"]
+
+
+def test_k_means_needs_no_torch_and_no_perceptron_and_colab_fetches_its_checks(tmp_path):
+    course = Course(shutil.copytree(tiny.REPOSITORY / "examples" / "kmeans", tmp_path / "course"))
+    python = new_environment(tmp_path / "instructor", without="torch")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as posted:
+        url = f"http://127.0.0.1:{posted.server_port}/k.zip"
+        commands = [["build"], ["pack", "-o", "../k.zip", "--url", url], ["grade", "kmeans"]]
+        printed = run_in(python, course.root, "-c", WITHOUT_TORCH.format(commands))
+        assert "[0, 0, 0] [[True, True, True]] None" in printed, printed
+        files = files_of(tmp_path / "k.zip")
+        cell = as_in_colab(first_cell(notebook_in(files))) + "hint('predict')"
+        threading.Thread(target=posted.serve_forever, daemon=True).start()
+        printed = run_in(new_environment(tmp_path / "colab"), tmp_path, "-c", cell)
+        posted.shutdown()
+    assert "predict: hint 1 of" in printed
+    assert "Choose the zip" not in printed
+    assert files["README.md"].startswith(b"# clustering: start here")
+    assert not libraries_of(files) & {"torch", "anywidget"}
+    assert [name for name in files if re.search("perceptron|plots|widgets|data.py", name)] == []
+
+
+def test_colab_installs_the_zip_and_takes_a_correction_from_it(lesson_one, tmp_path):
+    in_environment = partial(run_in, new_environment(tmp_path / "env"), tmp_path, "-c")
+    cell = first_cell(notebook_in(files_of(lesson_one)))
+    assert "Start as README.md says" in in_environment(cell)
+
+    earlier = COURSE.read(COURSE.path("release", "01-perceptron", "perceptron.ipynb"))
+    earlier.cells[0].source = earlier.cells[0].source.replace("1958", "1859")
+    nbformat.write(earlier, tmp_path / "open.json")
+    cell += """
+from perckit.widgets.perceptron import drag_boundary
+import perckit.widgets.panel
+def weighted_sum(X, w, b): return X @ w + b
+check("weighted_sum"), hint("predict")
+import perclib"""
+    printed = in_environment(as_in_colab(cell, [tiny.REPOSITORY / "LICENSE", lesson_one]))
+    assert printed.count("Choose the zip") == 2
+    assert "weighted_sum: right" in printed
+    assert "predict: hint 1 of" in printed
+    assert "No module named 'perclib'" in printed
+    assert "In 1958" in nbformat.read(tmp_path / "perceptron-corrected.ipynb", 4).cells[0].source
+
+
+def test_the_guides_one_step_works_from_nothing_and_again(lesson_one, tmp_path):
+    """This one installs for real, from the package index, with the uv of this environment."""
+    folder = tmp_path / "My Documents" / "perceptron-lessons"
+    shutil.unpack_archive(lesson_one, folder.parent)
+    step = re.search(r"^    (sh .*)", (folder / "README.md").read_text("utf-8"), re.MULTILINE)[1]
+    env = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.defpath}
+
+    def start(option, **more):
+        return subprocess.check_output([*step.split(), option], cwd=folder, env=env | more)
+
+    assert b"Made your copy of 01-perceptron/perceptron.ipynb" in start("--no-lab")
+    assert start("--version", UV_OFFLINE="1").startswith(b"4.")
+    cell = (
+        "import perckit, numpy, importlib.util\n"
+        "print(numpy.__version__, importlib.util.find_spec('torch'))\n"
+        "def weighted_sum(X, w, b): return X @ w + b\n"
+        "perckit.check('weighted_sum')"
+    )
+    printed = run_in(folder / ".venv/bin/python", folder / "01-perceptron", "-c", cell)
+    assert f"{version('numpy')} None\nweighted_sum: right" in printed
+
+
+def test_packing_twice_gives_the_same_bytes(tmp_path):
+    zips = [tmp_path / turn / "lesson-1.zip" for turn in ("first", "second")]
+    for path in zips:
+        write_zip(path, bundle(COURSE, ["01-perceptron"], path.name))
+    assert filecmp.cmp(*zips, shallow=False)
+
+
+def test_a_release_with_answers_typed_in_is_not_packed(tmp_path):
+    course = tiny.write_course(tmp_path)
+    course.path("release", tiny.ASSIGNMENT).mkdir(parents=True)
+    course.path("release", tiny.NOTEBOOK).hardlink_to(course.path("source", tiny.NOTEBOOK))
+    with pytest.raises(CourseError, match="Run `perclib build` first"):
+        pack(course, output=tmp_path / "bundle.zip")
+
+
+def test_a_file_that_is_no_zip_is_not_overwritten(tmp_path):
+    (marks := tmp_path / "marks.csv").write_text("kept")
+    with pytest.raises(CourseError, match="is not a zip"):
+        pack(COURSE, "01-perceptron", marks)
+    assert marks.read_text() == "kept"
