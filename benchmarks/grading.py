@@ -104,7 +104,7 @@ def compare(peer: Path, course: Course, assignment: str, records: dict[str, Run]
 
 def compare_otter(peer: Path, records: dict[str, Run]) -> None:
     for student, passed in json.loads((peer / "otter.json").read_text()).items():
-        for test in records[student].tests:
+        for test in records[student].results:
             noted = any(note.startswith(f"{test.name} is right") for note in records[student].notes)
             if test.verdict and passed[test.name] != (test.verdict.status == "right") and not noted:
                 raise SystemExit(f"{student}, {test.name}: otter-grader disagrees.")
@@ -113,7 +113,7 @@ def compare_otter(peer: Path, records: dict[str, Run]) -> None:
 def compare_every_cell(ours: Course, every: Course, assignment: str, students: list[str]) -> None:
     def results(course: Course) -> object:
         records = graded(course, assignment, students)
-        return [(records[each].tests, pictures(course.root, each, assignment)) for each in students]
+        return [(records[each].results, pictures(course.root, each, assignment)) for each in students]
 
     if results(ours) != results(every):
         raise SystemExit("Running every cell gives other marks, diagnoses or pictures.")

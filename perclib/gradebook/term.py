@@ -87,8 +87,8 @@ def term(course: Mapping[str, tuple[Facts, Rules]], same: Mapping[str, str], now
     people: dict[str, Person] = {}
     for each in classes:
         for student, marks in each.marks.items():
-            person = with_lasting_ids(Enrolment(marks.name, marks.ids, student in each.on_roster))
-            people.setdefault(student, person).learn(person)
+            entry = with_lasting_ids(Enrolment(marks.name, marks.ids, student in each.on_roster))
+            people.setdefault(student, entry).learn(entry)
     rosters = [each.on_roster for each in classes if each.on_roster]
     totals = []
     for student, person in sorted(people.items()):

@@ -74,7 +74,7 @@ def decisions(marks: StudentMarks, reviews: Sequence[Any], grades: Columns) -> I
         )
         text = EARLIER_WORK if row.reason == EARLIER_MARKS else row.reason
         path = cell_path(row.notebook, row.cell) if row.cell else ""
-        kind = "lapsed" if row.kind == "work" else row.kind
+        kind: Any = "lapsed" if row.kind == "work" else row.kind
         reason = found.get(text) or Reason(kind, text, path)
         decision = Decision(student=marks.work, reason=reason, cleared=False, by=UPGRADE)
         if row.cleared_at or resolved:
