@@ -66,13 +66,13 @@ def is_corrected_by(work: Notebook, release: Notebook) -> bool:
 
 def resemblance(work: Notebook, release: Notebook) -> float:
     """The share of the release's cells that the student's notebook has, in any version."""
-    return len(_match(work["cells"], release["cells"])) / max(len(release["cells"]), 1)
+    return len(match_cells(work["cells"], release["cells"])) / max(len(release["cells"]), 1)
 
 
 def merge(work: Notebook, release: Notebook) -> tuple[Notebook, list[str]]:
     """The release with the student's answers and own cells in it, and what changed, in words."""
     before, wanted = released_lines(work), release["cells"]
-    places = _match(work["cells"], wanted)
+    places = match_cells(work["cells"], wanted)
     copies = {place: work["cells"][index] for index, place in places.items()}
     lost_answers = {
         place
@@ -112,7 +112,7 @@ def merge(work: Notebook, release: Notebook) -> tuple[Notebook, list[str]]:
     return release | {"cells": cells, "metadata": metadata}, changes
 
 
-def _match(mine: list[Cell], wanted: list[Cell]) -> dict[int, int]:
+def match_cells(mine: list[Cell], wanted: list[Cell]) -> dict[int, int]:
     """For each of the student's cells that stands for one of the release's, that one's place."""
     places: dict[int, int] = {}
     likenesses: list[Callable[[Cell, Cell], object]] = [
