@@ -14,15 +14,18 @@ def configure(c: Config) -> None:
     c.GenerateAssignment.force = True
     after_clear_solutions = 4
     c.GenerateAssignment.preprocessors.insert(
-        after_clear_solutions, "perclib.authoring.blanks.KeepBlanksOnly"
+        after_clear_solutions, "perclib.authoring.release_steps.KeepBlanksOnly"
     )
     c.GenerateAssignment.preprocessors.insert(
         1, "perclib.authoring.adapting.preprocessor.FillInMarks"
     )
-    c.GenerateAssignment.preprocessors.insert(1, "perclib.authoring.hidden_tests.AddHiddenTests")
+    c.GenerateAssignment.preprocessors.insert(1, "perclib.authoring.release_steps.AddHiddenTests")
     before_last_checksums = -2
     c.GenerateAssignment.preprocessors.insert(
-        before_last_checksums, "perclib.authoring.traces.ClearTraces"
+        before_last_checksums, "perclib.authoring.release_steps.ClearTraces"
+    )
+    c.GenerateAssignment.post_convert_hook = (
+        "perclib.authoring.build.released_files.keep_files_back"
     )
     c.ClearMarkScheme.check_attachment_leakage = False  # that step takes them out
     # Preprocessors would come too late: nbgrader has by then refused a file with a BOM or another

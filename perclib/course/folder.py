@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 import sysconfig
@@ -10,8 +11,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Literal
+from urllib.parse import unquote
 
 from perclib.errors import CourseError
 
@@ -23,7 +25,9 @@ if TYPE_CHECKING:
 
 CONFIG_FILE = "nbgrader_config.py"
 TIMESTAMP_FILE = "timestamp.txt"
+RELEASE_LIST = "release.txt"  # beside the notebooks: files to release though no cell needs them
 NBGRADER_SCHEMA = 3
+GRADED_CELL = re.compile(rb'"(grade|solution|task)":\s*true')
 
 Step = Literal["source", "release", "solution", "submitted", "autograded", "feedback"]
 
@@ -78,6 +82,13 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _uses(notebook_json: str, other: str) -> bool:
+    """Whether a notebook runs, opens, imports or links to the one that is called `other`."""
+    name = re.escape(other)
+    ways = rf"""(%run |["'(/]){name}\.ipynb|(%run|import|from) ([\w.]*[./])?{name}(?![\w-])"""
+    return bool(re.search(ways, notebook_json))
 
 
 @dataclass(frozen=True)
@@ -148,14 +159,36 @@ class Course:
         return name
 
     def notebooks(self, assignment: str) -> list[Path]:
-        """The instructor's notebooks of one assignment."""
-        return sorted(self.path("source", assignment).glob("*.ipynb"))
+        """The instructor's notebooks of one assignment.
+
+        Beside graded ones, any other may hold the answers. It counts only if it is listed, or if
+        one that counts runs it or links to it.
+        """
+        paths = sorted(self.path("source", assignment).glob("*.ipynb"))
+        texts = {path: path.read_bytes() for path in paths} if paths[1:] else {}
+        found = [path for path in texts if GRADED_CELL.search(texts[path])]
+        if not found:
+            return paths
+        found += [p for p in paths if p not in found and self.is_listed(assignment, p.name)]
+        for path in found:  # the list grows as it is read
+            used = unquote(texts[path].decode(errors="ignore"))
+            found += [other for other in paths if other not in found and _uses(used, other.stem)]
+        return sorted(found)
+
+    def is_listed(self, assignment: str, file: str) -> bool:
+        """Whether a line of release.txt names the file, a folder above it or a pattern for it."""
+        listing = self.path("source", assignment, RELEASE_LIST)
+        lines = listing.read_text("utf-8-sig", "replace").splitlines() if listing.exists() else []
+        entries = {str(PurePosixPath(line.strip().replace("\\", "/"))).lower() for line in lines}
+        path = PurePosixPath(file.lower())
+        places = map(str, (path, *path.parents[:-1]))
+        return any(place == entry or fnmatch(place, entry) for place in places for entry in entries)
 
     def files_beside(self, assignment: str) -> dict[str, bytes]:
-        """The data and modules that nbgrader releases beside the notebooks, by relative path."""
+        """The data and modules beside the instructor's notebooks, by relative path."""
         files = files_in(self.path("source", assignment), [*self.directory.ignore, "*.ipynb"])
-        files.pop("checks.json", None)  # made afresh by every build
-        return files
+        # Every build makes the keys afresh.
+        return {name: files[name] for name in files if name not in ("checks.json", RELEASE_LIST)}
 
     def read(self, notebook: Path) -> NotebookNode:
         """One of the instructor's notebooks."""

@@ -42,7 +42,7 @@ def claims(text: str) -> Iterator[tuple[str, str]]:
     """Each claim's expression, with the sentence that ends where it stands."""
     for found in COMMENT.finditer(text):
         if found[1] == "claim:":
-            sentence = SENTENCE_END.split(plain(text[: found.start()]).rstrip())[-1]
+            sentence = SENTENCE_END.split(without_markup(text[: found.start()]).rstrip())[-1]
             yield found[2].strip(), " ".join(sentence.split())
 
 
@@ -51,6 +51,6 @@ def needs(text: str) -> list[str]:
     return " ".join(lists).replace(",", " ").split()
 
 
-def plain(text: str) -> str:
+def without_markup(text: str) -> str:
     """The text as its reader gets it."""
     return COMMENT.sub("", LINE.sub(r"\g<indent>\g<text>", SPAN.sub(r"\g<text>", text)))

@@ -1,5 +1,7 @@
 """The parts of an instructor's cell that students may not see, as the course marks them."""
 
+import re
+from textwrap import indent
 from typing import Any
 
 from traitlets.config import Config
@@ -25,6 +27,24 @@ class Regions:
         source = split(split(joined(cell["source"]), self.hidden)[0], self.scheme)[0]
         # In an answer cell, whatever stands in a solution region is the student's own.
         return source if flags(cell).get("solution") else split(source, self.solution)[0]
+
+
+def lines_inside(source: str, region: Region) -> set[int]:
+    """The numbers, from 1, of the lines between a region's markers."""
+    found, inside = set(), False
+    for number, line in enumerate(source.split("\n"), start=1):
+        if region[0] in line or region[1] in line:
+            inside = region[0] in line
+        elif inside:
+            found.add(number)
+    return found
+
+
+def stubbed(source: str, region: Region, stub: str = "raise NotImplementedError()") -> str:
+    """With `stub`, suitably indented, in place of each region."""
+    begin, end = map(re.escape, region)
+    regions = re.compile(rf"^([ \t]*).*{begin}(?s:.*?)(?:{end}.*|\Z)", re.MULTILINE)
+    return regions.sub(lambda found: indent(stub, found[1]), source)
 
 
 def joined(text: str | list[str]) -> str:

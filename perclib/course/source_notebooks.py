@@ -22,12 +22,21 @@ QUIET = logging.Logger("quiet", logging.CRITICAL)
 
 @dataclass(frozen=True)
 class SourceNotebook:
-    """One notebook of an assignment."""
+    """One notebook of an assignment, with and without its answers and hidden tests."""
 
+    assignment: str
     id: str  # the file name without .ipynb
     solved: NotebookNode  # with model answers and hidden tests
     blank: NotebookNode  # with stubs and hidden tests: what the gradebook holds
     released: NotebookNode  # with stubs alone: what a student was given
+
+    @property
+    def name(self) -> str:
+        return f"{self.assignment}/{self.id}.ipynb"
+
+    def place(self, index: int) -> str:
+        """How a message names one of its cells."""
+        return cell_place(self.name, self.solved.cells[index], index)
 
 
 def read_source_notebooks(course: Course, assignment: str) -> list[SourceNotebook]:
@@ -56,7 +65,7 @@ def _prepare(course: Course, path: Path, steps: Iterable[Any]) -> SourceNotebook
             blank = deepcopy(notebook)
         else:
             notebook = _apply(step, notebook, resources, name)
-    return SourceNotebook(path.stem, solved, blank, notebook)
+    return SourceNotebook(path.parent.name, path.stem, solved, blank, notebook)
 
 
 def _apply(step: Any, notebook: NotebookNode, resources: dict[str, Any], name: str) -> NotebookNode:

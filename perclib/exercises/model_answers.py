@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from perckit.checking.answer_text import code_lines
 from perckit.checking.statements import Statement, defined, reads, statements
-from perclib.course.regions import Regions
+from perclib.course.regions import Regions, stubbed
 from perclib.exercises.cells import RUN, is_value, named_in
 from perclib.exercises.definition import Exercise
 
@@ -68,13 +68,11 @@ def with_stub(
     exercise: Exercise, notebooks: Mapping[str, NotebookNode], regions: Regions
 ) -> Exercise:
     """With the code of its answer cell, less the solution. With no region, all is solution."""
-    begin, end = map(re.escape, regions.solution)
-    region = re.compile(rf"^([ \t]*).*{begin}(?s:.*?)(?:{end}.*|\Z)", re.MULTILINE)
     for name in notebooks:
         for cell in reversed(_above_test(_code_cells(name, notebooks), exercise.name)):
             if _defines(cell, exercise):
-                stub, gaps = region.subn(r"\1raise NotImplementedError()", regions.public(cell))
-                return replace(exercise, stub="\n".join(code_lines(stub)) if gaps else "")
+                stub = stubbed(public := regions.public(cell), regions.solution)
+                return replace(exercise, stub="" if stub == public else "\n".join(code_lines(stub)))
     return exercise
 
 

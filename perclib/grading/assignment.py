@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import version
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from nbformat import NotebookNode
-from nbgrader.utils import find_all_files
 
 from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.course.folder import TIMESTAMP_FILE, Course
@@ -143,9 +142,7 @@ class Assignment:
         return list(self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, []))
 
     def _own_files(self) -> dict[str, bytes]:
-        source = self.course.path("source", self.name)
-        paths = map(Path, find_all_files(str(source), [*self.course.directory.ignore, "*.ipynb"]))
-        files = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
+        files = self.course.files_beside(self.name)
         checks = self.course.path("release", self.name).glob(BESIDE_NOTEBOOK)
         return files | {path.name: path.read_bytes() for path in checks}
 

@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import pytest
@@ -61,6 +62,15 @@ def test_a_short_answer_passes_with_a_declared_equivalent_mutant(tmp_path, capsy
     answer = ANSWER.replace("return ", "return 1 * ")
     audit(write_course(tmp_path, answer=answer, definition=DEFINITION.replace("hints=[", declared)))
     assert "is equivalent. Times one." in capsys.readouterr().out
+
+
+def test_a_courses_own_delimiters_say_what_the_student_writes(tmp_path, capsys):
+    answer = ANSWER.replace("    ### BEGIN", "    unused = 1 + 2\n    ### BEGIN")
+    course = write_course(tmp_path, answer=answer.replace("SOLUTION", "ANSWER"))
+    course.config.ClearSolutions.begin_solution_delimeter = "BEGIN ANSWER"
+    course.config.ClearSolutions.end_solution_delimeter = "END ANSWER"
+    audit(course)
+    assert re.search(r"(\d+) of \1 mutants killed", capsys.readouterr().out)
 
 
 def test_mutants_change_operators_comparisons_constants_and_statements():

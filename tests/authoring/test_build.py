@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import nbformat
@@ -21,7 +22,7 @@ FIGURE = new_code_cell(
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    course = write_course(tmp_path_factory.mktemp("built"), more=[FIGURE])
+    course = write_course(tmp_path_factory.mktemp("built") / "Teaching [2027] *?", more=[FIGURE])
     notes = course.root / "docs" / "teaching" / f"{ASSIGNMENT}.md"
     notes.parent.mkdir(parents=True)
     notes.write_text("Ten minutes.\n<!-- misconceptions -->\nout of date\n")
@@ -96,6 +97,20 @@ def test_pictures_and_last_digits_are_not_staleness(tmp_path):
     assert Products([], {path: drawn("w = 0.78655827", "AAAA")}).stale() == [path]
 
 
+def test_check_names_unseeded_random_numbers_as_the_cause(course):
+    codes = {"draw": "np.random.rand()", "seeded": "np.random.default_rng(0).random()"}
+    codes |= {"fresh": "np.random.default_rng().random()", "clock": "import time\ntime.time_ns()"}
+    write_course(course.root, more=[new_code_cell(code, id=name) for name, code in codes.items()])
+    with pytest.raises(CourseError) as refusal:
+        build(course, check=True)
+    causes = re.findall(r"\((\w+)\): its output .*?(unseeded random|a time)", str(refusal.value))
+    assert causes == [
+        ("draw", "unseeded random"),
+        ("fresh", "unseeded random"),
+        ("clock", "a time"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
@@ -106,11 +121,11 @@ def test_pictures_and_last_digits_are_not_staleness(tmp_path):
         ({"test": "assert callable(distance)"}, r"\(test-distance\): the blank release earns 2"),
         (
             {"more": [new_markdown_cell("Try `return abs(x@w+b) / np.linalg.norm(w)`", id="tip")]},
-            r"\(tip\): the release would hold the answer of .*answer-distance",
+            r"\(tip\): students could read the answer of .*answer-distance",
         ),
         (
             {"test": TEST.replace("HIDDEN TESTS", "hidden tests")},
-            r"\(test-distance\): the release would still hold",
+            r"\(test-distance\): students could still read",
         ),
         (
             {"more": [new_code_cell("### BEGIN SOLUTION\n1\n### END SOLUTION", id="stray")]},
@@ -154,7 +169,7 @@ def test_the_release_of_a_renamed_lesson_is_named_and_kept(course):
 
 def test_an_answer_in_a_file_beside_the_notebook_is_refused(course):
     course.path("source", ASSIGNMENT, "draft.py").write_text(ANSWER)
-    with pytest.raises(CourseError, match=r"draft\.py: the release would hold the answer"):
+    with pytest.raises(CourseError, match=r"draft\.py: students could read the answer"):
         build(course)
 
 
@@ -182,7 +197,7 @@ def test_a_result_that_cannot_be_seen_into_is_refused_with_a_way_out(course):
 @confined
 def test_a_model_answer_that_the_grader_would_fail_is_refused(course):
     answer = ANSWER.replace("    return ", "    __import__('socket').socket().close()\n    return ")
-    with pytest.raises(CourseError, match=r"grader's confinement.* distance.*Permission"):
+    with pytest.raises(CourseError, match=r"test-distance.*grader's confinement.*Permission"):
         build(write_course(course.root, answer=answer))
 
 

@@ -145,6 +145,16 @@ def test_a_lesson_gets_its_own_folder_and_its_keys(tmp_path):
     assert [key.name for key in keys] == list(Catalogue.of(tmp_path, lesson))
 
 
+def test_an_ungraded_notebook_that_was_released_stays_in_the_assignment(tmp_path):
+    course = old_course(tmp_path)
+    course.path("release", tiny.ASSIGNMENT).mkdir(parents=True)
+    for step, name in (("source", "intro"), ("release", "intro"), ("source", "answers")):
+        path = course.path(step, tiny.ASSIGNMENT, f"{name}.ipynb")
+        nbformat.write(nbformat.v4.new_notebook(), path)
+    migrate(course)
+    assert [path.stem for path in course.notebooks(tiny.ASSIGNMENT)] == ["distance", "intro"]
+
+
 def test_a_course_of_a_later_release_is_refused(tmp_path):
     (tmp_path / CONFIG_FILE).write_text("c.Course.format = 99")
     with pytest.raises(CourseError, match="Upgrade perclib"):

@@ -1,17 +1,15 @@
 """What is left hanging when an exercise's cells are deleted from a notebook."""
 
-import ast
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from nbformat import NotebookNode
 
-from perckit.checking.statements import defined, parse, reads
+from perckit.checking.statements import defined, reads, statements
 from perclib.authoring.adapting.marks import headings
-from perclib.course.markup import needs, plain
+from perclib.course.markup import needs, without_markup
+from perclib.exercises.cells import ASKED
 from perclib.exercises.definition import Exercise
-
-ASKING = {"check", "hint", "solved"}
 
 
 def dropped(notebooks: Iterable[NotebookNode], exercises: Mapping[str, Exercise]) -> set[str]:
@@ -49,7 +47,11 @@ def dependents(
 
 def mentions(text: str, gone: set[str]) -> list[str]:
     """The dropped exercises that prose still names."""
-    return [name for name in sorted(gone) if re.search(rf'[`"]{re.escape(name)}[`"]', plain(text))]
+    return [
+        name
+        for name in sorted(gone)
+        if re.search(rf'[`"]{re.escape(name)}[`"]', without_markup(text))
+    ]
 
 
 def _used(source: str, exercises: Mapping[str, Exercise]) -> set[str]:
@@ -59,10 +61,4 @@ def _used(source: str, exercises: Mapping[str, Exercise]) -> set[str]:
 
 
 def _asked_about(source: str) -> set[str]:
-    return {
-        argument.value
-        for call in ast.walk(parse(source))
-        if isinstance(call, ast.Call) and ast.unparse(call.func).split(".")[-1] in ASKING
-        for argument in call.args
-        if isinstance(argument, ast.Constant) and isinstance(argument.value, str)
-    }
+    return set(ASKED.findall("\n".join(statement.meaning for statement in statements(source))))

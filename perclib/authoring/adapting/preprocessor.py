@@ -6,7 +6,7 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points, scaled_rubric
-from perclib.course.markup import filled, plain, render
+from perclib.course.markup import filled, render, without_markup
 
 
 class FillInMarks(NbGraderPreprocessor):
@@ -25,5 +25,5 @@ class FillInMarks(NbGraderPreprocessor):
         for cell in nb.cells:
             if "nbgrader" in cell.metadata:
                 cell.source = scaled_rubric(cell.source, points(cell))
-            cell.source = plain(filled(cell.source, fill))
+            cell.source = without_markup(filled(cell.source, fill))
         return nb, resources

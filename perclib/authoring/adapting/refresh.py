@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from perclib.authoring.adapting.dropped import dependents, dropped, mentions
 from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points, scaled_rubric
 from perclib.authoring.build.notes import MARKER
-from perclib.course.folder import Course
+from perclib.course.folder import Course, write_whole
 from perclib.course.markup import Names, claims, filled, render
 from perclib.course.source_notebooks import cell_place
 from perclib.errors import CourseError
@@ -42,9 +42,7 @@ def refresh(course: Course, assignments: Iterable[str], check: bool = False) -> 
         raise CourseError("\n".join([*heading, *stale, *doubts]))
 
     for path, text in files.items():
-        unfinished = path.with_name(f".{path.name}.part")
-        unfinished.write_bytes(text.encode())
-        unfinished.replace(path)
+        write_whole(path, text.encode())
     # Each one is named, so that a figure that was changed by hand is not put back in silence.
     for change in (change for lesson in lessons for change in lesson.changes):
         say(change)

@@ -2,8 +2,6 @@
 
 import ast
 import io
-import re
-from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,13 +14,12 @@ from perckit.checking.search import find_repair
 from perckit.checking.statements import defined, parse
 from perclib.authoring.audit.memorising import memorised
 from perclib.authoring.audit.mutants import mutants
-from perclib.course.regions import Regions
+from perclib.course.regions import Regions, lines_inside, stubbed
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import ExerciseCells, is_value
-from perclib.grading.running.doubts import forbidden_names
+from perclib.grading.running.review_reasons import forbidden_names
 
 FEWEST_STYLES = 3
-SOLUTION = re.compile(r"^( *)#+ *BEGIN SOLUTION.*?END SOLUTION.*?$", re.MULTILINE | re.DOTALL)
 # Many mutants never end, and the cases need milliseconds.
 SECONDS_PER_MUTANT = 1.0
 
@@ -106,7 +103,7 @@ class ExerciseAudit:
     def _try_mutants(self) -> None:
         source = self.cells.answer.source
         try:
-            tried = mutants(source, _answer_lines(source, self.exercise.defined))
+            tried = mutants(source, self._answer_lines())
         except SyntaxError:
             tried = []
         self.found.mutants = len(tried)
@@ -129,12 +126,21 @@ class ExerciseAudit:
         elif self.found.killed < len(self.found.survivors):
             self._short("most of its mutants survive, so the cases try too little of the answer")
 
+    def _answer_lines(self) -> set[int]:
+        """What the student writes: the solution regions of this exercise's own definitions."""
+        source = self.cells.answer.source
+        nodes = [defined(source)[name] for name in self.exercise.defined]
+        own = {line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+        return own & lines_inside(source, self.regions.solution) or own
+
     def _try_unearned_marks(self) -> None:
         """Partial credit must not go to a blank, to memorised results or to a forbidden call."""
         key, source = self.hidden, self.cells.answer.source
         if is_value(self.exercise, source):
             return
-        namespace = self.catalogue.namespace(key.name, SOLUTION.sub(r"\1pass", source))
+        namespace = self.catalogue.namespace(
+            key.name, stubbed(source, self.regions.solution, "pass")
+        )
         blank = judge(key, observe(key.code, key.names, namespace, SECONDS_PER_MUTANT))
         could_earn = blank.share is None and is_searchable(key, blank)
         if blank.share or (could_earn and find_repair(self.visible, namespace)):
@@ -192,22 +198,3 @@ class ExerciseAudit:
     def _short(self, shortfall: str) -> None:
         if shortfall not in self.found.shortfalls:
             self.found.shortfalls.append(shortfall)
-
-
-def _answer_lines(source: str, names: list[str]) -> set[int]:
-    """What the student writes: the solution regions of this exercise's own definitions."""
-    statements = defined(source)
-    own = {
-        line
-        for name in names
-        for line in range(statements[name].lineno, (statements[name].end_lineno or 0) + 1)
-    }
-    return own & set(_solution_lines(source)) or own
-
-
-def _solution_lines(source: str) -> Iterator[int]:
-    inside = False
-    for number, line in enumerate(source.splitlines(), start=1):
-        inside = "BEGIN SOLUTION" in line or (inside and "END SOLUTION" not in line)
-        if inside:
-            yield number

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from perclib.authoring.build.editions import Editions
+from perclib.course.source_notebooks import SourceNotebook
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells, is_test, is_value, named_in
 
 
-def cautions(lesson: Editions, catalogue: Catalogue, files: Iterable[str]) -> Iterator[str]:
-    found = exercise_cells(lesson.model, catalogue)
+def cautions(lesson: SourceNotebook, catalogue: Catalogue, files: Iterable[str]) -> Iterator[str]:
+    found = exercise_cells(lesson.solved, catalogue)
     graded = {cells.exercise.name for cells in found}
-    for index, cell in enumerate(lesson.model.cells):
+    for index, cell in enumerate(lesson.solved.cells):
         for name in named_in(cell.source) if is_test(cell) else ():
             if name in catalogue and name not in graded:
                 yield (

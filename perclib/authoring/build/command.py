@@ -1,8 +1,9 @@
 """`perclib build`: release/, solutions/, the students' keys and the gradebook, from source/."""
 
 import os
-import re
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,16 +11,16 @@ from perckit.checking.key import BESIDE_NOTEBOOK, dumps
 from perclib.authoring.adapting.refresh import refresh
 from perclib.authoring.build.cautions import cautions
 from perclib.authoring.build.double_counting import double_counting
-from perclib.authoring.build.editions import Editions, editions
-from perclib.authoring.build.leaks import leaks, withheld
+from perclib.authoring.build.grader_trial import GraderTrial
+from perclib.authoring.build.leaks import leaks
 from perclib.authoring.build.notes import teaching_notes
 from perclib.authoring.build.products import Products, notebook_bytes
-from perclib.authoring.build.proof import Proof
-from perclib.authoring.build.trial import Bench
+from perclib.authoring.build.released_files import code_of, is_quoted, kept_out, released_files
+from perclib.authoring.build.solutions import Solutions
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import ASKED, exercise_cells
+from perclib.grading.assignment import Assignment
 from perclib.grading.running.stored_keys import hidden_key
 from perclib.terminal import progress, say, warn
 
@@ -35,12 +36,13 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
     _refuse([] if assignment else _without_source(course))
     doubts = refresh(course, assignments, check)
     with TemporaryDirectory() as scratch:
-        products = _make(course, assignments, Path(scratch) if check else course.key_store)
+        builds = _run(course, assignments, Path(scratch) if check else course.key_store)
 
     if check:
-        if stale := products.stale():
-            listed = "\n".join(f"  {os.path.relpath(path, course.root)}" for path in stale)
-            raise CourseError(f"Stale, missing or left over. Run `perclib build`.\n{listed}")
+        if stale := [line for each in builds for line in each.staleness()]:
+            raise CourseError(
+                "\n".join(["Stale, missing or left over. Run `perclib build`.", *stale])
+            )
         say(f"Up to date: {', '.join(assignments)}.")
         return
 
@@ -48,7 +50,7 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
 
     for name in assignments:
         sync_assignment(course, name)
-    changed = products.write()
+    changed = sum(each.products.write() for each in builds)
     say(f"Built {', '.join(assignments)}. Files changed: {changed}.")
     if doubts:
         raise CourseError("\n".join(doubts))
@@ -65,64 +67,86 @@ def _without_source(course: Course) -> list[str]:
     ]
 
 
-def _make(course: Course, assignments: list[str], key_store: Path) -> Products:
-    products = Products(course.directory.ignore)
-    benches = [_released(course, assignment, key_store, products) for assignment in assignments]
-    _refuse([leak for bench in benches for leak in leaks(bench.notebooks, bench.released)])
-
+def _run(course: Course, names: list[str], key_store: Path) -> list["Build"]:
+    assignments = [Assignment(course, name) for name in names]
     with (
+        closing(GraderTrial(course, assignments, key_store)) as trial,
         ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS)) as pool,
-        Proof(course, assignments, key_store) as proof,
     ):
-        solving = [pool.submit(bench.solve) for bench in benches]
-        blanks = [pool.submit(bench.leave_blank) for bench in benches]
-        runs = progress([*solving, *blanks], "Running the lessons", 2 * len(benches))
+        builds = [Build(assignment, key_store) for assignment in assignments]
+        _refuse([leak for each in builds for leak in each.leaks_before_running()])
         try:
-            _refuse([problem for run in runs for problem in run.result().problems])
-            _refuse(proof.problems({bench.assignment: bench.files for bench in benches}, pool))
+            runs = progress(pool.map(Build.solve, builds), "Running the lessons", len(builds))
+            _refuse([problem for problems in runs for problem in problems])
+            _refuse(trial.problems(pool))
         finally:
             pool.shutdown(cancel_futures=True)
-    for run in solving:
-        for name, notebook in run.result().notebooks.items():
-            products.files[course.path("solution", name)] = notebook_bytes(notebook)
-    return products
+    return builds
 
 
-def _released(course: Course, assignment: str, key_store: Path, products: Products) -> Bench:
-    """Add to `products` all that needs no notebook to be run."""
-    catalogue = Catalogue.of(course.root, assignment)
-    notebooks = editions(course, assignment)
-    names = [name for each in notebooks for name in _exercise_names(each, catalogue)]
-    files = course.files_beside(assignment)
-    # From source/, nbgrader's own commands release it too.
-    key_file = course.path("source", assignment, BESIDE_NOTEBOOK)
-    if names or key_file.exists():
-        needed = [*names, *(need.name for name in names for need in catalogue.needs(name))]
-        keys = [hidden_key(catalogue, name, key_store).public() for name in dict.fromkeys(needed)]
-        files[BESIDE_NOTEBOOK] = products.files[key_file] = dumps(keys).encode()
-    products.files |= teaching_notes(course, assignment, names, catalogue)
-    private = withheld(notebooks, files)
-    public = {name: content for name, content in files.items() if name not in private}
-    products.add_folder(course.path("release", assignment), public)
-    products.add_folder(course.path("solution", assignment), files)
-    for name, reason in {re.sub(r"(?<=\.git)/.*", "", n): private[n] for n in private}.items():
-        say(f"{assignment}/{name} is kept out of release/, since {reason}.")
-    for each in notebooks:
-        for caution in (*double_counting(each, catalogue), *cautions(each, catalogue, public)):
-            warn(caution)
-        products.files[course.path("release", each.name)] = notebook_bytes(each.release)
-    return Bench(course, assignment, notebooks, files, public)
+class Build:
+    """The files that are made from one assignment, in memory until its `products` are written."""
+
+    def __init__(self, assignment: Assignment, key_store: Path) -> None:
+        self.assignment, self.products = assignment, Products(assignment.course.directory.ignore)
+        course, name, catalogue = assignment.course, assignment.name, assignment.catalogue
+        self.solutions = Solutions(course, assignment.notebooks)
+        self.files = course.files_beside(name)
+        names = _exercise_names(assignment)
+        # From source/, nbgrader's own commands release it too.
+        key_file = course.path("source", name, BESIDE_NOTEBOOK)
+        if names or key_file.exists():
+            needed = [*names, *(need.name for each in names for need in catalogue.needs(each))]
+            keys = [hidden_key(catalogue, each, key_store) for each in dict.fromkeys(needed)]
+            public = self.products.files[key_file] = dumps(key.public() for key in keys).encode()
+            self.files[BESIDE_NOTEBOOK] = assignment.files[BESIDE_NOTEBOOK] = public
+        self.products.files |= teaching_notes(course, name, names, catalogue)
+
+    def leaks_before_running(self) -> Iterator[str]:
+        """A file that is not released still lies beside students' code as it is graded."""
+        notebooks = self.assignment.notebooks
+        code = code_of(cell for source in notebooks for cell in source.solved.cells)
+        return leaks(notebooks, {n: c for n, c in self.files.items() if not is_quoted(n, code)})
+
+    def solve(self) -> list[str]:
+        """Make release/ and solutions/. Returns what stands in the way."""
+        course, name = self.assignment.course, self.assignment.name
+        notebooks = self.assignment.notebooks
+        self.released, self.run = released_files(course, self.solutions, self.files)
+        self.products.add_folder(course.path("release", name), self.released)
+        self.products.add_folder(course.path("solution", name), self.released)
+        for source, solution in zip(notebooks, self.run.notebooks, strict=True):
+            self.products.files[course.path("release", source.name)] = notebook_bytes(
+                source.released
+            )
+            self.products.files[course.path("solution", source.name)] = notebook_bytes(solution)
+            catalogue = self.assignment.catalogue
+            for caution in (
+                *double_counting(source, catalogue),
+                *cautions(source, catalogue, self.released),
+            ):
+                warn(caution)
+        others = set(course.path("source", name).glob("*.ipynb")) - set(course.notebooks(name))
+        if unused := {*self.files, *(path.name for path in others)} - self.released.keys():
+            say(kept_out(name, sorted(unused)))
+        has_files = self.released.keys() - {BESIDE_NOTEBOOK}
+        return self.run.errors or list(leaks(notebooks, self.released) if has_files else ())
+
+    def staleness(self) -> Iterator[str]:
+        course, stale = self.assignment.course, self.products.stale()
+        yield from (f"  {os.path.relpath(path, course.root)}" for path in stale)
+        solutions = course.path("solution", self.assignment.name).glob("*.ipynb")
+        if set(solutions) & set(stale):
+            yield from self.solutions.unsteady_outputs(self.released, self.run)
 
 
-def _exercise_names(lesson: Editions, catalogue: Catalogue) -> list[str]:
-    try:
-        graded = [cells.exercise.name for cells in exercise_cells(lesson.model, catalogue)]
-    except CourseError as error:
-        raise CourseError(f"{lesson.name}: {error}") from error
-    code = "\n".join(cell.source for cell in lesson.model.cells if cell.cell_type == "code")
-    # An exercise that is only checked, or only hinted at, needs its key as well.
-    asked = [name for name in ASKED.findall(code) if name in catalogue]
-    return list(dict.fromkeys([*graded, *asked]))
+def _exercise_names(assignment: Assignment) -> list[str]:
+    names, catalogue = [], assignment.catalogue
+    for notebook in assignment.sources:
+        names += [cells.exercise.name for cells in exercise_cells(notebook, catalogue)]
+        # An exercise that is only checked, or only hinted at, needs its key as well.
+        names += [name for name in ASKED.findall(code_of(notebook.cells)) if name in catalogue]
+    return list(dict.fromkeys(names))
 
 
 def _refuse(problems: list[str]) -> None:

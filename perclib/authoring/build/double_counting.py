@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from perckit.checking.statements import reads, statements
-from perclib.authoring.build.editions import Editions
+from perclib.course.source_notebooks import SourceNotebook
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells, is_test
 
@@ -22,7 +22,7 @@ class _Test:
     uses: set[str]  # those, and all the answers that they call
 
 
-def double_counting(lesson: Editions, catalogue: Catalogue) -> Iterator[str]:
+def double_counting(lesson: SourceNotebook, catalogue: Catalogue) -> Iterator[str]:
     ours = {variable for exercise in catalogue.values() for variable in exercise.variables}
     tests = _tests(lesson, catalogue)
     for test in tests:
@@ -50,14 +50,14 @@ def double_counting(lesson: Editions, catalogue: Catalogue) -> Iterator[str]:
             )
 
 
-def _tests(lesson: Editions, catalogue: Catalogue) -> list[_Test]:
+def _tests(lesson: SourceNotebook, catalogue: Catalogue) -> list[_Test]:
     exercises = {
-        id(cells.test): cells.exercise for cells in exercise_cells(lesson.model, catalogue)
+        id(cells.test): cells.exercise for cells in exercise_cells(lesson.solved, catalogue)
     }
     calls: dict[str, frozenset[str]] = {}  # of each answer so far
     latest: set[str] = set()
     tests = []
-    for index, cell in enumerate(lesson.model.cells):
+    for index, cell in enumerate(lesson.solved.cells):
         flags = cell.metadata.get("nbgrader", {})
         if cell.cell_type == "code" and flags.get("solution"):
             here = {n: s.uses for s in statements(cell.source) if not s.is_import for n in s.binds}

@@ -4,14 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from pathlib import PurePosixPath
-from urllib.parse import unquote
 
-from perckit.checking.key import BESIDE_NOTEBOOK
-from perclib.authoring.build.editions import Editions
 from perclib.authoring.build.file_text import texts_in
-from perclib.authoring.traces import unshown_attachments
-from perclib.exercises.cells import is_test
+from perclib.authoring.release_steps import unshown_attachments
+from perclib.course.source_notebooks import SourceNotebook
 
 # Left behind when a marker is misspelt, or stands in a cell of the wrong kind.
 TELLTALE = re.compile(
@@ -29,32 +25,12 @@ SHORTEST_ANSWER = 11
 SHORTEST_PART = 40
 
 
-def withheld(notebooks: Sequence[Editions], files: Mapping[str, bytes]) -> dict[str, str]:
-    """The files to keep out of the release, each with the reason."""
-    public, private = [], {}
-    for each in notebooks:
-        for index, cell in enumerate(each.model.cells):
-            is_private = cell.cell_type != "code" or is_test(cell)
-            # What a model answer reads, a student's may need.
-            public.append((each.release.cells[index] if is_private else cell).source)
-            if is_private:
-                private[each.place(index)] = cell.source
-    reasons = {name: "it is version history" for name in files if ".git" in name.split("/")}
-    for name in files:
-        places = [place for place, text in private.items() if _names(text, name, in_prose=False)]
-        if places and name != BESIDE_NOTEBOOK:
-            others = (files[n].decode(errors="ignore") for n in files if n != name)
-            if not any(_names(text, name, in_prose=True) for text in (*public, *others)):
-                reasons[name] = f"only a hidden part of {places[0]} uses it"
-    return reasons
-
-
-def leaks(notebooks: Sequence[Editions], files: Mapping[str, bytes]) -> Iterator[str]:
+def leaks(notebooks: Sequence[SourceNotebook], files: Mapping[str, bytes]) -> Iterator[str]:
     texts = {name: list(texts_in(content)) for name, content in files.items()}
     told = {name: TELLTALE_IN_A_FILE.search("\n".join(found)) for name, found in texts.items()}
     for each in notebooks:
-        texts[f"{each.name}, its metadata"] = _in_metadata(each.release.metadata)
-        for index, cell in enumerate(each.release.cells):
+        texts[f"{each.name}, its metadata"] = _in_metadata(each.released.metadata)
+        for index, cell in enumerate(each.released.cells):
             texts[each.place(index)] = [cell.source, *_in_metadata(cell.metadata)]
             told[each.place(index)] = TELLTALE.search(cell.source)
             for name in unshown_attachments(cell):
@@ -62,31 +38,16 @@ def leaks(notebooks: Sequence[Editions], files: Mapping[str, bytes]) -> Iterator
 
     released = {place: " ".join(map(_readings, found)) for place, found in texts.items()}
     for each in notebooks:
-        pairs = zip(each.model.cells, each.release.cells, strict=True)
+        pairs = zip(each.solved.cells, each.released.cells, strict=True)
         for index, (whole, cut) in enumerate(pairs):
             parts = _removed(whole.source, cut.source)
             is_answer = whole.metadata.get("nbgrader", {}).get("solution")
             for place in (place for place, text in released.items() if _gives_away(parts, text)):
                 kind = "answer" if is_answer else "hidden part"
-                yield f"{place}: the release would hold the {kind} of {each.place(index)}."
+                yield f"{place}: students could read the {kind} of {each.place(index)}."
     for place, found in told.items():
         if found:
-            yield f"{place}: the release would still hold {found[0].strip()!r}."
-
-
-def _names(text: str, file: str, *, in_prose: bool) -> bool:
-    """Whether `text` opens, shows or imports the file or, `in_prose`, so much as mentions it."""
-    path = PurePosixPath(file)
-    name, stem = re.escape(path.name), re.escape(path.stem)
-    ways = [rf"""["'(/<]{name}["')> ]|(%run|\]:) .*\b{name}"""]
-    if path.suffix == ".py":
-        ways.append(rf"\b(import|from) [\w., ]*\b{stem}\b")
-    if in_prose:
-        ways.append(rf"(?<![\w.-]){name}(?![\w-])")
-        # Code may go through a whole folder, or all the files of a kind.
-        ways += [rf"""["'`]{re.escape(folder)}/?["'`*{{]""" for folder in path.parts[:-1]]
-        ways += [rf"[*}}]{re.escape(path.suffix)}\b"] if path.suffix else []
-    return bool(re.search("|".join(ways), f"{text}\n{unquote(text)}"))
+            yield f"{place}: students could still read {found[0].strip()!r}."
 
 
 def _in_metadata(metadata: Mapping[str, object]) -> list[str]:

@@ -8,17 +8,20 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.utils import find_all_files
 
 from perckit.checking.key import BESIDE_NOTEBOOK
+from perclib.course.folder import paths_in, write_whole
 
 NUMBER = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?)")
 INVENTED_ID = re.compile(r"[0-9a-f]{8}")  # by nbformat, for a cell that had none
+WIDGET = "application/vnd.jupyter.widget-view+json"
 PRINTED_TOLERANCE = 1e-6
 KEY_TOLERANCE = 1e-5  # some keys hold float32 results
 
@@ -45,10 +48,7 @@ class Products:
         # Here every printed digit counts, as it will for nbval on this machine.
         outdated, left_over = self._outdated(0.0), self._left_over()
         for path in outdated:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            unfinished = path.with_name(f".{path.name}.part")
-            unfinished.write_bytes(self.files[path])
-            unfinished.replace(path)
+            write_whole(path, self.files[path])
         for path in left_over:
             path.unlink(missing_ok=True)
         return len(outdated) + len(left_over)
@@ -57,8 +57,22 @@ class Products:
         return [path for path, made in self.files.items() if not _holds(path, made, tolerance)]
 
     def _left_over(self) -> list[Path]:
-        found = (file for f in self.folders for file in find_all_files(str(f), self.ignored))
-        return [path for path in map(Path, found) if path not in self.files]
+        return [p for f in self.folders for p in paths_in(f, self.ignored) if p not in self.files]
+
+
+def same_outputs(a: NotebookNode, b: NotebookNode, tolerance: float = PRINTED_TOLERANCE) -> bool:
+    """Whether two runs of a cell show the same, apart from pictures."""
+    return _reads_alike(_outputs(a), _outputs(b), tolerance)
+
+
+def _same_cells(stored: bytes, made: bytes) -> bool:
+    """Whether two notebooks differ in nothing but their outputs."""
+    notebooks = [nbformat.reads(content.decode(), as_version=4) for content in (stored, made)]
+    for cell in (cell for notebook in notebooks for cell in notebook.cells):
+        cell.pop("outputs", None)
+        if INVENTED_ID.fullmatch(cell.get("id", "")):
+            del cell["id"]
+    return bool(notebooks[0] == notebooks[1])
 
 
 def _holds(path: Path, made: bytes, tolerance: float) -> bool:
@@ -66,30 +80,24 @@ def _holds(path: Path, made: bytes, tolerance: float) -> bool:
         return False
     if (stored := path.read_bytes()) == made:
         return True
-    try:
-        if path.suffix == ".ipynb":
-            (cells, outputs), (new_cells, new_outputs) = _meaning(stored), _meaning(made)
-            return cells == new_cells and _reads_alike(outputs, new_outputs, tolerance)
+    with suppress(ValueError, AttributeError, nbformat.ValidationError):
+        if path.suffix == ".ipynb" and _same_cells(stored, made):
+            old, new = (nbformat.reads(each.decode(), 4).cells for each in (stored, made))
+            return all(same_outputs(a, b, tolerance) for a, b in zip(old, new, strict=True))
         if path.name == BESIDE_NOTEBOOK:
             return _reads_alike(stored.decode(), made.decode(), KEY_TOLERANCE)
-    except (ValueError, AttributeError, nbformat.ValidationError):
-        return False
     return False
 
 
-def _meaning(content: bytes) -> tuple[NotebookNode, str]:
-    """A notebook without its outputs, and the outputs without their pictures."""
-    notebook = nbformat.reads(content.decode(), as_version=4)
-    outputs = [cell.pop("outputs", []) for cell in notebook.cells]
-    for cell, shown in zip(notebook.cells, outputs, strict=True):
-        if INVENTED_ID.fullmatch(cell.get("id", "")):
-            del cell["id"]
-        for output in shown:
-            output.pop("traceback", None)
-            output.get("metadata", {}).pop("image/png", None)  # its alt text may quote timings
-            data = output.get("data", {})
-            data.update({kind: "" for kind in data if kind.startswith("image/")})
-    return notebook, json.dumps(outputs, sort_keys=True)
+def _outputs(cell: NotebookNode) -> str:
+    outputs = deepcopy(cell.get("outputs", []))
+    for output in outputs:
+        output.pop("traceback", None)
+        output.get("metadata", {}).pop("image/png", None)  # its alt text may quote timings
+        data = output.get("data", {})
+        data.update({kind: "" for kind in data if kind.startswith("image/")})
+        data.get(WIDGET, {}).pop("model_id", None)
+    return json.dumps(outputs, sort_keys=True)
 
 
 def _reads_alike(a: str, b: str, tolerance: float) -> bool:

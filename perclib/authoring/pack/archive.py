@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo, is_zipfile
 
-from nbgrader.utils import find_all_files
-
+from perclib.course.folder import paths_in
 from perclib.errors import CourseError
 
 LITTER = ["__pycache__", ".ipynb_checkpoints", ".DS_Store"]
@@ -14,7 +13,7 @@ TEXTS = Path(__file__).parent / "files"
 
 def tree(folder: Path, under: str, leave_out: list[str] | None = None) -> dict[str, bytes]:
     """The files of `folder`, by the names that they have in a zip's folder `under`."""
-    files = map(Path, find_all_files(str(folder), [*LITTER, *(leave_out or [])]))
+    files = paths_in(folder, [*LITTER, *(leave_out or [])])
     return {f"{under}/{file.relative_to(folder).as_posix()}": file.read_bytes() for file in files}
 
 

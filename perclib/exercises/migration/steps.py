@@ -20,7 +20,15 @@ from filelock import FileLock
 
 from perckit.checking.key import BESIDE_NOTEBOOK, dumps
 from perckit.checking.statements import parse
-from perclib.course.folder import CONFIG_FILE, Course, files_in, template, write_files, write_whole
+from perclib.course.folder import (
+    CONFIG_FILE,
+    RELEASE_LIST,
+    Course,
+    files_in,
+    template,
+    write_files,
+    write_whole,
+)
 from perclib.course.regions import Regions
 from perclib.course.settings import CourseSettings
 from perclib.errors import CourseError
@@ -94,6 +102,7 @@ class Migration:
             self._give_folder(name, borrowed(course, self.folder, name, lenders))
             if is_old and not self.read_only:
                 self._write_keys(name)
+                self._list_notebooks(name)
 
         lines = self._settings() if is_old else []
         if lines and (file := course.root / CONFIG_FILE).is_file() and not self.read_only:
@@ -218,6 +227,13 @@ class Migration:
                 return
             for file in files:
                 self._write(file, keys)
+
+    def _list_notebooks(self, name: str) -> None:
+        """An ungraded notebook that students have been given stays part of the assignment."""
+        source, release = self.course.path("source", name), self.course.path("release", name)
+        others = set(source.glob("*.ipynb")) - set(self.course.notebooks(name))
+        if given := sorted(f"{path.name}\n" for path in others if (release / path.name).exists()):
+            self._write(source / RELEASE_LIST, "".join(given).encode())
 
     def _write(self, path: Path, content: bytes) -> None:
         if path.is_file() and path.read_bytes() == content:
