@@ -32,7 +32,7 @@ class Original:
             regions.solution,
         )
         cells = read_cells(path) if path.is_file() else []
-        cells = [cell | {"source": markup.plain(cell["source"])} for cell in cells]
+        cells = [cell | {"source": markup.without_markup(cell["source"])} for cell in cells]
         self._cells = {flags(cell).get("grade_id"): cell for cell in cells if flags(cell)}
         self._prose = {
             self.public(cell): cell

@@ -137,7 +137,7 @@ def test_check_names_unseeded_random_numbers_as_the_cause(course):
 def test_a_bad_lesson_is_named_and_the_last_release_stays(course, change, complaint):
     write_course(course.root, **change)
     before = snapshot(course.root)
-    with pytest.raises(CourseError, match=f"{NOTEBOOK}.*{complaint}"):
+    with pytest.raises(CourseError, match=f"{ASSIGNMENT}.*{complaint}"):
         build(course)
     assert snapshot(course.root) == before
 

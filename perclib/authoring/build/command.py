@@ -68,7 +68,7 @@ def _without_source(course: Course) -> list[str]:
 
 
 def _run(course: Course, names: list[str], key_store: Path) -> list["Build"]:
-    assignments = [Assignment(course, name) for name in names]
+    assignments = [_assignment(course, name) for name in names]
     with (
         closing(GraderTrial(course, assignments, key_store)) as trial,
         ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS)) as pool,
@@ -82,6 +82,13 @@ def _run(course: Course, names: list[str], key_store: Path) -> list["Build"]:
         finally:
             pool.shutdown(cancel_futures=True)
     return builds
+
+
+def _assignment(course: Course, name: str) -> Assignment:
+    try:
+        return Assignment(course, name)
+    except CourseError as error:
+        raise CourseError(error if name in str(error) else f"{name}: {error}") from error
 
 
 class Build:
