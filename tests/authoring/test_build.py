@@ -22,7 +22,7 @@ FIGURE = new_code_cell(
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    course = write_course(tmp_path_factory.mktemp("built") / "Teaching [2027] *?", more=[FIGURE])
+    course = write_course(tmp_path_factory.mktemp("built") / "Teaching [2027] *", more=[FIGURE])
     notes = course.root / "docs" / "teaching" / f"{ASSIGNMENT}.md"
     notes.parent.mkdir(parents=True)
     notes.write_text("Ten minutes.\n<!-- misconceptions -->\nout of date\n")

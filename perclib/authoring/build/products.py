@@ -21,7 +21,6 @@ from perclib.course.folder import paths_in, write_whole
 
 NUMBER = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?)")
 INVENTED_ID = re.compile(r"[0-9a-f]{8}")  # by nbformat, for a cell that had none
-WIDGET = "application/vnd.jupyter.widget-view+json"
 PRINTED_TOLERANCE = 1e-6
 KEY_TOLERANCE = 1e-5  # some keys hold float32 results
 
@@ -96,7 +95,6 @@ def _outputs(cell: NotebookNode) -> str:
         output.get("metadata", {}).pop("image/png", None)  # its alt text may quote timings
         data = output.get("data", {})
         data.update({kind: "" for kind in data if kind.startswith("image/")})
-        data.get(WIDGET, {}).pop("model_id", None)
     return json.dumps(outputs, sort_keys=True)
 
 

@@ -23,6 +23,7 @@ from perclib.course.regions import Regions
 from perclib.course.source_notebooks import SourceNotebook
 from perclib.errors import CourseError
 from perclib.exercises.cells import is_test
+from perclib.sandbox.outputs import WIDGET
 
 SECONDS_PER_CELL = 300
 VARYING = "its output changes with every run, as a time or an address does. Do not print that."
@@ -115,7 +116,6 @@ def _executed(
         allow_errors=True,
         record_timing=False,
         coalesce_streams=True,
-        store_widget_state=False,
         shutdown_kernel="immediate",
         on_cell_execute=lambda cell, cell_index: started.append(cell_index),
         resources={"metadata": {"path": str(folder)}},
@@ -130,6 +130,7 @@ def _executed(
     executed.metadata = notebook.metadata  # without this machine's Python version
     for output in (output for cell in executed.cells for output in cell.get("outputs", ())):
         output.get("metadata", {}).pop(RECEIPT, None)  # and without its libraries' versions
+        output.get("data", {}).pop(WIDGET, None)
     return executed
 
 
