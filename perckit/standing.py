@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from hashlib import md5
 from typing import Any
 
-from perckit.checking.answer_text import cells_run, code_lines, defining_cell
+from perckit.checking.answer_text import cells_run, code_lines
 from perckit.checking.key import Key
 from perckit.checking.key_files import public_keys
 from perckit.checking.render import LOOKS, headline, note_bundle, show
@@ -39,7 +39,7 @@ def _exercises(notebook: list[SavedCell], kernel: Mapping[str, Any]) -> list[str
     if notebook:
         verdicts = saved_verdicts(code, keys, kernel)
     else:
-        met = [key for key in keys.values() if defining_cell(key.defines[0], run)]
+        met = [key for key in keys.values() if key.answer_in(run)]
         verdicts = [assess(key, keys, kernel, run) for key in met]
     right = sum(verdict.status == "right" for verdict in verdicts)
     lines = [f"Exercises: {right} of {len(verdicts)} pass their checks"]
@@ -62,7 +62,7 @@ def _exercises(notebook: list[SavedCell], kernel: Mapping[str, Any]) -> list[str
 
 
 def _differs(key: Key, code: list[SavedCell], run: list[str]) -> bool:
-    last_run = defining_cell(key.defines[0], run)
+    last_run = key.answer_in(run)
     return last_run is not None and all(code_lines(last_run) != code_lines(c.source) for c in code)
 
 

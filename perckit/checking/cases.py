@@ -7,7 +7,12 @@ from importlib import import_module
 from types import CodeType
 from typing import Any
 
-LIBRARIES = {"np": "numpy", "torch": "torch"}
+LIBRARIES = {
+    "np": "numpy",
+    "pd": "pandas",
+    "torch": "torch",
+    "plots": "perckit.checking.kinds.plots",
+}
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,16 @@
 
 import cmath
 from fractions import Fraction
+from functools import partial
 
-from perckit.checking.values import Value, number, order
+from perckit.checking import kinds
+from perckit.checking.values import Value, number, order, without_labels
 
 
 def agree(got: Value, expected: Value, tolerance: float) -> bool:
     """The same form and content. Two values that cannot be seen into never agree."""
     if isinstance(expected, list):
-        if isinstance(got, dict) and "series" in got:
-            got = got["series"][1]
+        got = without_labels(got)
         return (
             isinstance(got, list)
             and len(got) == len(expected)
@@ -23,12 +24,22 @@ def agree(got: Value, expected: Value, tolerance: float) -> bool:
         return number(got) is not None and _close(got, expected, tolerance)
     if not isinstance(expected, dict):
         return bool(got == expected)
+    if kinds.kind_of(expected):
+        return not kind_difference(got, expected, tolerance)
 
     ((kind, content),) = expected.items()
     if kind == "object" or not isinstance(got, dict) or kind not in got:
         return False
     compare = agree_in_any_order if kind in ("dict", "set") else agree
     return compare(got[kind], content, tolerance)
+
+
+def kind_difference(got: Value, expected: Value, tolerance: float) -> str:
+    """What is wrong with the first table, plot or formula of a result that is wrong, if any is."""
+    if kinds.kind_of(expected):
+        return kinds.difference(got, expected, partial(agree, tolerance=tolerance))
+    pairs = zip(got, expected, strict=False) if type(got) is type(expected) is list else ()
+    return next(filter(None, (kind_difference(*pair, tolerance) for pair in pairs)), "")
 
 
 def agree_in_any_order(got: list[Value], expected: list[Value], tolerance: float) -> bool:

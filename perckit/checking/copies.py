@@ -4,13 +4,14 @@ import ast
 import linecache
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import lru_cache
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from perckit.checking.edits import Tree
 from perckit.checking.observe import Namespace
+from perckit.checking.rerun.answer_cell import AnswerCell
 
 
 class AnswerCopy:
@@ -39,6 +40,8 @@ class AnswerCopy:
             return self._memo[id(value)]
         if isinstance(value, ModuleType):
             return value
+        if isinstance(value, AnswerCell):
+            return self._cell(value)
         if isinstance(value, type):
             is_own = value.__module__ == self._namespace.get("__name__") or any(
                 getattr(member, "__globals__", None) is self._namespace
@@ -57,6 +60,17 @@ class AnswerCopy:
             return lru_cache(**value.cache_parameters())(self._copy(value.__wrapped__))
         self._copy(type(value))
         return deepcopy(value, self._memo)
+
+    def _cell(self, original: AnswerCell) -> AnswerCell:
+        twin = copy(original)
+        twin.body = FunctionType(original.body.__code__, self.variables)
+        self.mentioned.update(_names(original.body.__code__))
+        start = original.start()
+        tools = {n: v for n, v in start.items() if callable(v) or isinstance(v, ModuleType)}
+        self.variables |= tools
+        if original.statements():
+            self.functions.append(CellFunction(twin, sorted(start.keys() - tools.keys())))
+        return twin
 
     def _function(self, original: FunctionType) -> FunctionType:
         is_own = original.__globals__ is self._namespace
@@ -133,6 +147,19 @@ class Function:
         new = vars(made[self._owner])[self.node.name] if self._owner else made[self.node.name]
         new = getattr(new, "__func__", new)
         self.live.__code__, self.live.__defaults__ = new.__code__, new.__defaults__
+
+
+class CellFunction(Function):
+    """An answer's cell, as the body of a function of the variables that it starts from."""
+
+    def __init__(self, cell: AnswerCell, variables: list[str]) -> None:
+        node: Any = ast.parse(f"def cell({', '.join(variables)}): pass").body[0]
+        node.body = cell.statements()
+        super().__init__(cell.body, node)
+        self.name, self._cell = cell.exercise, cell
+
+    def rebuild(self) -> None:
+        self.live.__code__ = self._cell.compiled(self.node.body)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from perckit.checking.advice import advice
-from perckit.checking.compare import agree, agree_in_any_order
+from perckit.checking.compare import agree, agree_in_any_order, kind_difference
 from perckit.checking.key import Key, KeyCase, KeyMistake
+from perckit.checking.kinds import kind_of, quizzes
 from perckit.checking.observe import Observation
 from perckit.checking.spelling import first_difference, outline, spell
 from perckit.checking.values import ELLIPSIS, Value, digest, opaque, parts, rounded
@@ -21,6 +22,8 @@ GENERAL = {
     "returns-none": "Your code hands back `None`, as Python does when a function ends without "
     "reaching a `return` that has a value.",
     "placeholder": "A `...` is still standing where a value should be.",
+    "ignores-data": "Your cell gives the same result whatever the data. It is run again with other "
+    "values, so work the result out from the notebook's variables, and do not type it in.",
     "wrong-shape": "The form of the result is not the one asked for. Compare it with the "
     "description of the exercise, and print `.shape` along the way.",
 }
@@ -76,10 +79,17 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     public = [i for i in failed if i < key.shown]
     verdict = Verdict(key.name, "right", key.shown - len(public), key.shown)
     if not failed:
-        return verdict
+        is_unmarked = key.is_quiz and len(key.cases) == key.shown
+        return (
+            replace(verdict, message=quizzes.NOTED, finding="answer given")
+            if is_unmarked
+            else verdict
+        )
     if all(map(is_untouched, seen)):
         return replace(verdict, status="not-attempted", message=_how_to_start(seen[0]))
     verdict = replace(verdict, status="wrong", behaviour=digest([_behaviour(s) for s in seen]))
+    if key.is_quiz:
+        return _wrong_choice(key, replace(verdict, passed=0), seen, is_given=not public)
     if public:
         first = observations[public[0]]
         verdict = replace(verdict, evidence=evidence(key.cases[public[0]], first, key))
@@ -89,6 +99,8 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
         return replace(with_sentence(verdict, known.message), mistake=known.id, share=known.share)
     if general := _general_mistake([(observations[i], key.cases[i]) for i in failed]):
         return replace(with_sentence(verdict, GENERAL[general]), mistake=general)
+    if key.is_cell and public and _is_constant(key, seen):
+        return replace(with_sentence(verdict, GENERAL["ignores-data"]), mistake="ignores-data")
     if not public:
         return replace(
             with_sentence(verdict, ONLY_HIDDEN), finding="it is right only on the public cases"
@@ -97,6 +109,18 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     if "error" in first:
         return replace(verdict, finding=f"it stops with {first['error']}")
     return replace(verdict, finding=verdict.message)
+
+
+def _wrong_choice(
+    key: Key, verdict: Verdict, seen: Sequence[Observation], is_given: bool
+) -> Verdict:
+    if not is_given and key.cases[0].rule:
+        verdict = replace(verdict, finding="it does not answer the question")
+        return with_sentence(verdict, quizzes.how_to_answer(key.cases[0].rule.measure))
+    verdict = replace(verdict, finding="it is not the right answer")
+    if known := known_mistake(key, seen):
+        return replace(with_sentence(verdict, known.message), mistake=known.id, share=known.share)
+    return verdict
 
 
 def with_sentence(verdict: Verdict, sentence: str) -> Verdict:
@@ -216,7 +240,7 @@ def evidence(case: KeyCase, seen: Observation, key: Key) -> Evidence:
         got = f"nothing: {seen['missing']} is not defined"
     else:
         got = "nothing: it was stopped"
-    if rule := case.rule:
+    if (rule := case.rule) and rule.kind != "in order":
         measure = f"{rule.measure_name} " if rule.measure else ""
         if case.is_bounded:
             form = expected if expected == case.expected["outline"] else ""
@@ -231,6 +255,8 @@ def evidence(case: KeyCase, seen: Observation, key: Key) -> Evidence:
 def _side_by_side(case: KeyCase, value: Value, expected: str, key: Key) -> tuple[str, str]:
     got, form = spell(value), _outline(case.expected)
     if value in (None, ELLIPSIS):
+        return got, expected
+    if kind_of(case.expected.get("value")):
         return got, expected
     if form != outline(value):
         expected = expected + _aside(expected, form) if expected and not case.is_bounded else form
@@ -256,6 +282,9 @@ def _explain(key: Key, seen: Sequence[Observation], failed: list[int]) -> str:
     if "sealed" in case.expected and key.shown > 1 and _outline(first) == _outline(case.expected):
         before = "All that comes before it is right. " if failed[0] else ""
         return f"Look again at this one: {case.about[:1].lower()}{case.about[1:]}. {before}".strip()
+    judged = case.judged(first, None).get("value")
+    if found := kind_difference(judged, case.expected.get("value"), key.tolerance):
+        return found
     is_misshapen = _axes(first) != _axes(case.expected)
     return GENERAL["wrong-shape"] if is_misshapen and not key.steps else ""
 
@@ -269,9 +298,18 @@ def _general_mistake(failures: list[tuple[Observation, KeyCase]]) -> str | None:
         return "prints-instead" if failures[0][0].get("printed") else "returns-none"
     if all(ELLIPSIS in parts(seen["value"]) for seen, _ in failures):
         return "placeholder"
-    if all(_axes(seen) != _axes(case.expected) for seen, case in failures):
+    has_own_words = any(map(kind_of, parts(failures[0][1].expected.get("value"))))
+    if not has_own_words and all(_axes(seen) != _axes(case.expected) for seen, case in failures):
         return "wrong-shape"
     return None
+
+
+def _is_constant(key: Key, seen: Sequence[Observation]) -> bool:
+    """Whether the public cases all got one result, though they should not have."""
+    got = [each.get("value") for each in seen[: key.shown]]
+    expected = [case.expected.get("value") for case in key.cases[: key.shown]]
+    varies = any(not agree(each, expected[0], key.tolerance) for each in expected[1:])
+    return varies and got[0] is not None and all(each == got[0] for each in got)
 
 
 def _axes(observation: Observation) -> str:
@@ -294,6 +332,8 @@ def is_untouched(seen: Observation) -> bool:
 
 
 def _how_to_start(seen: Observation) -> str:
+    if seen.get("missing") == "":
+        return "Nothing has been drawn yet. Write your answer in the exercise's cell, and run it."
     if "missing" in seen:
         return (
             f"`{seen['missing']}` is not defined yet. Write your answer in the exercise's cell, "

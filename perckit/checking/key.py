@@ -1,11 +1,14 @@
 """An exercise's answer key: its cases, their results and its messages, with no solution in it."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
+from perckit.checking.answer_text import defining_cell
 from perckit.checking.observe import Observation
+from perckit.checking.rerun.dependencies import answer_place, as_last_checked
 from perckit.checking.rules import Rule
 from perckit.checking.spelling import outline
 from perckit.checking.values import digest, opaque, rounded
@@ -79,11 +82,28 @@ class Key:
     def code(self) -> list[str]:
         return [case.code for case in self.cases]
 
+    @property
+    def is_cell(self) -> bool:
+        """Whether the answer is a cell to run again, as against something to call or to read."""
+        return self.names == [cell_name(self.name)]
+
+    @property
+    def is_quiz(self) -> bool:
+        return any(case.rule and case.rule.kind == "given" for case in self.cases[:1])
+
+    def answer_in(self, cells: Sequence[str]) -> str | None:
+        """The one of `cells` that holds the answer."""
+        if not self.is_cell:
+            return defining_cell(self.defines[0], cells)
+        place = answer_place(self.name, self.defines, as_last_checked(self.name, cells))
+        return None if place is None else cells[place]
+
     def public(self) -> Self:
-        """Without the hidden cases."""
+        """Without the hidden cases, or the mistakes that would rule out a quiz's choices."""
         mistakes = [
             replace(m, observations=m.observations[: self.shown], review_if_uses={})
             for m in self.mistakes
+            if not self.is_quiz
         ]
         return replace(self, cases=self.cases[: self.shown], mistakes=mistakes)
 
@@ -95,6 +115,11 @@ class Key:
             "mistakes": [KeyMistake(**mistake) for mistake in fields["mistakes"]],
         }
         return cls(**fields | nested)
+
+
+def cell_name(exercise: str) -> str:
+    """What cases call the cell of an exercise by."""
+    return "cell_" + re.sub(r"\W", "_", exercise)
 
 
 def _is_blank(value: object) -> bool:

@@ -8,7 +8,7 @@ from types import FrameType
 from typing import Any
 
 from perckit.checking.cases import compiled
-from perckit.checking.observe import Observation
+from perckit.checking.observe import NOTEBOOK, Observation
 from perckit.checking.values import as_value
 from perckit.checking.watchdog import TookTooLong
 
@@ -53,7 +53,7 @@ class Meter:
             calls += 1
             if calls + lines > left:
                 raise _Runaway
-            return on_line if frame.f_globals is variables else None
+            return on_line if frame.f_globals.get(NOTEBOOK, frame.f_globals) is variables else None
 
         def on_line(frame: FrameType, event: str, returned: object) -> Any:
             nonlocal lines

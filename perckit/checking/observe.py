@@ -23,7 +23,13 @@ from perckit.checking.watchdog import TookTooLong, within
 
 SECONDS_PER_CASE = 4.0
 
+NOTEBOOK = "__notebook__"  # in a scratch scope: the variables of the notebook that it stands for
+
 Namespace = Mapping[str, Any]
+
+
+class NotSet(Exception):
+    """An answer's cell has not set the variable that this names, or with no name, drawn."""
 
 
 class Observation(TypedDict, total=False):
@@ -49,7 +55,7 @@ def observe(
     seconds: float = SECONDS_PER_CASE,
     seed: int = 0,
 ) -> list[Observation]:
-    """One observation for each case. Cases see `np`, `torch` and the student's `names` only."""
+    """One observation for each case. Cases see a few libraries, and the student's `names`."""
     for case in cases:
         compiled(case).libraries()  # first, so that they are seeded
     observations: list[Observation] = []
@@ -111,6 +117,8 @@ def _observe(case: str, names: Sequence[str], namespace: Namespace, seconds: flo
             seen = within(seconds, partial(_evaluate, code, scope))
     except TookTooLong as error:
         return {"endless": True, **_endless_loop(error, namespace)}
+    except NotSet as error:
+        return {"missing": str(error)}
     except KeyboardInterrupt:
         raise
     except BaseException as error:
@@ -178,7 +186,8 @@ def _place(frame: FrameType, number: int) -> Observation:
 
 def is_students(frame: FrameType, namespace: Namespace) -> bool:
     """Written in the notebook, or in a module beside it."""
-    return frame.f_globals is namespace or _lies_here(frame.f_code.co_filename)
+    home = frame.f_globals.get(NOTEBOOK, frame.f_globals)
+    return home is namespace or _lies_here(frame.f_code.co_filename)
 
 
 @cache

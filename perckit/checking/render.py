@@ -29,7 +29,10 @@ def verdict_bundle(verdict: Verdict, *, offer_hint: bool = True) -> Bundle:
     if shown := verdict.evidence:
         blocks += [("words", f"{shown.about}:"), ("code", shown.code)]
         results = f"got:      {shown.got}"
-        blocks.append(("code", results + f"\nexpected: {shown.expected}" * bool(shown.expected)))
+        if shown.got != shown.expected:  # as for two plots, whose difference is told in words
+            blocks.append(
+                ("code", results + f"\nexpected: {shown.expected}" * bool(shown.expected))
+            )
         if shown.line:
             blocks += [("words", f"It stopped in {shown.where}:"), ("code", shown.line)]
     if verdict.message:
@@ -44,6 +47,8 @@ def verdict_bundle(verdict: Verdict, *, offer_hint: bool = True) -> Bundle:
 def headline(verdict: Verdict) -> str:
     if verdict.status == "not-attempted":
         return f"{verdict.name}: not attempted yet"
+    if verdict.status == "right" and verdict.finding:
+        return f"{verdict.name}: {verdict.finding}"
     if verdict.cause:
         return f"{verdict.name}: waits for {verdict.cause}"
     if (

@@ -12,17 +12,18 @@ from textwrap import dedent
 from typing import Any, Literal
 
 from perckit.checking.cases import inputs
-from perckit.checking.values import Value, as_value, number, order, rounded, shape
+from perckit.checking.kinds import quizzes
+from perckit.checking.values import Value, as_value, number, order, rounded, shape, without_labels
 
 Measure = str | Callable[..., object]
 
 
 @dataclass(frozen=True)
 class Rule:
-    kind: Literal["groups", "order", "bounds"]
+    kind: Literal["groups", "order", "in order", "bounds", "given", "choice", "choices"]
     low: float | None = None
     high: float | None = None
-    measure: str = ""  # an expression, or the definition of a function
+    measure: str = ""  # an expression, or the definition of a function; for a quiz, its choices
 
     @property
     def needs_expected(self) -> bool:
@@ -31,10 +32,15 @@ class Rule:
 
     def essence(self, result: Value, expected: Value, case: str) -> Value:
         """The part of `result` that matters. For bounds, None if it cannot be measured."""
-        if isinstance(result, dict) and "series" in result and self.kind != "order":
-            result = result["series"][1]
         if self.kind == "order":
             return _sorted(result)
+        if self.kind == "in order":
+            return _in_order(result)
+        result = without_labels(result)
+        if self.kind == "given":
+            return quizzes.is_given(result, ast.literal_eval(self.measure))
+        if self.kind in ("choice", "choices"):
+            return quizzes.chosen(result, in_any_order=self.kind == "choices")
         if self.kind == "groups":
             return _numbered(result) if isinstance(result, list) else result
         try:
@@ -88,6 +94,11 @@ def any_order() -> Rule:
     return Rule("order")
 
 
+def in_order() -> Rule:
+    """A table's rows and columns must come in the model answer's order."""
+    return Rule("in order")
+
+
 def at_least(low: float, *, of: Measure = "") -> Rule:
     """A result, or a measure of it, of `low` or more. See `between`."""
     return Rule("bounds", float(low), None, _source(of))
@@ -127,11 +138,16 @@ def _sorted(value: Value) -> Value:
     match value:
         case list() | {"set": _}:
             return sorted(value if isinstance(value, list) else value["set"], key=key)
-        case {"series": [labels, values]}:
-            return sorted(map(list, zip(labels, values, strict=False)), key=key)
-        case {"table": [columns, _, rows]}:
-            return {"table": [columns, [], sorted(rows, key=key)]}
+        case {"table": [list(columns), labels, rows, *_]}:
+            return {"table": [columns, labels, rows, False, False]}
     return value
+
+
+def _in_order(value: Value) -> Value:
+    match value:
+        case {"table": [columns, labels, rows, has_index, _]}:
+            return {"table": [columns, labels, rows, has_index, True]}
+    return [_in_order(entry) for entry in value] if isinstance(value, list) else value
 
 
 def _numbered(labels: list[Value]) -> list[Value]:
@@ -155,7 +171,7 @@ def _usable(value: Value) -> Any:
             return {_hashable(key): _usable(item) for key, item in pairs}
         case {"set": items}:
             return set(map(_hashable, items))
-        case {"record": [_, content]} | {"series": [_, content]} | {"table": [_, _, content]}:
+        case {"record": [_, content]} | {"table": [_, _, content, *_]}:
             return _usable(content)
     return value if number(value) is None else number(value)
 

@@ -6,7 +6,12 @@ from typing import Any
 from perckit.checking.values import digest
 
 
-def run_as_cell(source: str, namespace: dict[str, Any]) -> None:
+def cell_file(source: str) -> str:
+    """The name to compile `source` under."""
     name = f"<cell-{digest(source)}>"
     linecache.cache[name] = len(source), None, source.splitlines(keepends=True), name
-    exec(compile(source, name, "exec", dont_inherit=True), namespace)
+    return name
+
+
+def run_as_cell(source: str, namespace: dict[str, Any]) -> None:
+    exec(compile(source, cell_file(source), "exec", dont_inherit=True), namespace)

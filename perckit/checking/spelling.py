@@ -2,18 +2,17 @@
 
 from decimal import Decimal
 
+from perckit.checking import kinds
 from perckit.checking.compare import agree
 from perckit.checking.values import Value, number, shape
 
 MOST_SHOWN = 12
 LONGEST_SHOWN = 400
-KINDS = {
+FORMS = {
     "text": "text",
     "bytes": "bytes",
     "dict": "a dict",
     "set": "a set",
-    "series": "a labelled series",
-    "table": "a data frame",
     "sparse": "a sparse matrix",
     "time": "a date or time",
     "named": "a named value",
@@ -30,8 +29,10 @@ def outline(value: Value) -> str:
             return f"{len(value)} things ({parts}{', ...' if len(value) > 4 else ''})"
         case {"record": [name, _]}:
             return _cut(f"a {name}")
-        case dict() if kind := KINDS.get(*value):
-            return kind
+        case dict() if kinds.kind_of(value):
+            return _cut(kinds.describe(value))
+        case dict() if form := FORMS.get(*value):
+            return form
     return "text" if isinstance(value, str) else spell(value)
 
 
@@ -49,9 +50,9 @@ def spell(value: Value) -> str:
             return f"{{{_listed(items)}}}" if items else "set()"
         case {"record": [name, fields]}:
             return _cut(f"{name}({spell(fields)})")
-        case {"series": [labels, values]}:
+        case {"table": [None, labels, values, *_]}:
             return f"Series({spell(values)}, index={spell(labels)})"
-        case {"table": [columns, labels, rows]}:
+        case {"table": [columns, labels, rows, *_]}:
             return f"DataFrame({spell(rows)}, columns={spell(columns)}, index={spell(labels)})"
         case {"sparse": [size, rows, columns, entries]}:
             places = f"({spell(rows)}, {spell(columns)})"
@@ -66,6 +67,8 @@ def spell(value: Value) -> str:
             return _cut(str(Decimal(number(value)))) if len(digits) < 5000 else "a huge number"
         case {"complex": _}:
             return f"{number(value):.8g}"
+        case dict() if kinds.kind_of(value):
+            return outline(value)
         case dict():
             return _cut(str(*value.values()))
     return _cut(repr(value))
@@ -84,10 +87,8 @@ def first_difference(got: Value, expected: Value, tolerance: float, path: str = 
             inner = [(f"[{key}]", ours[key], item) for key, item in theirs.items()]
         case {"bytes": ours}, {"bytes": theirs}:
             inner = [("", ours, theirs)]
-        case {"table": [_, _, ours]}, {"table": [_, _, theirs]}:
-            inner = [(".values", ours, theirs)]
-        case {"series": [_, ours]}, {"series": [_, theirs]}:
-            inner = [(".values", ours, theirs)]
+        case _ if kinds.kind_of(expected):
+            return ""  # it has a sentence of its own
         case (str(ours) | {"text": [ours, _, _]}, str(theirs) | {"text": [theirs, _, _]}):
             differing = (i for i in range(len(theirs) + 1) if ours[i : i + 1] != theirs[i : i + 1])
             if (i := next(differing, None)) is None:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from perckit.checking.answer_text import cells_run, defining_cell
+from perckit.checking.answer_text import cells_run
 from perckit.checking.attempt import unreadable, with_attempt
 from perckit.checking.diagnosis import diagnosed, is_searchable
 from perckit.checking.forbidden import forbidden_calls, not_allowed
@@ -22,6 +22,7 @@ from perckit.checking.observe import (
 )
 from perckit.checking.receipt import receipt
 from perckit.checking.render import headline, note_bundle, show, verdict_bundle
+from perckit.checking.rerun.answer_cell import bind_cell
 from perckit.checking.search import find_repair
 
 # After one endless loop, the search for its cause gets little time: the student is waiting.
@@ -53,7 +54,8 @@ def check(name: str) -> None:
     if verdict.status != "right":
         show(verdict_bundle(verdict))
         raise NotYet(headline(verdict))
-    show(verdict_bundle(verdict), receipt(name, key.names, namespace))
+    variables = key.defines if key.is_cell else key.names
+    show(verdict_bundle(verdict), None if key.is_quiz else receipt(name, variables, namespace))
 
 
 def hint(name: str) -> None:
@@ -77,7 +79,8 @@ def solved(*names: str) -> bool:
     namespace = sys._getframe(1).f_globals
     keys = public_keys(namespace)
     for name in names:
-        if not _passes(_find(name, keys, namespace), namespace, SECONDS_PER_CASE):
+        key = _find(name, keys, namespace)
+        if not _passes(key, namespace, cells_run(namespace), SECONDS_PER_CASE):
             show(note_bundle(f"This cell waits for `{name}`. Run it again once that check passes."))
             return False
     return True
@@ -87,6 +90,7 @@ def assess(
     key: Key, keys: Mapping[str, Key], namespace: Namespace, cells: Sequence[str]
 ) -> Verdict:
     """The verdict on an answer, without the search for its fault. `cells` are those above it."""
+    bind_cell(key, namespace, cells)
     return _assess(key, keys, namespace, cells, observe(key.code, key.names, namespace))
 
 
@@ -97,7 +101,7 @@ def _assess(
     cells: Sequence[str],
     seen: Sequence[Observation],
 ) -> Verdict:
-    cell = defining_cell(key.defines[0], cells)
+    cell = key.answer_in(cells)
     # The kernel may still hold an older definition, which is not what will be handed in.
     if cell and (broken := unreadable(key, cell)):
         return broken
@@ -113,9 +117,10 @@ def _assess(
         return verdict
     if stale := _stale_subclass(key, namespace):
         return replace(verdict, mistake=None, message=stale, evidence=None)
-    if earlier := _faulty_callee(key, keys, namespace, seen):
+    if earlier := _faulty_callee(key, keys, namespace, cells, seen):
         message = (
-            f"`{key.name}` calls `{earlier}`, which does not pass its own check yet. "
+            f"`{key.name}` {'uses' if key.is_cell else 'calls'} `{earlier}`, "
+            "which does not pass its own check yet. "
             f"Finish `{earlier}` first, run the cells from there to here, then check again."
         )
         return Verdict(key.name, "wrong", verdict.passed, key.shown, message=message, cause=earlier)
@@ -126,13 +131,14 @@ def examine(
     key: Key, keys: Mapping[str, Key], namespace: Namespace, seconds: float = SECONDS_PER_CASE
 ) -> Verdict:
     """The verdict on an answer, with all that can be found out about its fault."""
+    bind_cell(key, namespace, cells_run(namespace))
     seen = observe(key.code, key.names, namespace, seconds)
     verdict = _assess(key, keys, namespace, cells_run(namespace), seen)
     patience = min(seconds, SECONDS_TO_TRACE)
     repair = None
     if is_searchable(key, verdict):
         repair = find_repair(key, namespace, seconds=SECONDS_TO_SEARCH, pairs=not verdict.mistake)
-    return diagnosed(
+    verdict = diagnosed(
         key,
         verdict,
         seen,
@@ -140,10 +146,16 @@ def examine(
         lambda case, seed: observe([case], key.names, namespace, patience, seed)[0],
         lambda: observe([step.code for step in key.steps], key.names, namespace, seconds),
     )
+    is_wrong_cell = key.is_cell and verdict.status == "wrong"
+    return with_sentence(verdict, namespace[key.names[0]].caveat() if is_wrong_cell else "")
 
 
 def _faulty_callee(
-    key: Key, keys: Mapping[str, Key], namespace: Namespace, seen: Sequence[Observation]
+    key: Key,
+    keys: Mapping[str, Key],
+    namespace: Namespace,
+    cells: Sequence[str],
+    seen: Sequence[Observation],
 ) -> str | None:
     """The earliest exercise that this answer calls, and that is wrong or not defined."""
     if not key.needs:
@@ -152,8 +164,9 @@ def _faulty_callee(
     errors = " ".join(each.get("message", "") for each in seen)
     called |= {*re.findall(r"name '(\w+)' is not defined", errors)}
     called |= {each.get("missing", "") for each in seen}
-    callees = (keys[name] for name in key.needs if name in called)
-    return next((c.name for c in callees if not _passes(c, namespace, SECONDS_TO_TRACE)), None)
+    callees = (keys[name] for name in key.needs if name in called or key.is_cell)
+    seconds = SECONDS_PER_CASE if key.is_cell else SECONDS_TO_TRACE
+    return next((c.name for c in callees if not _passes(c, namespace, cells, seconds)), None)
 
 
 def _stale_subclass(key: Key, namespace: Namespace) -> str | None:
@@ -169,7 +182,8 @@ def _stale_subclass(key: Key, namespace: Namespace) -> str | None:
     return None
 
 
-def _passes(key: Key, namespace: Namespace, seconds: float) -> bool:
+def _passes(key: Key, namespace: Namespace, cells: Sequence[str], seconds: float) -> bool:
+    bind_cell(key, namespace, cells)
     tried = ((observe([case.code], key.names, namespace, seconds)[0], case) for case in key.cases)
     return all(passes(seen, case, key) for seen, case in tried)
 

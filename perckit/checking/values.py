@@ -21,6 +21,9 @@ from pathlib import PurePath
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
+from perckit.checking import kinds
+from perckit.checking.kinds.tables import Table
+
 Value: TypeAlias = Any
 
 MOST_ITEMS = 50_000
@@ -55,9 +58,16 @@ class _Conversion:
         if isinstance(item, str):
             self.room -= min(len(item), LONGEST_TEXT) // CHARACTERS_AN_ITEM
             return _text(str.__str__(item))
-        if isinstance(item, list | tuple | range | deque):
+        if type(item) in (list, tuple, range, deque):
             return self._each(item, depth)
-        if isinstance(getattr(item, "shape", None), tuple) and not isinstance(item, type):
+        has_shape = isinstance(getattr(item, "shape", None), tuple) and not isinstance(item, type)
+        if not has_shape or math.prod(item.shape) <= self.room:
+            for name, kind in kinds.KINDS.items():
+                if (content := kind.observe(item)) is not None:
+                    return self._parts(name, content, depth)
+        if isinstance(item, list | tuple | deque):
+            return self._each(item, depth)
+        if has_shape:
             return self._array(item, depth)
         if isinstance(item, Mapping):
             pairs = self._each(item.items(), depth)
@@ -85,12 +95,6 @@ class _Conversion:
             return self.of(item.toarray(), depth) if size <= self.room else self._sparse(item)
         if size > self.room:
             return {"object": f"an array of shape {tuple(item.shape)}"}
-        if _is_a(item, "pandas", "DataFrame"):
-            columns = [item.iloc[:, j].tolist() for j in range(item.shape[1])]
-            rows = [list(row) for row in zip(*columns, strict=True)] or [[]] * len(item)
-            return self._parts("table", [item.columns.tolist(), item.index.tolist(), rows], depth)
-        if _is_a(item, "pandas", "Series") and item.index.tolist() != list(range(size)):
-            return self._parts("series", [item.index.tolist(), item.tolist()], depth)
         if _is_a(item, "numpy", "ndarray", "generic") and item.dtype.kind in "mM":
             # In any finer unit, `tolist` gives bare numbers.
             unit = sys.modules["numpy"].datetime_data(item.dtype)[0]
@@ -122,6 +126,8 @@ def _single(item: Any) -> Value:
         return {"decimal": f"{item:f}"[: 2 * LONGEST_TEXT]} if is_ordinary else float(item)
     if isinstance(item, Real):
         return float(item)
+    if _is_a(item, "sympy", "Expr"):
+        return _single(float(item) if item.is_real else complex(item))
     if isinstance(item, Complex):
         return {"complex": [float(item.real), float(item.imag)]}
     if isinstance(item, datetime):
@@ -183,10 +189,12 @@ def _has_its_form(value: dict[str, Value]) -> bool:
             return True
         case {"text": [str(), int(), str()]} | {"bytes": str() | {"text": _}}:
             return True
-        case {"record": [str(), {"dict": _} | {"object": _}]} | {"series": [list(), list()]}:
+        case {"record": [str(), {"dict": _} | {"object": _}]}:
             return True
-        case {"table": [list(), list(), list()]} | {"sparse": [list(), list(), list(), list()]}:
+        case {"sparse": [list(), list(), list(), list()]}:
             return True
+        case _ if kinds.kind_of(value):
+            return kinds.is_readable(value)
         case {"dict": list(pairs)}:
             return all(isinstance(pair, list) and len(pair) == 2 for pair in pairs)
     try:
@@ -245,10 +253,20 @@ def rounded(value: Value, decimals: int) -> Value:
     if isinstance(found, Real) and not abs(found) > 2**53:  # type: ignore[operator]
         # Adding zero turns -0.0 into 0.0.
         return round(float(found), decimals) + 0.0
-    if isinstance(value, dict) and value.keys() & {"dict", "set", "record", "complex", "table"}:
+    if isinstance(value, dict) and value.keys() & {"dict", "set", "record", "complex"}:
         return {kind: rounded(content, decimals) for kind, content in value.items()}
-    if isinstance(value, dict) and "series" in value:
-        return rounded(value["series"][1], decimals)
+    if kinds.kind_of(value) == "table":
+        table = Table(*value["table"])
+        table = table._replace(rows=rounded(table.rows, decimals))
+        return {"table": list(table if table.is_ordered else table.sorted())}
+    return value
+
+
+def without_labels(value: Value) -> Value:
+    """The values of a Series, which will do for a list. Anything else stays as it is."""
+    match value:
+        case {"table": [None, _, values, *_]}:
+            return values
     return value
 
 

@@ -1,6 +1,6 @@
 """What an author needs to define an exercise, and the hidden test that marks it."""
 
-from perckit.checking.rules import any_order, at_least, at_most, between, same_groups
+from perckit.checking.rules import any_order, at_least, at_most, between, in_order, same_groups
 from perclib.exercises.definition import Case, Exercise, Mistake, Tensor
 from perclib.exercises.hidden import grade
 from perclib.exercises.loading import reuse
@@ -15,6 +15,7 @@ __all__ = [
     "at_most",
     "between",
     "grade",
+    "in_order",
     "reuse",
     "same_groups",
 ]

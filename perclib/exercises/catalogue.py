@@ -14,14 +14,17 @@ from typing import Any
 from traitlets.config import Config
 
 from perckit.checking.judge import passes
-from perckit.checking.key import Key, KeyCase, KeyMistake
+from perckit.checking.key import Key, KeyCase, KeyMistake, cell_name
 from perckit.checking.observe import observe, silence
+from perckit.checking.rerun.answer_cell import AnswerCell
 from perckit.checking.sources import run_as_cell
 from perckit.checking.values import digest
 from perckit.checking.watchdog import TookTooLong, within
 from perclib.course.folder import Course, write_files
 from perclib.course.regions import Regions
 from perclib.errors import CourseError
+from perclib.exercises.cell_answers import with_cells
+from perclib.exercises.cell_cases import with_cases
 from perclib.exercises.definition import Exercise
 from perclib.exercises.key_cases import key_cases, recorded
 from perclib.exercises.loading import exercises_folder, explained, load_exercises
@@ -43,11 +46,14 @@ class Catalogue(Mapping[str, Exercise]):
         """The exercises of one assignment of the course at `root`."""
         course = Course(root)
         notebooks = {path.stem: course.read(path) for path in course.notebooks(assignment)}
-        loaded = load_exercises(exercises_folder(root), assignment)
+        loaded = with_cells(load_exercises(exercises_folder(root), assignment), notebooks)
         found = cls(with_stub(each, notebooks, Regions(course.config)) for each in loaded)
         if any(each.model is not None for each in found.values()):
             given = found.values()
-            filled = [e if e.model is None else with_model(e, notebooks, found) for e in given]
+            filled = [
+                e if e.model is None or e.is_cell else with_model(e, notebooks, found)
+                for e in given
+            ]
             found = cls(filled, course.files_beside(assignment))
         found.regions = Regions(course.config)
         return found
@@ -95,6 +101,10 @@ class Catalogue(Mapping[str, Exercise]):
     def namespace(self, name: str, answer: str, seconds: float = 4.0) -> dict[str, Any]:
         """The variables of a notebook in which `answer` follows right answers to all it needs."""
         namespace: dict[str, Any] = {"__name__": "__main__"}
+        if (exercise := self[name]).is_cell:
+            cells = [*(exercise.above or ()), dedent(answer)]
+            namespace[cell_name(name)] = AnswerCell(name, exercise.defined, cells, namespace)
+            return namespace
         above = [f"{dedent(need.setup)}\n{need.right_answers[0]}" for need in self.needs(name)]
         try:
             with silence():
@@ -120,11 +130,14 @@ class Catalogue(Mapping[str, Exercise]):
         exercise = self[name]
         needs = self.needs(name)
         names = list(dict.fromkeys(v for each in (exercise, *needs) for v in each.variables))
+        names = [cell_name(name)] if exercise.is_cell else names
         model = self.namespace(name, exercise.right_answers[0])
+        run = partial(observe, names=names, namespace=model)
+        exercise = with_cases(exercise, model, run)
         answered = partial(
             key_cases,
             name,
-            run=partial(observe, names=names, namespace=model),
+            run=run,
             rule=exercise.right_if,
             decimals=exercise.decimals,
         )
@@ -145,7 +158,7 @@ class Catalogue(Mapping[str, Exercise]):
             parts=list(exercise.parts),
             stub=exercise.stub,
         )
-        key = self._with_ties(key) if mistakes and key.decimals is None else key
+        key = self._with_ties(key) if mistakes and key.decimals is None and not key.is_cell else key
         try:
             wrong = exercise.wrong_answers if mistakes else []
         except ValueError as error:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from perckit.checking.statements import defined, parse
+from perckit.checking.rerun.dependencies import only_shows
+from perckit.checking.statements import defined, parse, statements
 from perclib.errors import CourseError
 from perclib.exercises.definition import Exercise
 
@@ -51,11 +52,17 @@ def exercise_cells(
                     f"{place}, but no exercise has that name in the assignment's exercises/."
                 )
             wanted = catalogue[call[1]].defined
-            holders = [answer for answer in answers if set(wanted) <= set(defined(answer.source))]
+            holders = [answer for answer in answers if holds(answer.source, wanted)]
             if not holders:
                 raise CourseError(f"{place}, but no answer cell above defines {', '.join(wanted)}.")
             found.append(ExerciseCells(catalogue[call[1]], holders[-1], cell))
     return found
+
+
+def holds(cell: str, names: Sequence[str]) -> bool:
+    """Whether a cell defines all of `names`, or changes them as `table["total"] = ...` does."""
+    changed = (name for s in statements(cell) if not only_shows(s.node) for name in s.changes)
+    return {*names} <= {*defined(cell), *changed}
 
 
 def is_test(cell: NotebookNode) -> bool:
@@ -66,11 +73,11 @@ def is_test(cell: NotebookNode) -> bool:
 def is_value(exercise: Exercise, answer: str) -> bool:
     """Whether the answer is a result to work out, as against something to call."""
     code = ast.FunctionDef | ast.ClassDef | ast.Lambda
-    statements = [defined(answer)[name] for name in exercise.defined]
-    is_code = any(isinstance(node, code) for each in statements for node in ast.walk(each))
+    own = [node for name, node in defined(answer).items() if name in exercise.defined]
+    is_code = any(isinstance(node, code) for each in own for node in ast.walk(each))
     nodes = (node for case in exercise.cases for node in ast.walk(parse(case.code)))
     called = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
-    return not is_code and called.isdisjoint(exercise.variables)
+    return not is_code and not exercise.is_cell and called.isdisjoint(exercise.variables)
 
 
 def named_in(source: str) -> list[str]:

@@ -1,8 +1,10 @@
 """One definition of an exercise. The check, the marks, the audit and the notes derive from it."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from textwrap import dedent
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from perclib.exercises.functions import Part, grafted, text_of
 
 Answer = str | Callable[..., object]
 Edits = Mapping[str, str]
+
+DECIMALS_OF_A_VALUE = 6
 
 
 @dataclass(frozen=True)
@@ -31,13 +35,13 @@ class Case:
     about : str
         What the case is, in words that a student will read: "A point on the boundary".
     code : str
-        Python that ends in the expression to judge. It sees `np`, `torch`, the inputs, and the
-        names that this exercise and those it needs define.
+        Python that ends in the expression to judge. It sees `np`, `pd`, `torch`, the inputs, and
+        the names that this exercise and those it needs define.
     right_if : Rule, optional
         What counts as right on this case, in place of the exercise's rule.
     **inputs
-        Arrays, `Tensor`s and literals. They are written out above `code`, so that every run has
-        fresh copies and a student can paste the whole case into a cell.
+        Arrays, tables, `Tensor`s and literals. They are written out above `code`, so that every
+        run has fresh copies and a student can paste the whole case into a cell.
     """
 
     def __init__(
@@ -47,8 +51,9 @@ class Case:
             right_if = rule
             del inputs["right_if"]
         self.about, self.right_if = about, right_if
+        self.inputs, self.call = inputs, dedent(code).strip()
         lines = [f"{name} = {_literal(value)}" for name, value in inputs.items()]
-        self.code = "\n".join([*lines, dedent(code).strip()])
+        self.code = "\n".join([*lines, self.call])
 
     def __repr__(self) -> str:
         rule = f", {self.right_if!r}" if self.right_if else ""
@@ -86,7 +91,7 @@ class Mistake:
 
 @dataclass(frozen=True, kw_only=True)
 class Exercise:
-    """An autograded exercise. Answers are functions, classes, or the text of a cell.
+    """An autograded exercise. Its answer is a function or a class, or what a cell sets or draws.
 
     Parameters
     ----------
@@ -96,7 +101,8 @@ class Exercise:
         Right answers in other styles, after the notebook's own. If all are text, the first of
         them stands in for the notebook's, and `setup` and `needs` are not worked out.
     cases : sequence of Case
-        What the student's check tries, smallest first.
+        What the student's check tries, smallest first. A cell needs none: it is run again on
+        other data. Any inputs that its cases do have stand in for the notebook's variables.
     hidden : sequence of Case
         What the grader tries as well.
     mistakes : sequence of Mistake
@@ -104,7 +110,12 @@ class Exercise:
         In steps, stopping short of the answer.
     right_if : Rule, optional
         What counts as right, where more than one result does: `same_groups()`, `any_order()`,
-        `at_least(...)`, `at_most(...)` or `between(...)`.
+        `at_least(...)`, `at_most(...)` or `between(...)`. For a table whose order counts,
+        `in_order()`.
+    plot : bool
+        Judge what the answer draws, in place of what it gives.
+    quiz : bool or sequence
+        True, or the choices. The check only confirms that an answer was given.
     defines : sequence of str
         The names that an answer defines, if other than `name`.
     needs : sequence of str
@@ -128,15 +139,20 @@ class Exercise:
         The notebook's own answer, which is filled in as the exercise is loaded.
     stub : str
         The code that students are given in the answer's cell, which is filled in likewise.
+    above, answers_above : sequence of str
+        If the answer is a cell, the code cells above it, and those of them that are answers.
+        They are filled in likewise.
     """
 
     name: str
     correct: Sequence[Answer] = ()
-    cases: Sequence[Case]
+    cases: Sequence[Case] = ()
     hidden: Sequence[Case] = ()
     mistakes: Sequence[Mistake] = ()
     hints: Sequence[str] = ()
     right_if: Rule | None = None
+    plot: bool = False
+    quiz: bool | Sequence[object] = False
     defines: Sequence[str] = ()
     needs: Sequence[str] = ()
     setup: str = "import numpy as np"
@@ -148,6 +164,8 @@ class Exercise:
     parts: Sequence[str] = ()
     model: str | None = None
     stub: str = ""
+    above: Sequence[str] | None = None
+    answers_above: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         """Functions become text, which can be edited, compared and sent to another machine."""
@@ -155,15 +173,17 @@ class Exercise:
         def spelt(answer: Answer | Edits) -> str | Edits:
             return text_of(answer, self.defined) if callable(answer) else answer
 
-        for name in ("correct", "hints", "defines", "needs", "forbidden", "parts"):
+        for name in ("correct", "hints", "defines", "needs", "forbidden", "parts", "quiz"):
             if isinstance(value := getattr(self, name), str) or callable(value):
                 raise TypeError(f"{self.name}: put `{name}` in a list")
-        if not self.cases or not all(isinstance(c, Case) for c in (*self.cases, *self.hidden)):
+        cases = (*self.cases, *self.hidden)
+        if (cases and not self.cases) or not all(isinstance(case, Case) for case in cases):
             raise TypeError(f"{self.name}: `cases` must list at least one Case, and nothing else")
         for each in self.mistakes:
             if each.share is not None and not 0 <= each.share < 1:
                 raise ValueError(f"{self.name}: the share of {each.id} must be from 0 to below 1")
-        if self.model is None and (not self.correct or any(map(callable, self.correct))):
+        stands_alone = self.cases and self.correct and not any(map(callable, self.correct))
+        if self.model is None and not stands_alone:
             object.__setattr__(self, "model", "")
         mistakes = [
             replace(each, code=spelt(each.code), also=[*map(spelt, each.also)])
@@ -173,9 +193,14 @@ class Exercise:
         object.__setattr__(self, "mistakes", mistakes)
 
     @property
+    def is_cell(self) -> bool:
+        """Whether the answer is a cell to run again, as against something to call or to read."""
+        return self.above is not None
+
+    @property
     def defined(self) -> list[str]:
         """What an answer defines; a method is "Class.method"."""
-        return list(self.defines or [self.name])
+        return [] if self.is_cell and self.plot else list(self.defines or [self.name])
 
     @property
     def variables(self) -> list[str]:
@@ -219,9 +244,34 @@ class Exercise:
         return source
 
 
+def _table(table: Any) -> str:
+    def column(values: Any) -> str:
+        if values.dtype.kind == "M":
+            return f"pd.to_datetime({[None if v != v else str(v) for v in values]!r})"
+        entries = (
+            "np.nan" if missing else re.sub(r"^(-?)inf$", r"\1np.inf", repr(entry))
+            for entry, missing in zip(values.tolist(), values.isna().tolist(), strict=True)
+        )
+        return f"[{', '.join(entries)}]"
+
+    if table.ndim == 1:
+        arguments = [column(table)] + [f"name={table.name!r}"] * (table.name is not None)
+    else:
+        arguments = [f"{{{', '.join(f'{name!r}: {column(table[name])}' for name in table)}}}"]
+    if (index := table.index).nlevels > 1:
+        arguments += [
+            f"index=pd.MultiIndex.from_tuples({index.tolist()!r}, names={[*index.names]})"
+        ]
+    elif index.name is not None or index.tolist() != list(range(len(table))):
+        arguments += [f"index=pd.Index({column(index)}, name={index.name!r})"]
+    return f"pd.{'Series' if table.ndim == 1 else 'DataFrame'}({', '.join(arguments)})"
+
+
 def _literal(value: object) -> str:
     if isinstance(value, Tensor):
         return f"torch.tensor({np.asarray(value.values).tolist()!r}, dtype=torch.{value.dtype})"
     if isinstance(value, np.ndarray):
         return f"np.array({value.tolist()!r})"
+    if hasattr(value, "iloc"):
+        return _table(value)
     return repr(value.item() if isinstance(value, np.generic) else value)

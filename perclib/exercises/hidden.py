@@ -3,8 +3,10 @@
 import sys
 from pathlib import Path
 
+from perckit.checking.answer_text import cells_run
 from perckit.checking.judge import judge
 from perckit.checking.observe import observe
+from perckit.checking.rerun.answer_cell import bind_cell
 from perckit.checking.tutor import NotYet
 from perclib.course.folder import CONFIG_FILE, Course
 from perclib.errors import CourseError
@@ -17,7 +19,9 @@ def grade(name: str) -> None:
     course, assignment = _assignment_around(Path.cwd())
     migrate(course)
     key = Catalogue.of(course.root, assignment).key(name, hidden=True, mistakes=False)
-    verdict = judge(key, observe(key.code, key.names, sys._getframe(1).f_globals))
+    namespace = sys._getframe(1).f_globals
+    bind_cell(key, namespace, cells_run(namespace))
+    verdict = judge(key, observe(key.code, key.names, namespace))
     if verdict.status != "right":
         raise NotYet(f"{name}: not right on all of the grader's cases. {verdict.message}")
 

@@ -8,7 +8,7 @@ from perckit.checking.cases import arguments, variations
 from perckit.checking.compare import agree
 from perckit.checking.judge import error_gist
 from perckit.checking.key import Key, KeyCase
-from perckit.checking.observe import Observation
+from perckit.checking.observe import SECONDS_PER_CASE, Observation
 from perckit.checking.rules import Rule
 from perckit.checking.spelling import outline, spell
 from perckit.checking.values import MOST_ITEMS, Value, opaque
@@ -36,16 +36,19 @@ def key_cases(
     varied_so_far: Counter[str] = Counter()
     for case, seen in zip(cases, run([case.code for case in cases]), strict=True):
         if "value" not in seen:
-            raise CourseError(f"{name}: the model answer gives {_essence(seen)} on: {case.about}.")
+            raise CourseError(f'{name}: on the case "{case.about}", {_failure(seen)}.')
         if unseen := opaque(seen["value"]):
             raise CourseError(
                 f'{name}: the case "{case.about}" gives {unseen}, which cannot be compared by '
                 "value, so no answer could be told from another. End the case in what matters "
                 "about the result, such as `model.coef_`, `vars(node)`, `list(generator)`, "
-                f"`function(3)` or `image[::50]`, with at most {MOST_ITEMS:,} items."
+                f"`function(3)` or `image[::50]`, with at most {MOST_ITEMS:,} items. For an "
+                "answer that is a cell, name in `defines` only variables that are numbers or data."
             )
-        own_rule = getattr(case, "right_if", None) or rule
+        own_rule = case.right_if or rule
         entry = KeyCase(case.about, case.code, {"value": seen["value"]}, own_rule)
+        if own_rule and own_rule.kind == "given" and not own_rule.essence(seen["value"], None, ""):
+            raise CourseError(f"{name}: the model answer is not among the quiz's choices.")
         if own_rule and entry.is_bounded:
             expected = _bounded(name, entry, own_rule)
         else:
@@ -65,6 +68,20 @@ def recorded(key: Key, observations: Sequence[Observation]) -> list[Observation]
     """A wrong answer's results on the key's cases."""
     pairs = zip(key.cases, observations, strict=True)
     return [_essence(case.judged(seen, key.decimals)) for case, seen in pairs]
+
+
+def _failure(seen: Observation) -> str:
+    if "error" in seen:
+        place = f" at `{seen['line']}`" if "line" in seen else ""
+        return f"the model answer stops{place} with {seen['error']}: {seen['message']}"
+    if "missing" in seen:
+        return (
+            f"the model answer does not {'set ' + seen['missing'] if seen['missing'] else 'draw'}"
+        )
+    return (
+        f"the model answer, with the cells that it depends on, takes over {SECONDS_PER_CASE:g} s. "
+        "Give it `cases` with small inputs"
+    )
 
 
 def _bounded(name: str, case: KeyCase, rule: Rule) -> Observation:

@@ -10,15 +10,14 @@ from textwrap import dedent
 from typing import TYPE_CHECKING
 
 from perckit.checking.answer_text import code_lines
-from perckit.checking.statements import Statement, defined, reads, statements
+from perckit.checking.statements import Statement, reads, statements
 from perclib.course.regions import Regions, stubbed
-from perclib.exercises.cells import RUN, is_value, named_in
-from perclib.exercises.definition import Exercise
+from perclib.exercises.cells import RUN, holds, is_value, named_in
+from perclib.exercises.definition import DECIMALS_OF_A_VALUE, Exercise
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
-DECIMALS_OF_A_VALUE = 6
 MARKER = re.compile(r"\s*#.*(BEGIN|END) SOLUTION")
 
 
@@ -51,13 +50,14 @@ def with_model(
 ) -> Exercise:
     """With its `model`, `setup` and `needs` filled in, if an answer cell defines it."""
     for notebook in notebooks:
-        cells = _above_test(_code_cells(notebook, notebooks), exercise.name)
+        cells = above_test(code_cells(notebook, notebooks), exercise.name)
         answers = [cell for cell in cells if _defines(cell, exercise)]
         if answers:
             earlier = [
                 other
                 for other in others.values()
-                if set(other.variables).isdisjoint(exercise.variables)
+                if not other.is_cell
+                and set(other.variables).isdisjoint(exercise.variables)
                 and any(_defines(cell, other) for cell in cells)
             ]
             return _filled_in(exercise, cells[: cells.index(answers[-1]) + 1], earlier)
@@ -69,7 +69,7 @@ def with_stub(
 ) -> Exercise:
     """With the code of its answer cell, less the solution. With no region, all is solution."""
     for name in notebooks:
-        for cell in reversed(_above_test(_code_cells(name, notebooks), exercise.name)):
+        for cell in reversed(above_test(code_cells(name, notebooks), exercise.name)):
             if _defines(cell, exercise):
                 stub = stubbed(public := regions.public(cell), regions.solution)
                 return replace(exercise, stub="" if stub == public else "\n".join(code_lines(stub)))
@@ -120,17 +120,17 @@ def _relied_on(
         wanted = more
 
 
-def _code_cells(name: str, notebooks: Mapping[str, NotebookNode]) -> list[NotebookNode]:
+def code_cells(name: str, notebooks: Mapping[str, NotebookNode]) -> list[NotebookNode]:
     """With those of any notebook that it runs."""
     others = {other: notebooks[other] for other in notebooks if other != name}
     found = []
     for cell in (cell for cell in notebooks[name].cells if cell.cell_type == "code"):
         ran = [other for other in RUN.findall(cell.source) if other in others]
-        found += [*(each for other in ran for each in _code_cells(other, others)), cell]
+        found += [*(each for other in ran for each in code_cells(other, others)), cell]
     return found
 
 
-def _above_test(cells: list[NotebookNode], name: str) -> list[NotebookNode]:
+def above_test(cells: list[NotebookNode], name: str) -> list[NotebookNode]:
     tests = [
         index
         for index, cell in enumerate(cells)
@@ -145,4 +145,4 @@ def _is_answer(cell: NotebookNode) -> bool:
 
 
 def _defines(cell: NotebookNode, exercise: Exercise) -> bool:
-    return _is_answer(cell) and set(exercise.defined) <= set(defined(cell.source))
+    return _is_answer(cell) and holds(cell.source, exercise.defined)

@@ -21,6 +21,7 @@ def dropped(notebooks: Iterable[NotebookNode], exercises: Mapping[str, Exercise]
     return {
         name
         for name in {*exercises, *(name for source in asking for name in _asked_about(source))}
+        if not (name in exercises and exercises[name].is_cell)
         if bound.isdisjoint(exercises[name].defined if name in exercises else [name])
     }
 

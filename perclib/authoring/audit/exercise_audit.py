@@ -67,7 +67,8 @@ class ExerciseAudit:
         with self.catalogue.beside_notebook():
             self._try_mistakes()
             self._try_styles()
-            self._try_mutants()
+            if not self.exercise.quiz:
+                self._try_mutants()
             self._try_unearned_marks()
         if not self.exercise.mistakes:
             self._advise("it needs a known mistake, to tell students what is wrong in your words")
@@ -80,7 +81,9 @@ class ExerciseAudit:
         for mistake, answer in self.exercise.wrong_answers:
             verdicts = self._verdicts(answer, f"mistake {mistake.id}")
             for judged_by, verdict in zip(("check", "grader"), verdicts, strict=True):
-                if verdict.mistake != mistake.id:
+                if verdict.mistake != mistake.id and not (
+                    self.exercise.quiz and judged_by == "check"
+                ):
                     missed.add(mistake.id)
                     called = verdict.mistake or verdict.status
                     self._short(f"the {judged_by} takes mistake {mistake.id} for: {called}")
@@ -129,14 +132,15 @@ class ExerciseAudit:
     def _answer_lines(self) -> set[int]:
         """What the student writes: the solution regions of this exercise's own definitions."""
         source = self.cells.answer.source
-        nodes = [defined(source)[name] for name in self.exercise.defined]
+        nodes = [node for name, node in defined(source).items() if name in self.exercise.defined]
+        nodes = parse(source).body if self.exercise.is_cell else nodes
         own = {line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1)}
         return own & lines_inside(source, self.regions.solution) or own
 
     def _try_unearned_marks(self) -> None:
         """Partial credit must not go to a blank, to memorised results or to a forbidden call."""
         key, source = self.hidden, self.cells.answer.source
-        if is_value(self.exercise, source):
+        if self.exercise.is_cell or is_value(self.exercise, source):
             return
         namespace = self.catalogue.namespace(
             key.name, stubbed(source, self.regions.solution, "pass")
@@ -156,7 +160,7 @@ class ExerciseAudit:
         namespace = self.catalogue.namespace(self.found.name, answer)
         seen = observe(self.hidden.code, self.hidden.names, namespace)
         check, grader = judge(self.visible, seen[: self.hidden.shown]), judge(self.hidden, seen)
-        if check.status == "right" and grader.status != "right":
+        if check.status == "right" and grader.status != "right" and not self.exercise.quiz:
             self._disagree(what)
         return check, grader
 
@@ -166,6 +170,8 @@ class ExerciseAudit:
             case = grader.evidence.about if grader.evidence else "a hidden case"
             self._short(f"{what} is marked wrong on: {case}")
             return False
+        if self.exercise.is_cell:
+            return True
         namespace = self.catalogue.namespace(self.found.name, f"{self.imports}\n{answer}")
         asserts = parse(self.regions.public(self.cells.test))
         try:

@@ -28,7 +28,11 @@ def shareable(cells: Sequence[NotebookNode], plan: Plan) -> dict[str, set[str]]:
     """
     exercises = plan.exercises_in(cells)
     # A result that a rule accepts may differ from the model answer's.
-    exact = {e.key.name: e.key for e in exercises if not any(case.rule for case in e.key.cases)}
+    exact = {
+        e.key.name: e.key
+        for e in exercises
+        if not e.key.is_cell and not any(c.rule for c in e.key.cases)
+    }
     judged: dict[str, set[str]] = {}
     for key in exact.values():
         for variable in (name.partition(".")[0] for name in key.defines):

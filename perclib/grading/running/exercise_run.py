@@ -10,6 +10,7 @@ from perckit.checking.key import KeyCase
 from perckit.checking.observe import Observation
 from perckit.checking.search import STEPS, Repair
 from perckit.checking.slips import Aspect
+from perclib.grading.running.cells_to_rerun import cells_to_rerun
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.observations import LONGEST_TEXT, unquoted, validated
 from perclib.grading.running.plan import PlannedExercise
@@ -30,7 +31,13 @@ class ExerciseRun:
 
     verdict: Verdict  # once finished
 
-    def __init__(self, exercise: PlannedExercise, notebook_run: NotebookRun) -> None:
+    def __init__(
+        self,
+        exercise: PlannedExercise,
+        notebook_run: NotebookRun,
+        put_right: Sequence[PlannedExercise] = (),
+    ) -> None:
+        """`put_right` are the earlier exercises whose model answers the kernel holds."""
         self.key = key = exercise.key
         self.trouble: Trouble | None = None
         self._notebook_run = notebook_run
@@ -38,6 +45,11 @@ class ExerciseRun:
         is_only_read = all(case.code.isidentifier() for case in (*key.cases, *key.steps))
         self._copy = None if is_only_read else notebook_run.copy()
         self._last: Observation | None = None
+        # What an observation may say is missing.
+        self._names = [*key.defines, ""] if key.is_cell else key.names
+        if key.is_cell:
+            cells = cells_to_rerun(exercise, notebook_run.cells, put_right)
+            self._ask("bind", exercise=key.name, variables=key.defines, cells=cells)
         self._seen = self._observe(key.cases[: key.shown])
         check = judge(key.public(), self._seen)
         self.passes_check = check.status == "right"
@@ -141,7 +153,7 @@ class ExerciseRun:
         arguments = {"case": case.code, "names": self.key.names, "seed": 0}
         reply = self._notebook_run.ask(self._copy, "observe", arguments)
         self.trouble = reply.trouble or self.trouble
-        seen = validated(reply.content.get("seen"), self.key.names)
+        seen = validated(reply.content.get("seen"), self._names)
         if reply.trouble in OUT_OF_TIME:
             self._last = seen = seen if "endless" in seen else {"endless": True}
         elif reply.trouble and reply.trouble is not Trouble.REFUSED:

@@ -41,12 +41,12 @@ def follow_through(
             if not exercise:
                 notebook_run.run(plan.visible(cell))
                 # The student's cell may have defined a failed answer anew.
-                due = substituted if is_students(cell) else []
+                due = [e for e in substituted if is_students(cell) and not e.key.is_cell]
             else:
                 if exercise.key.name in waiting:
                     waiting.remove(exercise.key.name)
                     examinations[exercise.key.name] = examination = ExerciseRun(
-                        exercise, notebook_run
+                        exercise, notebook_run, substituted
                     )
                     examination.finish(diagnose=diagnose, first=failed[exercise.key.name])
                 due = [exercise] if exercise.key.name in to_substitute else []

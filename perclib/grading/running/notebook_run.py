@@ -30,6 +30,7 @@ class NotebookRun:
         self._kernels: list[Kernel] = []
         self._copies: list[Kernel] = []
         self._history: list[tuple[str, Message]] = []
+        self.cells: list[NotebookNode] = []  # that it has been given to run
         self._seconds = 0.0
         # The last quarter of the time by the clock is reserved for hidden cases and tests.
         spare = self.limits.wall_seconds / 4 if math.isfinite(self.limits.wall_seconds) else 0
@@ -54,6 +55,7 @@ class NotebookRun:
 
     def run(self, cell: NotebookNode, show: Callable[[Message], None] | None = None) -> Reply:
         """A right answer beside a statement that goes wrong is still a right answer."""
+        self.cells.append(cell)
         do = "test" if is_test(cell) else "cell"
         reply = self.ask(None, do, {"source": cell.source}, show)
         if reply.trouble in (None, Trouble.REFUSED):

@@ -8,7 +8,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from perckit.checking.key import Key
-from perckit.checking.statements import defined, parse
+from perckit.checking.statements import DEFINITIONS, defined, parse
 from perclib.course.kit_imports import imports_in, reached
 from perclib.course.regions import Region, flags, split
 from perclib.errors import CourseError
@@ -47,12 +47,13 @@ class Plan:
             for cells in found:
                 name, defines = cells.exercise.name, cells.exercise.defined
                 nodes = defined(cells.answer.source)
+                others = set() if cells.exercise.is_cell else everything - set(defines)
                 exercises[name] = PlannedExercise(
                     hidden_key(catalogue, name, keys),
                     flags(cells.answer)["grade_id"],
                     defines,
-                    _without(cells.answer.source, everything - set(defines), defines),
-                    all(isinstance(nodes[n], ast.FunctionDef | ast.ClassDef) for n in defines),
+                    _without(cells.answer.source, others, defines),
+                    bool(defines) and all(isinstance(nodes.get(n), DEFINITIONS) for n in defines),
                 )
         return cls(exercises, catalogue.regions.hidden)
 

@@ -12,8 +12,9 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from perckit.checking.forbidden import forbidden_calls
-from perckit.checking.key import Key
+from perckit.checking.key import Key, cell_name
 from perckit.checking.observe import observe
+from perckit.checking.rerun.answer_cell import AnswerCell
 from perckit.checking.search import find_repair, observe_repaired
 from perclib.sandbox.kernel.asserts import failure, run_test
 from perclib.sandbox.kernel.interrupts import interruptible
@@ -97,6 +98,12 @@ class _Server:
 
     def substitute(self, source: str, names: list[str]) -> Message:
         substitute(source, names, self.kernel.shell.user_ns, self.folder)
+        return {}
+
+    def bind(self, exercise: str, variables: list[str], cells: list[str]) -> Message:
+        """Let cases call the answer's cell, which is among `cells`."""
+        namespace = self.kernel.shell.user_ns
+        namespace[cell_name(exercise)] = AnswerCell(exercise, variables, cells, namespace)
         return {}
 
     # The grader keeps the time of these.

@@ -55,8 +55,8 @@ VALUES = {
     "set": ({0.3, "a", None}, frozenset({None, "a", 0.1 + 0.2}), [set(), {0.3, "a", 0}]),
     "frame": (
         FRAME,
-        FRAME.copy(),
-        [FRAME[::-1], FRAME.assign(n=3), FRAME.rename(columns=str.upper)],
+        FRAME[::-1],
+        [FRAME[:1], FRAME.assign(n=3), FRAME.rename(columns=str.upper)],
     ),
     "series": (
         pd.Series([1, 2], ["a", "b"]),
