@@ -113,7 +113,9 @@ def compare_otter(peer: Path, records: dict[str, Run]) -> None:
 def compare_every_cell(ours: Course, every: Course, assignment: str, students: list[str]) -> None:
     def results(course: Course) -> object:
         records = graded(course, assignment, students)
-        return [(records[each].results, pictures(course.root, each, assignment)) for each in students]
+        return [
+            (records[each].results, pictures(course.root, each, assignment)) for each in students
+        ]
 
     if results(ours) != results(every):
         raise SystemExit("Running every cell gives other marks, diagnoses or pictures.")

@@ -1,7 +1,9 @@
 """The parts of an instructor's cell that students may not see, as the course marks them."""
 
 import json
+import re
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 from traitlets.config import Config
@@ -33,6 +35,24 @@ def read_cells(path: Path) -> list[CellJson]:
     """A notebook's cells. nbformat would validate them too, which takes longer than using them."""
     cells: list[CellJson] = json.loads(path.read_bytes())["cells"]
     return [cell | {"source": joined(cell["source"])} for cell in cells]
+
+
+def lines_inside(source: str, region: Region) -> set[int]:
+    """The numbers, from 1, of the lines between a region's markers."""
+    found, inside = set(), False
+    for number, line in enumerate(source.split("\n"), start=1):
+        if region[0] in line or region[1] in line:
+            inside = region[0] in line
+        elif inside:
+            found.add(number)
+    return found
+
+
+def stubbed(source: str, region: Region, stub: str = "raise NotImplementedError()") -> str:
+    """With `stub`, suitably indented, in place of each region."""
+    begin, end = map(re.escape, region)
+    regions = re.compile(rf"^([ \t]*).*{begin}(?s:.*?)(?:{end}.*|\Z)", re.MULTILINE)
+    return regions.sub(lambda found: indent(stub, found[1]), source)
 
 
 def joined(text: str | list[str]) -> str:
