@@ -14,6 +14,7 @@ from zipfile import ZipFile
 
 import nbformat
 
+from perckit.start.folders import ORIGINALS
 from perclib.authoring.pack.command import pack
 from perclib.course.folder import Course
 from perclib.exercises.cells import is_test
@@ -21,7 +22,7 @@ from perclib.exercises.cells import is_test
 # The last step of each starts JupyterLab, which here prints its version and stops.
 WAYS = {
     "start.sh": "sh start.sh --version",
-    "pip": "python3 -m venv .venv && .venv/bin/python -m pip install . jupyterlab && "
+    "pip": "python3 -m venv .venv && .venv/bin/python -m pip install '.[pinned]' && "
     ".venv/bin/python -m perckit.start --version",
 }
 RUN = ".venv/bin/jupyter execute --allow-errors --inplace"
@@ -43,8 +44,8 @@ def megabytes(*folders: Path) -> float:
 
 
 def seconds_to_first_check(command: str, folder: Path, assignment: str) -> float:
-    path = min((folder / assignment).glob("*.ipynb"))
-    notebook = nbformat.read(path, 4)
+    path = folder / "first-check.ipynb"
+    notebook = nbformat.read(min(folder.glob(f"{ORIGINALS}/{assignment}/*/*.ipynb")), 4)
     del notebook.cells[next(i for i, cell in enumerate(notebook.cells) if is_test(cell)) + 1 :]
     nbformat.write(notebook, path)
     began = time.perf_counter()
@@ -70,7 +71,7 @@ def main() -> None:
             again = seconds_to_first_check(command, folder, assignment)
             disk = megabytes(folder)
             print(f"{way}: {first[way]:.0f} s at first, {again:.0f} s later, {disk:.0f} MB on disk")
-        shell(".venv/bin/python -m pip download --dest wheels . jupyterlab uv", folder)
+        shell(".venv/bin/python -m pip download --dest wheels '.[pinned]' uv", folder)
         download = megabytes(folder / "wheels")
         print(f"The zip is {bundle.stat().st_size / 1e6:.2f} MB, and the wheels {download:.0f} MB.")
     print(f"pip takes {first['pip'] / first['start.sh']:.1f} times as long.")

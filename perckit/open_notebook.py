@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import md5
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -18,20 +19,33 @@ class SavedCell:
     source: str
     flags: Mapping[str, Any]  # nbgrader's
 
+    @classmethod
+    def of(cls, cell: Mapping[str, Any]) -> "SavedCell":
+        return cls(cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("nbgrader", {}))
+
+    def is_as_released(self) -> bool:
+        """By the checksum that nbgrader stores in each cell that it grades or locks."""
+        grade, solution = bool(self.flags.get("grade")), bool(self.flags.get("solution"))
+        locked = not solution and (grade or bool(self.flags.get("locked")))
+        fields = [self.source, self.kind, grade, solution, locked, self.flags.get("grade_id")]
+        fields += [float(self.flags.get("points", 0))] * grade
+        checksum = md5("".join(map(str, fields)).encode(errors="replace"), usedforsecurity=False)
+        return bool(checksum.hexdigest() == self.flags.get("checksum"))
+
 
 def in_colab() -> bool:
     return "google.colab" in sys.modules
 
 
 def someone_is_watching() -> bool:
-    """A front end that can answer `input()` has a person behind it; batch runners cannot."""
+    """Whether a person runs this notebook: unlike a batch run, they can answer `input()`."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     kernel = getattr(shell, "kernel", None)
     return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
 
 
 def notebook_file(namespace: Mapping[str, Any]) -> Path | None:
-    """As Jupyter or VS Code names it. Failing that, as after a rename, the last one saved."""
+    """The file that Jupyter or VS Code names or, as after a rename, the last one saved."""
     for variable in ("__vsc_ipynb_file__", "__session__"):
         if (named := Path(namespace.get(variable, ""))).suffix == ".ipynb" and named.is_file():
             return named
@@ -46,7 +60,7 @@ def colab_notebook() -> Any:
 
 
 def cells(namespace: Mapping[str, Any]) -> list[SavedCell]:
-    """As last saved, or in Colab as they stand. None at all if the notebook cannot be read."""
+    """The cells as last saved, or in Colab as they stand. Empty if they cannot be read."""
     with suppress(Exception):
         if in_colab():
             return _cells_of(colab_notebook())
@@ -56,7 +70,4 @@ def cells(namespace: Mapping[str, Any]) -> list[SavedCell]:
 
 
 def _cells_of(notebook: Mapping[str, Any]) -> list[SavedCell]:
-    return [
-        SavedCell(cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("nbgrader", {}))
-        for cell in notebook["cells"]
-    ]
+    return [SavedCell.of(cell) for cell in notebook["cells"]]

@@ -1,4 +1,4 @@
-"""A right answer may print as it goes, which over hundreds of calls would bury what follows."""
+"""Silences a student's prints, which over hundreds of calls would bury what follows."""
 
 import io
 from collections.abc import Iterator

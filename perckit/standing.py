@@ -4,7 +4,6 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from hashlib import md5
 from typing import Any
 
 from perckit.checking.answer_text import cells_run, code_lines
@@ -95,12 +94,7 @@ def _questions(notebook: list[SavedCell]) -> Iterator[tuple[str, SavedCell]]:
 
 def _is_blank(cell: SavedCell) -> bool:
     """Empty, or as released. The cell may hold its question, so nbgrader's checksum must tell."""
-    graded = bool(cell.flags.get("grade"))
-    fields = [cell.source, cell.kind, graded, True, False, cell.flags.get("grade_id")]
-    fields += [float(cell.flags.get("points", 0))] * graded
-    checksum = md5("".join(map(str, fields)).encode(errors="replace"), usedforsecurity=False)
-    is_released = checksum.hexdigest() == cell.flags.get("checksum")
-    return is_released or not cell.source.replace(STUB, "").strip()
+    return cell.is_as_released() or not cell.source.replace(STUB, "").strip()
 
 
 def _handing_in(namespace: Mapping[str, Any]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Many separators are right, so lesson 4's check judges what weights do, not what they are."""
+"""Tells lesson 4's check whether weights separate the data, since many weights are right."""
 
 from typing import Any
 

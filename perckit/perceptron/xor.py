@@ -47,7 +47,7 @@ def _fault_of_form(feature_map: Callable[[Rows], Any], X: Rows, Z: Rows) -> str:
 
 
 def _hulls_are_apart(Z: Rows, y: Labels) -> bool:
-    """A plane separates two classes just when no blend of one equals a blend of the other."""
+    """Whether a plane separates the classes: it does unless their convex hulls meet."""
     Z = _scaled(Z)
     shares = np.vstack([y > 0, y < 0])
     _, gap = nnls(np.vstack([y * Z.T, shares]), np.append(np.zeros(Z.shape[1]), [1, 1]))

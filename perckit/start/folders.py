@@ -24,7 +24,7 @@ def other_folders(folder: Path) -> list[Path]:
 
 
 def home_folder(folder: Path, others: list[Path]) -> Path:
-    """`folder` if it has work. Otherwise the one last worked in, on these lessons if possible."""
+    """Where to work: `folder` if it has work, else the last used, by preference on its lessons."""
     if _notebooks(folder):
         return folder
     notebooks = [notebook for other in others for notebook in _notebooks(other)]
@@ -51,7 +51,7 @@ def write_if_changed(path: Path, content: bytes) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """All at once, so that an interruption leaves the old file and never half of the new."""
+    """Write all at once, so that an interruption leaves the old file and never half the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:

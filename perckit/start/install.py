@@ -39,7 +39,7 @@ class InstallError(Exception):
 
 
 def install(home: Path) -> Path:
-    """Returns the environment's Python. It needs the network only when requirements change."""
+    """Fill .venv, and return its Python. It needs the network only when requirements change."""
     environment = home / ".venv"
     python = environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not _is_this_version(python):

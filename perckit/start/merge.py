@@ -4,7 +4,6 @@ A packed notebook lists in its metadata a checksum of each line as released. The
 inherits the list, so it tells what the student typed from what the instructor has since changed.
 """
 
-import hashlib
 import json
 import zlib
 from collections import defaultdict
@@ -13,6 +12,8 @@ from difflib import SequenceMatcher
 from textwrap import indent, shorten
 from typing import Any
 from uuid import uuid4
+
+from perckit.open_notebook import SavedCell
 
 Notebook = dict[str, Any]
 Cell = dict[str, Any]
@@ -24,7 +25,7 @@ YOUR_TEXT = "*From your copy of the cell above, before it was corrected:*"
 
 
 def read(content: bytes) -> Notebook:
-    """Raises ValueError unless it is a notebook whose every cell can be carried over."""
+    """Parse a notebook. Raises ValueError unless every cell of it can be carried over."""
     try:
         notebook: Notebook = json.loads(content)
         for cell in notebook["cells"]:
@@ -50,7 +51,7 @@ def stamped(release: Notebook, packed: str) -> Notebook:
 
 
 def packed_at(notebook: Notebook) -> str:
-    """Empty if the notebook does not say."""
+    """When its release was packed. Empty if the notebook does not say."""
     return str(_record(notebook).get("packed", ""))
 
 
@@ -148,7 +149,7 @@ def _is_changed(mine: Cell, new: Cell, released: list[str] | None) -> bool:
 def _is_untouched(cell: Cell, released: list[str] | None) -> bool:
     if released is not None:
         return released == _checksums(cell)
-    return bool(_flags(cell).get("checksum") == _nbgrader_checksum(cell))
+    return SavedCell.of(cell).is_as_released()
 
 
 def _corrected(mine: Cell, new: Cell, released: list[str] | None) -> list[Cell]:
@@ -189,16 +190,6 @@ def _with_ids(cells: list[Cell], invent: Callable[[Cell], str]) -> list[Cell]:
         name = f"{name[:55]}-{len(named)}" if name in named else name
         named[name] = cell | {"id": name}
     return list(named.values())
-
-
-def _nbgrader_checksum(cell: Cell) -> str:
-    """As nbgrader stores it in each cell that it grades or locks. Students lack nbgrader."""
-    flags = _flags(cell)
-    grade, solution = bool(flags.get("grade")), bool(flags.get("solution"))
-    locked = not solution and (grade or bool(flags.get("locked")))
-    text = f"{_text(cell)}{cell['cell_type']}{grade}{solution}{locked}{flags.get('grade_id')}"
-    points = str(float(flags.get("points", 0))) if grade else ""
-    return hashlib.md5((text + points).encode(errors="replace"), usedforsecurity=False).hexdigest()
 
 
 def _checksums(cell: Cell) -> list[str]:

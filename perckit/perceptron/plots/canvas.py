@@ -80,7 +80,7 @@ def drawing(
     size: tuple[float, float] = (6.4, 4.2),
     **sharing: Any,
 ) -> Iterator[Picture]:
-    """Draw on `picture.axes` inside the block; `picture.show()` after it.
+    """Make a picture: draw on `picture.axes` in the block, and call `picture.show()` after it.
 
     The margins are fixed, in inches: an automatic layout would draw everything twice.
     """
@@ -160,7 +160,7 @@ def draw_regions(axes: Axes, score: Callable[[Any], ArrayLike], resolution: int 
 
 
 def rows_wrong(score: Callable[[Any], ArrayLike], X: ArrayLike, y: ArrayLike) -> str:
-    """Such as "2 of 105"."""
+    """How many rows `score` labels wrongly, in words such as "2 of 105"."""
     return f"{np.sum((np.asarray(score(X)) >= 0) != (np.asarray(y) > 0))} of {np.size(y)}"
 
 
@@ -185,13 +185,13 @@ def ring(axes: Axes, point: ArrayLike) -> None:
 
 
 def legend_beside(axes: Axes) -> None:
-    """To the right, where it covers no point, whatever the data."""
+    """Put the legend to the right, where it covers no point, whatever the data."""
     axes.figure.subplots_adjust(right=1 - 150 / axes.figure.bbox.width)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
 def legend_below(axes: Axes) -> None:
-    """In one row under the whole figure, where it covers no point and no line."""
+    """Put the legend in one row under the whole figure, where it covers no point and no line."""
     handles, labels = axes.get_legend_handles_labels()
     axes.figure.subplots_adjust(bottom=85 / axes.figure.bbox.height)
     axes.figure.legend(handles, labels, loc="lower center", ncols=len(labels))

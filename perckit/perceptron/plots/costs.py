@@ -1,4 +1,4 @@
-"""Lesson 3's stopwatch: how the time of each part of the loop grows with n and with p."""
+"""Lesson 3's plot of how the time of each part of the loop grows with n and with p."""
 
 import time
 import timeit

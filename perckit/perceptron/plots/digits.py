@@ -1,4 +1,4 @@
-"""Lesson 5's pictures of the digits: images, weights, and what was taken for what."""
+"""Lesson 5's pictures of the digits: images, weights and the confusion matrix."""
 
 from collections.abc import Sequence
 from typing import Any

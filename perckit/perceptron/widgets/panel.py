@@ -26,7 +26,7 @@ HIDE_DEAD_WIDGET = (
 
 
 class Panel(AnyWidget):
-    """The page asks for one picture at a time, so that requests never pile up in the kernel."""
+    """Controls and their picture. The page asks for one at a time, so requests never pile up."""
 
     _esm = (STATIC / "panel.js").read_text("utf-8")
     _css = (STATIC / "panel.css").read_text("utf-8")
@@ -49,7 +49,7 @@ class Panel(AnyWidget):
         self.values = {name: control.start for name, control in controls.items()}
 
     def show(self) -> None:
-        """A kernel's widgets end with it, so a still picture is saved with the notebook too."""
+        """Display the widget, and a still picture for when the notebook is reopened."""
         widget, metadata = self._repr_mimebundle_() or ({}, {})
         display(widget | {"text/plain": ""}, metadata=metadata, raw=True)
         note = (
