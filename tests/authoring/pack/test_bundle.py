@@ -32,7 +32,7 @@ WITHOUT_TORCH = """
 import importlib.util, pathlib, shutil
 from perclib.cli import main
 from perclib.course.folder import Course
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 build, *others = {}
 statuses = [main(build)]
 shutil.copytree("solutions/kmeans", "submitted/ada/kmeans")

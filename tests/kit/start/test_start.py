@@ -14,7 +14,7 @@ import pytest
 from perckit.start.__main__ import main
 from perckit.start.folders import POINTER
 from perclib.course.folder import write_files
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from tests.corrected_lesson import is_corrected_with_the_work, work_on
 from tests.tiny import ASSIGNMENT, NOTEBOOK, snapshot
