@@ -29,6 +29,10 @@ IN_A_COURSE = {
     "publish": "perclib.lms.canvas_api.publish:publish",
     "history": "perclib.report.history:history",
 }
+FOR_THE_TERM = {  # with no assignment
+    "export": "perclib.lms.export.term:export",
+    "history": "perclib.report.term_history:history",
+}
 CANVAS_HELP = "the assignment's address in Canvas; the token is read from CANVAS_TOKEN"
 
 AddCommand = Callable[..., argparse.ArgumentParser]
@@ -46,7 +50,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _migrate(course)
             if command != "new" and isinstance(options["assignment"], str):
                 options["assignment"] = course.assignment(options["assignment"])
-        module, function = (OUTSIDE_A_COURSE | IN_A_COURSE)[command].split(":")
+        functions = OUTSIDE_A_COURSE | IN_A_COURSE
+        if command in FOR_THE_TERM and options["assignment"] is None:
+            del options["assignment"]
+            functions = FOR_THE_TERM
+        module, function = functions[command].split(":")
         getattr(_loaded(module), function)(**options)
     except (CourseError, OSError) as error:
         return _fail(f"perclib {command}: {error}", 1)
@@ -188,12 +196,14 @@ def _add_grading(add: AddCommand) -> None:
 
 
 def _add_returning(add: AddCommand) -> None:
+    term = {"nargs": "?", "help": "default: the whole term"}
     add("report", "write each student's feedback and the class report", "01-perceptron")
 
     export = add(
         "export",
         "write the marks",
         "01-perceptron --format canvas --template gradebook.csv -o upload.csv",
+        **term,
     )
     export.add_argument("--format", choices=("csv", "json", *LMS_MODULES), help="default: csv")
     export.add_argument("-o", "--output", metavar="FILE", type=Path, help="default: the screen")
@@ -214,7 +224,8 @@ def _add_returning(add: AddCommand) -> None:
     for command in (export, publish):
         command.add_argument("--so-far", action="store_true", help="also send unfinished marks")
 
-    history = add("history", "show how one student's mark came to be", "01-perceptron s1234567")
+    does = "show how one student's mark, or their total for the term, came to be"
+    history = add("history", does, "01-perceptron s1234567", **term)
     history.add_argument("student", metavar="STUDENT", help="any id that the roster knows")
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from perclib.gradebook.marks import StudentMarks, by_work
-from perclib.gradebook.reasons import NO_TIME, REVIEWS, UNMARKED
+from perclib.gradebook.reasons import NO_TIME, REVIEWS, UNMARKED, Reason
 from perclib.gradebook.rules import Rules
 from perclib.students.identity import label
 from perclib.terminal import some_of
@@ -27,8 +27,11 @@ def cautions(rules: Rules, students: Sequence[StudentMarks]) -> Iterator[str]:
 
 def why_held_back(student: StudentMarks) -> list[str]:
     """In words that are the same for all who are held back for the same cause."""
-    causes = (IN_REVIEW if r.kind in REVIEWS else r.text.rstrip(".") for r in student.held_back)
-    return list(dict.fromkeys(causes))
+    return list(dict.fromkeys(map(in_general, student.held_back)))
+
+
+def in_general(reason: Reason) -> str:
+    return IN_REVIEW if reason.kind in REVIEWS else reason.text.rstrip(".")
 
 
 def unapplied(rules: Rules, students: Sequence[StudentMarks]) -> Iterator[str]:
@@ -38,7 +41,9 @@ def unapplied(rules: Rules, students: Sequence[StudentMarks]) -> Iterator[str]:
         for text, found in names.ambiguous.items():
             meant = " or ".join(label(entry.student, entry.name) for entry in found)
             yield f"The {what} for {text!r} is not applied, as that may be {meant}. Give the id."
-        for text in sorted(text for text, meant in names.meant.items() if known.isdisjoint(meant)):
+        # Somebody who joined late is excused from an assignment whose roster lacks them.
+        ids = known | rules.others.keys() if what == "excuse" else known
+        for text in sorted(text for text, meant in names.meant.items() if ids.isdisjoint(meant)):
             yield (
                 f"The {what} for {text!r} is not applied, as no student goes by that in this "
                 "assignment. `perclib export` lists the ids."

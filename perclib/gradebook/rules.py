@@ -22,7 +22,7 @@ class Regrade(Settings):
 
 
 class TermSettings(Settings):
-    weights = Dict(value_trait=Float(min=0), help="By assignment. Default: their points.").tag(
+    weights = Dict(value_trait=Float(), help="By assignment. Default: their points.").tag(
         config=True
     )
     drop_lowest = Int(0, min=0, help="How many assignments do not count.").tag(config=True)
@@ -69,6 +69,8 @@ class Rules:
         cells, term = graded_cells(course, sources), TermSettings.of(course.config)
         for name in term.weights.keys() - set(course.assignments()):
             raise CourseError(f"c.Term.weights names {name!r}, which is no assignment in source/.")
+        if min(term.weights.values(), default=0) < 0:
+            raise CourseError("c.Term.weights cannot be less than 0.")
         points = sum(cell.max_score for cell in cells)
         deadline, listed = Deadline.of(course, assignment), adjustments(course, assignment)
         adjusted = [(who, change) for who, change in listed if change is not None]

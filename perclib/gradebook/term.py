@@ -1,5 +1,6 @@
 """Works out each student's total for the term from the results of its assignments."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -11,7 +12,7 @@ from perclib.gradebook.lateness import due_date
 from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.reasons import NOTHING_COLLECTED, OUT_OF_DATE, UNCLAIMED, Reason
 from perclib.gradebook.results import results
-from perclib.gradebook.rules import Rules
+from perclib.gradebook.rules import Rules, TermSettings
 from perclib.gradebook.slip_days import in_order_of_due_dates
 from perclib.students.identity import Kind, Person, could_be, spellings
 
@@ -54,6 +55,11 @@ class Total:
         """Out of 100. None while nothing counts."""
         return round(100 * _mean(self.counted), 6) if self.counted else None
 
+    def percent_of(self, part: Part) -> float:
+        """How much of the total it makes up."""
+        weights = sum(each.weight for each in self.counted)
+        return 100 * part.weight / weights if part.state == "counted" else 0.0
+
     @property
     def slip_days(self) -> dict[str, int]:
         """Where they went, by assignment."""
@@ -78,6 +84,10 @@ class Term:
     rules: dict[str, Rules]
     results: dict[str, list[StudentMarks]]
     totals: list[Total]  # by student
+
+    @property
+    def settings(self) -> TermSettings:
+        return next(iter(self.rules.values())).term
 
 
 def term(course: Mapping[str, tuple[Facts, Rules]], same: Mapping[str, str], now: datetime) -> Term:
@@ -119,12 +129,10 @@ class _Class:
         self._is_collected = any(marks.attempt for marks in self.results)
         dues = sorted(filter(None, (marks.lateness.due for marks in self.results)))
         self._usual_due = dues[len(dues) // 2] if dues else None
-        strangers = (m for s, m in self.marks.items() if m.attempt and s not in self.on_roster)
-        self._unclaimed = {
-            spelling: person
-            for person in (Person(marks.name, marks.ids) for marks in strangers)
-            for spelling in spellings(person)
-        }
+        self._authors: dict[str, list[str]] = defaultdict(list)  # by each spelling of their names
+        for student, marks in self.marks.items():
+            for spelling in spellings(Person(marks.name)) if marks.attempt else ():
+                self._authors[spelling].append(student)
 
     def part(self, student: str, person: Person, now: datetime) -> Part:
         marks = self.marks.get(student)
@@ -151,9 +159,11 @@ class _Class:
         if not self._is_collected:
             yield NOTHING_COLLECTED
         vouched = replace(person, enrolled=True)
-        namesakes = (self._unclaimed[s] for s in spellings(person) if s in self._unclaimed)
-        if any(could_be(vouched, namesake) for namesake in namesakes):
-            yield UNCLAIMED
+        for other in {s for spelling in spellings(person) for s in self._authors.get(spelling, ())}:
+            is_unsure = not (person.enrolled and other in self.on_roster)
+            if is_unsure and could_be(vouched, Person(ids=self.marks[other].ids)):
+                yield UNCLAIMED
+                return
 
 
 def _with_drops(parts: list[Part], number: int) -> list[Part]:

@@ -1,6 +1,7 @@
 """`perclib history`: how one student's mark came to be."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
@@ -8,14 +9,17 @@ from perclib.gradebook.facts import Attempt, Decision, Delivery, Fact, HandMark,
 from perclib.gradebook.history import changes, spelt, states
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.opening import for_reading
+from perclib.gradebook.term import Total
 from perclib.report.standings import standing
 from perclib.students.identity import Person, called, label
 from perclib.terminal import say, show_table
 
+Student = TypeVar("Student", StudentMarks, Total)
+
 
 def history(course: Course, assignment: str, student: str) -> None:
     with for_reading(course, assignment) as gradebook:
-        found = _find(gradebook.results(), student)
+        found = find_student(gradebook.results(), student)
         rows = list(_events(states(gradebook.facts, gradebook.rules, found.student)))
     total = "no mark" if found.score is None else f"{found.score:g} of {found.max_score:g}"
     say(f"{label(found.student, found.name)}, {assignment}: {total} ({found.status}).")
@@ -66,7 +70,7 @@ def _in_words(fact: Fact, marks: StudentMarks, before: float | None) -> str:
     return "the class or its groups changed" if before != marks.score else ""
 
 
-def _find(everyone: list[StudentMarks], wanted: str) -> StudentMarks:
+def find_student(everyone: Sequence[Student], wanted: str) -> Student:
     people = [Person(each.name, {"id": each.student, **each.ids}) for each in everyone]
     found = [each for each in everyone if each.student == wanted] or [
         everyone[place] for place in called(wanted.strip(), people)

@@ -49,11 +49,8 @@ def export(
             warnings += unapplied(gradebook.rules, students)
         else:
             text = as_json(students) if format == "json" else as_csv(students)
-            # Without the byte order mark, Excel garbles every name that is not ASCII.
-            for_excel = output and format == "csv" and not text.isascii()
-            content = text.encode("utf-8-sig" if for_excel else "utf-8")
             marked = sum(each.score is not None for each in students)
-            write_export(course, output, content, marked, len(students))
+            write_export(course, output, encoded(text, format, output), marked, len(students))
             going = [each for each in students if each.may_go_out(so_far)]
             warnings = [*cautions(gradebook.rules, students)]
         for warning in warnings:
@@ -63,6 +60,12 @@ def export(
             unread = [s for s in students if s.status == "unreadable" and s.score is None]
             going += [each for each in unread if each.student in rows or not lms]
             _write_feedback(gradebook, going, lms, rows, feedback)
+
+
+def encoded(text: str, format: str, output: Path | None) -> bytes:
+    """Without the byte order mark, Excel garbles every name that is not ASCII."""
+    for_excel = output and format == "csv" and not text.isascii()
+    return text.encode("utf-8-sig" if for_excel else "utf-8")
 
 
 def write_export(course: Course, path: Path | None, content: bytes, marks: int, of: int) -> None:
