@@ -1,27 +1,14 @@
 """Controls above a picture that is redrawn as they move."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 
 from perckit.open_notebook import someone_is_watching
 from perckit.quiet import quietly
 
 from ..plots.canvas import Picture
+from .control import Control
 
-
-@dataclass(frozen=True)
-class Control:
-    """A list to choose from if `options` are words, and otherwise a slider with those notches.
-
-    A number between two notches can be typed beside the slider.
-    """
-
-    label: str
-    options: Sequence[float] | Sequence[str]
-    start: float | str
-    play: bool = False
-    stops: Sequence[int] = ()  # where the buttons "Previous" and "Next" lead
-    stop_name: str = ""
+__all__ = ["Control", "explore"]
 
 
 def explore(draw: Callable[..., Picture], **controls: Control) -> None:

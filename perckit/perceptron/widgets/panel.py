@@ -14,7 +14,7 @@ from perckit.quiet import quietly
 from perckit.start.forgotten_names import how_to_go_on
 
 from ..plots.canvas import Picture
-from .explore import Control
+from .control import Control
 
 STATIC = Path(__file__).parent / "static"
 SECONDS_PER_PICTURE = 10
