@@ -1,4 +1,4 @@
-"""`perclib similar` beside copydetect, on classes with planted copies.
+"""How often `perclib similar` lists an honest pair, and finds a planted copy, beside copydetect.
 
     pip install copydetect
     python benchmarks/similar.py REFACTORY/data
@@ -8,37 +8,31 @@ REFACTORY/data is data.zip of github.com/githubhuyang/refactory (Hu et al., ASE 
 
 import argparse
 import io
-import json
 import re
-import shutil
 import tempfile
-import time
+import warnings
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from random import Random
 
-import nbformat
-from disguises import (
-    Disguise,
-    disguised,
-    recommented,
-    reformatted,
-    renamed,
-    reordered,
-    reworded,
-)
-from measuring import Cost, measure
-from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_notebook
+from disguises import Disguise, disguised, recommented, reformatted, renamed, reordered, reworded
+from measuring import measure
 
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
-from perclib.course.folder import Course
-from perclib.terminal import show_table
+from perclib.grading.assignment import Assignment
+from perclib.similarity.authors import MODEL, Author, Response, model_answers, the_class
+from perclib.similarity.material import OwnMaterial
+from perclib.similarity.ranking import Ranking
+from perclib.terminal import say, show_table
 
-LESSON, PROGRAMS = "01-perceptron", "programs"
-PLANTED, READ = 20, 25
+LESSON = "01-perceptron"
+MOST_PLANTED, STUDENTS_PER_PLANTED = 8, 6
 # The disguises of the code, and the share of the answers that is copied. Prose is always reworded.
 WAYS: list[tuple[list[Disguise], float]] = [
     ([renamed], 1),
@@ -49,120 +43,126 @@ WAYS: list[tuple[list[Disguise], float]] = [
     ([renamed], 0.5),
 ]
 Pair = frozenset[str]
+DrawClass = Callable[[int, Random], list[Author]]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("refactory", type=Path)
-    parser.add_argument("--seeds", type=int, default=3, help="plantings of each class")
-    parser.add_argument("--students", type=int, default=200, help="in the classes with copies")
-    parser.add_argument("--sizes", type=int, nargs="*", default=[600, 6000], help="to be timed")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--classes", type=int, default=60, help="of each kind and size")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[6, 30, 150, 600])
+    parser.add_argument("--pool", type=int, default=2000, help="students to draw classes from")
     options = parser.parse_args()
-    found, costs = [], []
+    warnings.simplefilter("ignore", SyntaxWarning)
     with tempfile.TemporaryDirectory() as scratch:
         course = init(Path(scratch, "course"))
         build(course, LESSON)
-        for seed in range(options.seeds):
-            for assignment in (PROGRAMS, LESSON):
-                shutil.rmtree(course.path("submitted"), ignore_errors=True)
-                if assignment == PROGRAMS:
-                    hand_in_programs(course, options.refactory, options.students, Random(seed))
-                else:
-                    hand_in(course, LESSON, options.students, seed)
-                found.append((assignment, seed, *compare(course, assignment, Random(seed))))
-        for size in options.sizes:
-            shutil.rmtree(course.path("submitted"), ignore_errors=True)
-            hand_in(course, LESSON, size)
-            pairs, cost = ours(course, LESSON)
-            costs.append((size, len(pairs), f"{cost.seconds:.1f}", f"{cost.megabytes:.0f}"))
-    first = f"of {PLANTED} in the first {READ}"
-    show_table(("class", "seed", f"ours: {first}", "listed", "s", "copydetect", "s"), found)
-    show_table(("honest students", "pairs listed", "seconds", "MB"), costs)
+        hand_in(course, LESSON, options.pool, options.seed)
+        cost = measure(course.root, "perclib", "similar", LESSON)
+        lesson = Assignment(course, LESSON)
+        pool, model, material = the_class(lesson), model_answers(lesson), OwnMaterial.of(lesson)
+        cells = lesson.notebooks[0].released.cells
+        given = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    questions = sorted(options.refactory.glob("question_*/code"))
+    programs = [[p.read_text("utf-8") for p in sorted(q.glob("[cw]*/*.py"))] for q in questions]
+    no_model = Author(MODEL, {}, "model")
+    kinds: dict[str, tuple[DrawClass, Author, OwnMaterial, str]] = {
+        "lesson 1": (lambda size, chance: chance.sample(pool, size), model, material, given),
+        "Refactory": (partial(programmers, programs), no_model, OwnMaterial([], []), ""),
+    }
+    rows = [
+        (name, size, *trials(*kind, size, options.classes, Random(f"{options.seed} {size}")))
+        for name, kind in kinds.items()
+        for size in options.sizes
+    ]
+    headings = ("class", "students", "clean, yet listed", "identical", "found", "of whole copies")
+    show_table((*headings, "ranked first", "by copydetect"), rows)
+    say(f"{options.pool} students: {cost.seconds:.0f} s and {cost.megabytes:.0f} MB.")
 
 
-def compare(course: Course, assignment: str, chance: Random) -> tuple[object, ...]:
-    planted = plant(course, assignment, chance)
-    pairs, cost = ours(course, assignment)
-    start = time.perf_counter()
-    peers = copydetect(course, assignment)
-    seconds = time.perf_counter() - start
-    hits = [len(planted.intersection(ranking[:READ])) for ranking in (pairs, peers)]
-    return hits[0], len(pairs), f"{cost.seconds:.1f}", hits[1], f"{seconds:.1f}"
+def trials(
+    draw: DrawClass,
+    model: Author,
+    material: OwnMaterial,
+    given: str,
+    size: int,
+    classes: int,
+    chance: Random,
+) -> list[str]:
+    """Every class is ranked as drawn. Each small one, and every third large, then gets copies."""
+
+    def listed(students: list[Author]) -> list[Pair]:
+        pairs = Ranking([*students, model], material).pairs
+        return [frozenset(author.id for author in pair.authors) for pair in pairs]
+
+    hits: dict[str, list[bool]] = defaultdict(list)
+    for number in range(classes):
+        students = draw(size, chance)
+        hits["clean"].append(bool(listed(students)))
+        if number % 3 and size > MOST_PLANTED * STUDENTS_PER_PLANTED:
+            continue
+        twin = replace(max(students[1:], key=lambda each: len(each.responses)), id="twin")
+        hits["identical"].append(any("twin" in pair for pair in listed([twin, *students[1:]])))
+        planted = plant(students, len(hits["found"]), chance)
+        ours = listed(students)
+        hits["found"] += [pair in ours for pair in planted]
+        hits["whole"] += [pair in ours for pair, share in planted.items() if share == 1]
+        if size <= 200:  # copydetect compares every pair in Python
+            hits["first"] += [pair in ours[: len(planted)] for pair in planted]
+            peers = copydetect(students, given)[: len(planted)]
+            hits["peer"] += [pair in peers for pair in planted]
+    return [f"{sum(each)} of {len(each)}" for each in hits.values()]
 
 
-def hand_in_programs(course: Course, data: Path, size: int, chance: Random) -> None:
-    """Each student gets a real program, right or wrong, for each of Refactory's questions."""
-    questions = sorted(data.glob("question_*/code"))
-    source = new_notebook(metadata={"kernelspec": {"name": "python3", "display_name": "Python 3"}})
-    for number, question in enumerate(questions):
-        model = next(question.glob("reference/*.py")).read_text("utf-8")
-        flags = {"grade": True, "solution": True, "locked": False, "task": False, "points": 1}
-        flags |= {"grade_id": f"question-{number}", "schema_version": 3}  # type: ignore[dict-item]
-        body = re.sub(r"(?m)^(def .*:)\s*$", r"\1\n    ### BEGIN SOLUTION", model, count=1)
-        text = f"{body}\n    ### END SOLUTION"
-        source.cells.append(new_code_cell(text, id=f"q{number}", metadata={"nbgrader": flags}))
-    _write(source, course.path("source", PROGRAMS, "programs.ipynb"))
-    drawn = [chance.sample(sorted(each.glob("[cw]*/*.py")), size) for each in questions]
-    for number, programs in enumerate(zip(*drawn, strict=True)):
-        for cell, program in zip(source.cells, programs, strict=True):
-            cell.source = program.read_text("utf-8")
-        _write(source, course.path("submitted", f"simulated-{number}", PROGRAMS, "programs.ipynb"))
+def programmers(programs: list[list[str]], size: int, chance: Random) -> list[Author]:
+    """Each student gets a real program, right or wrong, for each question while they last."""
+    students = [Author(f"simulated-{number}", {}) for number in range(size)]
+    for question, written in enumerate(programs):
+        drawn = chance.sample(written, min(size, len(written)))
+        for student, program in zip(students, drawn, strict=False):
+            student.responses["programs", str(question)] = Response(program, is_code=True)
+    return students
 
 
-def plant(course: Course, assignment: str, chance: Random) -> set[Pair]:
-    """Copiers choose somebody who has answered nearly everything."""
-    work = _submissions(course, assignment)
-    done = [s for s, (_, nb) in work.items() if "YOUR CODE HERE" not in json.dumps(nb.cells)]
-    chosen = chance.sample(done, 2 * PLANTED)
-    pairs = list(zip(chosen[::2], chosen[1::2], strict=True))
-    for number, (author, copier) in enumerate(pairs):
-        disguises, share = WAYS[number % len(WAYS)]
-        cells = list(zip(_answers(work[author][1]), _answers(work[copier][1]), strict=True))
-        for theirs, own in chance.sample(cells, int(len(cells) * share + 0.5)):
-            text = theirs.source.replace(author, copier)
-            is_code = own.cell_type == "code"
-            own.source = disguised(text, disguises, chance) if is_code else reworded(text, chance)
-        path, notebook = work[copier]
-        _write(notebook, path)
-    return set(map(frozenset, pairs))
+def plant(students: list[Author], turn: int, chance: Random) -> dict[Pair, float]:
+    """Make some students copy those who have answered most. Returns the share that each took."""
+    count = max(1, min(MOST_PLANTED, len(students) // STUDENTS_PER_PLANTED))
+    chance.shuffle(students)
+    students.sort(key=lambda student: -len(student.responses))
+    planted = {}
+    for place in range(count):
+        author, copier = students[2 * place : 2 * place + 2]
+        disguises, share = WAYS[(turn + place) % len(WAYS)]
+        responses = dict(copier.responses)
+        for slot in chance.sample(
+            sorted(author.responses), int(len(author.responses) * share + 0.5)
+        ):
+            theirs = author.responses[slot]
+            text = re.sub(r"# Draft \d+\n", "", theirs.text)  # the simulation's own signature
+            text = disguised(text, disguises, chance) if theirs.is_code else reworded(text, chance)
+            responses[slot] = replace(theirs, text=text)
+        students[2 * place + 1] = replace(copier, responses=responses)
+        planted[frozenset((author.id, copier.id))] = share
+    return planted
 
 
-def ours(course: Course, assignment: str) -> tuple[list[Pair], Cost]:
-    cost = measure(course.root, "perclib", "similar", assignment, "-o", "ranking.json")
-    ranking = json.loads((course.root / "ranking.json").read_text("utf-8"))
-    return [frozenset(pair["students"]) for pair in ranking], cost
-
-
-def copydetect(course: Course, assignment: str) -> list[Pair]:
+def copydetect(students: list[Author], given: str) -> list[Pair]:
     """With its default settings, the release as boilerplate, and pairs by their mean overlap."""
     from copydetect import CodeFingerprint, compare_files
 
-    def fingerprint(notebook: NotebookNode, given: list[int]) -> CodeFingerprint:
-        code = "\n".join(cell.source for cell in _answers(notebook) if cell.cell_type == "code")
-        return CodeFingerprint("work.py", 25, 1, given, fp=io.StringIO(code))
+    boilerplate = list(CodeFingerprint("given.py", 25, 1, fp=io.StringIO(given)).hashes)
 
-    released = course.path("release", assignment).glob("*.ipynb")
-    given = [value for path in released for value in fingerprint(course.read(path), []).hashes]
-    prints = {s: fingerprint(nb, given) for s, (_, nb) in _submissions(course, assignment).items()}
+    def fingerprint(student: Author) -> CodeFingerprint:
+        code = "\n".join(r.text for _, r in sorted(student.responses.items()) if r.is_code)
+        return CodeFingerprint("work.py", 25, 1, boilerplate, fp=io.StringIO(code))
+
+    prints = {student.id: fingerprint(student) for student in students}
     overlap = {
         frozenset((one, other)): sum(compare_files(prints[one], prints[other])[1])
         for one, other in combinations(prints, 2)
     }
     return sorted(overlap, key=overlap.__getitem__, reverse=True)
-
-
-def _submissions(course: Course, assignment: str) -> dict[str, tuple[Path, NotebookNode]]:
-    paths = sorted(course.path("submitted").glob(f"*/{assignment}/*.ipynb"))
-    return {path.parts[-3]: (path, course.read(path)) for path in paths}
-
-
-def _answers(notebook: NotebookNode) -> list[NotebookNode]:
-    return [cell for cell in notebook.cells if cell.metadata.get("nbgrader", {}).get("solution")]
-
-
-def _write(notebook: NotebookNode, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(notebook, path)
 
 
 if __name__ == "__main__":

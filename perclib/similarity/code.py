@@ -28,7 +28,7 @@ Roles = Mapping[str, int]
 
 @lru_cache(maxsize=4096)
 def code_fingerprints(source: str) -> list[Fingerprint]:
-    """The last stands for the whole, in any order, and has no place."""
+    """The fingerprints of one answer. The last stands for all of it, and has no span."""
     with suppress(RecursionError):
         if tree := syntax_tree(source):
             return _Tree(source, tree).fingerprints
@@ -46,7 +46,7 @@ class _Tree:
 
     def _block(self, statements: list[ast.AST] | list[ast.stmt], roles: Roles, above: int) -> None:
         siblings = []
-        for statement in _plain(statements):
+        for statement in _normalised(statements):
             if isinstance(statement, ast.Pass | ast.Import | ast.ImportFrom) or _is_text(statement):
                 continue
             inner = _roles(statement, roles) if isinstance(statement, SCOPES) else roles
@@ -69,8 +69,8 @@ class _Tree:
         return self._starts[first - 1], self._starts[last] - 1
 
 
-def _plain(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """With `a, b = 1, 2` as two statements, and `a += 1` as `a = a + 1`."""
+def _normalised(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """The nodes, with `a, b = 1, 2` as two statements, and `a += 1` as `a = a + 1`."""
     for node in nodes:
         match node:
             case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if len(names) == len(values):
@@ -110,11 +110,11 @@ def _roles(scope: ast.AST, outer: Roles) -> Roles:
 
 
 def _last_first(node: ast.AST) -> list[ast.AST]:
-    return list(_plain(ast.iter_child_nodes(node)))[::-1]
+    return list(_normalised(ast.iter_child_nodes(node)))[::-1]
 
 
 def _shape(node: object, roles: Roles, parts: list[int]) -> tuple[int, int]:
-    """A hash and a size. Those of the larger expressions within are added to `parts`."""
+    """A node's hash and size. The hashes of its larger expressions are added to `parts`."""
     if isinstance(node, ast.Name | ast.arg):
         name = node.id if isinstance(node, ast.Name) else node.arg
         return hash(("name", roles.get(name, name))), 1

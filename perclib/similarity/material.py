@@ -1,4 +1,4 @@
-"""What in an answer is its author's own: its fingerprints, less what everybody was given."""
+"""Takes an answer's fingerprints, and leaves out those of text that everybody was given."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -54,4 +54,5 @@ class OwnMaterial:
 
 
 def of_mistake(key: str) -> list[int]:
+    """The fingerprints that stand for one wrong behaviour."""
     return [hash(("mistake", key, copy)) for copy in range(FINGERPRINTS_FOR_A_MISTAKE)]

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
-from typing import get_args
 
 from perclib.exercises.cell_titles import cell_titles
 from perclib.grading.assignment import Assignment
 from perclib.report.pages import render
 from perclib.similarity.authors import OWN_CODE, OWN_TEXT, Response, Slot
-from perclib.similarity.material import Medium, of_mistake
+from perclib.similarity.code import code_fingerprints
+from perclib.similarity.material import of_mistake
 from perclib.similarity.ranking import Pair, Ranking
 from perclib.similarity.words import Fingerprint
 
 MOST_SHOWN = 100  # pairs side by side; the rest are only listed
-FAINTEST_SHOWN = 0.5  # an answer's surprise
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,10 @@ class Stretch:
 class SideBySide:
     title: str
     is_code: bool
-    surprise: float
+    exclusive: float  # how much they share that is rare
     sides: list[list[Stretch]]
-    others: dict[Medium, int]
     mistakes: list[tuple[str, int]]
-    same_code: int | None  # how many others' code is alike as a whole, if this pair's is
+    same: int | None  # if the two answers are the same, how many others' are too
 
 
 def evidence_page(assignment: Assignment, ranking: Ranking) -> str:
@@ -48,10 +47,10 @@ def evidence_page(assignment: Assignment, ranking: Ranking) -> str:
 
 
 def widely_known(assignment: Assignment, ranking: Ranking) -> Iterator[str]:
-    """What is common ranks nobody, but a model answer should never be common."""
+    """Warns of each model answer whose words many students have, since that lists none of them."""
     for slot, title in _titles(assignment).items():
-        index = ranking.indexes.get((slot, "words"))
-        if index and (count := index.with_most_of(len(ranking.authors) - 1)):
+        index = ranking.answers.get(slot, {}).get("words")
+        if index and (count := index.with_most_of_model()):
             yield f"{title}: {count} answers have most of the model answer's words. Is it public?"
 
 
@@ -67,32 +66,43 @@ def _titles(assignment: Assignment) -> dict[Slot, str]:
 
 
 def _compared(pair: Pair, ranking: Ranking, titles: dict[Slot, str]) -> list[SideBySide]:
+    """The answers in which a pair shares anything, those with most that is rare first."""
     found = []
     for slot, title in titles.items():
-        shared = {m: pair.shared[slot, m] for m in get_args(Medium) if (slot, m) in pair.shared}
-        surprise, same = sum(each.surprise for each in shared.values()), pair.same_code.get(slot)
-        if surprise < FAINTEST_SHOWN and same is None:
+        responses = [a.responses[slot] for a in pair.authors if slot in a.responses]
+        if len(responses) < 2:
             continue
-        responses = [author.responses[slot] for author in pair.authors]
         prints: list[list[Fingerprint]] = [[], []]
         rare: dict[int, int] = {}
-        for medium in shared:
+        for medium, index in ranking.notebooks.items():
             own = [ranking.material.fingerprints(response, medium) for response in responses]
             prints = [a + b for a, b in zip(prints, own, strict=True)]
             for value in dict(own[0]).keys() & dict(own[1]).keys():
-                if (others := ranking.indexes[slot, medium].others_with(value)) is not None:
+                if (others := index.others_with(value)) is not None:
                     rare[value] = others
+        whole, same = _whole(responses[0]), None
+        if whole == _whole(responses[1]):
+            answers = (a.responses[slot] for a in ranking.authors if slot in a.responses)
+            same = sum(_whole(answer) == whole for answer in answers) - 2
         mistakes = [
             (words, rare[value])
             for key, words in responses[0].mistakes.items()
             if (value := of_mistake(key)[0]) in rare
         ]
-        sides = [_marked(*side, rare) for side in zip(responses, prints, strict=True)]
-        counts = {medium: each.others for medium, each in shared.items()}
-        found.append(
-            SideBySide(title, responses[0].is_code, surprise, sides, counts, mistakes, same)
-        )
-    return sorted(found, key=lambda each: -each.surprise)
+        if rare or same is not None:
+            sides = [_marked(*side, rare) for side in zip(responses, prints, strict=True)]
+            exclusive = sum(1 / (others + 1) for others in rare.values())
+            found.append(SideBySide(title, responses[0].is_code, exclusive, sides, mistakes, same))
+    return sorted(found, key=lambda each: -each.exclusive)
+
+
+@cache
+def _whole_code(code: str) -> int:
+    return code_fingerprints(code)[-1][0]
+
+
+def _whole(response: Response) -> object:
+    return _whole_code(response.text) if response.is_code else response.text
 
 
 def _marked(response: Response, prints: list[Fingerprint], rare: dict[int, int]) -> list[Stretch]:

@@ -9,7 +9,10 @@ from bs4 import BeautifulSoup
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
+from perclib.similarity.authors import MODEL, Author, Response
 from perclib.similarity.command import similar
+from perclib.similarity.material import OwnMaterial
+from perclib.similarity.ranking import Ranking
 from tests.grading.classroom import ASSIGNMENT, Work, hand_in, write_course
 from tests.tiny import snapshot
 
@@ -124,3 +127,50 @@ def test_declared_partners_are_left_out(course, tmp_path):
         (download / student / "shapes.ipynb").write_bytes(bytes(copier(course, number + 40)))
     collect(course, ASSIGNMENT, download, roster)
     assert ranking(course) == []
+
+
+def listed(answers_by_student):
+    """The pairs listed in a class that is given as each student's list of code answers."""
+    students = [
+        Author(
+            str(number), {("nb", str(n)): Response(code, True) for n, code in enumerate(answers)}
+        )
+        for number, answers in enumerate(answers_by_student)
+    ]
+    ranking = Ranking([*students, Author(MODEL, {}, "model")], OwnMaterial([], []))
+    return [{int(author.id) for author in pair.authors} for pair in ranking.pairs]
+
+
+def program(question, style, chance):
+    """One of a few styles, with a last line that some others will have too."""
+    steps = [f"x = step{question}(x, {style}) + {line}" for line in range(3)]
+    return "\n".join([*steps, f"print(x * {question} + {chance.randrange(12)})"])
+
+
+@pytest.mark.parametrize(("size", "classes"), [(6, 40), (40, 20)])
+def test_at_most_one_clean_class_in_twenty_lists_a_pair(size, classes):
+    chance = Random(size)
+    drawn = (
+        [
+            [program(question, chance.randrange(4), chance) for question in range(5)]
+            for _ in range(size)
+        ]
+        for _ in range(classes)
+    )
+    assert sum(bool(listed(each)) for each in drawn) <= classes / 20
+
+
+def test_able_students_who_all_write_the_usual_answers_are_not_listed():
+    chance = Random(0)
+    able = [[program(question, 0, Random(0)) for question in range(10)]] * 12
+    rest = [[program(q, chance.randrange(9), chance) for q in range(10)] for _ in range(48)]
+    assert listed([*able, *rest, rest[0]]) == [{12, 60}]
+
+
+def test_identical_notebooks_of_short_answers_stand_out_in_a_class_of_six():
+    answers = [[f"answer_{student} = {question}" for question in range(4)] for student in range(5)]
+    assert listed([*answers, answers[0]]) == [{0, 5}]
+
+
+def test_one_short_answer_in_common_lists_nobody_in_a_class_of_six():
+    assert listed([[f"area = side ** {power}"] for power in (2, 2, 3, 4, 5, 6)]) == []
