@@ -4,7 +4,7 @@ import argparse
 import gc
 import sys
 from collections.abc import Callable, Sequence
-from importlib import import_module
+from importlib import import_module, metadata
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +16,7 @@ from perclib.lms import LMS_MODULES
 # For each subcommand, the function that does it. Its parameters are the subcommand's arguments.
 OUTSIDE_A_COURSE = {"init": "perclib.authoring.init:init", "demo": "perclib.authoring.demo:demo"}
 IN_A_COURSE = {
+    "upgrade": "perclib.authoring.next_term.upgrade:upgrade",
     "new": "perclib.authoring.new:new",
     "build": "perclib.authoring.build.command:build",
     "audit": "perclib.authoring.audit.command:audit",
@@ -48,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if command in IN_A_COURSE:
             course = options["course"] = Course.around(Path.cwd())
             _migrate(course)
-            if command != "new" and isinstance(options["assignment"], str):
+            if command != "new" and isinstance(options.get("assignment"), str):
                 options["assignment"] = course.assignment(options["assignment"])
         functions = OUTSIDE_A_COURSE | IN_A_COURSE
         if command in FOR_THE_TERM and options["assignment"] is None:
@@ -93,6 +94,8 @@ def _parser() -> argparse.ArgumentParser:
         description="Build, hand out, grade and return Jupyter lessons.",
         epilog="example: perclib demo my-course",
     )
+    version = f"perclib {metadata.version('perclib')}"
+    parser.add_argument("--version", action="version", version=version)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def add(name: str, does: str, example: str, **assignment: Any) -> argparse.ArgumentParser:
@@ -106,7 +109,7 @@ def _parser() -> argparse.ArgumentParser:
         )
         if name in OUTSIDE_A_COURSE:
             command.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
-        else:
+        elif name != "upgrade":
             assignment = {"help": "a folder of source/", "default": None} | assignment
             command.add_argument("assignment", metavar="ASSIGNMENT", **assignment)
         return command
@@ -119,7 +122,16 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_authoring(add: AddCommand) -> None:
     init = add("init", "make a new course folder with all the lessons", "my-course")
-    init.add_argument("--empty", action="store_true", help="leave the lessons out")
+    start = init.add_mutually_exclusive_group()
+    start.add_argument("--empty", action="store_true", help="leave the lessons out")
+    start.add_argument(
+        "--from", dest="earlier", metavar="COURSE", type=Path, help="copy it, without its students"
+    )
+
+    upgrade = add("upgrade", "merge this release's lessons into your edited ones", "--dry-run")
+    upgrade.add_argument("--dry-run", action="store_true", help="only show what would change")
+    upgrade.add_argument("--yes", action="store_true", help="do not ask before writing")
+    upgrade.add_argument("--undo", action="store_true", help="take back the last upgrade")
 
     add("demo", "make a course, grade a simulated class and write its feedback", "my-demo")
     add("new", "start a small assignment that builds", "06-kmeans", help="the new folder's name")

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -64,3 +65,10 @@ def test_a_damaged_file_is_named(file, complaint, tmp_path, monkeypatch, capsys)
     (tmp_path / file).write_text('{"cells": [')
     assert main(["build"]) == 1
     assert re.search(f"{file},? {complaint}", capsys.readouterr().err)
+
+
+def test_version_names_the_release(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    project = tomllib.loads((tiny.REPOSITORY / "pyproject.toml").read_text("utf-8"))["project"]
+    assert capsys.readouterr().out == f"perclib {project['version']}\n"

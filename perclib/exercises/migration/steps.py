@@ -29,6 +29,7 @@ from perclib.course.folder import (
     write_files,
     write_whole,
 )
+from perclib.course.originals import ORIGINALS, zipped
 from perclib.course.regions import Regions
 from perclib.course.settings import CourseSettings
 from perclib.errors import CourseError
@@ -44,6 +45,7 @@ from perclib.exercises.loading import (
     python_files,
 )
 from perclib.exercises.migration.borrowing import LESSONS, borrowed, installed_lessons
+from perclib.exercises.migration.old_lessons import lessons_received
 
 FORMAT = 3
 BACKUP = f"backups/before-format-{FORMAT}"
@@ -103,6 +105,8 @@ class Migration:
             if is_old and not self.read_only:
                 self._write_keys(name)
                 self._list_notebooks(name)
+        if is_old and not self.read_only:
+            self._record_originals()
 
         lines = self._settings() if is_old else []
         if lines and (file := course.root / CONFIG_FILE).is_file() and not self.read_only:
@@ -141,6 +145,14 @@ class Migration:
                 self._copy_lesson(lesson, source)
         if (new := _without_reference(new)) != old:
             self._write(file, new.encode())
+
+    def _record_originals(self) -> None:
+        """Record them with this migration's edits, which are not the instructor's."""
+        files = lessons_received(self.course)
+        code = (name for name in files if name.endswith(".py"))
+        files |= {name: _without_reference(files[name].decode()).encode() for name in code}
+        if files and not (self.course.root / ORIGINALS).exists():
+            write_whole(self.course.root / ORIGINALS, zipped(files))
 
     def _is_lender(self, name: str) -> bool:
         files = python_files(self.folder / name)

@@ -1,0 +1,46 @@
+import pytest
+
+from perclib.authoring.init import init
+from perclib.course.folder import CONFIG_FILE, files_in, write_files
+from perclib.errors import CourseError
+from tests import tiny
+
+SETTINGS = """
+c.Deadlines.due = {"06-distance": "2027-03-05 17:00 UTC"}
+c.Deadlines.extensions = {
+    "06-distance": {"s7654321": "2027-03-08 17:00 UTC"},
+}
+c.CourseDirectory.submitted_directory = "../s7654321"
+"""
+PRIVATE = ["submitted/s7654321/x.ipynb", "extensions.csv", "marks.csv", "reports/class.html"]
+
+
+def last_term(root, settings=SETTINGS):
+    course = tiny.write_course(root)
+    with (root / CONFIG_FILE).open("a") as file:
+        file.write(settings)
+    write_files(root, dict.fromkeys(PRIVATE, b"s7654321"))
+    return course
+
+
+def test_lessons_and_settings_are_copied_and_nothing_of_a_student(tmp_path, capsys):
+    before = files_in(last_term(tmp_path / "old").root)
+    course = init(tmp_path / "new", earlier=tmp_path / "old")
+    copied = files_in(course.root)
+    for name in (f"source/{tiny.NOTEBOOK}", tiny.DEFINITION_FILE):
+        assert copied[name] == before[name]
+    assert [name for name, content in copied.items() if b"s7654321" in content] == []
+    assert "06-distance: 2027-03-05 17:00" in capsys.readouterr().err
+    assert files_in(tmp_path / "old") == before
+
+
+def test_extensions_that_cannot_be_left_out_stop_the_copy(tmp_path):
+    last_term(tmp_path / "old", '\nlate = {"s1": 1}\nc.Deadlines.extensions = {"*": late}')
+    with pytest.raises(CourseError, match="cannot be left out"):
+        init(tmp_path / "new", earlier=tmp_path / "old")
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_folder_that_is_no_course_is_refused(tmp_path):
+    with pytest.raises(CourseError, match="not a course folder"):
+        init(tmp_path / "new", earlier=tmp_path / "nowhere")
