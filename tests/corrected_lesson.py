@@ -26,8 +26,14 @@ class Releases:
 
 def two_releases(root: Path) -> Releases:
     def handed_out(prose, data, *more):
-        course = tiny.write_course(root, more=[new_markdown_cell(prose, id="prose"), *more])
+        # A cell that is not locked, and on which the test's marks depend.
+        given = new_code_cell(f"point = [{data}]", id="given")
+        test = f"assert distance(np.array(point), np.array([0, 1]), 0) == {data[-1]}"
+        test = tiny.graded_cell(test, "test-point", grade=True, locked=True, points=4)
+        more = [new_markdown_cell(prose, id="prose"), given, test, *more]
+        course = tiny.write_course(root, more=more)
         course.path("source", tiny.ASSIGNMENT, "points.csv").write_text(data)
+        course.path("source", tiny.ASSIGNMENT, "release.txt").write_text("points.csv")
         build(course)
         return course, bundle(course, [tiny.ASSIGNMENT], "lesson.zip")
 
@@ -58,5 +64,5 @@ def is_corrected_with_the_work(file: Path) -> bool:
     return (
         texts[1:3] == [ANSWER, OWN_CELL]
         and texts[4] == "A distance is never negative."
-        and [cell.id for cell in notebook.cells[5:]] == ["answer-unit", "test-unit"]
+        and [cell.id for cell in notebook.cells[7:]] == ["answer-unit", "test-unit"]
     )

@@ -60,6 +60,12 @@ def released_lines(notebook: Notebook) -> dict[str, list[str]]:
     return {name: lines for name, *lines in map(str.split, _record(notebook).get("cells", []))}
 
 
+def unchanged_cells(notebook: Notebook) -> list[bool]:
+    """For each cell, whether it reads as it did in the zip that it came from."""
+    released = released_lines(notebook)
+    return [released.get(_id(cell)) == _checksums(cell) for cell in notebook["cells"]]
+
+
 def is_corrected_by(work: Notebook, release: Notebook) -> bool:
     is_newer = packed_at(release) > packed_at(work)
     return is_newer and _record(release)["cells"] != _record(work).get("cells")

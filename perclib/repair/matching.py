@@ -56,7 +56,7 @@ def is_as_released(cell: Cell) -> bool:
     try:
         metadata = NotebookNode(nbgrader=NotebookNode(cell.flags))
         node = NotebookNode(cell_type=cell.kind, source=cell.source, metadata=metadata)
-        return bool(cell.flags["checksum"] == compute_checksum(node))
+        return cell.is_as_packed or bool(cell.flags["checksum"] == compute_checksum(node))
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
         return False
 

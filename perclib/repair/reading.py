@@ -2,8 +2,11 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+
+from perckit.start.merge import unchanged_cells
 
 MAX_CELLS = 2_000
 MAX_LINES = 50_000
@@ -31,6 +34,7 @@ class Cell:
     id: str = ""
     flags: dict[str, Any] = field(default_factory=dict)  # nbgrader's metadata, as claimed
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)
+    is_as_packed: bool = False  # by the notebook's record of its release, which may be an old one
     place: int | None = None  # the instructor's cell that it stands for, once matched
 
     @property
@@ -58,6 +62,9 @@ def read_work(content: bytes) -> Work:
     if len(found) > MAX_CELLS:
         raise Unreadable(f"has {len(found):,} cells, and the limit is {MAX_CELLS:,}")
     cells = [_cell(cell) for cell in found]
+    with suppress(LookupError, TypeError, AttributeError, ValueError, RecursionError):
+        for cell, is_unchanged in zip(cells, unchanged_cells(notebook), strict=True):
+            cell.is_as_packed = is_unchanged
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE_CHARACTERS:
         raise Unreadable(f"has more code than the limit of {MAX_CODE_CHARACTERS:,} characters")
     if sum(cell.source.count("\n") for cell in cells) > MAX_LINES:

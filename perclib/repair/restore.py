@@ -86,7 +86,7 @@ def untouched(template: Template) -> Work:
 def _drop_withdrawn(cells: list[Cell], findings: Findings) -> None:
     unknown = [cell for cell in cells if cell.place is None and not cell.flags.get("solution")]
     if gone := [cell for cell in unknown if is_as_released(cell)]:
-        labels = listed(cell.grade_id[:60] for cell in gone)
+        labels = listed((cell.grade_id or cell.id)[:60] for cell in gone)
         findings.notes.append(f"Left out what is no longer in the assignment: {labels}.")
         cells[:] = [cell for cell in cells if cell not in gone]
 

@@ -26,7 +26,7 @@ _distributions = cache(packages_distributions)
 
 def imported_by(course: Course, assignment: str, hidden_tests: bool = False) -> set[str]:
     """The dotted names that its notebooks, model answers, its checks and its modules import."""
-    folder = course.path("source", assignment)
+    folder = course.path("source" if hidden_tests else "release", assignment)
     modules = sorted(folder.rglob("*.py"))
     code: list[str | bytes] = [module.read_bytes() for module in modules]
     for source in read_source_notebooks(course, assignment):

@@ -154,5 +154,6 @@ def test_work_on_either_release_is_graded_rightly(releases, start, home):
     nbformat.write(notebook, home / NOTEBOOK)
     hand_in("whole")
     grade(releases.course, ASSIGNMENT)
-    marks = {each.student: each.auto_score for each in class_marks(releases.course, ASSIGNMENT)}
-    assert marks == {"first": 2, "merged": 2, "whole": 3}
+    graded = class_marks(releases.course, ASSIGNMENT)
+    marks = {each.student: (each.auto_score, each.status) for each in graded}
+    assert marks == {"first": (6, "graded"), "merged": (6, "graded"), "whole": (7, "graded")}
