@@ -27,6 +27,7 @@ def new_environment(folder, without=OURS):
 
 def pip_install(python, requirement):
     """Fails if it would need a library that is not here already."""
-    command = [python, "-m", "pip", "install", "--no-index", "--no-build-isolation", requirement]
+    options = ["--no-index", "--no-build-isolation", "--no-compile"]
+    command = [python, "-m", "pip", "install", *options, requirement]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr

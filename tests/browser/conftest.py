@@ -41,12 +41,12 @@ class Server:
         return f"http://127.0.0.1:{self.port}/{path}?token={self.token}"
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def jupyter_lab(tmp_path_factory):
     """Start JupyterLab in a folder: `jupyter_lab(folder).url("lab/tree/x.ipynb")`."""
     processes = []
 
-    def start(folder, module="jupyterlab"):
+    def start(folder, module="jupyterlab", **variables):
         put_scripts_on_path()
         home = tmp_path_factory.mktemp("jupyter")
         with socket.socket() as probe:
@@ -61,7 +61,7 @@ def jupyter_lab(tmp_path_factory):
             "--LabApp.expose_app_in_browser=True",
         ]
         private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-        env = os.environ | {name: str(home / name) for name in private}
+        env = os.environ | variables | {name: str(home / name) for name in private}
         env["JUPYTER_TOKEN"] = server.token
         with (home / "log").open("w") as log:
             processes.append(subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log))

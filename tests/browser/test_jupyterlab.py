@@ -37,10 +37,11 @@ class Lesson:
         )
 
     def findings(self, context=OURS):
-        found = []
-        for theme in ("Dark", "Light"):
+        """In both themes. The present one goes first, since a change takes seconds."""
+        found, body = [], self.page.locator("body")
+        is_light = body.get_attribute("data-jp-theme-light") == "true"
+        for theme in ("Light", "Dark") if is_light else ("Dark", "Light"):
             self.command("apputils:change-theme", theme=f"JupyterLab {theme}")
-            body = self.page.locator("body")
             expect(body).to_have_attribute("data-jp-theme-name", f"JupyterLab {theme}")
             expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
             found += [f"{theme}, {line}" for line in serious_findings(self.page, context)]
@@ -112,15 +113,15 @@ def test_answer_check_slide_and_validate(page, jupyter_lab, tmp_path):
     page.screenshot(path=tmp_path / "validate.png")
 
 
-@pytest.fixture
-def solutions(jupyter_lab, tmp_path, monkeypatch):
+@pytest.fixture(scope="module")
+def solutions(jupyter_lab, tmp_path_factory):
     """JupyterLab as a student's zip starts it, but with every cell on the page at once."""
-    settings = tmp_path / "settings" / "@jupyterlab" / "notebook-extension"
+    folder = tmp_path_factory.mktemp("student")
+    settings = folder / "settings" / "@jupyterlab" / "notebook-extension"
     settings.mkdir(parents=True)
     (settings / "tracker.jupyterlab-settings").write_text(json.dumps({"windowingMode": "none"}))
-    monkeypatch.setenv("JUPYTERLAB_SETTINGS_DIR", str(tmp_path / "settings"))
-    work = shutil.copytree(REPOSITORY / "solutions", tmp_path / "work")
-    return jupyter_lab(work, "perckit.start")
+    work = shutil.copytree(REPOSITORY / "solutions", folder / "work")
+    return jupyter_lab(work, "perckit.start", JUPYTERLAB_SETTINGS_DIR=str(folder / "settings"))
 
 
 def test_play_pause_and_come_back(page, solutions, tmp_path):
@@ -172,7 +173,7 @@ def test_play_pause_and_come_back(page, solutions, tmp_path):
 def test_the_other_lessons_are_accessible(page, solutions, tmp_path):
     page.set_viewport_size({"width": 1280, "height": 590})
     found = []
-    for path in sorted((tmp_path / "work").glob("*/*.ipynb"))[1:]:
+    for path in sorted(REPOSITORY.glob("solutions/*/*.ipynb"))[1:]:
         lesson = Lesson(page, solutions, f"{path.parent.name}/{path.name}")
         if RUN_EVERY_LESSON:
             lesson.command("notebook:run-all-cells")
