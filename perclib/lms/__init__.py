@@ -3,4 +3,4 @@
 To add an LMS, write a module here that has what `interface.Lms` describes, and name it below.
 """
 
-LMS_MODULES = ("moodle", "blackboard", "canvas")
+LMS_MODULES = ("moodle", "blackboard", "brightspace", "canvas")

@@ -17,10 +17,10 @@ Column = Kind | Literal["student", "name", "first", "last"]
 
 HEADINGS: dict[Column, str] = {
     "id": "id, identifier, user id, roster id",
-    "lms_user": "canvas id, canvas user id",
+    "lms_user": "canvas id, canvas user id, brightspace id",
     "login": "login, login id, sis login id, username, user, netid, lms user id",
     "sis": "sis id, sis user id, sid, id number, student id, student number, student no, "
-    "matrikelnummer",
+    "matrikelnummer, org defined id",
     "email": "email, email address, mail, student email, e-mail-adresse",
     "student": "student",
     "name": "name, full name, student name",

@@ -26,7 +26,8 @@ def assignments_column(table: Table, titles: Mapping[int, re.Match[str]], wanted
     found = [i for i, parts in titles.items() if parts[0] == wanted] or [
         i
         for i, parts in titles.items()
-        if simplified(wanted) in map(simplified, (parts[0], parts["title"], parts["id"]))
+        if simplified(wanted)
+        in map(simplified, (parts[0], parts["title"], parts.groupdict().get("id", "")))
     ]
     if len(found) != 1:
         raise no_column(table, wanted, found, [parts[0] for parts in titles.values()])

@@ -55,7 +55,7 @@ class StandIn:
     def __init__(self):
         self.settings = {"name": "Homework", "published": True, "points_possible": 20.0}
         self.users, self.rows, self.files, self.late_policy = {}, {}, {}, None
-        self.comments = defaultdict(list)
+        self.comments, self.comments_go_to_the_first_member = defaultdict(list), False
         self.requests, self.tokens_at_the_store = [], []
         self.fault = lambda request, act: act()
         self._ids, self._lock = count(9000), threading.RLock()
@@ -158,7 +158,11 @@ class StandIn:
         for text in fields.get("comment[text_comment]", []):
             files = [int(number) for number in fields["comment[file_ids][]"]]
             comment = {"id": next(self._ids), "comment": text, "files": files}
-            self.comments[row["user_id"]].append(comment)
+            members = [user for user, r in self.rows.items() if group(r) == group(row)]
+            if "comment[group_comment]" not in fields:
+                members = members[:1] if self.comments_go_to_the_first_member else [row["user_id"]]
+            for user in members:
+                self.comments[user].append(comment)
 
     def _page(self, request, items):
         size = min(int(request.fields.get("per_page", [10])[0]), 50)

@@ -311,3 +311,38 @@ def test_what_stands_in_the_way_is_named_and_nothing_is_sent(course, canvas, mon
         monkeypatch.setenv("CANVAS_TOKEN", token)
         refused(cause)
     assert all(route.startswith("GET") for route in canvas.requests)
+
+
+@pytest.mark.usefixtures("marked")
+def test_a_comment_stays_text_and_the_same_mark_is_posted_for_new_work(course, canvas):
+    comment(course, "1", "Is a<b?")
+    set_essay(course, "2", None)
+    publish(course, "hw", yes=True, so_far=True)
+    assert "Is a&lt;b?" in canvas.seen_by(1)[1][0][0]
+    assert standing(canvas)[1] == (12, 1)
+    canvas.rows[1] |= {"grade_matches_current_submission": False}
+    publish(course, "hw", yes=True)
+    assert canvas.rows[1]["grade_matches_current_submission"]
+    assert standing(canvas)[0] == (14, 1)
+
+
+@pytest.mark.usefixtures("marked")
+def test_work_that_canvas_no_longer_has_gets_no_mark(course, canvas):
+    canvas.rows[1] |= {"attachments": [], "submitted_at": ""}
+    publish(course, "hw", yes=True, so_far=True)
+    assert standing(canvas)[:2] == [(None, 0), (16, 1)]
+    collect(course, "hw")
+    assert marks_of(course)["1"].status == "missing"
+
+
+def test_a_comment_reaches_each_member_in_an_older_canvas_too(course, canvas):
+    canvas.settings |= {"group_category_id": 3}
+    canvas.comments_go_to_the_first_member = True
+    canvas.hand_in([1, 2], {"lesson.ipynb": notebook("A")}, group=1)
+    collect(course, "hw", canvas=canvas.address)
+    enter(course, "Team-1", essay=4)
+    publish(course, "hw", yes=True)
+    assert standing(canvas)[1] == (20, 1)
+    canvas.requests.clear()
+    publish(course, "hw", yes=True)
+    assert all(route.startswith("GET") for route in canvas.requests)

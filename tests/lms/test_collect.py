@@ -8,6 +8,7 @@ from perclib.errors import CourseError
 from perclib.lms.collect.command import collect
 from tests.lms.tools import (
     CANVAS,
+    MOODLE,
     files_in,
     marks_of,
     notebook,
@@ -287,3 +288,20 @@ def test_a_number_that_ends_a_groups_name_is_no_user(hand_in, capsys, name, besi
     owners = [student for student, files in placed.items() if A in files.values()]
     assert owners == ([owner] if owner else [])
     assert ("user 1's or user 15's" in capsys.readouterr().err) == (not owner)
+
+
+def test_blackboard_is_read_in_dutch_and_a_groups_work_goes_to_its_members(course, hand_in):
+    files = {
+        f"Week 1_{who}_poging_2027-03-05-16-59-00_l.ipynb": notebook(who) for who in ("Red", "cy")
+    }
+    placed = hand_in(files, "username,team\namy,Red\nbo,Red\ncy,\n", groups="team")
+    assert placed.keys() == {"Red", "cy"}
+    assert [marks.work for marks in marks_of(course).values()] == ["Red", "Red", "cy"]
+
+
+def test_the_wrong_weeks_worksheet_is_undone_too(course, hand_in):
+    name = "Alex Kim_{}01_assignsubmission_file/lesson.ipynb".format
+    hand_in({name(9): A}, MOODLE.replace(" 50", " 90").replace("5 March", "12 March"))
+    shutil.rmtree(course.root / "collected" / "hw")
+    assert hand_in({name(5): B}, MOODLE)["akim"]["lesson.ipynb"] == B
+    assert marks_of(course).keys() == {"akim", "akim2", "jnunez"}

@@ -330,3 +330,12 @@ def test_a_simulated_class_of_600_goes_from_canvas_and_back(course, monkeypatch)
     assert main(arguments.split()) == 0
     expected = gradebook(lambda n: f"{n % 7 * 5:.2f}" if n % 50 else "")
     assert (course.root / "upload.csv").read_text() == re.sub(r".*,\n", "", expected)
+
+
+def test_canvas_shows_a_groups_file_to_all_so_it_is_no_members_page(course, hand_in, tmp_path):
+    hand_in({"team_1_13_904_l.ipynb": notebook(1)}, CANVAS)
+    enter(course, "13", essay=4)
+    (course.root / "adjustments.csv").write_text("student,assignment,points\njnunez,hw,-3\n")
+    export(course, "hw", feedback=tmp_path / "pages.zip")
+    (page,) = (page.decode() for page in unzipped(tmp_path / "pages.zip").values())
+    assert "<strong>10</strong>" in page and "Núñez" not in page

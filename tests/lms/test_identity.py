@@ -127,3 +127,45 @@ def test_a_roster_of_names_alone_keeps_its_ids_when_it_comes_again(course, hand_
     for _ in range(2):
         hand_in({"Amy Lee.ipynb": A}, "name\nAmy Lee\nLi Wang\nWang Li\n")
         assert handed_in(course) == {"amy-lee": True, "li-wang": False, "wang-li": False}
+
+
+def held(course):
+    return {s for s, m in marks_of(course).items() if any(r.kind == "whose" for r in m.reasons)}
+
+
+def test_a_stray_file_matched_by_name_waits_but_an_lmss_does_not(course, hand_in):
+    roster = "id,name\n1,Amy Lee\n2,Bo Li\n"
+    hand_in({"Bo Li_501_assignsubmission_file/l.ipynb": B}, roster)
+    for work in (B, A):
+        assert hand_in({"Amy Lee.ipynb": work}, roster).keys() == {"1", "2"}
+        assert held(course) == {"1"}
+    hand_in({"1.ipynb": A})
+    assert not held(course)
+
+
+def test_so_does_one_whose_roster_comes_later(course, hand_in):
+    hand_in({"Amy Lee.ipynb": A})
+    hand_in({"Amy Lee.ipynb": A}, "email,name\nal@example.org,Amy Lee\n")
+    assert held(course) == {"Amy-Lee"}
+
+
+@pytest.mark.parametrize("name", ["Bo Li", "Bo Lee"])
+def test_a_renumbered_roster_leaves_work_with_its_author(course, hand_in, name):
+    files = {"Amy Lee_501_assignsubmission_file/l.ipynb": A}
+    hand_in(files, f"id,name\n1,Amy Lee\n2,{name}\n")
+    hand_in(files, f"id,name\n1,{name}\n2,Amy Lee\n")
+    found = [(m.name, m.ids["id"], m.status != "missing") for m in marks_of(course).values()]
+    assert found == [("Amy Lee", "2", True), (name, "1", False)]
+
+
+def test_an_id_that_passes_to_a_stranger_takes_no_mark_along_unasked(course, hand_in):
+    for name, waiting in (("Amy Lee", set()), ("Bo Li", {"1"}), ("Amy Lee", set())):
+        hand_in({"1.ipynb": A}, f"id,name\n1,{name}\n")
+        assert held(course) == waiting
+
+
+def test_nor_does_a_student_who_changes_teams(course, hand_in):
+    roster = "id,team\namy,Red\nbo,{}\ncy,Blue\n".format
+    for team, waiting in (("Red", set()), ("Blue", {"bo", "cy"}), ("Red", set())):
+        hand_in({"amy.ipynb": A, "cy.ipynb": B}, roster(team), groups="team")
+        assert held(course) == waiting

@@ -11,6 +11,8 @@ from nbgrader import api
 from perclib.course.folder import Course
 from perclib.gradebook.opening import class_marks, sync_assignment
 
+DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
+ZONE = 'c.Deadlines.timezone = "Europe/Berlin"'
 SOLUTION = "### BEGIN SOLUTION\nx = 1\n### END SOLUTION"
 
 

@@ -6,9 +6,11 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
+from perclib.gradebook.facts import FOLDER
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.lms.formulas import as_text
 from perclib.lms.outgoing import comments_on_answers, markers_words
+from perclib.lms.uploads import NO_LMS
 from perclib.students.identity import Kind
 
 ID_COLUMNS: dict[Kind, str] = {
@@ -16,7 +18,7 @@ ID_COLUMNS: dict[Kind, str] = {
     "login": "login",
     "sis": "sis_id",
     "email": "email",
-    "lms_user": "canvas_id",
+    "lms_user": "{lms}_id",
     "participant": "moodle_participant",
 }
 TOTALS = ("status", "auto_score", "late_penalty", "score", "max_score")
@@ -56,7 +58,10 @@ def as_csv(students: Sequence[StudentMarks]) -> str:
     """An empty cell is no mark, and never stands for a zero."""
     kinds = [k for k in ID_COLUMNS if any(s.ids.get(k, s.student) != s.student for s in students)]
     names = list(dict.fromkeys(name for student in students for name in _by_name(student.marks)))
-    headings = ["student", "name", *(ID_COLUMNS[kind] for kind in kinds), *TOTALS, *names, "notes"]
+    sources = {student.attempt.source for student in students if student.attempt}
+    lms = min(sources - {FOLDER, NO_LMS}, default="canvas").lower()
+    ids = [ID_COLUMNS[kind].format(lms=lms) for kind in kinds]
+    headings = ["student", "name", *ids, *TOTALS, *names, "notes"]
     extras = [name for name in ("group", "adjustment") if any(getattr(s, name) for s in students)]
     headings += ["comments", *extras, "held_back"]
     text = io.StringIO()
