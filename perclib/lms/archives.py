@@ -15,7 +15,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -82,7 +82,7 @@ def unpack(download: Path, store: Path) -> list[File]:
         budget = _Budget(replace(DOWNLOAD, size=min(size, DOWNLOAD.size)))
         saved = _on_disk(download, download.name).file.saved
         files = _unzip(download, (), store, budget, depth=0)
-        return [replace(file, saved=f"{file.saved} {saved}") for file in files]
+        return [replace(file, saved=f"{file.saved}|{saved}") for file in files]
     except Refusal as refusal:
         raise CourseError(f"{download.name} is refused: {refusal}. Nothing was changed.") from None
 
@@ -209,7 +209,7 @@ def _walk(root: Path) -> Iterator[_Member]:
 
 def _on_disk(path: Path, name: str) -> _Member:
     status = path.stat()
-    file = File(_parts(name), saved=str(datetime.fromtimestamp(status.st_mtime)))
+    file = File(_parts(name), saved=str(datetime.fromtimestamp(status.st_mtime, UTC)))
     return _Member(file, status.st_size, partial(io.FileIO, path))
 
 

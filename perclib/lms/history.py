@@ -17,7 +17,8 @@ from perclib.lms.uploads import NO_LMS
 class History:
     """One student's or group's attempts. Nothing is stored here: the caller adds `new_facts`."""
 
-    def __init__(self, facts: Facts, student: str) -> None:
+    def __init__(self, facts: Facts, student: str, zone: tzinfo | None) -> None:
+        self._zone = zone
         self.student, self._stored = student, facts.of(Attempt, student)
         self.new_facts: list[Attempt] = []
         self.before = in_order(self._stored)
@@ -33,7 +34,10 @@ class History:
                 self._follow(source, attempt, HandIn("handed-in", attempt.time, late=attempt.late))
             else:
                 self._file_by_order(attempt)
-        if said:
+        if said and found and self._came_since(said.time, found[-1]):
+            self._follow(source, found[-1], replace(said, time=None, late=False))
+            self._follow(source, None, said)
+        elif said:
             self._follow(source, found[-1] if found else None, said)
 
     def correct(self, attempt: Attempt, **fields: object) -> None:
@@ -51,47 +55,61 @@ class History:
         self._add(new)
 
     def _follow(self, source: str, new: Attempt | None, said: HandIn) -> None:
-        """For a source that shows only how things stand now."""
+        """For a source that shows only how things stand now: with these files, or with none."""
         own = [each for each in self.attempts if each.source == source]
         known = max((each.time or "" for each in own), default="")
         if said.time and said.time < known:
             return
         if source == NO_LMS:
             own = [each for each in with_files(self.attempts) if each.source != FOLDER]
-        if new and _is_seen_again(new, own):
-            new = None
+        new = None if new and _is_seen_again(new, own) else new
+        told = replace(
+            new or Attempt(student=self.student, number=0, source=source, digest=""),
+            time=said.time if (said.time or "") > known else None,
+            late=said.late,
+            state=said.state if said.state == "draft" else "handed-in",
+        )
+        told.order = max(each.order or 0 for each in (*own, told)) or None
         last = own[-1] if own else None
-        is_later = (said.time or "") > known
-        told = Attempt(student=self.student, number=0, source=source, digest="")
-        told = replace(new or told, time=said.time if is_later else None, late=said.late)
-        told.state = "draft" if said.state == "draft" else "handed-in"
-        told.order = max((each.order or 0 for each in (*own, told)), default=0) or None
-
         if new and not (last and last.digest == new.digest):
-            if last and last.state != "withdrawn" and not last.digest and not is_later:
-                # It is the work that the LMS had told of.
-                told = replace(told, time=last.time, late=last.late, state=last.state)
-                if last == self.attempts[-1]:
-                    return self.new_facts.append(replace(told, number=last.number))
-            self._add(told)
-        elif said.state is None:
-            return
+            self._take_files(told, last)
         elif said.state == "withdrawn":
             if last and last.state != "withdrawn" and not new and _is_newer(said, last):
                 self._add(replace(told, state="withdrawn", order=None))
-        elif last is None:
-            if not self.attempts or _came_since(said.time, self.attempts[-1]):
-                self._add(told)
-        elif (
-            is_later and last.digest and not last.time and (new or not _came_since(said.time, last))
-        ):
-            self.correct(last, time=said.time, late=said.late, state=told.state)
-        elif is_later:
+        elif said.state and last:
+            self._take_news(told, last, said)
+        elif said.state and (not self.attempts or self._came_since(said.time, self.attempts[-1])):
             self._add(told)
-        elif source != NO_LMS and last.state != "withdrawn" and said.time == last.time:
-            is_draft = said.state == "draft" and (last.state == "draft" or not last.time)
+
+    def _take_files(self, new: Attempt, last: Attempt | None) -> None:
+        if last and last.state != "withdrawn" and not last.digest and not new.time:
+            # They are the work that the LMS had told of.
+            new = replace(new, time=last.time, late=last.late, state=last.state)
+            if last == self.attempts[-1]:
+                return self.new_facts.append(replace(new, number=last.number))
+        self._add(new)
+
+    def _take_news(self, told: Attempt, last: Attempt, said: HandIn) -> None:
+        """With no new files, the LMS speaks of the `last` attempt, or of one that we lack."""
+        lacks_its_time = last.digest and not last.time
+        if told.time and lacks_its_time and (told.digest or not self._came_since(told.time, last)):
+            self.correct(last, time=told.time, late=told.late, state=told.state)
+        elif told.time:
+            self._add(told)
+        elif told.source != NO_LMS and last.state != "withdrawn" and said.time == last.time:
+            is_draft = told.state == "draft" and (last.state == "draft" or not last.time)
             if said.time or said.late or is_draft:
                 self.correct(last, late=said.late, state="draft" if is_draft else "handed-in")
+
+    def _came_since(self, time: str | None, attempt: Attempt) -> bool:
+        """Whether `time` is after the attempt's zip was downloaded, or else it was collected."""
+        zipped = attempt.saved.partition("|")[2]
+        fetched = in_utc(zipped) if zipped else attempt.at
+        if not (time and fetched):
+            return False
+        if names_no_zone(time):  # with none set, this machine's is the likeliest
+            time = str(datetime.fromisoformat(time).replace(tzinfo=self._zone).astimezone(UTC))
+        return fetched < in_utc(time) <= in_utc(datetime.now(UTC))
 
 
 def _is_seen_again(new: Attempt, earlier: Sequence[Attempt]) -> bool:
@@ -104,22 +122,14 @@ def _is_newer(said: HandIn, attempt: Attempt) -> bool:
     return said.saved is None or (attempt.at is not None and said.saved > attempt.at)
 
 
-def _came_since(time: str | None, attempt: Attempt) -> bool:
-    """Whether `time` is after `attempt` was collected. With no zone, it is by this machine's."""
-    if not (time and attempt.at):
-        return False
-    moment = in_utc(datetime.fromisoformat(time).astimezone() if names_no_zone(time) else time)
-    return attempt.at < moment <= in_utc(datetime.now(UTC))
-
-
 class Histories(dict[str, History]):
     """Those of a class, by student."""
 
-    def __init__(self, facts: Facts) -> None:
-        self._facts = facts
+    def __init__(self, facts: Facts, zone: tzinfo | None) -> None:
+        self._facts, self._zone = facts, zone
 
     def __missing__(self, student: str) -> History:
-        return self.setdefault(student, History(self._facts, student))
+        return self.setdefault(student, History(self._facts, student, self._zone))
 
     @property
     def new_facts(self) -> list[Attempt]:

@@ -103,8 +103,8 @@ def _with_news(gradebook: Gradebook, lms: str, rows: Mapping[str, Listed]) -> li
     listed = [(r, replace(enrolled[s])) for s, r in rows.items() if r.hand_in and s in enrolled]
     if not listed:
         return []
-    take_due_dates(listed, gradebook.rules.deadline.zone)
-    histories = Histories(gradebook.facts)
+    take_due_dates(listed, zone := gradebook.rules.deadline.zone)
+    histories = Histories(gradebook.facts, zone)
     for student, said in histories.whose(listed, enrolled.values()).items():
         histories[student].take(lms, [], said)
     news = [*(entry for _, entry in listed), *histories.new_facts]

@@ -19,7 +19,7 @@ class File:
     parts: Parts  # its path in the download, where a zip counts as a folder
     digest: str = ""  # its name in the store
     left_out: str = ""  # the reason, if it is not to be placed
-    saved: str = ""  # its date, then its zip's: greater in a later download
+    saved: str = ""  # its date, then a | and its zip's: greater in a later download
 
 
 @dataclass(frozen=True)

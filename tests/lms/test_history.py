@@ -3,6 +3,7 @@
 import csv
 import errno
 import json
+import os
 import shutil
 import time
 from datetime import datetime
@@ -94,6 +95,20 @@ def test_a_newer_hand_in_holds_the_old_mark_back_until_it_is_collected(
     assert sent(sheet(6), so_far=True) == ["", "10.00"]
     assert hand_in({AMY: B} | BO, sheet(6))["amy"]["lesson.ipynb"] == B
     assert [reason.kind for reason in marks_of(course)["amy"].held_back] == ["new-work"]
+
+
+def test_work_handed_in_between_the_download_and_the_worksheet_is_waited_for(
+    course, hand_in, tmp_path
+):
+    after = sheet().replace("5 March 2027", "5 March 2020")
+    unpacked(tmp_path, {"early.zip": zipped({AMY: A}), "later.csv": after})
+    os.utime(tmp_path / "early.zip", (0, datetime(2020, 3, 4).timestamp()))
+    collect(course, "hw", tmp_path / "early.zip", tmp_path / "later.csv")
+    assert marks_of(course)["amy"].held_back[0].kind == "not-collected"
+    assert hand_in({AMY: B}, after)["amy"] == {
+        "lesson.ipynb": B,
+        "timestamp.txt": "2020-03-05 12:00:00",
+    }
 
 
 @pytest.mark.usefixtures("marked")

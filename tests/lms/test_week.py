@@ -11,7 +11,7 @@ from perclib.cli import main
 from perclib.course.folder import Course
 from tests.lms.tools import MOODLE, marks_of, unpacked, unzipped, zipped
 from tests.report.marked import MODEL_ANSWER, written_cell
-from tests.tiny import NOTEBOOK, code_blocks, write_course
+from tests.tiny import DEFINITION_FILE, NOTEBOOK, code_blocks, write_course
 
 LESSON = "01-perceptron"
 COMMENT = "Say which way the boundary moves."
@@ -26,6 +26,8 @@ def shorten_the_lesson(course):
     question = written_cell(MODEL_ANSWER, "question", solution=True, grade=True, points=3)
     write_course(course.root, more=[question])
     course.path("source", NOTEBOOK).replace(*course.notebooks(LESSON))
+    shutil.rmtree(exercises := course.root / "exercises" / LESSON)
+    (course.root / DEFINITION_FILE).parent.rename(exercises)
     (course.root / "docs" / "teaching" / f"{LESSON}.md").unlink()
 
 

@@ -26,7 +26,8 @@ class Collection:
     def __init__(self, gradebook: Gradebook, store: Path) -> None:
         self._gradebook, self.store = gradebook, store
         self._course, self._assignment = gradebook.course, gradebook.assignment
-        self._histories, self.enroller = Histories(gradebook.facts), Enroller(gradebook)
+        self._histories = Histories(gradebook.facts, gradebook.rules.deadline.zone)
+        self.enroller = Enroller(gradebook)
         self._placer = Placer(self._course, self._assignment, store)
 
     def recognise(
