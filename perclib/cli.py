@@ -181,6 +181,9 @@ def _add_grading(add: AddCommand) -> None:
     )
     grade.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler")
     grade.add_argument("--dry-run", action="store_true", help="only show whose marks would change")
+    grade.add_argument(
+        "--trust", action="store_true", help="run students' code even where it cannot be confined"
+    )
 
     mark = add(
         "mark",

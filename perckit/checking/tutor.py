@@ -1,5 +1,6 @@
 """`check`, `hint` and `solved`: what a student calls."""
 
+import os
 import re
 import sys
 from collections import Counter
@@ -81,7 +82,11 @@ def solved(*names: str) -> bool:
     for name in names:
         key = _find(name, keys, namespace)
         if not _passes(key, namespace, cells_run(namespace), SECONDS_PER_CASE):
-            show(note_bundle(f"This cell waits for `{name}`. Run it again once that check passes."))
+            if os.environ.get("NBGRADER_EXECUTION") == "autograde":  # it will be read in feedback
+                text = f"This cell was skipped: it needs `{name}`, which did not pass its check."
+            else:
+                text = f"This cell waits for `{name}`. Run it again once that check passes."
+            show(note_bundle(text))
             return False
     return True
 

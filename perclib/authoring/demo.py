@@ -26,7 +26,7 @@ def demo(folder: Path) -> None:
     say(f"A simulated class of {CLASS_SIZE} hands in {ASSIGNMENT}.")
     students = hand_in(course, ASSIGNMENT, CLASS_SIZE)
     _have_accidents(course, *students[-3:])
-    grade(course, ASSIGNMENT)
+    grade(course, ASSIGNMENT, trust=True)  # the simulated class runs only our own code
     page = report(course, ASSIGNMENT)
 
     rows = []

@@ -18,7 +18,7 @@ from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
 from perclib.exercises.migration.steps import migrate
 from perclib.gradebook.cells import cell_path
-from perclib.grading.course_limits import course_limits, sandbox_switch
+from perclib.grading.course_limits import course_limits
 from perclib.grading.job import Job
 from perclib.grading.neighbours import may_write, notebooks_named, without_hidden_tests
 from perclib.grading.partial_credit import PartialCredit
@@ -42,7 +42,7 @@ class Assignment:
             Template(each, self.files.keys(), course.config) for each in self.notebooks
         ]
         self.limits = course_limits(course)
-        self.runs_every_cell = sandbox_switch(course, "run_every_cell")
+        self.runs_every_cell = self.limits.sandbox.run_every_cell
         self.partial_credit = PartialCredit.of(course.config)
         self._tests = {source.id: self._test_fingerprint(source) for source in self.notebooks}
         cells = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.notebooks]

@@ -33,10 +33,12 @@ class Grader(NotebookExporter):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
+        self._loaded: dict[str, tuple[Assignment, Runner, ControlRun]] = {}
         # Before nbgrader deletes a folder of autograded/, or writes into a gradebook that was lost.
         folders = [Path(folder) for folder in self._converter.assignments]
         try:
             for name in {folder.name for folder in folders}:
+                self._load(name)
                 with sole_writer(self._course), open_gradebook(self._course, name) as gradebook:
                     gradebook.catch_up({f.parent.name for f in folders if f.name == name})
         except CourseError as error:
@@ -55,21 +57,19 @@ class Grader(NotebookExporter):
         folder = self._course.path("autograded", ids["student"], ids["assignment"])
         return (folder / f"{ids['notebook']}.ipynb").read_text(encoding="utf-8"), resources
 
+    def _load(self, name: str) -> None:
+        """Refuses if students' code cannot be confined here."""
+        assignment = Assignment(self._course, name)
+        runner = Runner(
+            assignment.sources,
+            assignment.catalogue,
+            private=(self._course.root,),
+            limits=assignment.limits,
+            keys=self._course.key_store,
+        )
+        self._loaded[name] = assignment, self._open.enter_context(runner), ControlRun(assignment)
+
     def _grade(self, name: str, student: str) -> None:
-        if name not in self._loaded:
-            assignment = Assignment(self._course, name)
-            runner = Runner(
-                assignment.sources,
-                assignment.catalogue,
-                private=(self._course.root,),
-                limits=assignment.limits,
-                keys=self._course.key_store,
-            )
-            self._loaded[name] = (
-                assignment,
-                self._open.enter_context(runner),
-                ControlRun(assignment),
-            )
         assignment, runner, control = self._loaded[name]
         with sole_writer(self._course), open_gradebook(self._course, name) as gradebook:
             gradebook.follow_source(assignment.notebooks, [student])
@@ -94,10 +94,6 @@ class Grader(NotebookExporter):
         # nbgrader's command line and its other configuration files may have had their say.
         vars(course).update(config=self.config, directory=self._converter.coursedir)
         return course
-
-    @cached_property
-    def _loaded(self) -> dict[str, tuple[Assignment, Runner, ControlRun]]:
-        return {}
 
     @cached_property
     def _open(self) -> ExitStack:

@@ -1,39 +1,39 @@
-"""The limits on students' code, as a course's nbgrader_config.py sets them."""
+"""Reads the limits on students' code, and how it is confined, from nbgrader_config.py."""
 
 import math
+from dataclasses import fields, replace
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from perclib.course.folder import CONFIG_FILE, Course
 from perclib.errors import CourseError
-from perclib.sandbox.limits import Limits
+from perclib.sandbox.limits import Limits, Sandbox
 
-SWITCHES = ("require_confinement", "run_every_cell")
+Settings = TypeVar("Settings", Limits, Sandbox)
 
 
 def course_limits(course: Course) -> Limits:
-    """From `c.Limits`, and from nbgrader's own time limit for a cell."""
+    """From `c.Limits` and `c.Sandbox`, and from nbgrader's own time limit for a cell."""
     settings = dict(course.config.Limits)
-    known = [name for name in vars(Limits()) if name not in SWITCHES]
-    for name, value in settings.items():
-        if name not in known or not isinstance(value, int | float) or value <= 0:
-            raise CourseError(
-                f"c.Limits.{name} in {CONFIG_FILE} cannot be {value!r}. "
-                f"Each limit is a positive number, and they are: {', '.join(known)}."
-            )
     for section in (course.config.Execute, course.config.ExecutePreprocessor):
         if "timeout" in section:
             has_limit = isinstance(section.timeout, int | float) and section.timeout > 0
             settings.setdefault("cell_seconds", section.timeout if has_limit else math.inf)
-    if Limits.notebook_seconds / 2 < settings.get("cell_seconds", 0) < math.inf:
-        settings.setdefault("notebook_seconds", 2 * settings["cell_seconds"])
-    return Limits(**settings, require_confinement=sandbox_switch(course, "require_confinement"))
+    if Limits.notebook_seconds / 2 < (cell := _validated(Limits, settings).cell_seconds) < math.inf:
+        settings.setdefault("notebook_seconds", 2 * cell)
+    sandbox = _validated(Sandbox, dict(course.config.Sandbox))
+    return replace(_validated(Limits, settings), sandbox=sandbox)
 
 
-def sandbox_switch(course: Course, wanted: str) -> bool:
-    """One of `c.Sandbox`. A misspelt one must not pass for a safeguard that is on."""
-    for name, value in course.config.Sandbox.items():
-        if name not in SWITCHES or not isinstance(value, bool):
-            raise CourseError(
-                f"c.Sandbox.{name} in {CONFIG_FILE} cannot be {value!r}. "
-                f"Each setting is True or False, and they are: {', '.join(SWITCHES)}."
-            )
-    return bool(course.config.Sandbox.get(wanted))
+def _validated(kind: type[Settings], settings: dict[str, Any]) -> Settings:
+    """A misspelt setting must not pass for a safeguard that is on."""
+    known = [field.name for field in fields(kind) if field.name != "sandbox"]
+    try:
+        if not (unknown := sorted(settings.keys() - known)):
+            return TypeAdapter(kind).validate_python(settings)
+        name, cause = unknown[0], f"The settings are: {', '.join(known)}"
+    except ValidationError as error:
+        name, cause = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
+    setting = f"c.{kind.__name__}.{name} in {CONFIG_FILE}"
+    raise CourseError(f"{setting} cannot be {settings[name]!r}. {cause}.")

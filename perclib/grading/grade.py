@@ -27,9 +27,11 @@ def grade(
     jobs: int | None = None,
     scheduler: str | None = None,
     dry_run: bool = False,
+    trust: bool = False,
 ) -> None:
     """Run on `jobs` local processes, or on the Dask scheduler at the address `scheduler`."""
     loaded = Assignment(course, assignment)
+    loaded.limits = loaded.limits.trusting() if trust else loaded.limits
     if not (students := loaded.students()):
         place = f"{course.directory.submitted_directory}/STUDENT/{assignment}"
         raise CourseError(

@@ -22,6 +22,7 @@ from perclib.grading.assignment import Assignment, merged
 from perclib.grading.control import ControlRun
 from perclib.grading.graded_folders import GradedFolders, notebook_bytes, notebook_digest
 from perclib.grading.job import Job, Outcome
+from perclib.grading.machine_differences import machine_differences
 from perclib.repair.findings import Findings
 from perclib.repair.recognising import recognise
 from perclib.repair.restore import blank
@@ -131,7 +132,9 @@ class Pending:
             prefix = f"{name}: " if len(names) > 1 else ""
             if outcome := self._outcomes.get(name):
                 findings.add(self._restored[name].findings, prefix)
-                findings.add(Findings(outcome.notes, outcome.review), prefix)
+                passed = self._restored[name].passed_checks
+                unfair = machine_differences(outcome, passed, self._files)
+                findings.add(Findings(outcome.notes, [*outcome.review, *unfair]), prefix)
             elif self._outcomes:
                 findings.review.append(f"{name}.ipynb was not found, and has no marks.")
         if not self._outcomes and not findings.review:

@@ -4,15 +4,17 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 
 from perckit.checking.statements import is_python
 from perclib.repair.findings import Findings, listed
-from perclib.repair.matching import added_text, beside, copies, is_as_released, unfenced
+from perclib.repair.matching import beside, copies, is_as_released, unfenced
 from perclib.repair.reading import CONFLICT, Cell
 from perclib.repair.template import Place, Template, lines_of
 
 SCHEMA_VERSION = 3
 MOST_PIECES = 12
+AS_IT_STANDS = "Taken from the assignment as it now stands"
 DEFINES = re.compile(r"^(def|class) ", re.MULTILINE)
 METHOD = re.compile(r"\s*[ \t]def \w+\(self\b")
 CONTINUES = re.compile(r"([ \t]*(#.*)?\n)*+[ \t]+[^\s#]")
@@ -103,7 +105,7 @@ def report_damage(cells: Sequence[Cell], template: Template, findings: Findings)
             # An answer may yet be known by where it stands.
             if not (place.is_answer and beside(cells, place)):
                 # The instructor may have added it since, so nobody is blamed.
-                damage["Taken from the assignment as it now stands"].append(place.label)
+                damage[AS_IT_STANDS].append(place.label)
         elif place.index not in unmoved:
             damage["Moved back into order"].append(place.label)
         if counts[place.index] > 1:
@@ -111,14 +113,14 @@ def report_damage(cells: Sequence[Cell], template: Template, findings: Findings)
     for cell in cells:
         if cell.place is not None:
             place = template.places[cell.place]
-            for repair in _repairs(cell, place):
+            for repair in _repairs(cell, place, copies(cells, place)):
                 damage[repair].append(place.label)
     findings.notes += [f"{repair}: {listed(labels)}." for repair, labels in damage.items()]
     if any(CONFLICT.search(cell.source) for cell in cells):
         findings.review.append("Some cells hold the conflict markers of an unfinished git merge.")
 
 
-def _repairs(cell: Cell, place: Place) -> Iterator[str]:
+def _repairs(cell: Cell, place: Place, pieces: Sequence[Cell]) -> Iterator[str]:
     given = place.cell.metadata.get("nbgrader", {})
     if cell.kind != place.kind:
         yield "Restored the cell type"
@@ -131,5 +133,9 @@ def _repairs(cell: Cell, place: Place) -> Iterator[str]:
     elif any(cell.flags.get(flag) != given.get(flag) for flag in ("grade", "solution", "points")):
         yield "Replaced metadata that differs from the instructor's"
     is_locked = place.grade_id and not place.is_answer and not place.is_editable_code
-    if is_locked and (added_text(cell, place) or lines_of(cell.source) != place.lines):
-        yield "Undid edits to locked cells"
+    lines = lines_of(cell.source if cell.kind == "code" else unfenced(cell.source))
+    is_piece = len(pieces) > 1 and place.line_set.issuperset(lines)
+    if is_locked and lines != place.lines != lines_of(cell.source) and not is_piece:
+        # Only a checksum that fails tells a student's edit from the instructor's correction.
+        is_edited = "checksum" in cell.flags and not is_as_released(replace(cell, kind=place.kind))
+        yield "Undid edits to locked cells" if is_edited else AS_IT_STANDS

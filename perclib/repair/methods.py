@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from textwrap import dedent, indent
 
-from perckit.checking.statements import Statement, statements, syntax_tree
+from perckit.checking.statements import Statement, statements
 from perclib.repair.findings import Findings
 from perclib.repair.matching import copies
 from perclib.repair.reading import Cell
@@ -63,6 +63,6 @@ def _unfinished(statement: Statement) -> Iterator[str]:
 
 
 def _margin(statement: Statement) -> str:
-    tree = syntax_tree(statement.text)
-    first = tree.body[0].body[0] if tree and isinstance(tree.body[0], ast.ClassDef) else None
-    return statement.text.split("\n")[first.lineno - 1][: first.col_offset] if first else "    "
+    assert isinstance(statement.node, ast.ClassDef)
+    first = statement.node.body[0]
+    return statement.text.split("\n")[first.lineno - 1 - statement.lines.start][: first.col_offset]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from perckit.checking.receipt import passed_checks
 from perckit.start.merge import unchanged_cells
 
 MAX_CELLS = 2_000
@@ -44,8 +45,12 @@ class Cell:
 
 @dataclass(frozen=True)
 class Work:
+    """A notebook as it was handed in."""
+
     cells: list[Cell]
     kernel: str
+    # The exercises whose check passed on this very code, with the versions that it ran under.
+    passed_checks: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 def read_work(content: bytes) -> Work:
@@ -70,7 +75,11 @@ def read_work(content: bytes) -> Work:
     if sum(cell.source.count("\n") for cell in cells) > MAX_LINES:
         raise Unreadable(f"has more lines in its cells than the limit of {MAX_LINES:,}")
     kernel = _mapping(_mapping(notebook.get("metadata")).get("kernelspec")).get("name")
-    return Work(cells, _text(kernel))
+    saved = [
+        {"cell_type": cell.kind, "source": cell.source, "outputs": _mappings(raw.get("outputs"))}
+        for cell, raw in zip(cells, found, strict=True)
+    ]
+    return Work(cells, _text(kernel), passed_checks({"cells": saved}))
 
 
 def clean(source: str) -> str:

@@ -41,7 +41,7 @@ def unrun_code(
     found = []
     for number, cell in enumerate(cells, start=1):
         if _may_hide_code(cell, template):
-            origin = f"cell {number} of the file, which cannot be run as it is"
+            origin = f"cell {number} of the file, which does not run as Python"
             found.append(Unrun(origin, _valid(CELL_MAGIC.sub("", unfenced(cell.source))), cell))
     scripts = [n for n in files if n.lower().endswith(".py") and "/" not in n]
     for name in [name for name in scripts if name not in template.files][:MOST_SCRIPTS]:
@@ -72,7 +72,7 @@ def recover(
         own = copies(cells, place)
         holders = [each for each in unrun if _working(each, place, template)]
         if not holders:
-            if not all(is_python(cell.source) for cell in own):
+            if any(not is_python(c.source) and not CELL_MAGIC.match(c.source) for c in own):
                 findings.notes.append(f"{place.subject} is not valid Python.")
             continue
         best = max(reversed(holders), key=lambda u: (u.cell in own, u.module in imported))

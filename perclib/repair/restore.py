@@ -15,6 +15,7 @@ from perclib.repair.leftovers import disable_leftover_raises
 from perclib.repair.matching import added_text, copies, is_as_released, match
 from perclib.repair.mending import in_order, rejoin, report_damage, restore_code_type
 from perclib.repair.methods import complete_classes
+from perclib.repair.paths import mend_paths
 from perclib.repair.reading import Cell, Work
 from perclib.repair.recovering import recover, unrun_code
 from perclib.repair.shadowing import unshadow
@@ -30,6 +31,7 @@ class Restored:
     answers: dict[str, str] = field(default_factory=dict)  # by grade_id; only those attempted
     own_cells: list[str] = field(default_factory=list)
     findings: Findings = field(default_factory=Findings)
+    passed_checks: dict[str, dict[str, str]] = field(default_factory=dict)  # as in `Work`
 
 
 def restore(work: Work, template: Template, files: Mapping[str, bytes]) -> Restored:
@@ -58,6 +60,7 @@ def restore(work: Work, template: Template, files: Mapping[str, bytes]) -> Resto
     arranged = supply_dependencies(_arrange(cells, template), donors, template, findings)
     arranged = unshadow(arranged, template, findings)
     report_missing_modules(arranged, files, template, findings)
+    mend_paths(arranged, files, template, findings)
     answers = {
         place.grade_id: cell.source
         for place in template.answers
@@ -66,7 +69,7 @@ def restore(work: Work, template: Template, files: Mapping[str, bytes]) -> Resto
     }
     findings = Findings(list(dict.fromkeys(findings.notes)), list(dict.fromkeys(findings.review)))
     own = [cell.source for cell in arranged if cell.place is None]
-    return Restored(_notebook(arranged, template), answers, own, findings)
+    return Restored(_notebook(arranged, template), answers, own, findings, work.passed_checks)
 
 
 def blank(template: Template) -> Restored:

@@ -13,6 +13,11 @@ FILES = (
     "your files"
 )
 NETWORK = "using the network, or from leaving processes behind"
+WAY_FORWARD = (
+    "So nothing was run. Grade on a recent Linux, or send the notebooks to one with --scheduler: "
+    "docs/cluster.md has the commands. If you trust everyone who handed in, "
+    "`perclib grade --trust` runs their code anyway."
+)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Start kernels: on Linux forked, and confined as far as it allows; elsewhere from cold."""
+"""Starts kernels: on Linux forked and confined, and elsewhere, for trusted code, from cold."""
 
 import json
 import os
@@ -17,10 +17,10 @@ from pathlib import Path
 from typing import Any
 
 from perclib.errors import CourseError
-from perclib.sandbox.gaps import Gap, gaps_from, no_confinement
+from perclib.sandbox.gaps import WAY_FORWARD, Gap, gaps_from, no_confinement
 from perclib.sandbox.kernel.wire import Message, Wire
 from perclib.sandbox.kernel_client import Kernel
-from perclib.sandbox.limits import Limits
+from perclib.sandbox.limits import MB, Limits
 from perclib.sandbox.process_tree import ProcessGroup, ProcessTree
 
 SECONDS_TO_START = 600
@@ -59,7 +59,7 @@ class Launcher:
         self._private = [str(path.resolve()) for path in private]
         self._lock = threading.RLock()
         self._closed = False
-        self._ordinary: set[ProcessTree] = set()
+        self._cold: set[ProcessTree] = set()
         self._forkserver: subprocess.Popen[bytes] | None = None
         self._gaps: list[Gap] | None = None if self.forks else [no_confinement()]
         self._open()
@@ -70,11 +70,8 @@ class Launcher:
             if self._gaps is None:
                 self._gaps = self._warmed_up()
         serious = [gap.text for gap in self._gaps if gap.is_serious]
-        if serious and self.limits.require_confinement:
-            raise CourseError(
-                f"{' '.join(serious)} Nothing was run, since c.Sandbox.require_confinement is set. "
-                "Grade on another machine, or on Linux workers with --scheduler."
-            )
+        if serious and self.limits.sandbox.require_confinement:
+            raise CourseError(" ".join([*serious, WAY_FORWARD]))
         return self._gaps
 
     def revive(self) -> None:
@@ -99,7 +96,8 @@ class Launcher:
             if self._closed:
                 raise RuntimeError("grading has been stopped")
             self.ready()
-            self._workplace.mkdir(mode=0o700, exist_ok=True)
+            self._workplace.mkdir(exist_ok=True)
+            self._workplace.chmod(0o711 if self.limits.sandbox.user else 0o700)
             folder = Path(tempfile.mkdtemp(dir=self._workplace))
         for name, content in files.items():
             path = (folder / name).resolve()
@@ -113,7 +111,7 @@ class Launcher:
     def close(self) -> None:
         """Ends every kernel, also those that other threads are waiting for."""
         self._closed = True
-        for tree in list(self._ordinary):
+        for tree in list(self._cold):
             tree.kill()
         self._shut()
 
@@ -135,6 +133,8 @@ class Launcher:
         if "failures" not in reply:
             cause = reply.get("error", "it was killed or crashed, perhaps for lack of memory")
             raise CourseError(f"The process that starts kernels could not warm up: {cause}.")
+        if self.limits.sandbox.user and not self.limits.sandbox.require_confinement:
+            reply["failures"].pop("landlock", None)  # files' own permissions take its place
         return gaps_from(reply["failures"])
 
     def _shut(self) -> None:
@@ -152,7 +152,9 @@ class Launcher:
     def _fork(self, folder: Path) -> Kernel:
         ours, theirs = socket.socketpair()
         with theirs:
-            pid = self._ask({"folder": str(folder)}, [theirs.fileno()])["pid"]
+            sizes = {"memory": self.limits.memory_mb * MB, "file_size": self.limits.file_mb * MB}
+            request = {"folder": str(folder), "user": self.limits.sandbox.user, **sizes}
+            pid = self._ask(request, [theirs.fileno()])["pid"]
         ours.settimeout(SECONDS_TO_START)
         _, descriptors = next(Wire(ours).trusted())
         listener = descriptors[0] if descriptors else None
@@ -167,7 +169,7 @@ class Launcher:
         # A loopback socket is the one channel that every system can wait on.
         token = secrets.token_hex()
         with socket.create_server(("127.0.0.1", 0)) as server:
-            process = self._python("ordinary", stdin=subprocess.PIPE)
+            process = self._python("cold_start", stdin=subprocess.PIPE)
             assert process.stdin
             setup = {"modules": self._modules, "folder": str(folder), "token": token}
             process.stdin.write(json.dumps(setup | {"port": server.getsockname()[1]}).encode())
@@ -182,10 +184,10 @@ class Launcher:
 
         def end() -> None:
             process.communicate()
-            self._ordinary.discard(tree)
+            self._cold.discard(tree)
 
         tree = ProcessTree(hello["pid"], folder, self.limits, end)
-        self._ordinary.add(tree)
+        self._cold.add(tree)
         return Kernel(ours, hello["pid"], tree)
 
     def _python(self, module: str, stdin: Any) -> "subprocess.Popen[bytes]":

@@ -2,8 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
+from typing import Self
+
+from pydantic import PositiveFloat, PositiveInt
 
 MB = 1_000_000
 # As libraries pass it on, in exceptions of their own.
@@ -27,23 +30,36 @@ class Trouble(Enum):
 
 
 @dataclass(frozen=True)
-class Limits:
-    """Time that a kernel spends waiting for a free core is not counted."""
+class Sandbox:
+    """The settings of `c.Sandbox`."""
 
-    cell_seconds: float = 30
-    case_seconds: float = 10
-    stuck_again_seconds: float = 2  # for a function that has used up a time limit before
-    notebook_seconds: float = 600
-    memory_mb: int = 1000  # beyond what the libraries take
-    processes: int = 32
-    file_mb: int = 100
-    folder_mb: int = 500
-    printed_characters: int = 100_000  # by one cell
-    cell_output_mb: int = 8  # pictures included
-    notebook_output_mb: int = 24
+    require_confinement: bool = True
+    run_every_cell: bool = False
+    user: PositiveInt | None = None  # the id that kernels take, under a grader that is root
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The settings of `c.Limits`. Time spent waiting for a free core is not counted."""
+
+    cell_seconds: PositiveFloat = 30
+    case_seconds: PositiveFloat = 10
+    stuck_again_seconds: PositiveFloat = 2  # for a function that has used up a time limit before
+    notebook_seconds: PositiveFloat = 600
+    memory_mb: PositiveInt = 1000  # beyond what the libraries take
+    processes: PositiveInt = 32
+    file_mb: PositiveInt = 100
+    folder_mb: PositiveInt = 500
+    printed_characters: PositiveInt = 100_000  # by one cell
+    cell_output_mb: PositiveInt = 8  # pictures included
+    notebook_output_mb: PositiveInt = 24
     # Changing one of these two is no reason to grade again, so they stay out of fingerprints.
-    wall_seconds: float = field(default=math.inf, repr=False)  # by the clock, for all notebooks
-    require_confinement: bool = field(default=False, repr=False)
+    wall_seconds: PositiveFloat = field(default=math.inf, repr=False)  # for all notebooks
+    sandbox: Sandbox = field(default=Sandbox(), repr=False)
+
+    def trusting(self) -> Self:
+        """The same limits, for code that may run where it cannot be confined."""
+        return replace(self, sandbox=replace(self.sandbox, require_confinement=False))
 
     @property
     def seconds_in_all(self) -> float:

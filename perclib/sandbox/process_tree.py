@@ -32,13 +32,6 @@ class ProcessTree:
         self._killed: set[psutil.Process] = set()
         self._given = sum(_sizes(folder))
         self._at_rest = self._leader.memory_info()
-        if psutil.LINUX:
-            for resource, most in (
-                (psutil.RLIMIT_DATA, self._at_rest.data + limits.memory_mb * MB),
-                (psutil.RLIMIT_FSIZE, limits.file_mb * MB),
-                (psutil.RLIMIT_CORE, 0),
-            ):
-                self._leader.rlimit(resource, (most, most))
 
     def strays(self) -> list[psutil.Process]:
         """Less those that have been killed, which take a while to go."""

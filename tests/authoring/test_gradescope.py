@@ -4,7 +4,10 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 import jsonschema
@@ -55,8 +58,15 @@ def course(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def autograder(course, tmp_path_factory):
-    root = tmp_path_factory.mktemp("autograder")
+def root():
+    """Like Gradescope's, and unlike pytest's, any user may enter it."""
+    with TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
+@pytest.fixture(scope="module")
+def autograder(course, root):
     pack(course, tiny.ASSIGNMENT, root / "upload.zip", gradescope=True)
     with ZipFile(root / "upload.zip") as archive:
         archive.extractall(root / "source")
@@ -72,11 +82,11 @@ def autograder(course, tmp_path_factory):
     return root
 
 
-def results(root, name, content):
+def results(root, name, content, container=()):
     shutil.rmtree(root / "submission", ignore_errors=True)
     (root / "submission").mkdir()
     (root / "submission" / name).write_text(content)
-    subprocess.run(["./run_autograder"], cwd=root, env=BARE, check=True)
+    subprocess.run([*container, "./run_autograder"], cwd=root, env=BARE, check=True)
     found = json.loads((root / "results" / "results.json").read_text())
     jsonschema.validate(found, RESULTS)
     return found
@@ -92,6 +102,44 @@ def test_right_work_under_another_name_gets_full_marks(course, autograder):
     found = results(autograder, "distance (1).ipynb", answered(course, tiny.ANSWER))
     assert found["score"] == 2
     assert [(test["name"], test["status"]) for test in found["tests"]] == [("distance", "passed")]
+
+
+WITHOUT_LANDLOCK = """
+import errno, os, sys, seccompy
+calls = seccompy.Filter()
+calls.errno("landlock_create_ruleset", errno.ENOSYS)
+calls.load()
+os.execvp(sys.argv[1], sys.argv[1:])
+"""
+# Docker's root lacks these.
+CONTAINER = ["setpriv", "--bounding-set", "-sys_resource,-sys_ptrace,-dac_read_search"]
+TRIES = """
+import os
+def distance(*_, **__):
+    def may(path, mode):
+        try:
+            return bool(open(path, mode))
+        except PermissionError:
+            return False
+    raise ValueError([os.getuid(), *(may(*each) for each in {!r})])
+"""
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_without_landlock_the_code_runs_as_a_user_who_is_kept_out(course, autograder):
+    (package,) = autograder.glob("venv/lib/*/site-packages/perclib")
+    attempts = [
+        (autograder / "run_autograder", "r"),
+        ("own.txt", "w"),
+        (autograder / "source" / "course" / "source" / tiny.NOTEBOOK, "r"),
+        (package / "reference" / "online.py", "r"),
+        (autograder / "results" / "results.json", "a"),
+        (package.parent / "mine.pth", "w"),
+    ]
+    work = answered(course, TRIES.format([(str(path), mode) for path, mode in attempts]))
+    container = [*CONTAINER, sys.executable, "-c", WITHOUT_LANDLOCK]
+    found = results(autograder, "distance.ipynb", work, container)
+    assert "[65534, True, True, False, False, False, False]" in found["tests"][0]["output"]
 
 
 def test_a_mistake_is_explained(course, autograder):

@@ -23,9 +23,17 @@ def test_limits_can_be_set(tmp_path, setting, limits):
     assert course_limits(write_course(tmp_path, setting)) == limits
 
 
-@pytest.mark.parametrize("setting", ["c.Limits.memory = 5", "c.Limits.memory_mb = 'lots'"])
-def test_a_wrong_limit_lists_the_right_ones(tmp_path, setting):
-    with pytest.raises(CourseError, match="they are: cell_seconds"):
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("c.Limits.memory = 5", "The settings are: cell_seconds"),
+        ("c.Limits.memory_mb = 'lots'", "memory_mb .* cannot be 'lots'. .* integer"),
+        ("c.Limits.case_seconds = 0", "greater than 0"),
+        ("c.Sandbox.require_confinment = True", "The settings are: require_confinement"),
+    ],
+)
+def test_a_wrong_setting_is_named(tmp_path, setting, cause):
+    with pytest.raises(CourseError, match=cause):
         course_limits(write_course(tmp_path, setting))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
 from pathlib import Path
 
 from perclib.course.folder import Course
@@ -25,7 +24,7 @@ class GraderTrial:
         self._key_store = key_store
         sources = [source for each in self._assignments for source in each.sources]
         # It is the instructor's own code, so it may run where confinement is not to be had.
-        limits = replace(course_limits(course), require_confinement=False)
+        limits = course_limits(course).trusting()
         self._launcher = Launcher(libraries(sources), [course.root], limits)
 
     def close(self) -> None:

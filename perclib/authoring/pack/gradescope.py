@@ -17,15 +17,16 @@ from perclib.exercises.loading import OWN_EXERCISES, exercises_folder
 
 def autograder(course: Course, assignment: str) -> dict[str, bytes]:
     needed = [each for each in requires("perclib") or [] if "extra ==" not in each]
-    needed += libraries(imported_by(course, assignment, hidden_tests=True))
+    used = libraries(imported_by(course, assignment, hidden_tests=True))
+    needed += used
+    # The releases that the lessons were built with, less a build tag such as +cpu.
+    pins = [f"{name}=={version(name).partition('+')[0]}\n" for name in sorted({"numpy", *used})]
     project = (TEXTS / "perclib.toml").read_text("utf-8").replace("VERSION", version("perclib"))
-    torch = f"torch=={version('torch').partition('+')[0]}\n" if "torch" in needed else ""
     minor = sys.version_info.minor
     return {
         "setup.sh": (TEXTS / "setup.sh").read_bytes(),
         "run_autograder": (TEXTS / "run_autograder").read_bytes(),
-        # The releases that the lessons were built with, less a build tag such as +cpu.
-        "constraints.txt": torch.encode(),
+        "constraints.txt": "".join(pins).encode(),
         "python-version.txt": f">=3.{minor}.1,<3.{minor + 1}\n".encode(),
         "package/pyproject.toml": f"{project}dependencies = {json.dumps(needed)}\n".encode(),
         **tree(Path(perclib.__file__).parent, "package/perclib", ["template"]),

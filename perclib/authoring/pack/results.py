@@ -1,6 +1,7 @@
 """Runs on Gradescope: grade the one submission, and write results.json."""
 
 import json
+import os
 import shutil
 import sys
 import traceback
@@ -21,6 +22,7 @@ from perclib.gradebook.opening import class_marks, sync_assignment
 from perclib.grading.grade import grade
 
 STUDENT = "student"
+NOBODY = 65534  # a user who owns no file
 # Gradescope allows 600 by default. The rest is for starting up and recording, on half a core.
 WALL_SECONDS = 480
 NOT_YOURS = "The autograder failed, and that is not a judgement of your work. Tell your instructor."
@@ -76,6 +78,8 @@ def _scratch_course(root: Path) -> Iterator[tuple[Course, str]]:
         settings.CourseDirectory.student_id_exclude = ""
         settings.Deadlines, settings.AssignLatePenalties = Config(), Config()
         settings.Limits.setdefault("wall_seconds", WALL_SECONDS)
+        if os.geteuid() == 0:  # as on Gradescope, whose containers may lack Landlock
+            settings.Sandbox.update(user=NOBODY, require_confinement=False)
         (assignment,) = course.assignments()
         yield course, assignment
 

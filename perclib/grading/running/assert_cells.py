@@ -24,8 +24,8 @@ from perclib.sandbox.outputs import error_output, output
 class AssertCells:
     def __init__(self, job: Job, plan: Plan, code: Sequence[NotebookNode], log: RunLog) -> None:
         self._job, self._plan, self._log = job, plan, log
-        self._code = [cell for cell in code if not plan.exercise_tested_by(cell)]
-        self._tests = [cell for cell in self._code if is_test(cell)]
+        self._code = code
+        self._tests = [cell for cell in code if is_test(cell) and not plan.exercise_tested_by(cell)]
         self._replies: dict[str, Reply] = {}
         self._scores: dict[str, float] = {}
 
@@ -57,6 +57,9 @@ class AssertCells:
     def _run_whole(self, unseen: NotebookRun) -> None:
         unseen.use_reserved_time()
         for cell in self._code[: self._code.index(self._tests[-1]) + 1]:
+            if self._plan.exercise_tested_by(cell):
+                unseen.skip(self._plan.visible(cell))
+                continue
             reply = unseen.run(cell)
             if not is_test(cell):
                 continue

@@ -1,11 +1,13 @@
 """Run jobs on Dask distributed. All that a worker needs travels with the tasks."""
 
 import asyncio
+import pickle
 import threading
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -62,14 +64,16 @@ def run_on_cluster(
         finally:
             if client.status == "running":
                 with suppress(Exception):
-                    client.run(_release, run.id, on_error="ignore")
+                    client.run(*_task(_release, run.id), on_error="ignore")
 
 
 def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ModuleNotFoundError as error:
-        raise CourseError("--scheduler needs Dask: pip install 'perclib[dask]'") from error
+        raise CourseError(
+            "--scheduler needs Dask: pip install '.[dask]' in perclib's folder"
+        ) from error
     try:
         # A Client would wait for ever on a port that accepts and then says nothing.
         asyncio.run(asyncio.wait_for(_greet(address), SECONDS_TO_ANSWER))
@@ -79,12 +83,12 @@ def _connect(address: str) -> Any:
         if address.startswith("tls://") and not isinstance(cause, ConnectionRefusedError):
             raise CourseError(
                 f"No TLS connection could be made to {address}: {str(cause) or repr(cause)}. "
-                "Check DASK_DISTRIBUTED__COMM__TLS__CA_FILE, and __CLIENT__CERT and __CLIENT__KEY."
+                "Export the variables of docs/cluster.md in this terminal too."
             ) from error
         raise CourseError(
             f"No Dask scheduler answers at {address} ({str(cause) or 'it timed out'}). If it "
-            "uses TLS, its address begins with tls://. Otherwise start one with `dask scheduler` "
-            "and give the address that it prints, or leave out --scheduler to grade here."
+            "uses TLS, its address begins with tls://. Otherwise start one as docs/cluster.md "
+            "says, or leave out --scheduler to grade here."
         ) from error
 
 
@@ -108,7 +112,7 @@ def _outcomes(
     while True:
         room = at_once or 2 * max(_threads(client, address), 1)
         for job in islice(jobs, max(room - len(running), 0)):
-            future = client.submit(_run_on_worker, _Parcel(job, run), pure=False)
+            future = client.submit(*_task(_run_on_worker, job, run), pure=False)
             future.add_done_callback(lambda _: news.set())
             running[future] = job
         if not running:
@@ -126,7 +130,7 @@ def _outcomes(
             except Exception as error:
                 raise CourseError(
                     f"The cluster could not grade: {error!r}. Check that the scheduler is up, and "
-                    "that it and its workers have this version of perclib. Then grade again."
+                    "that its workers have this version of perclib. Then grade again."
                 ) from error
             for gap in gaps:
                 warn_once(f"On a worker: {gap.text}")
@@ -147,20 +151,16 @@ def _lost(address: str) -> CourseError:
     )
 
 
-class _Parcel:
-    """Dask searches lists, dicts and dataclasses for tasks. A student's notebook holds none.
-
-    Each carries the whole run: a worker that fetched it from a dead one would wait half a minute.
-    """
-
-    def __init__(self, job: Job, run: _Run) -> None:
-        self.job, self.run = job, run
+def _task(*call: Any) -> tuple[Callable[[bytes], Any], bytes]:
+    """A call as bytes, so that the scheduler neither searches it for tasks nor imports perclib."""
+    return lambda pickled: pickle.loads(pickled)(), pickle.dumps(partial(*call))
 
 
-def _run_on_worker(parcel: _Parcel) -> tuple[Outcome, list[Gap]]:
-    with _launcher_for(parcel.run) as launcher:
+def _run_on_worker(job: Job, run: _Run) -> tuple[Outcome, list[Gap]]:
+    """Each job brings the whole run: fetching it from a dead worker would take half a minute."""
+    with _launcher_for(run) as launcher:
         gaps = launcher.ready()
-        return run_job(parcel.job, parcel.run.plan, launcher), gaps
+        return run_job(job, run.plan, launcher), gaps
 
 
 @dataclass

@@ -11,6 +11,8 @@ from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.grading.running.partial_cells import below_error, definitions
 from perclib.grading.running.plan import is_students
+from perclib.repair.dependencies import BORROWED
+from perclib.repair.shadowing import GIVEN_BACK
 from perclib.sandbox.kernel.wire import Message
 from perclib.sandbox.kernel_client import Kernel, Reply
 from perclib.sandbox.launch import Launcher
@@ -29,7 +31,8 @@ class NotebookRun:
         self._files = files
         self._kernels: list[Kernel] = []
         self._copies: list[Kernel] = []
-        self._history: list[tuple[str, Message]] = []
+        self._steps: list[tuple[str, Message]] = []
+        self._skipped: list[str] = []
         self.cells: list[NotebookNode] = []  # that it has been given to run
         self._seconds = 0.0
         # The last quarter of the time by the clock is reserved for hidden cases and tests.
@@ -57,15 +60,23 @@ class NotebookRun:
         """A right answer beside a statement that goes wrong is still a right answer."""
         self.cells.append(cell)
         do = "test" if is_test(cell) else "cell"
-        reply = self.ask(None, do, {"source": cell.source}, show)
+        # A test may read `In`, which must hold the cells that it would under nbgrader.
+        in_history = not cell.source.startswith((BORROWED, GIVEN_BACK))
+        request = {"source": cell.source, "in_history": in_history, "skipped": self._skipped}
+        self._skipped = []
+        reply = self.ask(None, do, request, show)
         if reply.trouble in (None, Trouble.REFUSED):
-            self._history.append((do, {"source": cell.source}))
+            self._steps.append((do, request))
             if is_students(cell) and isinstance(line := reply.content.get("line"), int):
                 rest = below_error(cell.source, line, is_answer=bool(flags(cell)))
                 reply.resumed = self._run_each(rest)
         elif do == "cell":
             self._run_each(definitions(cell.source))
         return reply
+
+    def skip(self, cell: NotebookNode) -> None:
+        """Give a cell that is not run its place in the kernel's `In`."""
+        self._skipped.append(cell.source)
 
     def define(self, source: str) -> None:
         """Run it unseen."""
@@ -86,14 +97,14 @@ class NotebookRun:
         for statement in statements:
             reply = self.ask(None, "cell", {"source": statement})
             if reply.trouble is None:
-                self._history.append(("cell", {"source": statement}))
+                self._steps.append(("cell", {"source": statement}))
                 ran |= "error" not in reply.content
         return ran
 
     def substitute(self, source: str, names: list[str]) -> None:
         arguments = {"source": source, "names": names}
         if self.ask(None, "substitute", arguments).trouble is None:
-            self._history.append(("substitute", arguments))
+            self._steps.append(("substitute", arguments))
 
     def copy(self) -> Kernel | None:
         """A copy of the kernel as it is now, where kernels can be forked."""
@@ -154,11 +165,11 @@ class NotebookRun:
         kernel = self._launcher.start(self._files)
         # Counted, so that no notebook can be restarted for ever.
         self._seconds += SECONDS_FOR_A_START
-        for step in self._history:
+        for step in self._steps:
             if self.is_over:
                 break
             self._ask(kernel, *step)
             if not kernel.alive:
-                self._history.remove(step)
+                self._steps.remove(step)
                 break
         return kernel

@@ -104,6 +104,7 @@ class Scoring:
             for count, cell in enumerate(self._code, start=1):
                 cell.execution_count, name = count, flags(cell).get("grade_id", "")
                 if exercise := self._plan.exercise_tested_by(cell):
+                    notebook_run.skip(self._plan.visible(cell))
                     run = runs[exercise.key.name] = ExerciseRun(exercise, notebook_run)
                     if not run.can_wait:
                         run.finish(diagnose=True)
@@ -114,6 +115,7 @@ class Scoring:
                     and name in self._job.displays
                     and all(each in runs and runs[each].passes_check for each in shared[name])
                 ):
+                    notebook_run.skip(cell)
                     notebook_run.define(declarations(cell))
                     cell.outputs = deepcopy(self._job.displays[name])
                     self._trusted |= shared[name]

@@ -1,4 +1,4 @@
-"""Shut a process in, for good, with Landlock and seccomp. Neither needs root."""
+"""Confines a process, for good, with Landlock and seccomp. Neither needs root."""
 
 import ctypes
 import errno
@@ -18,7 +18,7 @@ WRITE_FILE = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
 WRITE = READ | WRITE_FILE | AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.MAKE_SYM
 WRITE |= AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR | AccessFS.REFER
 
-CAPABILITY_VERSION, CAP_DAC_READ_SEARCH = 0x20080522, 2
+CAPABILITY_VERSION, CAP_DAC_READ_SEARCH, PR_SET_KEEPCAPS = 0x20080522, 2, 8
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -33,7 +33,7 @@ class Confinement:
         self._rules += [(os.devnull, WRITE_FILE), ("/proc/self", READ)]
         # A container can forbid what the version of Linux promises, so each layer is tried.
         self.failures: dict[str, int] = {}
-        self._try("landlock", lambda: self._shut_files(os.curdir))
+        self._try("landlock", lambda: self._shut_files(os.curdir, None))
         self._try("seccomp", lambda: known_calls().load())
         if "seccomp" not in self.failures:
             self._try("listener", lambda: inspected_calls(guard_signals=False, ask=True).load())
@@ -41,12 +41,14 @@ class Confinement:
             # Compiled here, once.
             assert self._known_calls.program
 
-    def enter(self, folder: str) -> Listener | None:
+    def enter(self, folder: str, user: int | None = None) -> Listener | None:
         """Confine this process, which must have one thread. It can write in `folder` only."""
         keeps_signals_in = False
         if "landlock" not in self.failures:
-            self._shut_files(folder)
+            self._shut_files(folder, user)
             keeps_signals_in = Scope.SIGNAL in scope_for_abi(abi_version())  # from Linux 6.12 on
+        elif user:
+            _become(user, folder)
         if "seccomp" in self.failures:
             return None
         _drop_capabilities()
@@ -55,13 +57,16 @@ class Confinement:
         self._known_calls.load()
         return listener
 
-    def _shut_files(self, folder: str) -> None:
+    def _shut_files(self, folder: str, user: int | None) -> None:
         with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
             for path, access in [*self._rules, (folder, WRITE)]:
                 # A package may have been removed since the rules were worked out.
                 if os.access(path, os.F_OK):
                     rules.allow_path(path, access)
             rules.restrict()
+        if user:
+            libc.prctl(PR_SET_KEEPCAPS, 1, 0, 0, 0)
+            _become(user, folder)
         _drop_capabilities()
 
     def _try(self, layer: str, enter: Callable[[], object]) -> None:
@@ -79,11 +84,20 @@ class Confinement:
             self.failures[layer] = number if number > 0 else errno.EPERM
 
 
+def _become(user: int, folder: str) -> None:
+    """Give up root for `user`, who gets `folder`."""
+    for path in (Path(folder), *Path(folder).rglob("*")):
+        os.chown(path, user, user)
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+
+
 def _drop_capabilities() -> None:
     """Root keeps one, to read an environment that another user owns. Landlock still binds it."""
     header = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0)
     sets = (ctypes.c_uint32 * 6)()
     libc.capget(header, sets)
-    kept = sets[0] & 1 << CAP_DAC_READ_SEARCH
+    kept = sets[1] & 1 << CAP_DAC_READ_SEARCH
     if libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
         raise OSError(ctypes.get_errno(), "capabilities cannot be dropped")

@@ -5,6 +5,7 @@ Its standard input is a socket that only the grader holds, so it learns of the g
 
 import gc
 import os
+import resource
 import shutil
 import signal
 import socket
@@ -12,12 +13,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+import psutil
+
 from perclib.sandbox.kernel.confine import Confinement, libc
 from perclib.sandbox.kernel.memory import gather_into_huge_pages
+from perclib.sandbox.kernel.parallelism import allow_parallel_code
 from perclib.sandbox.kernel.serve import serve
-from perclib.sandbox.kernel.stand_ins import install_stand_ins
 from perclib.sandbox.kernel.warm import new_kernel, warm_up
-from perclib.sandbox.kernel.wire import Wire
+from perclib.sandbox.kernel.wire import Message, Wire
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
@@ -47,7 +50,7 @@ def _serve_forks(grader: Wire, workplace: Path, groups: set[int]) -> None:
     setup, _ = next(requests)
     confinement = Confinement([workplace, *map(Path, setup["private"])])
     if "landlock" not in confinement.failures:
-        install_stand_ins()
+        allow_parallel_code()
     # Collecting while libraries load is wasted, and in a kernel it would copy their pages.
     gc.disable()
     kernel = new_kernel()
@@ -73,23 +76,36 @@ def _serve_forks(grader: Wire, workplace: Path, groups: set[int]) -> None:
             grader.send({"pid": pid})
         else:
             grader.socket.close()
-            _become_kernel(kernel, confinement, descriptors[0], request["folder"])
+            _become_kernel(kernel, confinement, descriptors[0], request)
 
 
-def _become_kernel(kernel: Any, confinement: Confinement, descriptor: int, folder: str) -> NoReturn:
+def _become_kernel(
+    kernel: Any, confinement: Confinement, descriptor: int, request: Message
+) -> NoReturn:
     try:
         os.setsid()
-        libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         wire = Wire(socket.socket(fileno=descriptor))
-        listener = confinement.enter(folder)
+        _limit_sizes(request["memory"], request["file_size"])
+        listener = confinement.enter(request["folder"], request["user"])
+        # A change of user would undo this.
+        libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         wire.send({}, [listener.fileno()] if listener else [])
         if listener:
             listener.close()
-        serve(kernel, wire, folder)
+        serve(kernel, wire, request["folder"])
     finally:
         os._exit(1)
+
+
+def _limit_sizes(memory: int, file_size: int) -> None:
+    for kind, most in (
+        (resource.RLIMIT_DATA, psutil.Process().memory_info().data + memory),
+        (resource.RLIMIT_FSIZE, file_size),
+        (resource.RLIMIT_CORE, 0),
+    ):
+        resource.setrlimit(kind, (most, most))
 
 
 def _reap(*_: object) -> None:

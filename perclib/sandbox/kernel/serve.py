@@ -8,8 +8,11 @@ import socket
 import sys
 import tempfile
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
+
+from IPython.core.inputtransformer2 import TransformerManager
 
 from perckit.checking.forbidden import forbidden_calls
 from perckit.checking.key import Key, cell_name
@@ -76,14 +79,16 @@ class _Server:
             wire.send({"kind": "reply", **reply})
         os._exit(0)
 
-    def cell(self, source: str) -> Message:
+    def cell(self, source: str, in_history: bool = False, skipped: Sequence[str] = ()) -> Message:
+        """`skipped` are cells above it that were not run, but that `In` would hold."""
         shell = self.kernel.shell
+        self._add_to_history(*skipped)
         # A traceback takes longer to set in type than most cells take to run.
         if self.kernel.session.is_muted:
             shell.showtraceback = lambda *_, **__: None
         try:
             # With no event loop running, the kernel's coroutine finishes in one step.
-            self.kernel.do_execute(source, silent=False).send(None)
+            self.kernel.do_execute(source, silent=False, store_history=in_history).send(None)
         except StopIteration as finished:
             if finished.value["status"] != "ok":
                 result = shell.last_execution_result
@@ -93,8 +98,16 @@ class _Server:
             vars(shell).pop("showtraceback", None)
         return {}
 
-    def test(self, source: str) -> Message:
+    def test(self, source: str, in_history: bool, skipped: Sequence[str]) -> Message:
+        self._add_to_history(*skipped, *[source] * in_history)
         return run_test(self.kernel.shell, source)
+
+    def _add_to_history(self, *sources: str) -> None:
+        shell = self.kernel.shell
+        for source in sources:
+            python = TransformerManager().transform_cell(source)
+            shell.history_manager.store_inputs(shell.execution_count, python, source)
+            shell.execution_count += 1
 
     def substitute(self, source: str, names: list[str]) -> Message:
         substitute(source, names, self.kernel.shell.user_ns, self.folder)

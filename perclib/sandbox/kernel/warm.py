@@ -1,4 +1,4 @@
-"""Make an IPython kernel, and pay once for what every notebook would otherwise pay for."""
+"""Makes an IPython kernel, and loads into it the libraries that the course's notebooks import."""
 
 import json
 import logging
@@ -18,39 +18,10 @@ from traitlets.config import Config
 import perclib
 from perckit.checking.watchdog import TookTooLong
 from perclib.sandbox.kernel.files import is_checkout
+from perclib.sandbox.kernel.first_use import FIRST_USE
 from perclib.sandbox.kernel.output_capture import OutputCapture
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
-
-# Libraries load much of themselves on first use. Each line runs if its library has been imported.
-REHEARSALS = {
-    "perckit": "from perckit.checking.key_files import public_keys; public_keys()",
-    "torch": """
-import torch
-weights = torch.zeros(2, dtype=torch.float64, requires_grad=True)
-optimizer = torch.optim.SGD([weights], lr=0.1)
-for (row,) in torch.utils.data.DataLoader(torch.utils.data.TensorDataset(torch.ones(1, 2))):
-    optimizer.zero_grad()
-    torch.clamp(row.double() @ weights, min=0).mean().backward()
-    optimizer.step()
-repr(weights)
-""",
-    "matplotlib.pyplot": """
-import matplotlib.pyplot as plt
-plt.plot([0, 1])
-plt.show()
-""",
-    "matplotlib": """
-from perckit.plots import canvas
-with canvas.drawing("") as picture:
-    canvas.scatter_classes(picture.axes[0], [[0, 0], [1, 1]], [-1, 1])
-    canvas.draw_regions(picture.axes[0], lambda X: X[:, 0] - 0.5)
-    picture.axes[0].set_title("$x_1$")
-    picture.axes[0].legend()
-picture.show()
-""",
-    "IPython": "raise NotImplementedError",
-}
 
 
 def load(modules: Iterable[str]) -> None:
@@ -67,18 +38,9 @@ def load(modules: Iterable[str]) -> None:
 def warm_up(kernel: Any, modules: Iterable[str]) -> None:
     """Leaves the kernel's namespace empty."""
     load(modules)
-    if "torch" in sys.modules:
-        _drop_profiler_labels()
-    for module, code in REHEARSALS.items():
+    for module, code in FIRST_USE.items():
         if module in sys.modules:
             kernel.shell.run_cell(f"exec({code!r}, {{}})")
-
-
-def _drop_profiler_labels() -> None:
-    """A quarter of a small training step goes on naming its parts, for a profiler that is off."""
-    label = import_module("torch.profiler").record_function
-    label.__enter__ = lambda self: self
-    label.__exit__ = lambda *_: None
 
 
 def forget_perclib() -> None:

@@ -1,6 +1,6 @@
 """A tiny course, and students' versions of it."""
 
-import os
+import sys
 from copy import deepcopy
 from dataclasses import replace
 from textwrap import dedent
@@ -13,7 +13,6 @@ from perclib.exercises import Case, Exercise, Mistake
 from perclib.exercises.catalogue import Catalogue
 from perclib.grading.job import Job
 from perclib.grading.partial_credit import PartialCredit
-from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Limits
 
 SECRET = 73190
@@ -155,15 +154,4 @@ def printed(outcome, place=-1):
     return errors[0] if errors else "".join(output.get("text", "") for output in outputs).strip()
 
 
-def _is_confined():
-    launcher = Launcher([], [], LIMITS)
-    try:
-        return not launcher.ready()
-    finally:
-        launcher.close()
-
-
-# CI must not pass by skipping.
-confined = pytest.mark.skipif(
-    not os.environ.get("CI") and not _is_confined(), reason="needs Linux with Landlock and seccomp"
-)
+confined = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")

@@ -1,7 +1,9 @@
 """What a student sees, for an exercise that needs an earlier one."""
 
+import os
 import threading
 import traceback
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -177,6 +179,10 @@ def test_check_hint_and_solved_use_the_keys_beside_the_notebook(tmp_path, monkey
     first = capsys.readouterr().out
     assert ("First nudge." in first, "Second nudge." in first) == (True, False)
     assert not notebook["ready"]
+    assert "Run it again" in first
+    with patch.dict(os.environ, NBGRADER_EXECUTION="autograde"):
+        exec("solved('double')", notebook)
+    assert "skipped: it needs" in capsys.readouterr().out
     with pytest.raises(NotYet, match="not attempted"):
         exec("check('double')", notebook)
     with pytest.raises(NotYet, match=r'such as .*"double"'):

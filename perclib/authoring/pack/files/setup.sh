@@ -15,11 +15,13 @@ else
 fi
 
 install=("$root/venv/bin/python" -m pip install --no-cache-dir -c "$root/source/constraints.txt")
-# PyPI's build of torch brings gigabytes of CUDA.
-if grep -q ^torch "$root/source/constraints.txt"; then
+if grep -q '^torch==' "$root/source/constraints.txt"; then
+    # PyPI's build of torch brings gigabytes of CUDA.
     "${install[@]}" --no-deps --index-url https://download.pytorch.org/whl/cpu torch
 fi
 "${install[@]}" "$root/source/package"
+# These hold the answers. Students' code runs as another user.
+chmod go= "$root/source" "$root"/venv/lib/python*/site-packages/perclib
 
 # The image is not made unless the model answers earn every mark in it.
 "$root/venv/bin/python" -P -m perclib.authoring.pack.results "$root" --model-answers

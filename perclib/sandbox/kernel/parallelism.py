@@ -1,4 +1,4 @@
-"""Let honest code do without what confinement refuses.
+"""Lets code that works in parallel do without what confinement refuses.
 
 /dev/shm is shared by every process of the machine, and a forked kernel may not read its own entry
 in /proc. Libraries turn to both in order to work in parallel.
@@ -23,7 +23,7 @@ MOST_CORES = 4
 SEMAPHORE_BYTES = 64
 
 
-def install_stand_ins() -> None:
+def allow_parallel_code() -> None:
     """Before any library is imported."""
     cores = min(os.cpu_count() or 1, MOST_CORES)
     os.cpu_count = lambda: cores

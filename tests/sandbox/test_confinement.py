@@ -14,11 +14,9 @@ import pytest
 import perclib
 from perclib.errors import CourseError
 from perclib.grading.running.runner import Runner
-from perclib.sandbox.limits import Limits
 from perclib.sandbox.outputs import Outputs
 from tests.grading.running.course import (
     CATALOGUE,
-    LESSON,
     PLAIN,
     confined,
     job,
@@ -29,8 +27,6 @@ from tests.grading.running.course import (
 from tests.tiny import REPOSITORY
 
 pytestmark = confined
-
-ROOT = Path(__file__).parents[3]
 
 
 def results(runner, *cells):
@@ -173,23 +169,20 @@ def test_no_process_outlives_its_notebook(runner):
 
 
 GRADER = """
-import sys; sys.modules["rfc3987_syntax"] = None  # slow to load, and not needed
-from perclib.grading.running.runner import Runner
-from perclib.grading.running import notebook_run
-from tests.grading.running.course import CATALOGUE, scratch
-run = notebook_run.NotebookRun.run
-def announced(self, cell, show):
-    return run(self, cell, lambda message: print(flush=True))
-notebook_run.NotebookRun.run = announced
+from perclib.sandbox.launch import Launcher
+from perclib.sandbox.limits import Limits
 busy = "import subprocess; subprocess.Popen(['sleep', '600']); print(); sum(range(10**15))"
-Runner([], CATALOGUE).run(scratch(busy))
+kernel = Launcher([], [], Limits()).start({})
+kernel.ask("cell", {"source": busy}, show=lambda message: print(flush=True))
 """
 
 
 def test_nothing_outlives_a_grader_that_is_killed(tmp_path):
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     command = [sys.executable, "-c", GRADER]
-    with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE) as grader:
+    with subprocess.Popen(
+        command, cwd=REPOSITORY, env=environment, stdout=subprocess.PIPE
+    ) as grader:
         grader.stdout.readline()
         descendants = psutil.Process(grader.pid).children(recursive=True)
         grader.kill()
@@ -280,25 +273,21 @@ def test_confinement_needs_no_root(prelude):
 HOLDING_A_LISTENER = """
 import sys
 from seccompy import Filter, FilterFlag
-from perclib.grading.running.runner import Runner
-from tests.grading.running.course import CATALOGUE, LESSON, job, lost, printed
+from perclib.sandbox.launch import Launcher
+from perclib.sandbox.limits import Limits
 
 held = Filter(flags=FilterFlag.NEW_LISTENER).load()
-with Runner([LESSON], CATALOGUE) as runner:
-    outcome = runner.run(job(last=[f"open({sys.argv[1]!r}).read()"]))
-print(lost(outcome), printed(outcome))
+launcher = Launcher([], [], Limits())
+print(*launcher.ready(), file=sys.stderr)
+copy = launcher.start({}).copy()
+for attempt in ("open('own', 'w')", f"open({sys.argv[1]!r})"):
+    print(copy.ask("cell", {"source": attempt}).content.get("error"))
+launcher.close()
 """
 
 
-@confined
 def test_where_a_listener_is_already_held_files_stay_shut_and_the_true_cause_is_named(course):
     command = [sys.executable, "-c", HOLDING_A_LISTENER, course / "gradebook.db"]
     result = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True)
-    assert result.stdout.strip() == "[] PermissionError", result.stderr
+    assert result.stdout.split() == ["None", "PermissionError"], result.stderr
     assert "another program already holds one" in result.stderr
-
-
-def test_a_setting_refuses_to_grade_unconfined(monkeypatch):
-    monkeypatch.setattr("perclib.sandbox.launch.can_fork", lambda: False)
-    with pytest.raises(CourseError, match="require_confinement"):
-        Runner([LESSON], CATALOGUE, limits=Limits(require_confinement=True))

@@ -9,11 +9,15 @@ import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell
 from nbgrader.nbgraderformat import MetadataValidator
+from nbgrader.utils import compute_checksum
 
 from perclib.course.source_notebooks import read_source_notebooks
 from perclib.gradebook.opening import class_marks
+from perclib.grading.assignment import Assignment
 from perclib.grading.grade import grade
 from perclib.repair import submission
+from perclib.repair.reading import read_work
+from perclib.repair.restore import restore
 from tests.grading.classroom import (
     AREA,
     ASSIGNMENT,
@@ -591,6 +595,31 @@ def test_what_cannot_be_a_students_folder_is_named_and_stops_nobody(tmp_path, ca
     assert "shapes is not a folder" in out
     assert "Ren? was passed over: the folder's name is not UTF-8" in err
     assert "cy was passed over: work belongs in STUDENT/shapes/" in err
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda w: w.split("imports", 1),
+        lambda w: w.set("imports", cell_type="markdown", source=f"```\n{w.given['imports']}\n```"),
+        lambda w: w.append("imports", "\n  "),
+        lambda w: older(w),
+        lambda w: older(w).strip(),
+        lambda w: older(w).flag("imports", schema_version=2),
+        lambda w: older(w).set("imports", cell_type="raw"),
+    ],
+)
+def test_no_edit_is_said_to_be_undone_where_the_student_made_none(graded, damage):
+    assignment = Assignment(graded[0], ASSIGNMENT)
+    work = damage(Work(assignment.notebooks[0].released))
+    notes = restore(read_work(bytes(work)), assignment.templates[0], {}).findings.notes
+    assert "Undid" not in " ".join(notes)
+
+
+def older(work):
+    """With a locked cell as an earlier release had it."""
+    work.append("imports", "WITHDRAWN = 1")
+    return work.flag("imports", checksum=compute_checksum(nbformat.from_dict(work["imports"])))
 
 
 def test_files_past_the_limits_are_refused_unread(tmp_path):

@@ -1,0 +1,3 @@
+from tests.grading.running.conftest import course, runner
+
+__all__ = ["course", "runner"]
