@@ -1,11 +1,17 @@
 """A review stays until a person clears it, and every change of a mark is accounted for."""
 
+import errno
+import os
 import shutil
 import subprocess
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from nbformat.v4 import new_markdown_cell
+from sqlalchemy import Engine, event
 
+from perclib.cli import main
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.opening import class_marks
@@ -147,3 +153,80 @@ def test_a_course_keeps_its_gradebook_whatever_its_path(graded, tmp_path, name):
     grade(course, ASSIGNMENT)
     assert marks_of(course, "ada").score == FULL + 3
     assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def test_a_mended_test_holds_every_mark_back_until_the_work_is_graded_again(course):
+    loosen(course)
+    assert not marks_of(course, "ada").may_go_out(so_far=True)
+    write_lesson(course, lesson())
+    assert marks_of(course, "ada").may_go_out()
+
+
+def test_a_new_grader_changes_no_mark_by_itself_and_runs_the_work_again(
+    course, monkeypatch, capsys
+):
+    before = class_marks(course, ASSIGNMENT)
+    monkeypatch.setattr("perclib.grading.assignment.grader_release", lambda: "the next one")
+    assert class_marks(course, ASSIGNMENT) == before
+    grade(course, ASSIGNMENT)
+    out = capsys.readouterr().out
+    assert "No mark changed." in out
+    assert "up to date" not in out
+
+
+def test_a_restore_says_what_it_loses_and_lets_no_old_mark_out(course, capsys):
+    older = (course.root / "gradebook.db").read_bytes()
+    mark_by_hand(course, "bob", 1)
+    hand_in(course, "ada", Work.of(course).write("answer-area", WRONG_AREA))
+    grade(course, ASSIGNMENT)
+    (course.root / "gradebook.db").write_bytes(older)
+    capsys.readouterr()
+    assert not marks_of(course, "ada").may_go_out(so_far=True)
+    said = capsys.readouterr().err
+    assert "marks or comments entered by hand, for bob" in said
+    assert "automatic marks (grade again), for ada" in said
+    assert any((course.private / "backups").glob("before-restore-*"))
+
+
+def test_the_history_has_the_adjustment(course, capsys):
+    (course.root / "adjustments.csv").write_text(f"student,assignment,points\nada,{ASSIGNMENT},-2")
+    history(course, ASSIGNMENT, "ada")
+    said = capsys.readouterr().out
+    assert f"{FULL + 1} of {FULL + 3}" in said
+    assert "Adjustment, from adjustments.csv: -2" in said
+
+
+@contextmanager
+def full_disk(monkeypatch, *, database):
+    """No file can be written. With `database`, not even the gradebook can grow."""
+
+    def no_room(*_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    def cannot_grow(connection, _):
+        if database and connection.execute("PRAGMA database_list").fetchone()[2]:
+            connection.execute("PRAGMA max_page_count = 1")
+
+    event.listen(Engine, "connect", cannot_grow)
+    with monkeypatch.context() as full:
+        full.setattr("perclib.gradebook.backups.copy_database", no_room)
+        full.setattr(Path, "write_bytes", no_room)
+        try:
+            yield
+        finally:
+            event.remove(Engine, "connect", cannot_grow)
+
+
+@pytest.mark.parametrize("database", [False, True])
+def test_a_full_disk_stops_no_reading_and_loses_nothing(course, monkeypatch, capsys, database):
+    hand_in(course, "ada", Work.of(course).add("A note to self.", "end", "markdown"))
+    mark_by_hand(course, "bob", 1, "Long. " * 5000)
+    monkeypatch.chdir(course.root)
+    with full_disk(monkeypatch, database=database):
+        assert marks_of(course, "bob").score == FULL
+        assert "could not be backed up" in capsys.readouterr().err
+        assert main(["grade", ASSIGNMENT]) == 1
+        assert ("Make room" if database else "No space left") in capsys.readouterr().err
+    grade(course, ASSIGNMENT)
+    assert [each.score for each in class_marks(course, ASSIGNMENT)] == [FULL + 3, FULL]
+    assert all(each.may_go_out() for each in class_marks(course, ASSIGNMENT))

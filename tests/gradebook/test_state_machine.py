@@ -29,8 +29,8 @@ from nbformat.v4 import new_markdown_cell
 
 from perclib.course.folder import Course
 from perclib.course.regions import flags
-from perclib.gradebook.records import TestResult
 from perclib.gradebook.opening import open_gradebook
+from perclib.gradebook.records import TestResult
 from perclib.grading.grade import grade
 from perclib.grading.job import Outcome
 from perclib.lms.canvas_api.publish import publish
@@ -90,7 +90,9 @@ def at_the_start(root):
     write_lesson(course, code_cells(1))
     for student, score in QUIZ.items():
         (folder := course.path("submitted", student, "quiz")).mkdir(parents=True)
-        (folder / "quiz.ipynb").write_bytes(bytes(Work.of(course, {"answer-x": f"x = {score // 6}"})))
+        (folder / "quiz.ipynb").write_bytes(
+            bytes(Work.of(course, {"answer-x": f"x = {score // 6}"}))
+        )
         (folder / "timestamp.txt").write_text(f"2020-03-01 {18 if student == 'amy' else 12}:00 UTC")
     said(grade, course, "quiz")
     return root
@@ -119,7 +121,9 @@ class Week(RuleBasedStateMachine):
     def write_source(self, criterion=None):
         self.criterion = criterion or self.criterion
         scheme = f"- (0) Right.\n- (-{self.model.deduction:g}) {self.criterion}"
-        model = f"=== BEGIN SOLUTION ===\nEight.\n\n**Mark scheme.**\n\n{scheme}\n=== END SOLUTION ==="
+        model = (
+            f"=== BEGIN SOLUTION ===\nEight.\n\n**Mark scheme.**\n\n{scheme}\n=== END SOLUTION ==="
+        )
         essay = cell("essay", model, new_markdown_cell, solution=True, grade=True, points=4)
         write_lesson(self.course, [*code_cells(self.model.wanted), essay])
 
@@ -180,7 +184,9 @@ class Week(RuleBasedStateMachine):
     def leave_or_come_back(self, student, then):
         self.model.roster ^= {student}
         users = [CANVAS_IDS[each] for each in sorted(self.model.roster, reverse=True)]
-        self.canvas.users, self.canvas.rows = ({u: each[u] for u in users} for each in self.everyone)
+        self.canvas.users, self.canvas.rows = (
+            {u: each[u] for u in users} for each in self.everyone
+        )
         self.carry_on(then)
 
     @rule()
@@ -219,7 +225,9 @@ class Week(RuleBasedStateMachine):
             gradebook.db.commit()
         self.model.by_hand[student, self.model.runs[student][1]] = mark
 
-    @rule(deduction=st.sampled_from([2, 1]), criterion=st.sampled_from(["Says nothing of why.", None]))
+    @rule(
+        deduction=st.sampled_from([2, 1]), criterion=st.sampled_from(["Says nothing of why.", None])
+    )
     def edit_the_rubric(self, deduction, criterion):
         self.model.deduction = deduction
         self.write_source(criterion)
@@ -277,13 +285,18 @@ class Week(RuleBasedStateMachine):
 
         said(export, course, ASSIGNMENT, "json", out)
         listed = {each["student"]: each for each in json.loads(out.read_text())}
-        assert {s: each["score"] for s, each in listed.items() if each["score"] is not None} == scores
+        assert {
+            s: each["score"] for s, each in listed.items() if each["score"] is not None
+        } == scores
         assert {s: not listed[s]["held_back"] for s in scores} == {
             student: model.may_go_out(student) for student in scores
         }
 
         said(term.export, course, "json", out)
-        totals = {t["student"]: None if t["held_back"] else t["total"] for t in json.loads(out.read_text())}
+        totals = {
+            t["student"]: None if t["held_back"] else t["total"]
+            for t in json.loads(out.read_text())
+        }
         assert totals == pytest.approx({student: model.total(student) for student in QUIZ})
 
         with course.gradebook() as gradebook:
@@ -292,7 +305,9 @@ class Week(RuleBasedStateMachine):
             plugin = CsvExport(to=str(out), assignment=[ASSIGNMENT])
             plugin._trait_values["parent"] = SimpleNamespace(coursedir=course.directory)
             plugin.export(gradebook)
-        exported = {r["student_id"]: float(r["score"]) for r in csv.DictReader(out.read_text().splitlines())}
+        exported = {
+            r["student_id"]: float(r["score"]) for r in csv.DictReader(out.read_text().splitlines())
+        }
         for view in (in_tables, exported):
             assert view == pytest.approx(dict.fromkeys(view, 0) | scores)
         if not scores:
