@@ -12,20 +12,19 @@ import json
 import shutil
 import tempfile
 import zipfile
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
-from typing import Any
-from uuid import uuid4
 
 import nbformat
 from measuring import Cost, measure
-from nbgrader import api
-from sqlalchemy import insert, select
 
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
 from perclib.course.folder import Course
+from perclib.gradebook.facts import Attempt, Run
+from perclib.gradebook.opening import for_reading, for_writing, sync_assignment
 from perclib.grading.grade import grade
 from perclib.terminal import say, show_table
 
@@ -64,36 +63,23 @@ def write_download(
 def copy_grading(
     samples: Course, course: Course, assignment: str, classmates: dict[str, str]
 ) -> None:
-    """Give each student the graded notebook and the gradebook's rows of their sample."""
-    with samples.gradebook() as original, course.gradebook() as gradebook:
-
-        def copy(kind: Any, column: str, old: str, new: str) -> None:
-            table = kind.__table__
-            for row in original.db.execute(select(table).filter_by(**{column: old})).mappings():
-                key = uuid4().hex
-                gradebook.db.execute(insert(table), {**row, "id": key, column: new})
-                for child, link in children.get(kind, ()):
-                    copy(child, link, row["id"], key)
-
-        children: dict[Any, list[tuple[Any, str]]] = {
-            api.SubmittedAssignment: [(api.SubmittedNotebook, "assignment_id")],
-            api.SubmittedNotebook: [(api.Grade, "notebook_id"), (api.Comment, "notebook_id")],
-        }
-        for student, sample in classmates.items():
-            shutil.copytree(samples.path("autograded", sample), course.path("autograded", student))
-            copy(api.SubmittedAssignment, "student_id", sample, student)
-        gradebook.db.commit()
+    """Give each student the graded notebook and the run of their sample."""
+    with for_reading(samples, assignment) as gradebook:
+        runs = gradebook.facts.latest(Run)
+    with for_writing(course, assignment) as gradebook:
+        work = {student: each.digest for student, each in gradebook.facts.latest(Attempt).items()}
+        gradebook.add(*(replace(runs[classmates[s]], student=s, work=work[s]) for s in classmates))
+    for student, sample in classmates.items():
+        shutil.copytree(samples.path("autograded", sample), course.path("autograded", student))
 
 
 def week(
     folder: Path, samples: Course, assignment: str, classmates: dict[str, str], patience: float
 ) -> tuple[dict[str, Cost], int]:
     """What each command costs, and for how many students nbgrader wrote feedback."""
-    works = shutil.ignore_patterns("submitted", "autograded")
+    works = shutil.ignore_patterns("submitted", "autograded", "gradebook.db*", "backups")
     course = Course(shutil.copytree(samples.root, folder / "course", ignore=works))
-    with course.gradebook() as gradebook:
-        for student in gradebook.students:
-            gradebook.remove_student(student.id)
+    sync_assignment(course, assignment)
     write_download(course.root, samples, assignment, classmates)
 
     def perclib(command: str, *options: str) -> Cost:

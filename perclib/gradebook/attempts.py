@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from perclib.gradebook.facts import FOLDER, Attempt
+from perclib.gradebook.facts import FOLDER, Attempt, Facts
 
 
 def in_order(facts: Iterable[Attempt]) -> list[Attempt]:
@@ -33,6 +33,12 @@ def handed_in(attempts: Sequence[Attempt]) -> list[Attempt]:
 def with_files(attempts: Sequence[Attempt]) -> list[Attempt]:
     """Those that are handed in and collected. The last of them lies in submitted/."""
     return [attempt for attempt in handed_in(attempts) if attempt.digest]
+
+
+def collected_from(source: str, facts: Facts, student: str) -> Attempt | None:
+    """The latest of `with_files` that came from this source."""
+    attempts = with_files(in_order(facts.of(Attempt, student)))
+    return next((each for each in reversed(attempts) if each.source == source), None)
 
 
 def timed(attempts: Sequence[Attempt]) -> Attempt | None:

@@ -7,7 +7,7 @@ from dateutil import parser
 
 from perclib.errors import CourseError
 from perclib.lms.interface import Recipient
-from perclib.lms.roster import Listed, columns_of, listed_in
+from perclib.lms.roster import Listed, columns_of, students_in
 from perclib.lms.sheets import Sheet, assignments_column
 from perclib.lms.uploads import Download, Upload, labelled
 from perclib.students.identity import Person
@@ -56,11 +56,10 @@ def roster(table: Table) -> list[Listed] | None:
     """Its ids start with a #, which is no part of them."""
     if table.column(END, "OrgDefinedId") is None:
         return None
-    columns, students = columns_of(table), []
-    for row in table.rows:
-        bare = replace(row, texts=[text.removeprefix("#") for text in row.texts])
-        students.append(replace(listed_in(table, bare, columns), row=row))
-    return [student for student in students if student.ids]
+    bare = [
+        replace(row, texts=[text.removeprefix("#") for text in row.texts]) for row in table.rows
+    ]
+    return students_in(replace(table, rows=bare), columns_of(table))
 
 
 def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
@@ -84,8 +83,8 @@ def feedback(recipient: Recipient) -> dict[str, bytes]:
     marks, author = recipient.marks, recipient.author
     if not author or not (author.is_group or author.student == marks.student):
         return {}
-    paths = (path for attempt in recipient.attempts[-1:] for path in attempt.files.values())
-    for label in filter(None, (LABEL.fullmatch(part) for p in paths for part in p.split("/"))):
+    parts = (part for path in recipient.paths for part in path.split("/"))
+    for label in filter(None, map(LABEL.fullmatch, parts)):
         start = label["label"] + (" - " if label["file"] else "/")
         pages = recipient.pages(marks.shared if author.is_group and marks.shared else marks)
         return {start + name: page for name, page in pages.items()}

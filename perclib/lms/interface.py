@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
-from perclib.gradebook.facts import Attempt, Enrolment
+from perclib.gradebook.facts import Enrolment
 from perclib.gradebook.marks import StudentMarks
 from perclib.lms import LMS_MODULES
 from perclib.lms.roster import Listed, Roster, checked, columns_of, roster_table, students_in
@@ -22,7 +22,7 @@ class Recipient:
     marks: StudentMarks
     row: Listed | None  # in the file that is filled in
     author: Enrolment | None  # the student or group who handed in the work
-    attempts: Sequence[Attempt]  # the author's in this LMS, the latest last
+    paths: Sequence[str]  # in this LMS's download, of the author's latest files
     pages: Callable[[StudentMarks], dict[str, bytes]]  # writes the pages for any marks, by name
 
 

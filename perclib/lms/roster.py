@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from perclib.errors import CourseError
-from perclib.students.identity import Kind, Person
+from perclib.students.identity import Kind, Person, words
 from perclib.students.table import Row, Table, read_table, simplified
 from perclib.terminal import warn
 
@@ -152,10 +152,10 @@ def _teams(table: Table, heading: str) -> dict[int, str]:
             f"Line {table.headings.line} has: {', '.join(table.headings.texts)}."
         )
     alone = {"", *map(simplified, NO_TEAM.split(","))}
-    spelt: dict[str, str] = {}
+    spelt: dict[tuple[str, ...], str] = {}
     names = {row.line: _whole(_unquoted(row[column])) for row in table.rows}
     return {
-        line: "" if simplified(name) in alone else spelt.setdefault(name.casefold(), name)
+        line: "" if simplified(name) in alone else spelt.setdefault(tuple(words(name)), name)
         for line, name in names.items()
     }
 

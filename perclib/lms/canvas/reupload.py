@@ -21,8 +21,7 @@ from perclib.students.identity import spellings
 
 def feedback(recipient: Recipient) -> dict[str, bytes]:
     """Empty unless their latest work in Canvas came in a download, as a notebook or a zip."""
-    marks, author = recipient.marks, recipient.author
-    paths = [path for attempt in recipient.attempts[-1:] for path in attempt.files.values()]
+    marks, author, paths = recipient.marks, recipient.author, recipient.paths
     for found in (found for path in paths for part in path.split("/") for found in readings(part)):
         sender, suffix = sender_in(found), (found["file"] or "").casefold().rpartition(".")[2]
         if not author or sender_of(sender) not in author.senders or suffix not in ("ipynb", "zip"):

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.attempts import with_files
+from perclib.gradebook.attempts import collected_from
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.cautions import unapplied
 from perclib.gradebook.facts import Delivery
@@ -109,10 +109,8 @@ class Publication:
         comment = write_feedback(
             marks, bool(submission.group), self._maximum, self._feedback, folder
         )
-        attempts = with_files(
-            gradebook.work(marks.work if submission.group else marks.student).attempts
-        )
-        collected = next((each for each in reversed(attempts) if each.source == NAME), None)
+        author = marks.work if submission.group else marks.student
+        collected = collected_from(NAME, gradebook.facts, author)
         path = self._canvas.address.partition("/courses/")[2]
         earlier = [
             each

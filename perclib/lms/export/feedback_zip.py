@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from perclib.gradebook.attempts import with_files
+from perclib.gradebook.attempts import collected_from
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.marks import StudentMarks
 from perclib.lms.interface import Lms, Recipient, every_lms, in_own_folder
@@ -30,10 +30,11 @@ def zip_feedback(
     buffer, left_out = io.BytesIO(), []
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for marks in progress(students, "Writing feedback", len(students)):
-            attempts = with_files(gradebook.work(marks.work).attempts)
-            attempts = [each for each in attempts if lms and each.source == lms.NAME]
+            attempt = collected_from(lms.NAME, gradebook.facts, marks.work) if lms else None
             row, author = rows.get(marks.student), entries.get(marks.work)
-            recipient = Recipient(marks, row, author, attempts, pages)
+            recipient = Recipient(
+                marks, row, author, [*attempt.files.values()] if attempt else [], pages
+            )
             files = lms.feedback(recipient) if lms else in_own_folder(recipient)
             for name in files.keys() - archive.NameToInfo.keys():
                 archive.writestr(name, files[name])
