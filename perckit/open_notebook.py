@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import md5
@@ -18,10 +18,12 @@ class SavedCell:
     kind: str  # "code", "markdown" or "raw"
     source: str
     flags: Mapping[str, Any]  # nbgrader's
+    outputs: Sequence[Any] = ()
 
     @classmethod
     def of(cls, cell: Mapping[str, Any]) -> "SavedCell":
-        return cls(cell["cell_type"], "".join(cell["source"]), cell["metadata"].get("nbgrader", {}))
+        flags = cell["metadata"].get("nbgrader", {})
+        return cls(cell["cell_type"], "".join(cell["source"]), flags, cell.get("outputs", ()))
 
     def is_as_released(self) -> bool:
         """By the checksum that nbgrader stores in each cell that it grades or locks."""

@@ -10,6 +10,7 @@ from dataclasses import replace
 from perckit.checking.answer_text import cells_run
 from perckit.checking.attempt import unreadable, with_attempt
 from perckit.checking.diagnosis import diagnosed, is_searchable
+from perckit.checking.effort import counted
 from perckit.checking.forbidden import forbidden_calls, not_allowed
 from perckit.checking.judge import Verdict, judge, passes, with_sentence
 from perckit.checking.key import Key
@@ -52,11 +53,13 @@ def check(name: str) -> None:
     keys = public_keys(namespace)
     key = _find(name, keys, namespace)
     verdict = examine(key, keys, namespace)
+    effort = counted(key, namespace, is_attempt=verdict.status != "not-attempted")
     if verdict.status != "right":
-        show(verdict_bundle(verdict))
+        show(verdict_bundle(verdict), effort)
         raise NotYet(headline(verdict))
     variables = key.defines if key.is_cell else key.names
-    show(verdict_bundle(verdict), None if key.is_quiz else receipt(name, variables, namespace))
+    passed = {} if key.is_quiz else receipt(name, variables, namespace)
+    show(verdict_bundle(verdict), effort | passed)
 
 
 def hint(name: str) -> None:
@@ -68,11 +71,13 @@ def hint(name: str) -> None:
         The exercise, such as "predict".
     """
     namespace = sys._getframe(1).f_globals
-    hints = _find(name, public_keys(namespace), namespace).hints
+    key = _find(name, public_keys(namespace), namespace)
+    hints = key.hints
     given = _hints_given[name] = min(_hints_given[name] + 1, len(hints))
     numbered = [f"{number}. {text}" for number, text in enumerate(hints[:given], start=1)]
     more = ["Run this again for the next one."] if given < len(hints) else []
-    show(note_bundle(f"{name}: hint {given} of {len(hints)}", *numbered, *more))
+    note = note_bundle(f"{name}: hint {given} of {len(hints)}", *numbered, *more)
+    show(note, counted(key, namespace, hints=given))
 
 
 def solved(*names: str) -> bool:

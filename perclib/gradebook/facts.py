@@ -101,6 +101,8 @@ class Run(Fact):
     results: list[TestResult] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # repairs that needed no guess
     review: list[str] = field(default_factory=list)
+    # By exercise, the attempts and the hints that the notebook's outputs tell of. Never marked.
+    effort: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def answer_digest(self, path: str) -> str:
         return self.answers[path].digest if path in self.answers else ""

@@ -5,13 +5,14 @@ only if the two agree, so one that a killed grader left between them is simply g
 """
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
 from nbformat import NotebookNode, from_dict
 from nbgrader import utils
 
+from perckit.checking.effort import efforts_in
 from perclib.course.folder import TIMESTAMP_FILE
 from perclib.course.regions import flags
 from perclib.gradebook.answers import answers_in
@@ -70,6 +71,7 @@ class Pending:
                 [_students_code(restored.notebook) for restored in self._restored.values()],
             ),
             versions=assignment.test_versions,
+            effort=_effort(submission.files.get(p, b"") for p, _ in found.notebooks.values()),
         )
         self._inputs: dict[str, str] = {}
         self._outcomes: dict[str, Outcome] = {}
@@ -182,6 +184,15 @@ class Pending:
 def _grader(assignment: Assignment, submission: Submission) -> str:
     receipts = [submission.stamp, *map(submission.files.get, RECEIPTS)]
     return fingerprint({}, assignment.fingerprint, receipts)
+
+
+def _effort(notebooks: Iterable[bytes]) -> dict[str, tuple[int, int]]:
+    outputs = []
+    for content in notebooks:
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            for cell in json.loads(content, strict=False)["cells"]:
+                outputs += cell.get("outputs") or []
+    return {name: (len(each.tried), each.hints) for name, each in efforts_in(outputs).items()}
 
 
 def _is_a_time(stamp: bytes) -> bool:

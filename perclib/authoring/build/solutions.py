@@ -16,6 +16,7 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests
 from nbgrader.utils import is_solution
 
+from perckit.checking.effort import EFFORT
 from perckit.checking.receipt import RECEIPT
 from perclib.authoring.build.products import notebook_bytes, same_outputs
 from perclib.course.folder import Course, write_files
@@ -130,6 +131,7 @@ def _executed(
     executed.metadata = notebook.metadata  # without this machine's Python version
     for output in (output for cell in executed.cells for output in cell.get("outputs", ())):
         output.get("metadata", {}).pop(RECEIPT, None)  # and without its libraries' versions
+        output.get("metadata", {}).pop(EFFORT, None)
         output.get("data", {}).pop(WIDGET, None)
     return executed
 
