@@ -48,7 +48,7 @@ class Evidence:
     line: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Verdict:
     """The outcome of a check. Nothing in it comes from a hidden case, so a student may see it."""
 

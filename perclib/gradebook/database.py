@@ -1,6 +1,7 @@
 """Connects to nbgrader's database, and explains what is wrong when that fails."""
 
 import errno
+import glob
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -73,8 +74,10 @@ def _engine(course: Course) -> sql.Engine:
     _refuse_read_only(course)
     url, file = database_url(course), database_file(course)
     put_scripts_on_path()
-    api.Gradebook(url, course.directory.course_id or "default_course").close()  # makes its tables
-    return sql.create_engine(url, connect_args={"timeout": PATIENCE} if file else {})
+    engine = sql.create_engine(url, connect_args={"timeout": PATIENCE} if file else {})
+    if not sql.inspect(engine).has_table(FACT.name):  # nbgrader makes its own tables
+        api.Gradebook(url, course.directory.course_id or "default_course").close()
+    return engine
 
 
 def _in_memory(course: Course) -> sql.Engine:
@@ -127,8 +130,8 @@ def _refuse_lost_marks(course: Course, db: Session) -> None:
 
 
 def _was_graded(course: Course, assignment: str) -> bool:
-    folders = course.path("autograded").glob("[!.]*")
-    return any(any((folder / assignment).glob("*.ipynb")) for folder in folders)
+    pattern = f"*/{glob.escape(assignment)}/*.ipynb"
+    return any(glob.iglob(pattern, root_dir=course.path("autograded")))  # noqa: PTH207 (quicker)
 
 
 def _lost(course: Course, state: str, assignment: str) -> CourseError:

@@ -69,7 +69,7 @@ class Attempt(Fact):
     by_name: bool = False  # its file came by itself, and only a name says whose it is
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Answer:
     """What a student wrote for one cell."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from perckit.checking.judge import Verdict
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class TestResult:
     """The automatic mark of one test cell."""
 

@@ -33,7 +33,14 @@ class MarkedAnswer(NamedTuple):
         if (verdict := mark.verdict) and verdict.status == "wrong":
             alike = verdict.mistake or verdict.behaviour or alike
         earlier = mark.lapsed and (mark.lapsed.items, mark.lapsed.typed)
-        group = alike or alias, state, choice, mark.auto_score, mark.extra_credit, earlier
+        group = (
+            alike or alias,
+            state,
+            *vars(choice).values(),
+            mark.auto_score,
+            mark.extra_credit,
+            earlier,
+        )
         return cls(alias, work, mark, choice, state, answer.text or mark.answer, group)
 
 

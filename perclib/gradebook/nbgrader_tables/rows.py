@@ -65,6 +65,13 @@ def cell_rows(
             table.c.cell_id == CELL.c.id,
         )
     )
+    if students is not None and len(students) <= MOST_NAMED:
+        # Both columns of nbgrader's index, or SQLite searches the whole table for each student.
+        copies = submitted_notebooks(assignment, students).with_only_columns(SUBMITTED.c.id)
+        query = query.where(
+            table.c.notebook_id.in_(db.scalars(copies).all()),
+            table.c.cell_id.in_(db.scalars(sql.select(CELL.c.id)).all()),
+        )
     if edited:
         differs = (table.c[name].is_distinct_from(WRITTEN.c[name]) for name in WATCHED[table])
         query = query.where(sql.or_(*differs))
