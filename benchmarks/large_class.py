@@ -16,7 +16,7 @@ from perclib.course.folder import Course
 from perclib.course.regions import flags, is_written, read_cells
 from perclib.gradebook.answers import answers_in
 from perclib.gradebook.cells import GradedCell
-from perclib.gradebook.facts import Attempt, Run
+from perclib.gradebook.facts import Fact, Run
 from perclib.gradebook.opening import for_writing, sync_assignment
 from perclib.grading.grade import grade
 from perclib.grading.graded_folders import notebook_digest
@@ -33,33 +33,40 @@ def graded_samples(folder: Path, assignments: list[str], size: int) -> Course:
     return course
 
 
-def large_class(samples: Course, folder: Path, assignments: list[str], size: int) -> Course:
-    """Each student has a sample's code and marks, and written answers of their own."""
+def large_class(
+    samples: Course, folder: Path, assignments: list[str], size: int, notebooks: bool = True
+) -> Course:
+    """Each student has a sample's code and marks, and with `notebooks` their own prose."""
+    if folder.exists():
+        return Course(folder)
     graded = shutil.ignore_patterns("submitted", "autograded", "gradebook.db", "backups")
     course = Course(shutil.copytree(samples.root, folder, ignore=graded))
     for assignment in assignments:
         with for_writing(samples, assignment) as gradebook:
-            originals = [(each.attempt, each.run) for each in gradebook.results() if each.run]
+            originals = [(s.attempt, s.run) for s in gradebook.results() if s.attempt and s.run]
         sync_assignment(course, assignment)
         with for_writing(course, assignment) as gradebook:
-            copier, facts = _Copier(samples, course, assignment, gradebook.rules.cells), []
+            writer = _Writer(samples, course, assignment, gradebook.rules.cells)
+            facts: list[Fact] = []
             for number, (attempt, run) in zip(range(size), cycle(originals)):
-                facts += copier.copy(f"student-{number:04}", attempt, run)
+                student = f"student-{number:04}"
+                sample = samples.path("submitted", run.student, assignment)
+                handed_in = course.path("submitted", student, assignment)
+                shutil.copytree(sample, handed_in, copy_function=os.link)
+                own = writer.with_own_answers(student, run) if notebooks else run
+                facts += replace(attempt, student=student), replace(own, student=student)
             gradebook.add(*facts)
     return course
 
 
-class _Copier:
+class _Writer:
     def __init__(self, samples: Course, course: Course, name: str, cells: list[GradedCell]) -> None:
         self._samples, self._course, self._name, self._cells = samples, course, name, cells
         (self._source,) = course.notebooks(name)
         self._models = {flags(c)["grade_id"]: c for c in read_cells(self._source) if is_written(c)}
         self._prose, self._chance = Prose(course, name), Random(0)
 
-    def copy(self, student: str, attempt: Attempt, run: Run) -> tuple[Attempt, Run]:
-        handed_in = self._course.path("submitted", student, self._name)
-        sample = self._samples.path("submitted", run.student, self._name)
-        shutil.copytree(sample, handed_in, copy_function=os.link)
+    def with_own_answers(self, student: str, run: Run) -> Run:
         file, skill = (self._name, self._source.name), self._chance.uniform(0.5, 1)
         notebook = json.loads(self._samples.path("autograded", run.student, *file).read_bytes())
         for cell in filter(is_written, notebook["cells"]):
@@ -72,9 +79,8 @@ class _Copier:
         path.parent.mkdir(parents=True)
         path.write_bytes(content)
         written = {cell.path for cell in self._cells if cell.written}
-        return replace(attempt, student=student), replace(
+        return replace(
             run,
-            student=student,
             notebooks={
                 n: replace(r, digest=notebook_digest(content)) for n, r in run.notebooks.items()
             },

@@ -6,7 +6,6 @@ keyboard, and each mark is looked for in the gradebook afterwards.
 """
 
 import argparse
-import json
 import os
 import secrets
 import shutil
@@ -18,21 +17,17 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import cycle
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
 
 import psutil
+from large_class import graded_samples, large_class
 from nbgrader import api
 from playwright.sync_api import Page, sync_playwright
-from sqlalchemy import func, insert, select
-from week import copy_grading, graded_samples
+from sqlalchemy import func, select
 
-from perclib.authoring.simulated_prose import Prose
 from perclib.course.folder import Course, put_scripts_on_path
-from perclib.course.regions import flags, is_written
-from perclib.gradebook.opening import sync_assignment
 from perclib.terminal import say, show_table
 
 ASSIGNMENT, SAMPLES = "01-perceptron", 6
@@ -65,30 +60,6 @@ class Session:
         self.page.on("load", lambda _: setattr(self, "loads", self.loads + 1))
 
 
-def simulated_class(folder: Path, size: int) -> Course:
-    samples, graded = graded_samples(folder / "samples", ASSIGNMENT, SAMPLES)
-    works = shutil.ignore_patterns("submitted", "autograded")
-    course = Course(shutil.copytree(samples.root, folder / "course", ignore=works))
-    students = [f"student-{number:04}" for number in range(size)]
-    with course.gradebook() as gradebook:
-        for student in gradebook.students:
-            gradebook.remove_student(student.id)
-        gradebook.db.execute(insert(api.Student.__table__), [{"id": each} for each in students])
-        gradebook.db.commit()
-    copy_grading(samples, course, ASSIGNMENT, dict(zip(students, cycle(graded[:3]))))
-    (source,) = course.notebooks(ASSIGNMENT)
-    models = {flags(c)["grade_id"]: c for c in course.read(source).cells if is_written(c)}
-    prose, chance = Prose(course, ASSIGNMENT), Random(0)
-    for student in students:
-        path = course.path("autograded", student, ASSIGNMENT, source.name)
-        notebook, skill = json.loads(path.read_bytes()), chance.uniform(0.5, 1)
-        for cell in filter(is_written, notebook["cells"]):
-            cell["source"] = prose.answer(models[flags(cell)["grade_id"]], skill, chance)
-        path.write_text(json.dumps(notebook))
-    sync_assignment(course, ASSIGNMENT)  # as `perclib grade` leaves it
-    return course
-
-
 @contextmanager
 def server(course: Course, *command: str) -> Iterator[tuple[psutil.Popen, int]]:
     """`python -m COMMAND`, once it listens."""
@@ -108,6 +79,11 @@ def server(course: Course, *command: str) -> Iterator[tuple[psutil.Popen, int]]:
             process.terminate()
 
 
+def peak_megabytes(process: psutil.Process) -> float:
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
 def with_perclib(course: Course, page: Page, answers: int) -> Session:
     session, chance, start = Session(page), Random(0), time.perf_counter()
     with server(course, "perclib", "mark", ASSIGNMENT) as (process, _):
@@ -122,7 +98,10 @@ def with_perclib(course: Course, page: Page, answers: int) -> Session:
             session.waits.append(
                 page.wait_for_function("() => window.took", polling=50).json_value()
             )
-        session.megabytes = process.memory_info().rss / 1e6
+        page.locator(
+            "#progress", has_text="marked"
+        ).wait_for()  # by when the whole class has been read
+        session.megabytes = peak_megabytes(process)
     return session
 
 
@@ -148,7 +127,7 @@ def with_formgrader(course: Course, page: Page, answers: int) -> Session:
                 session.press("Control+.")
             page.wait_for_function(FORMGRADER_READY)
             session.waits.append(1000 * (time.perf_counter() - start))
-        session.megabytes = process.memory_info().rss / 1e6
+        session.megabytes = peak_megabytes(process)
     return session
 
 
@@ -176,7 +155,7 @@ def compare(course: Course, ours: int, theirs: int) -> None:
                     "keys an answer": session.keys / answers,
                     "keys a student": session.keys / marked,
                     "page loads an answer": session.loads / answers,
-                    "the server's MB": session.megabytes,
+                    "the server's peak MB": session.megabytes,
                 }
             )
     rows = [
@@ -187,9 +166,13 @@ def compare(course: Course, ours: int, theirs: int) -> None:
     say(f"{os.cpu_count()} cores, with a load of {psutil.getloadavg()[0]:.1f}.")
 
 
+def _copy(file: str, to: str) -> None:
+    (os.link if file.endswith(".ipynb") else shutil.copy2)(file, to)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=600)
+    parser.add_argument("--students", type=int, default=6000)
     parser.add_argument("--answers", type=int, default=400, help="to mark with perclib")
     parser.add_argument("--peer-answers", type=int, default=20, help="to mark in the formgrader")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="make the class here, just once")
@@ -197,9 +180,10 @@ def main() -> None:
     put_scripts_on_path()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
-        if not (folder / "course").exists():
-            simulated_class(folder, options.students)
-        copy = Course(shutil.copytree(folder / "course", Path(scratch, "marked")))
+        samples = graded_samples(folder / "samples", [ASSIGNMENT], SAMPLES)
+        course = large_class(samples, folder / "course", [ASSIGNMENT], options.students)
+        # Marking changes only the gradebook, so the notebooks need not be copied.
+        copy = Course(shutil.copytree(course.root, Path(scratch, "marked"), copy_function=_copy))
         compare(copy, options.answers, options.peer_answers)
 
 

@@ -193,7 +193,7 @@ def _add_grading(add: AddCommand) -> None:
     mark.add_argument(
         "--marker", dest="markers", metavar="NAME", action="append", help="print a link for NAME"
     )
-    mark.add_argument("--host", metavar="ADDRESS", help="listen here (default: 127.0.0.1)")
+    mark.add_argument("--host", metavar="ADDRESS", help="a private one (default: 127.0.0.1)")
     mark.add_argument("--port", metavar="N", type=_at_least_one, help="listen on this port")
     mark.add_argument("--no-browser", dest="browser", action="store_false", help="open no browser")
 
@@ -212,7 +212,8 @@ def _add_grading(add: AddCommand) -> None:
 
 def _add_returning(add: AddCommand) -> None:
     term = {"nargs": "?", "help": "default: the whole term"}
-    add("report", "write each student's feedback and the class report", "01-perceptron")
+    does = "write each student's feedback and the class report, or a page for the term"
+    add("report", does, "01-perceptron", **term)
 
     export = add(
         "export",

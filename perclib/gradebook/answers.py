@@ -5,7 +5,10 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from perclib.course.regions import CellJson, flags, joined
+from traitlets.config import Config
+
+from perclib.course.markup import without_markup
+from perclib.course.regions import CellJson, Regions, flags, joined
 from perclib.gradebook.cells import GradedCell
 from perclib.gradebook.facts import Answer
 from perclib.repair.restore import ADDED
@@ -42,6 +45,22 @@ def answer_cells(notebook: Sequence[CellJson], graded: GradedCell) -> list[CellJ
         return [*own, *takewhile(is_added, below)]
     section = takewhile(lambda cell: not flags(cell).get("task"), below)
     return [cell for cell in section if is_added(cell) or flags(cell).get("solution")]
+
+
+def with_added(
+    notebook: list[CellJson], source: Sequence[CellJson], config: Config
+) -> list[CellJson]:
+    """A notebook that nbgrader graded alone, with ids on added cells as our grader gives them."""
+    public = Regions(config).public
+
+    def words(cell: CellJson) -> tuple[str, ...]:
+        return tuple(without_markup(public(cell)).split())
+
+    given = {each for cell in source for each in (cell.get("id", ""), words(cell))} - {""} | {()}
+    return [
+        cell | {"id": ADDED} if given.isdisjoint((cell.get("id"), words(cell))) else cell
+        for cell in notebook
+    ]
 
 
 def is_added(cell: CellJson) -> bool:

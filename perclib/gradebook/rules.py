@@ -10,7 +10,7 @@ from perclib.course.folder import Course
 from perclib.course.settings import Settings
 from perclib.errors import CourseError
 from perclib.gradebook.adjustments import adjustments
-from perclib.gradebook.cells import GradedCell, graded_cells, source_cells, tests_digest
+from perclib.gradebook.cells import GradedCell, Sources, graded_cells, source_cells, tests_digest
 from perclib.gradebook.classlist import Names
 from perclib.gradebook.deadlines import Deadline, LatePolicy, late_policy
 from perclib.gradebook.extensions import Extension
@@ -39,6 +39,7 @@ class SetInNbgrader(NamedTuple):
 
 @dataclass(frozen=True)
 class Rules:
+    sources: Sources
     cells: list[GradedCell]
     tests: str  # their digest: a run under another is out of date
     never_lower: bool
@@ -82,6 +83,7 @@ class Rules:
             "excuse": Names([who for who, _ in excused], enrolled, others),
         }
         return cls(
+            sources,
             cells,
             tests_digest(course, assignment, sources),
             Regrade.of(course.config).never_lower,

@@ -71,7 +71,7 @@ class Marking:
             gradebook.forget_rules()
         found = questions(gradebook.rules.cells, sources, Regions(course.config))
         self.questions = {question.key: question for question in found}
-        self.rendering = Rendering(course, self.name)
+        self.rendering = Rendering(course, self.name, sources)
         follow_rubrics(gradebook)
         self._files = files
 
@@ -91,14 +91,15 @@ class Marking:
         return self.works[alias]
 
     def answer(self, question: Question, alias: str) -> MarkedAnswer:
-        known, work = self._answers[question.key], self.work(alias)
-        if alias not in known or known[alias].work is not work:
-            known[alias] = MarkedAnswer.of(alias, work, question.key)
-        return known[alias]
+        return MarkedAnswer.of(alias, self.work(alias), question.key)
 
     def groups(self, question: Question) -> list[Group]:
         """In the order of the aliases, which says nothing of who the students are."""
-        return grouped(self.answer(question, alias) for alias in self.works)
+        known = self._answers[question.key]
+        for alias, work in self.works.items():
+            if alias not in known or known[alias].work is not work:
+                known[alias] = self.answer(question, alias)
+        return grouped(known[alias] for alias in self.works)
 
     def label(self, alias: str, names: bool) -> str:
         work = self.work(alias)

@@ -1,6 +1,7 @@
 """`perclib mark`: listens, prints the links and keeps backups, until it is stopped."""
 
 import asyncio
+import ipaddress
 import signal
 import socket
 import threading
@@ -33,6 +34,7 @@ def mark(
     port: int | None = None,
     browser: bool = True,
 ) -> None:
+    _refuse_public(host)
     with open_gradebook(course, assignment) as gradebook:
         file = course.private / "marking" / f"{assignment}.json"
         links = Links(file)
@@ -50,6 +52,17 @@ def mark(
             sockets = _listen(host, port, links)
             asyncio.run(_until_stopped(marking, sockets, host, browser))
     say("Stopped. The links will work again the next time.")
+
+
+def _refuse_public(host: str) -> None:
+    """The page is not encrypted, and shows every student's work."""
+    with suppress(OSError, UnicodeError):  # `_listen` says what is wrong with it
+        for *_, (found, *_) in socket.getaddrinfo(host or "0.0.0.0", None):
+            if (address := ipaddress.ip_address(found)).is_global or address.is_unspecified:
+                raise CourseError(
+                    f"{host!r} may be open to the internet, and the page is not encrypted. Give "
+                    "this machine's address on a private network, or use an SSH tunnel."
+                )
 
 
 def _listen(host: str, port: int | None, links: Links) -> list[socket.socket]:
@@ -70,8 +83,7 @@ def _listen(host: str, port: int | None, links: Links) -> list[socket.socket]:
 
 
 def _link(host: str, links: Links, marker: str) -> str:
-    name = socket.gethostname() if host in ("", "0.0.0.0", "::") else host
-    return f"http://{f'[{name}]' if ':' in name else name}:{links.port}/{links.tokens[marker]}/"
+    return f"http://{f'[{host}]' if ':' in host else host}:{links.port}/{links.tokens[marker]}/"
 
 
 async def _until_stopped(

@@ -1,11 +1,12 @@
 """Who may open the page. A marker's link holds a secret, and lasts until it is withdrawn."""
 
 import hashlib
-import json
 import secrets
 import tempfile
 from functools import cache
 from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
 
 from perclib.errors import CourseError
 from perclib.gradebook.facts import FORMGRADER
@@ -14,8 +15,13 @@ INSTRUCTOR = "Instructor"
 LONGEST_NAME = 60
 
 
+class _Kept(BaseModel):
+    port: int
+    tokens: dict[str, str]
+
+
 class Links:
-    """Kept with the port, so that links and open tabs outlast a restart."""
+    """The markers' secrets. They are kept with the port, so that open tabs outlast a restart."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -24,10 +30,10 @@ class Links:
         self.tokens = {INSTRUCTOR: secrets.token_hex(16)}
         if path.exists():
             try:
-                kept = json.loads(path.read_bytes())
-                self.port, self.tokens = int(kept["port"]), self.tokens | kept["tokens"]
-            except (ValueError, KeyError, TypeError) as error:
+                kept = _Kept.model_validate_json(path.read_bytes())
+            except ValidationError as error:
                 raise CourseError(f"{path} is damaged. Delete it to get new links.") from error
+            self.port, self.tokens = kept.port, self.tokens | kept.tokens
 
     def marker(self, token: str) -> str | None:
         given = token.encode(errors="replace")
@@ -57,8 +63,10 @@ class Links:
 
     def save(self) -> None:
         # A temporary file is one that only its owner can read.
-        with tempfile.NamedTemporaryFile("w", dir=self._path.parent, delete=False) as draft:
-            json.dump({"port": self.port, "tokens": self.tokens}, draft, indent=1)
+        with tempfile.NamedTemporaryFile(
+            "w", encoding="utf-8", dir=self._path.parent, delete=False
+        ) as draft:
+            draft.write(_Kept(port=self.port, tokens=self.tokens).model_dump_json(indent=1))
         Path(draft.name).replace(self._path)
 
 

@@ -1,20 +1,23 @@
 """Questions and students' work as HTML in which nothing runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from markupsafe import Markup
 
+from perckit.checking.statements import reads, statements
 from perclib.course.folder import Course
 from perclib.course.regions import CellJson, flags, read_cells
-from perclib.gradebook.answers import answer_cells, is_added
+from perclib.gradebook.answers import answer_cells, is_added, with_added
+from perclib.gradebook.cells import Sources
 from perclib.gradebook.marks import StudentMarks
 from perclib.marking.questions import Question
 from perclib.repair.submission import fingerprint, read_submission
-from perclib.report.cells import Sources, outputs_html, text_html
-from perclib.report.original import Original
-from perclib.report.prose import plain, student_html
+from perclib.report.cells import CellRenderer, Output, is_picture, outputs_html, text_html
+from perclib.report.instructor_notebook import InstructorNotebook
+from perclib.report.prose import displayable, student_html
 
 MOST_FILES = 20
 UNREAD = "This notebook was missing or could not be read. Reviews shows what was handed in."
@@ -23,19 +26,19 @@ NOTHING_BELOW = "The student has added nothing below this task. Press W to look 
 
 
 class Rendering:
-    def __init__(self, course: Course, assignment: str) -> None:
-        self._course, self._assignment = course, assignment
-        self._sources = {
-            path.stem: Sources(Original(path, course.config))
+    def __init__(self, course: Course, assignment: str, sources: Sources) -> None:
+        self._course, self._assignment, self._sources = course, assignment, sources
+        self._renderers = {
+            path.stem: CellRenderer(InstructorNotebook(path, course.config))
             for path in course.notebooks(assignment)
         }
 
     def question(self, question: Question) -> dict[str, str]:
-        sources = self._sources[question.cell.notebook]
+        renderer = self._renderers[question.cell.notebook]
         advice = [{"cell_type": "markdown", "source": question.advice}]
         parts = {"asked": question.asked, "model": question.model, "advice": advice}
         return {
-            name: Markup().join(map(sources.instructors, cells)).strip()
+            name: Markup().join(map(renderer.instructors, cells)).strip()
             for name, cells in parts.items()
         }
 
@@ -43,7 +46,8 @@ class Rendering:
         name, mark = question.cell.notebook, work.cell(question.key)
         if not (notebook := self._read(work, name)):
             return _remark(UNREAD if mark.unread else NOT_THERE)
-        html = self._cells(work, name, answer_cells(notebook, question.cell))
+        cells = answer_cells(notebook, question.cell)
+        html = self._cells(work, name, cells) + outputs_html(_drawn_with(cells, notebook))
         if verdict := mark.verdict:
             said = "\n\n".join(filter(None, (verdict.message or verdict.diagnosis, mark.credit)))
             return Markup('<div class="verdict prose">{}</div>').format(student_html(said)) + html
@@ -67,7 +71,7 @@ class Rendering:
         shown = [
             Markup("<details{}><summary>{} ({:,} bytes)</summary>{}</details>").format(
                 " open" * (work.status == "unreadable" and not place),
-                plain(name),
+                displayable(name),
                 len(content),
                 _file(content),
             )
@@ -84,10 +88,10 @@ class Rendering:
         """Empty unless it is the notebook of the run, to which a mark would go."""
         path = self._folder(work) / f"{name}.ipynb"
         with suppress(OSError, ValueError, KeyError, TypeError):
-            if work.run and work.run.notebooks[name].digest in (
-                "",
-                fingerprint({"": path.read_bytes()}),
-            ):
+            digest = work.run.notebooks[name].digest if work.run else None
+            if digest == "":
+                return with_added(read_cells(path), self._sources[name], self._course.config)
+            if digest == fingerprint({"": path.read_bytes()}):
                 return read_cells(path)
         return []
 
@@ -99,11 +103,22 @@ class Rendering:
                 "code" if cell["cell_type"] == "code" else "prose",
                 " own" * _is_own(cell),
                 " here" * (flags(cell).get("grade_id") == here),
-                self._sources[name].of(cell, cell["source"], self._folder(work)),
+                self._renderers[name].of(cell, cell["source"], self._folder(work)),
                 outputs_html(cell.get("outputs", [])),
             )
             for cell in cells
         )
+
+
+def _drawn_with(answer: list[CellJson], notebook: list[CellJson]) -> Iterator[Output]:
+    """The figures of the given cells that use an answer's code, down to the next answer."""
+    code = (cell["source"] for cell in answer if cell["cell_type"] == "code")
+    names = {name for text in code for each in statements(text) for name in each.binds}
+    below = notebook[notebook.index(answer[-1]) + 1 :] if names else []
+    for cell in takewhile(lambda cell: not flags(cell).get("solution"), below):
+        if not flags(cell).get("grade") and not names.isdisjoint(reads(cell["source"])):
+            names.update(name for each in statements(cell["source"]) for name in each.binds)
+            yield from filter(is_picture, cell.get("outputs", []))
 
 
 def _is_own(cell: CellJson) -> bool:

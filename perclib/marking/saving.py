@@ -53,14 +53,14 @@ class Save(NamedTuple):
     step: int
 
 
-class Outcome(NamedTuple):
+class Saved(NamedTuple):
     clashes: list[str]  # whose marks somebody else has changed; if any, nothing is saved
     changed: bool  # an answer was handed in again meanwhile, and the mark is for the old one
 
 
 def save_mark(
     gradebook: Gradebook, cell: GradedCell, seen: Mapping[str, Seen], save: Save
-) -> Outcome:
+) -> Saved:
     """For all the students in `seen`, or for none."""
     with gradebook.changing(seen):
         rubrics, works = Rubrics(gradebook.facts, cell), by_work(gradebook.results(seen))
@@ -86,7 +86,7 @@ def save_mark(
             if save.choice.items and rubrics.stored[-1:] != [rubrics.current]:
                 facts.insert(0, RubricVersion(cell=cell.path, rubric=rubrics.current, by=save.by))
             gradebook.add(*facts)
-    return Outcome(clashes, changed)
+    return Saved(clashes, changed)
 
 
 def change_rubric(

@@ -11,13 +11,13 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from perclib.course.regions import CellJson, joined
-from perclib.report.original import Original
+from perclib.report.instructor_notebook import InstructorNotebook
 from perclib.report.prose import (
     DATA_URL,
     code_html,
     data_url,
+    displayable,
     instructor_html,
-    plain,
     student_html,
 )
 
@@ -30,10 +30,10 @@ LARGEST_PICTURE_FILE = 10_000_000
 BARE_OBJECT = re.compile(r"<IPython\.[\w.]+( object)?( at \w+)?>")
 
 
-class Sources:
+class CellRenderer:
     """Renders the sources of cells. The instructor's prose is the same for all, so it is kept."""
 
-    def __init__(self, original: Original) -> None:
+    def __init__(self, original: InstructorNotebook) -> None:
         self._original = original
         self._prose: dict[str, Markup] = {}
 
@@ -63,7 +63,11 @@ def outputs_html(outputs: Iterable[Output]) -> Markup:
 
 
 def text_html(text: str) -> Markup:
-    return Markup('<pre class="printed" tabindex="0">{}</pre>').format(plain(text).rstrip())
+    return Markup('<pre class="printed" tabindex="0">{}</pre>').format(displayable(text).rstrip())
+
+
+def is_picture(output: Output) -> bool:
+    return any(kind in output.get("data", {}) for kind in PICTURES)
 
 
 def output_text(output: Output) -> str:
@@ -74,7 +78,7 @@ def output_text(output: Output) -> str:
         return "\n".join(output["traceback"]) or f"{output['ename']}: {output['evalue']}"
     data = output.get("data", {})
     text = joined(data.get("text/plain", ""))
-    if any(kind in data for kind in PICTURES):
+    if is_picture(output):
         about = output.get("metadata", {}).get("image/png")
         return str(about.get("alt") or text) if isinstance(about, dict) else text
     kinds = ["text/markdown", "text/latex"]
@@ -86,7 +90,7 @@ def output_text(output: Output) -> str:
 def _output_html(output: Output) -> Markup:
     data, text = output.get("data", {}), output_text(output)
     if url := _bundled_picture(data):
-        return Markup('<img src="{}" alt="{}">').format(url, plain(text) or "A picture")
+        return Markup('<img src="{}" alt="{}">').format(url, displayable(text) or "A picture")
     if "text/markdown" in data or "text/latex" in data:
         return Markup('<div class="prose">{}</div>').format(student_html(text))
     return text_html(text) if text.strip() else Markup()

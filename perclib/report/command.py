@@ -10,26 +10,43 @@ from perclib.course.folder import Course, write_whole
 from perclib.errors import CourseError
 from perclib.gradebook.cautions import cautions
 from perclib.gradebook.marks import StudentMarks
-from perclib.gradebook.opening import for_reading
+from perclib.gradebook.opening import for_reading, read_term
+from perclib.gradebook.store import now
 from perclib.repair.submission import RECEIPTS
+from perclib.report.class_summary import ClassSummary
 from perclib.report.feedback import Feedback
 from perclib.report.pages import render
-from perclib.report.summary import Summary
+from perclib.report.term_summary import TermSummary
 from perclib.terminal import progress, say, warn
 
 REPORTS = "reports"
+TERM_PAGE = "whole-term.html"
 
 
-def report(course: Course, assignment: str) -> Path:
-    """Write each student's feedback and the class report, and return the path of the report."""
+def report(course: Course, assignment: str | None = None) -> Path:
+    """Write the feedback and the class report, or the term's page. Returns the report's path."""
     course.private.mkdir(exist_ok=True)
     with FileLock(course.private / "report.lock"):
-        return _report(course, assignment)
+        return _report(course, assignment) if assignment else _term_page(course)
+
+
+def _term_page(course: Course) -> Path:
+    summary, path = TermSummary(read_term(course)), course.root / REPORTS / TERM_PAGE
+    if not summary.students:
+        raise CourseError("Nobody is in the class yet. Run `perclib collect` first.")
+    names = (each.name for each in summary.assignments)
+    links = {
+        name: quote(f"{name}.html") for name in names if (path.parent / f"{name}.html").exists()
+    }
+    page = render("term.html.j2", course=course.root.name, term=summary, links=links, now=now())
+    write_whole(path, page.encode())
+    say(f"The term's page is {path}")
+    return path
 
 
 def _report(course: Course, assignment: str) -> Path:
     with for_reading(course, assignment) as gradebook:
-        summary, rules = Summary(gradebook.results()), gradebook.rules
+        summary, rules = ClassSummary(gradebook.results()), gradebook.rules
     students = [each for each in summary.everyone if each.run]
     if not students:
         raise CourseError(
@@ -51,7 +68,6 @@ def _report(course: Course, assignment: str) -> Path:
         heading=feedback.heading,
         summary=summary,
         links=links,
-        title=feedback.title,
     )
     write_whole(path, page.encode())
 

@@ -8,10 +8,10 @@ from markupsafe import Markup
 from perclib.course.folder import Course
 from perclib.course.regions import CellJson, flags, read_cells
 from perclib.gradebook.marks import Mark, StudentMarks
-from perclib.report.cells import Sources, outputs_html
-from perclib.report.original import Original
+from perclib.report.cells import CellRenderer, outputs_html
+from perclib.report.instructor_notebook import InstructorNotebook
+from perclib.report.output_filter import OutputFilter
 from perclib.report.pages import render
-from perclib.report.screen import Screen
 
 
 @dataclass(frozen=True)
@@ -30,21 +30,18 @@ class Feedback:
         self._course = course
         self._assignment = assignment
         self.notebooks = {
-            path.stem: Original(path, course.config) for path in course.notebooks(assignment)
+            path.stem: InstructorNotebook(path, course.config)
+            for path in course.notebooks(assignment)
         }
-        self._sources = {name: Sources(original) for name, original in self.notebooks.items()}
+        self._sources = {name: CellRenderer(original) for name, original in self.notebooks.items()}
         first, *others = self.notebooks.values()
         self.heading = first.heading if first.heading and not others else assignment
-
-    @staticmethod
-    def title(mark: Mark) -> str:
-        return mark.title or mark.name
 
     def page(self, student: StudentMarks, notebook: str) -> str:
         original = self.notebooks[notebook]
         folder = self._course.path("autograded", student.work, self._assignment)
         cells = [] if student.status == "unreadable" else _cells(folder / original.path.name)
-        screen = Screen(original, cells)
+        output_filter = OutputFilter(original, cells)
         marks = {mark.cell: mark for mark in student.marks if mark.notebook == notebook}
 
         def shown(cell: CellJson) -> ShownCell:
@@ -53,7 +50,7 @@ class Feedback:
                 kind=cell["cell_type"],
                 source=self._sources[notebook].of(cell, original.public(cell), folder),
                 # A verdict says in full, and safely, what the outputs of an exercise's test say.
-                outputs=outputs_html([] if mark and mark.verdict else screen.outputs(cell)),
+                outputs=outputs_html([] if mark and mark.verdict else output_filter.outputs(cell)),
                 answer=bool(flags(cell).get("solution")),
                 mark=mark,
             )
@@ -64,8 +61,7 @@ class Feedback:
             heading=self.heading,
             notebook=notebook,
             student=student,
-            title=self.title,
-            notes=[screen.text(note) for note in student.for_student],
+            notes=[output_filter.text(note) for note in student.for_student],
             cells=[shown(cell) for cell in cells if cell["source"].strip() or flags(cell)],
         )
 

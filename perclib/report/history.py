@@ -10,7 +10,7 @@ from perclib.gradebook.history import changes, spelt, states
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.opening import for_reading
 from perclib.gradebook.term import Total
-from perclib.report.standings import standing
+from perclib.report.mark_kinds import kind_of
 from perclib.students.identity import Person, called, label
 from perclib.terminal import say, show_table
 
@@ -84,7 +84,7 @@ def find_student(everyone: Sequence[Student], wanted: str) -> Student:
 
 
 def _reasons(mark: Mark) -> tuple[str, str, str]:
-    why = [f"{standing(mark).words}."]
+    why = [f"{kind_of(mark).words}."]
     if mark.verdict and mark.verdict.status == "wrong":
         shown = mark.verdict.evidence
         why.append(mark.verdict.message or (f"It fails on: {shown.about}." if shown else ""))

@@ -108,7 +108,9 @@ def misconceptions(named: list[SharedMistake], students: list[StudentMarks]) -> 
             for line in sorted(group.faulty_lines - right[group.verdict.name])
             for student in wrong[group.verdict.name, line]
         }
-        misconception.among_others.extend([others[each] for each in sorted(others.keys() - misconception.students)])
+        misconception.among_others.extend(
+            [others[each] for each in sorted(others.keys() - misconception.students)]
+        )
     return sorted(found.values(), key=weight, reverse=True)
 
 

@@ -1,9 +1,10 @@
-"""The two classes that `perclib.report.formgrader.configure` names in nbgrader's configuration."""
+"""Lets nbgrader's formgrader and its `generate_feedback` show perclib's pages."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from markupsafe import escape
+from markupsafe import Markup, escape
 from nbconvert.exporters import Exporter
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
@@ -13,12 +14,15 @@ from traitlets import default
 from perclib.course.folder import Course
 from perclib.course.regions import flags
 from perclib.errors import CourseError
-from perclib.gradebook.marks import StudentMarks
-from perclib.gradebook.opening import class_marks
-from perclib.report.cells import Sources, outputs_html
+from perclib.gradebook.cell_marks import Rubrics
+from perclib.gradebook.cells import cell_path
+from perclib.gradebook.marks import Mark, StudentMarks, by_work
+from perclib.gradebook.opening import class_marks, open_gradebook
+from perclib.gradebook.rubrics import Rubric
+from perclib.report.cells import CellRenderer, outputs_html
 from perclib.report.feedback import Feedback
-from perclib.report.original import Original
-from perclib.report.prose import plain
+from perclib.report.instructor_notebook import InstructorNotebook
+from perclib.report.prose import displayable
 
 Resources = dict[str, Any]
 
@@ -74,28 +78,60 @@ class MarkersView(Preprocessor):
         if not self._in_formgrader:
             return nb, resources
         folder = Path(resources["metadata"]["path"])
-        source = resources["assignment_id"], f"{resources['notebook_id']}.ipynb"
+        assignment, name = resources["assignment_id"], resources["notebook_id"]
+        marked: dict[str, tuple[Rubric, Mark]] = {}
         try:
             # From above the student's folder, where a file of theirs could pass for the settings.
             course = Course.around(folder.parents[1])
-            original = Original(course.path("source", *source), course.config)
+            source, config = course.path("source"), course.config
         except CourseError:
-            original = Original(folder.parents[2].joinpath("source", *source), self.config)
-        sources = Sources(original)
+            source, config = folder.parents[2] / "source", self.config
+        else:
+            with suppress(CourseError):  # the formgrader can do without
+                marked = _up_to_date(course, assignment, resources["student"])
+        original = InstructorNotebook(source / assignment / f"{name}.ipynb", config)
+        renderer = CellRenderer(original)
 
         def shown(cell: NotebookNode) -> dict[str, Any]:
-            scheme = original.mark_scheme(cell)
-            grade_id = escape(flags(cell).get("grade_id", ""))
+            grade_id, guide = flags(cell).get("grade_id", ""), None
+            if question := original.question(grade_id):
+                asked, scheme = question
+                rubric, mark = marked.get(cell_path(name, grade_id), (scheme.rubric, None))
+                words = {"cell_type": "markdown", "source": _guide(scheme.advice, rubric, mark)}
+                guide = Markup().join(
+                    map(renderer.instructors, [asked | {"source": scheme.model}, words])
+                )
             return {
-                "metadata": {"nbgrader": flags(cell) | {"grade_id": grade_id}},
+                "metadata": {"nbgrader": flags(cell) | {"grade_id": escape(grade_id)}},
                 "kind": "code" if cell.cell_type == "code" else "prose",
-                "source": sources.of(cell, cell.source, folder),
+                "source": renderer.of(cell, cell.source, folder),
                 "outputs": outputs_html(cell.get("outputs", [])),
-                "scheme": scheme and sources.instructors(scheme),
+                "scheme": guide,
             }
 
         resources["cells"] = [shown(cell) for cell in nb.cells]
         for name in STUDENTS_WORDS:
-            resources[name] = str(escape(plain(resources[name] or "")))
+            resources[name] = str(escape(displayable(resources[name] or "")))
         # The template gets nothing else of the notebook: no raw output, widget state or metadata.
         return new_notebook(), resources
+
+
+def _up_to_date(course: Course, assignment: str, student: str) -> dict[str, tuple[Rubric, Mark]]:
+    """Today's rubrics and marks by cell, once the formgrader's rows for the student follow them."""
+    if not course.private.is_dir():
+        return {}  # perclib has never been used in this course
+    with open_gradebook(course, assignment) as gradebook, gradebook.changing([student]):
+        work = by_work(gradebook.results([student])).get(student)
+        pairs = zip(gradebook.rules.cells, work.cells if work else [], strict=False)
+        return {cell.path: (Rubrics(gradebook.facts, cell).current, mark) for cell, mark in pairs}
+
+
+def _guide(advice: str, rubric: Rubric, mark: Mark | None) -> str:
+    """For the marker, in Markdown."""
+    chosen = {item.id: " **(chosen)**" for item in mark.applied} if mark else {}
+    items = [
+        f"- ({item.points:+g}) {item.criterion or item.sentence}{chosen.get(item.id, '')}"
+        for item in rubric.items
+    ]
+    doubts = [f"**{reason.text}**" for reason in mark.reviews] if mark else []
+    return "\n\n".join([advice, "\n".join(items), *doubts])

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from perckit.checking.render import words_html
 from perclib.report.excerpts import excerpt
-from perclib.report.prose import code_html, marker_html, plain
-from perclib.report.standings import Standing, standing
+from perclib.report.mark_kinds import MarkKind, kind_of
+from perclib.report.prose import code_html, displayable, marker_html
 
 _environment = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -18,17 +18,18 @@ _environment = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_environment.globals["Standing"] = Standing
+_environment.globals["MarkKind"] = MarkKind
 _environment.filters |= {
     "code": code_html,
     "markdown": marker_html,
     "excerpt": excerpt,
     "number": lambda value: f"{round(value, 2):g}",
-    "standing": standing,
-    "plain": plain,
+    "phrase": lambda name: name.replace("-", " ").capitalize(),
+    "kind_of": kind_of,
+    "displayable": displayable,
     # What a whole group was told: the line is one student's.
     "told": lambda verdict: verdict.message.partition(" One change on ")[0],
-    "words": lambda text: Markup(words_html(plain(text))),
+    "words": lambda text: Markup(words_html(displayable(text))),
 }
 
 

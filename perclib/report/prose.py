@@ -32,7 +32,7 @@ PASTED_DEFINITION = re.compile(r"^(\[([^]\n]+)\]: *<?(pasted-picture-\d+)>?) *$"
 FORMULAS = {"math_inline": False, "math_inline_double": True, "math_block": True, "amsmath": True}
 
 
-def plain(text: str) -> str:
+def displayable(text: str) -> str:
     """Without terminal colours, and no longer than a person would read."""
     text = TERMINAL_CODE.sub("", text)
     if (excess := len(text) - LONGEST_TEXT) > 0:
@@ -46,7 +46,7 @@ def data_url(kind: str, content: bytes) -> str:
 
 @lru_cache(maxsize=256)
 def code_html(source: str) -> Markup:
-    coloured = highlight(plain(source), PythonLexer(), HtmlFormatter(nowrap=True))
+    coloured = highlight(displayable(source), PythonLexer(), HtmlFormatter(nowrap=True))
     return Markup('<pre class="code" tabindex="0">{}</pre>').format(Markup(coloured))
 
 
@@ -69,7 +69,7 @@ def student_html(markdown: str, pictures: Pictures = lambda _: None) -> Markup:
         address = quote(unquote(address), safe=":/")
         return f"![{words}]({address})" if url(address) else tag[0]
 
-    text = IMG_TAG.sub(as_markdown, plain(DATA_URL.sub(set_aside, markdown)))
+    text = IMG_TAG.sub(as_markdown, displayable(DATA_URL.sub(set_aside, markdown)))
     for definition, label, name in PASTED_DEFINITION.findall(text):
         if f"][{label}]" in text:
             text = text.replace(definition, "").replace(f"][{label}]", f"]({name})")
@@ -78,7 +78,7 @@ def student_html(markdown: str, pictures: Pictures = lambda _: None) -> Markup:
 
 def marker_html(markdown: str) -> Markup:
     """A marker's comment, in which links work too."""
-    return Markup(_MARKER.render(plain(markdown), {"pictures": lambda _: None}))
+    return Markup(_MARKER.render(displayable(markdown), {"pictures": lambda _: None}))
 
 
 def instructor_html(markdown: str, pictures: Pictures) -> Markup:

@@ -24,7 +24,9 @@ class Assignment:
         self.name, self.summary = name, ClassSummary(everyone)
         self.works = [work for work in by_work(everyone).values() if work.attempt]
         out_of = self.summary.max_score
-        self.shares = {work: score / out_of for work, score in self.summary.scores.items() if out_of}
+        self.shares = {
+            work: score / out_of for work, score in self.summary.scores.items() if out_of
+        }
         shares = sorted(self.shares.values())
         # The least, the quartiles and the greatest.
         self.spread = shares and [shares[0], *_quartiles(shares), shares[-1]]
@@ -87,7 +89,9 @@ class TermSummary:
         ]
 
     def _look_at(self, total: Total, assignments: dict[str, Assignment]) -> None:
-        shares = {part.assignment: _share(part, assignments[part.assignment]) for part in total.parts}
+        shares = {
+            part.assignment: _share(part, assignments[part.assignment]) for part in total.parts
+        }
         due = [(name, s) for name, s in shares.items() if s == "missing" or not isinstance(s, str)]
         leads = [s - assignments[name].spread[2] for name, s in due if not isinstance(s, str)]
         handed_in = [part.assignment for part in total.parts if not part.is_missing]
@@ -146,4 +150,6 @@ def _efforts(assignment: Assignment) -> Iterator[Effort]:
     for name in dict.fromkeys(item.mark.name for item in assignment.summary.items):
         if counts := [run.effort[name] for run in runs if any(run.effort.get(name, ()))]:
             attempts, hints = zip(*counts, strict=True)
-            yield Effort(assignment.name, name, len(counts), fmean(attempts), fmean(map(bool, hints)))
+            yield Effort(
+                assignment.name, name, len(counts), fmean(attempts), fmean(map(bool, hints))
+            )

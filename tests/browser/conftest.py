@@ -16,8 +16,8 @@ QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update"
 PATIENCE = 120  # seconds; a busy machine is no failure
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
     playwright = pytest.importorskip("playwright.sync_api")
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
@@ -26,10 +26,15 @@ def page():
     playwright.expect.set_options(timeout=PATIENCE * 1000)
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        page.set_default_timeout(PATIENCE * 1000)
-        yield page
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        yield context.new_page()
 
 
 @dataclass

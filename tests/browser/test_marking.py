@@ -2,11 +2,12 @@
 
 import pytest
 
+from perclib.grading.grade import grade
 from perclib.marking.links import INSTRUCTOR
 from tests.browser.axe import serious_findings_in_both_themes
-from tests.grading.classroom import entered_by_hand
+from tests.grading.classroom import ASSIGNMENT, entered_by_hand
 from tests.marking import conftest
-from tests.marking.team import AREA, MARKERS, WRITTEN, Site, marks_of
+from tests.marking.team import AREA, MARKERS, WRITTEN, Site, hand_in, marks_of, status_of
 from tests.report.marked import TAGS
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -14,9 +15,9 @@ graded, course, site = conftest.graded, conftest.course, conftest.site
 
 
 @pytest.fixture
-def visit(page):
+def visit(browser):
     """Opens a link in a new tab. No tab may raise an error, or ask another server for anything."""
-    context = page.context.browser.new_context(viewport={"width": 1280, "height": 720})
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
     context.set_default_timeout(120_000)
     problems = []
 
@@ -29,6 +30,7 @@ def visit(page):
         return tab
 
     yield visit
+    context.close()
     assert problems == []
 
 
@@ -40,8 +42,9 @@ def press(tab, *keys):
 def activate(tab, control):
     """With Tab and Enter."""
     expect(control).to_be_visible()
+    element = control.element_handle()
     for _ in range(60):
-        if control.evaluate("control => control === document.activeElement"):
+        if element.evaluate("control => control === document.activeElement"):
             return press(tab, "Enter")
         press(tab, "Tab")
     pytest.fail(f"Tab never reaches {control}")
@@ -153,6 +156,37 @@ def test_a_clash_asks_whose_mark_stands(visit, site, course):
         activate(tab, button(tab, choice))
         expect(tab.locator("#score")).to_have_text(f"{stands} / 3")
         assert stored(tab, course)[0] == stands
+
+
+def test_the_instructors_own_mark_settles_a_query_and_extra_credit_shows(visit, site, course):
+    with course.gradebook() as gradebook:
+        gradebook.find_grade("question-why", "shapes", ASSIGNMENT, "short").extra_credit = 1
+        gradebook.db.commit()
+    marker = site.tab("Marker A")
+    marker.save(marker.open("short"), items=[2], query="Is this enough?")
+    tab = visit(site.url())
+    press(tab, "r")
+    button(tab, "Is this enough?").click()
+    expect(tab.locator(".detail")).to_contain_text("Is this enough?")
+    tab.get_by_label("Mark by hand for Question").fill("3")
+    press(tab, "Tab")
+    expect(tab.locator("#total")).to_have_text("Total 4 / 7")
+    assert status_of(course, "short") == "graded"
+    go_to(tab, site, "short")
+    expect(tab.locator("#score")).to_have_text("3 / 3 +1 extra credit")
+
+
+def test_k_gives_a_changed_answer_its_earlier_mark(visit, site, course):
+    marker = site.tab("Marker A")
+    marker.save(marker.open("short"), items=[2])
+    hand_in(course, "short", "It doubles, I think.")
+    grade(course, ASSIGNMENT, jobs=1)
+    tab = visit(site.url())
+    go_to(tab, site, "short")
+    expect(tab.locator("#notices")).to_contain_text("Give it 2 again")
+    expect(tab.locator("#score")).to_have_text("– / 3")
+    press(tab, "k")
+    assert (stored(tab, course)[0], status_of(course, "short")) == (2, "graded")
 
 
 def test_a_failed_save_is_plain_to_see_and_outlasts_the_tab(visit, course):

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from itertools import count
 
 import requests
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_markdown_cell, new_output
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
+from perckit.checking.effort import EFFORT
 from perclib.course.folder import Course
 from perclib.gradebook.opening import class_marks, open_gradebook
 from perclib.grading.grade import grade
@@ -41,7 +42,10 @@ PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg"
     "=="
 )
-LONG = "Each of the three sides of the cube doubles, so that its volume grows"
+LONG = (
+    "A cube has a length, a width and a height, and its volume is the product of those three. "
+    "Each of the three sides of the cube doubles, so that its volume grows"
+)
 WRITTEN = {
     "twin-1": "It grows eightfold.",
     "twin-2": " It grows\neightfold. ",
@@ -59,6 +63,10 @@ WRONG_AREAS = {
 NOTHING = {"items": [], "typed": None, "comment": "", "query": "", "again": False}
 
 
+def picture(words):
+    return f"display({{'image/png': {PIXEL!r}, 'text/plain': {words}}}, raw=True)"
+
+
 def lesson(model=MODEL, points=3):
     written = {"solution": True, "grade": True}
     task = (
@@ -68,11 +76,15 @@ def lesson(model=MODEL, points=3):
         cell("about-area", "## Area\n\nFill in the area of a square.", new_markdown_cell),
         classroom.answer("area", classroom.AREA, 2),
         classroom.marking("area", "assert area(2) == 4", 1),
+        cell("show-area", picture("f'area {area(2)}'")),
+        cell("show-else", picture("'no answer'")),
         cell("about-why", "## Question\n\nWhat does doubling the side do?", new_markdown_cell),
         cell("question-why", model, new_markdown_cell, points=points, **written),
         cell("about-code", "## Printing\n\nPrint an area.", new_markdown_cell),
         cell("question-code", "print(area(5))", points=1, **written),
         cell("task-draw", task, new_markdown_cell, task=True, locked=True, points=2),
+        cell("end", "## The end", new_markdown_cell),
+        cell("last", "# The end"),
     ]
 
 
@@ -82,6 +94,12 @@ def hand_in(course, student, text):
     work = Work.of(course, answers).add("A square with a lid.", "task-draw", "markdown")
     if "attachment:" in text:
         work.set("question-why", attachments={"cube.png": {"image/png": PIXEL}})
+        work.append("question-code", picture("'my own'"))
+    if student == "near-2":
+        work.add("See my sketch.", "question-why", "markdown")
+    if student == "short":
+        counts = {EFFORT: {"exercise": "area", "tried": ["a", "b", "c"], "hints": 1}}
+        work.set("test-area", outputs=[new_output("display_data", metadata=counts)])
     classroom.hand_in(course, student, work)
 
 

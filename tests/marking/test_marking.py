@@ -9,17 +9,15 @@ from tests.grading.classroom import (
     entered_by_hand,
     gradebook_rows,
     mark_by_hand,
-    write_lesson,
 )
 from tests.marking.team import (
     AREA,
     CODE,
     MARKERS,
-    MODEL,
     TASK,
     WRITTEN,
+    Site,
     hand_in,
-    lesson,
     marks_of,
     status_of,
 )
@@ -58,7 +56,7 @@ def test_names_are_sent_only_on_request(site):
 def test_code_cells_and_tasks_are_served(site, course):
     tab = site.tab()
     # The code is the same for all, but what it prints is not.
-    assert sorted(map(len, tab.walk(CODE))) == [1, 2, 4]
+    assert sorted(map(len, tab.walk(CODE))) == [1, 1, 2, 3]
     assert "Print an area" in tab.call("question", question=CODE)["asked"]
     task = tab.call("question", question=TASK)
     assert "Draw a cube" in task["asked"] and "Neat" not in task["asked"]
@@ -88,16 +86,6 @@ def test_changing_an_item_changes_every_mark_that_used_it(site, course):
     assert [entered_by_hand(course, s)[0] for s in ("twin-2", "short")] == [2.5, 0.25]
     assert "just changed" in tab.call("item", 400, old=old, new=old)["error"]
     assert "cannot go" in tab.call("item", 400, old=old | {"points": -0.5})["error"]
-
-
-def test_the_rubric_follows_the_source_and_keeps_what_markers_added(site, course):
-    tab = site.tab()
-    tab.call("item", new={"id": 0, "points": -0.5, "criterion": "", "sentence": "Units?"})
-    tab.save(tab.open("short"), items=[2, 4])
-    write_lesson(course, lesson(MODEL.replace("(-1) No", "(-2) No")))
-    tab.call("overview")
-    mark = marks_of(course)["short"]
-    assert (mark.score, [item.sentence for item in mark.applied]) == (0.5, ["Say why.", "Units?"])
 
 
 def test_markers_are_given_different_answers(site):
@@ -169,10 +157,19 @@ def test_a_changed_answer_comes_back_and_its_old_mark_is_only_offered(site, cour
         assert status_of(course, student) == "graded"
 
 
-def test_a_notebook_that_is_not_the_runs_is_not_shown(site, course):
-    path = course.path("autograded", "short", ASSIGNMENT, "shapes.ipynb")
-    path.write_text(path.read_text().replace("It doubles.", "It grows eightfold!"))
-    assert "out of date" in site.tab().open("short")["html"]
+def test_a_large_class_is_marked_before_all_of_it_is_read(course, monkeypatch):
+    for module in ("assignment", "api.answers"):
+        monkeypatch.setattr(f"perclib.marking.{module}.BATCH", 2)
+    with Site(course).serving() as site:
+        tab = site.tab()
+        assert tab.call("overview")["reading"] and tab.call("read")["reading"]
+        assert set().union(*tab.walk()) == set(WRITTEN)
+        assert not tab.call("overview")["reading"]
+
+
+def test_attempts_and_hints_are_stored_with_the_run(graded):
+    runs = {each.student: each.run for each in class_marks(graded, ASSIGNMENT)}
+    assert (runs["short"].effort, runs["near-1"].effort) == ({"area": (3, 1)}, {})
 
 
 def test_a_query_waits_for_the_instructor(site, course):

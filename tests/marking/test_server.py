@@ -79,6 +79,8 @@ def test_marks_and_links_outlast_a_killed_server(course):
 def test_the_command_says_what_stands_in_its_way(course, tmp_path):
     with pytest.raises(CourseError, match="Run `perclib grade"):
         mark(write_course(tmp_path / "ungraded"), ASSIGNMENT)
+    with pytest.raises(CourseError, match="open to the internet"):
+        mark(course, ASSIGNMENT, host="0.0.0.0")
     with pytest.raises(CourseError, match="needs a name"):
         mark(course, ASSIGNMENT, markers=[" "])
     with Site(course).serving() as site, pytest.raises(CourseError, match="Cannot listen"):

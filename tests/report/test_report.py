@@ -98,7 +98,8 @@ def test_no_file_of_feedback_holds_a_hidden_test_or_a_model_answer(course, stude
 
 
 def test_the_graded_notebook_does_hold_those_secrets(course):
-    assert "called with 90210" in course.path("autograded", "wrong", NOTEBOOK).read_text("utf-8")
+    graded = course.path("autograded", "wrong", NOTEBOOK).read_text("utf-8")
+    assert "square(90210) == 8137844100" in graded
 
 
 def test_a_failed_test_says_whether_the_visible_or_the_hidden_part_failed(course):

@@ -9,10 +9,9 @@ from bs4 import BeautifulSoup
 from perckit.checking.judge import Verdict
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.rubrics import Item
-from perclib.report.feedback import Feedback
+from perclib.report.class_summary import ClassSummary
 from perclib.report.pages import render
 from perclib.report.prose import marker_html, student_html
-from perclib.report.summary import Summary
 
 PICTURE = "data:image/png;base64," + b64encode(bytes(120_000)).decode()
 VERDICT = Verdict("f", "wrong", mistake="sign", message="Mind the sign.", line=2)
@@ -48,7 +47,6 @@ def feedback(mark):
         "feedback.html.j2",
         **names,
         student=student(mark),
-        title=Feedback.title,
         notes=[],
         cells=[cell],
     )
@@ -56,9 +54,7 @@ def feedback(mark):
 
 def class_report(*students):
     names = dict.fromkeys(["assignment", "heading"], "n")
-    return words(
-        render("class.html.j2", **names, summary=Summary(students), links={}, title=Feedback.title)
-    )
+    return words(render("class.html.j2", **names, summary=ClassSummary(students), links={}))
 
 
 @pytest.mark.parametrize(

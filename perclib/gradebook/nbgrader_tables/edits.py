@@ -7,7 +7,7 @@ from typing import Any
 
 from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.course.regions import CellJson, read_cells
-from perclib.gradebook.answers import answers_in
+from perclib.gradebook.answers import answers_in, with_added
 from perclib.gradebook.cell_marks import Rubrics
 from perclib.gradebook.cells import cell_path
 from perclib.gradebook.facts import FORMGRADER, Decision, Fact, Facts, HandMark, NotebookRun, Run
@@ -100,6 +100,7 @@ def with_answers(
             notebook = read_cells(
                 course.path("autograded", run.student, assignment, f"{name}.ipynb")
             )
+        notebook = with_added(notebook, rules.sources[name], course.config)
         blank = {cell.path for cell in cells if cell.written and scores.get(cell.path) == 0}
         run.answers |= answers_in(notebook, cells, blank, run.work)
         run.notebooks[name] = NotebookRun()

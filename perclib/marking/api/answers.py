@@ -86,7 +86,8 @@ def next_answer(marking: Marking, request: Request) -> Json:
 def answer(marking: Marking, request: Request) -> Json:
     """One student's, with those that are marked as one with it, or `alone`."""
     marking.work(request.id)  # which may be still to read
-    return _opened(marking, request, marking.groups(marking.question(request.question)), request.id)
+    groups = marking.groups(marking.question(request.question))
+    return _opened(marking, request, groups, request.id)
 
 
 def work(marking: Marking, request: Request) -> Json:

@@ -90,6 +90,12 @@ function totalOf({ score, max, penalty, adjustment }) {
 
 function marks({ id, label, marks, total }) {
   const sum = element("p", { id: "total" }, totalOf(total));
+  // All but the boxes, in which the marker may be typing the next mark.
+  async function redraw() {
+    const work = await call("submission", { id });
+    fill(sum, totalOf(work.total));
+    if (sum.isConnected) detail.firstChild.replaceWith(reasons(work));
+  }
   const error = element("p", { className: "error", role: "alert" });
   const row = (mark) => {
     const ariaLabel = `Mark by hand for ${mark.title}`;
@@ -104,7 +110,7 @@ function marks({ id, label, marks, total }) {
       if (Number.isNaN(typed)) return;
       const choice = withMark(mark.choice, { typed });
       send({ ...mark, choice, score: typed, about: `${mark.title}, ${label}` });
-      saved().then(async (ok) => ok && fill(sum, totalOf((await call("submission", { id })).total)));
+      saved().then((isSaved) => isSaved && redraw());
     };
     return [
       button(mark.title, () => openAnswer({ question: mark.question, id, alone: true })),

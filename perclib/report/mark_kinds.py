@@ -1,11 +1,11 @@
-"""What became of one mark, in a word and a sign that both pages share."""
+"""Names each mark for what it is, such as right or not attempted, with a sign and in words."""
 
 from enum import Enum
 
 from perclib.gradebook.marks import Mark
 
 
-class Standing(Enum):
+class MarkKind(Enum):
     RIGHT = "✓", "Right"
     PARTLY = "◐", "Partly right"
     WRONG = "✗", "Not yet right"
@@ -20,22 +20,22 @@ class Standing(Enum):
         self.words = words
 
 
-BY_VERDICT = {"right": Standing.RIGHT, "wrong": Standing.WRONG, "not-attempted": Standing.BLANK}
+BY_VERDICT = {"right": MarkKind.RIGHT, "wrong": MarkKind.WRONG, "not-attempted": MarkKind.BLANK}
 
 
-def standing(mark: Mark) -> Standing:
+def kind_of(mark: Mark) -> MarkKind:
     """Extra credit changes nothing here: it says nothing of whether the answer is right."""
     if mark.earned is None:
-        return Standing.WAITING
+        return MarkKind.WAITING
     if mark.overruled:
-        return Standing.OVERRULED
+        return MarkKind.OVERRULED
     if mark.unread and mark.by_hand is None and not mark.earned:
-        return Standing.UNREAD
+        return MarkKind.UNREAD
     judged = BY_VERDICT[mark.verdict.status] if mark.verdict else None
     if mark.max_score == 0:
-        return judged or Standing.UNMARKED
+        return judged or MarkKind.UNMARKED
     earned = mark.earned if mark.kept_over is None else mark.kept_over
     if earned > 0:
-        return Standing.RIGHT if earned >= mark.max_score else Standing.PARTLY
-    blank = judged is Standing.BLANK or mark.untouched
-    return Standing.BLANK if blank else Standing.WRONG
+        return MarkKind.RIGHT if earned >= mark.max_score else MarkKind.PARTLY
+    blank = judged is MarkKind.BLANK or mark.untouched
+    return MarkKind.BLANK if blank else MarkKind.WRONG

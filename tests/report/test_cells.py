@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from traitlets.config import Config
 
 from perclib.course.regions import read_cells
-from perclib.report.cells import Sources, output_text, outputs_html
+from perclib.report.cells import CellRenderer, output_text, outputs_html
 from perclib.report.formulas import formula_html
-from perclib.report.original import Original
+from perclib.report.instructor_notebook import InstructorNotebook
+from perclib.report.output_filter import QUOTES_A_SECRET, OutputFilter
 from perclib.report.prose import LONGEST_TEXT, instructor_html, student_html
-from perclib.report.screen import QUOTES_A_SECRET, Screen
 from tests.tiny import REPOSITORY
 
 PNG = b"\x89PNG\r\n"
@@ -48,7 +48,7 @@ def original(tmp_path):
     def write(*cells, config=None):
         path = tmp_path / "lesson.ipynb"
         path.write_text(json.dumps({"cells": cells}))
-        return Original(path, Config(config or {}))
+        return InstructorNotebook(path, Config(config or {}))
 
     return write
 
@@ -57,7 +57,7 @@ def original(tmp_path):
 def shown(original):
     """What a student reads below a cell, in a lesson with a model answer and a hidden test."""
     lesson = original(cell(MODEL, solution=True, grade_id="f"), cell(HIDDEN, grade_id="test"))
-    return lambda one: [output_text(output) for output in Screen(lesson, [one]).outputs(one)]
+    return lambda one: [output_text(output) for output in OutputFilter(lesson, [one]).outputs(one)]
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_all_that_a_student_typed_is_shown():
 
 def test_the_instructors_tags_work_but_a_students_copy_with_one_change_is_text(original, tmp_path):
     text = "<details>More</details><script>x</script>"
-    sources = Sources(original(cell(text, "markdown")))
+    sources = CellRenderer(original(cell(text, "markdown")))
     theirs, changed = (
         parsed(sources.of(cell(source, "markdown"), source, tmp_path))
         for source in (text, text + "!")
@@ -140,7 +140,9 @@ def test_pictures_at_hand_are_embedded_and_no_others(original, tmp_path):
     (folder / "my plot.png").write_bytes(PNG)
     (tmp_path / "outside.png").write_bytes(PNG)
     (folder / "link.png").symlink_to(tmp_path / "outside.png")
-    sources = Sources(original(cell('<img src="outside.png"><img src="//far/a.png">', "markdown")))
+    sources = CellRenderer(
+        original(cell('<img src="outside.png"><img src="//far/a.png">', "markdown"))
+    )
 
     def pictures(text):
         answer = cell(text, "markdown") | {"attachments": {"a": {"image/png": PNG_URL[22:]}}}

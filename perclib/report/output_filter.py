@@ -4,7 +4,7 @@ import re
 
 from perclib.course.regions import CellJson
 from perclib.report.cells import Output, output_text
-from perclib.report.original import Original
+from perclib.report.instructor_notebook import InstructorNotebook
 from perclib.report.prose import TERMINAL_CODE
 
 QUOTES_A_SECRET = "[Not shown: this quotes a hidden test or a model answer.]"
@@ -12,10 +12,10 @@ QUOTES_A_SECRET = "[Not shown: this quotes a hidden test or a model answer.]"
 FAILED_LINE = re.compile(r"^-*> *([0-9]{1,6}) ", re.MULTILINE)
 
 
-class Screen:
-    """Stands between one graded notebook and its feedback page."""
+class OutputFilter:
+    """Keeps hidden tests and model answers out of one student's feedback."""
 
-    def __init__(self, original: Original, cells: list[CellJson]) -> None:
+    def __init__(self, original: InstructorNotebook, cells: list[CellJson]) -> None:
         self._original = original
         known = "\n".join(original.public(cell) for cell in cells)
         self._secrets = [secret for secret in original.secrets if secret not in known]
@@ -30,9 +30,9 @@ class Screen:
             # Even a print in the student's own function would show a hidden test's inputs.
             errors = [output for output in outputs if output["output_type"] == "error"]
             return [_printed(self._failure(error, visible)) for error in errors[:1]]
-        return [self._screened(output) for output in outputs]
+        return [self._filtered(output) for output in outputs]
 
-    def _screened(self, output: Output) -> Output:
+    def _filtered(self, output: Output) -> Output:
         if not self._tells(output_text(output)):
             return output
         error = f"{_name(output)} " if output["output_type"] == "error" else ""
