@@ -33,10 +33,8 @@ def graded_samples(folder: Path, assignments: list[str], size: int) -> Course:
     return course
 
 
-def large_class(
-    samples: Course, folder: Path, assignments: list[str], size: int, notebooks: bool = True
-) -> Course:
-    """Each student has a sample's code and marks, and with `notebooks` their own prose."""
+def large_class(samples: Course, folder: Path, assignments: list[str], size: int) -> Course:
+    """Each student has a sample's code and marks, and written answers of their own."""
     if folder.exists():
         return Course(folder)
     graded = shutil.ignore_patterns("submitted", "autograded", "gradebook.db", "backups")
@@ -53,7 +51,7 @@ def large_class(
                 sample = samples.path("submitted", run.student, assignment)
                 handed_in = course.path("submitted", student, assignment)
                 shutil.copytree(sample, handed_in, copy_function=os.link)
-                own = writer.with_own_answers(student, run) if notebooks else run
+                own = writer.with_own_answers(student, run)
                 facts += replace(attempt, student=student), replace(own, student=student)
             gradebook.add(*facts)
     return course

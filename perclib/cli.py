@@ -32,6 +32,7 @@ IN_A_COURSE = {
 }
 FOR_THE_TERM = {  # with no assignment
     "export": "perclib.lms.export.term:export",
+    "report": "perclib.report.command:report_term",
     "history": "perclib.report.term_history:history",
 }
 CANVAS_HELP = "the assignment's address in Canvas; the token is read from CANVAS_TOKEN"

@@ -23,14 +23,15 @@ REPORTS = "reports"
 TERM_PAGE = "whole-term.html"
 
 
-def report(course: Course, assignment: str | None = None) -> Path:
-    """Write the feedback and the class report, or the term's page. Returns the report's path."""
+def report(course: Course, assignment: str) -> Path:
+    """Write each student's feedback and the class report, and return the path of the report."""
     course.private.mkdir(exist_ok=True)
     with FileLock(course.private / "report.lock"):
-        return _report(course, assignment) if assignment else _term_page(course)
+        return _report(course, assignment)
 
 
-def _term_page(course: Course) -> Path:
+def report_term(course: Course) -> Path:
+    """Write the term's page, and return its path."""
     summary, path = TermSummary(read_term(course)), course.root / REPORTS / TERM_PAGE
     if not summary.students:
         raise CourseError("Nobody is in the class yet. Run `perclib collect` first.")

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from statistics import fmean, median, quantiles
+from statistics import fmean, quantiles
 from typing import NamedTuple
 
 from perckit.checking.judge import Verdict
@@ -71,8 +71,6 @@ class TermSummary:
         assignments = {name: Assignment(term, name) for name in term.results}
         self.assignments = [each for each in assignments.values() if each.works]
         self.to_come = [name for name, each in assignments.items() if not each.works]
-        final = [each.total or 0 for each in self.students if each.may_go_out()]
-        self.final, self.median = len(final), median(final) if final else None
         self.stopped: list[Concern] = []
         self.behind: list[Concern] = []
         for total in sorted(self.students, key=lambda total: total.total or 0):

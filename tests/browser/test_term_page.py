@@ -1,6 +1,6 @@
 import pytest
 
-from perclib.report.command import report
+from perclib.report.command import report_term
 from tests.browser.axe import serious_findings_in_both_themes
 from tests.report.marked import TAGS
 from tests.report.week_six import week_six
@@ -9,7 +9,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 
 def test_an_instructor_reads_the_terms_page_in_week_six(page, tmp_path):
-    page.goto(report(week_six(tmp_path)).as_uri())
+    page.goto(report_term(week_six(tmp_path)).as_uri())
     expect(page.locator(".tiles")).to_contain_text("21 written answers to mark")
     box, line = (page.locator(part).nth(2).bounding_box() for part in (".box", ".range"))
     assert (line["x"] - box["x"]) / box["width"] == pytest.approx(0.4, abs=0.01)

@@ -2,7 +2,7 @@ import pytest
 
 from perclib.errors import CourseError
 from perclib.gradebook.opening import read_term
-from perclib.report.command import report
+from perclib.report.command import report_term
 from perclib.report.term_summary import TermSummary
 from tests.grading.classroom import write_course
 from tests.report.week_six import OTHERS, WEEKS, week_six
@@ -54,4 +54,4 @@ def test_the_hardest_exercise_comes_first_and_a_made_up_one_is_ignored(term):
 
 def test_a_course_with_no_class_says_what_to_run(tmp_path):
     with pytest.raises(CourseError, match="perclib collect"):
-        report(write_course(tmp_path))
+        report_term(write_course(tmp_path))
