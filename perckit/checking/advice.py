@@ -37,4 +37,6 @@ OTHERWISE = "Read the error's message, then print each value that goes into that
 
 def advice(error: str, message: str) -> str:
     found = (text for sign, text in ADVICE.items() if re.search(sign, f"{error}: {message}"))
+    if error == "TypedIn":
+        return "The result is typed in. Work it out with code, from the notebook's variables."
     return f"Your code stopped with an error. {next(found, OTHERWISE)}"

@@ -12,6 +12,7 @@ from typing import Any
 from perckit.checking.edits import Tree
 from perckit.checking.observe import Namespace
 from perckit.checking.rerun.answer_cell import AnswerCell
+from perckit.checking.rerun.memory import CAN_CAP, has_large_data
 
 
 class AnswerCopy:
@@ -68,7 +69,7 @@ class AnswerCopy:
         start = original.start()
         tools = {n: v for n, v in start.items() if callable(v) or isinstance(v, ModuleType)}
         self.variables |= tools
-        if original.statements():
+        if original.statements() and (CAN_CAP or not has_large_data(start)):
             self.functions.append(CellFunction(twin, sorted(start.keys() - tools.keys())))
         return twin
 

@@ -22,8 +22,8 @@ GENERAL = {
     "returns-none": "Your code hands back `None`, as Python does when a function ends without "
     "reaching a `return` that has a value.",
     "placeholder": "A `...` is still standing where a value should be.",
-    "ignores-data": "Your cell gives the same result whatever the data. It is run again with other "
-    "values, so work the result out from the notebook's variables, and do not type it in.",
+    "ignores-data": "Your cell gives the same result whatever the data, and it should not. Work it "
+    "out from the notebook's variables: the check runs the cell again with other values in them.",
     "wrong-shape": "The form of the result is not the one asked for. Compare it with the "
     "description of the exercise, and print `.shape` along the way.",
 }

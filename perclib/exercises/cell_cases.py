@@ -45,11 +45,13 @@ def with_cases(exercise: Exercise, model: Scope, run: Run) -> Exercise:
 def _on_other_data(exercise: Exercise, cell: AnswerCell, run: Run) -> Exercise:
     rule = exercise.right_if
     # A rule may look at any part of the result, so it must be whole.
-    call = f"{cell_name(exercise.name)}.{'on_data_in_full' if rule else 'on_data'}"
+    name, method = cell_name(exercise.name), "on_data_in_full" if rule else "on_data"
+    call = f"{name}.{method}"
     own = Case(OWN_DATA, f"{call}()")
+    alone = own if cell.is_typed_in else Case(OWN_DATA, f"{name}.worked_out().{method}()")
     (seen,) = run([own.code])
     if "value" not in seen or (rule and rule.kind == "bounds"):
-        return replace(exercise, cases=[own])
+        return replace(exercise, cases=[alone])
     kinds = {kind_of(part) for part in parts(seen["value"])}
     best: list[Case] = []
     most = 0
@@ -64,7 +66,7 @@ def _on_other_data(exercise: Exercise, cell: AnswerCell, run: Run) -> Exercise:
         return replace(exercise, cases=best[:-1], hidden=[best[-1], own])
     # Here the result is the answer itself. The value of a plot or a formula does not spell it out.
     decimals = None if kinds & {"plot", "formula"} else DECIMALS_OF_A_VALUE
-    return replace(exercise, cases=[own], decimals=decimals)
+    return replace(exercise, cases=[alone], decimals=decimals)
 
 
 def _quiz(exercise: Exercise) -> Exercise:

@@ -1,8 +1,9 @@
 """A student's cell as something that a case can call, as it calls a function."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
 from types import CodeType, FunctionType
 from typing import Any
@@ -18,6 +19,7 @@ from perckit.checking.rerun.dependencies import (
     only_shows,
     written,
 )
+from perckit.checking.rerun.memory import has_large_data, memory_cap
 from perckit.checking.rerun.other_data import abridged, other_values
 from perckit.checking.seeding import borrowed_generators
 from perckit.checking.sources import cell_file
@@ -25,6 +27,10 @@ from perckit.checking.statements import Statement, is_python, parse, reads, stat
 from perckit.checking.values import as_value, digest
 
 Scope = dict[str, Any]
+
+
+class TypedIn(Exception):
+    """The answer's cell only states a result that it was meant to work out."""
 
 
 class AnswerCell:
@@ -78,6 +84,18 @@ class AnswerCell:
                     derived.add(name)
 
         return self._run(repr((seed, names, resample)), vary)
+
+    def worked_out(self) -> "AnswerCell":
+        """Itself, unless the result is typed in. For answers that no other data can test."""
+        if self.is_typed_in and not any(each.is_raise for each in statements(self.source)):
+            raise TypedIn
+        return self
+
+    @property
+    def is_typed_in(self) -> bool:
+        nodes = [each.node for each in statements(self.source) if written(each) & {*self.variables}]
+        nodes = [node for node in nodes if not ast.unparse(node).endswith("= ...")]
+        return bool(nodes) and all(map(_is_literal, nodes))
 
     def statements(self) -> list[ast.stmt]:
         """The cell's own, less any below the last that sets the answer."""
@@ -141,11 +159,13 @@ class AnswerCell:
         # The same dict each time, since the functions that were defined above look things up in it.
         scope, start = self._scopes[case]
         code, home = self.body.__code__, self.body.__globals__
+        is_edited = home is not self._namespace
         scope.clear()
-        scope |= {} if home is self._namespace else home
+        scope |= home if is_edited else {}
         scope |= start | _copies(start, {*self.reads, *self.variables, *code.co_names})
         scope[NOTEBOOK] = home
-        with _seeded(), unseen_figures() if self.variables else drawing() as drawn:
+        cap = memory_cap() if is_edited and has_large_data(start) else nullcontext()
+        with _seeded(), cap, unseen_figures() if self.variables else drawing() as drawn:
             exec(code, scope)
         if unset := [name for name in self.variables if name not in scope]:
             raise NotSet(unset[0])
@@ -165,6 +185,14 @@ def _seeded() -> Iterator[None]:
     with borrowed_generators() as seed:
         seed(0)
         yield
+
+
+def _is_literal(node: ast.stmt) -> bool:
+    text = ast.unparse(node.value) if isinstance(node, ast.Assign) else ""
+    with suppress(ValueError, SyntaxError):
+        ast.literal_eval(re.sub(r"\bnp\.(array|float64|int64)\b", "", text))
+        return True
+    return False
 
 
 def _is_import_of_ours(statement: Statement) -> bool:

@@ -52,7 +52,7 @@ def needed_cells(cells: Sequence[str], variables: Sequence[str]) -> tuple[list[s
     everything = [each for cell in cells for each in statements(cell)]
     imported = {name for each in everything if each.is_import for name in each.binds}
     read_by_calling: dict[str, set[str]] = {}
-    for each in everything:
+    for each in (s for s in everything if s.is_definition or "lambda" in s.text):
         for name in each.binds:
             read_by_calling.setdefault(name, set()).update(each.uses - each.uses_now)
 

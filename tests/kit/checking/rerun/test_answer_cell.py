@@ -1,9 +1,13 @@
 """Answers that are variables get what functions get, from a run of their cell on other data."""
 
+import sys
+
 import numpy as np
 import pytest
 
+from perckit.checking.copies import AnswerCopy
 from perckit.checking.key import dumps
+from perckit.checking.rerun.answer_cell import bind_cell
 from perclib.errors import CourseError
 from perclib.exercises import Case, Exercise, Mistake, at_least
 from tests.kit.checking.rerun.lab import Lab
@@ -145,6 +149,8 @@ def test_numbers_are_varied_where_there_is_no_other_data():
 def test_bounds_are_judged_on_the_notebooks_own_data():
     lab = Lab(DATA, (Exercise(name="r", right_if=at_least(0.9)), "r = np.corrcoef(x, y)[0, 1]"))
     assert [case.about for case in lab.keys["r"].cases] == ["The notebook's own data"]
+    assert lab.check("r", r="r = np.corrcoef(x, y**2)[0, 1]").status == "right"
+    assert "typed in" in lab.check("r", r="r = 0.95").message
 
 
 @pytest.mark.parametrize(
@@ -159,3 +165,14 @@ def test_bounds_are_judged_on_the_notebooks_own_data():
 def test_an_author_hears_why_a_cell_cannot_be_checked(model, message):
     with pytest.raises(CourseError, match=message):
         Lab(DATA, (Exercise(name="fit"), model))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere large data is not searched")
+def test_the_search_cannot_fill_the_memory():
+    lab = Lab("import numpy as np\nx = np.random.rand(9000)", (Exercise(name="n"), "n = x.sum()"))
+    kernel = lab.kernel("n", n="n = np.empty((len(x), len(x))).size")
+    bind_cell(lab.keys["n"], kernel.variables, kernel.history)
+    assert kernel.variables["cell_n"].on_data(1, "x") == 9000**2
+    edited = AnswerCopy(["cell_n"], kernel.variables).variables["cell_n"]
+    with pytest.raises(MemoryError):
+        edited.on_data(1, "x")
