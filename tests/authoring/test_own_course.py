@@ -1,4 +1,4 @@
-"""A course with no perceptron in it: examples/kmeans, and what `perclib new` starts."""
+"""Courses with no perceptron in them: those of examples/, and what `perclib new` starts."""
 
 import re
 import shutil
@@ -44,6 +44,28 @@ def test_k_means_is_built_audited_and_graded_beside_another_predict(tmp_path, ca
     assert wrong["move_centres"].verdict.mistake == "sum"
     released = "".join(file.read_text() for file in course.path("release").glob("*/*"))
     assert not re.search("perceptron|argmin|Six centres", released, re.IGNORECASE)
+
+
+def test_the_pendulum_has_every_kind_of_answer_and_each_slip_costs_once(tmp_path, capsys):
+    course = Course(shutil.copytree(REPOSITORY / "examples/pendulum", tmp_path / "course"))
+    build(course)
+    audit(course)
+    assert "7 exercises pass" in capsys.readouterr().out
+    slips = [
+        ('"] / timings["swings"]', '"] * timings["swings"]'),
+        ('plt.xlabel("length (m)")', ""),
+        ("sympy.diff(4", "sympy.diff(-4"),
+        ('late_watch = "b"', 'late_watch = "a"'),
+    ]
+    hand_in(course, "wrong", "pendulum", *slips)
+    grade(course, "pendulum")
+    (student,) = class_marks(course, "pendulum")
+    wrong = {m.name: m.verdict for m in student.marks if m.verdict and m.score < m.max_score}
+    assert list(wrong) == ["period", "fit_plot", "sensitivity", "late_watch"]
+    assert ("`period`" in wrong["period"].message, wrong["period"].line) == (True, 1)
+    assert "needs a label on the x-axis" in wrong["fit_plot"].message
+    assert "its sign" in wrong["sensitivity"].message
+    assert [m.score for m in student.marks if m.name == "late_watch"] == [0]
 
 
 def test_a_new_assignment_in_an_empty_course_builds_and_passes_with_advice(tmp_path, capsys):

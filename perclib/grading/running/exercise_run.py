@@ -10,6 +10,7 @@ from perckit.checking.key import KeyCase
 from perckit.checking.observe import Observation
 from perckit.checking.search import STEPS, Repair
 from perckit.checking.slips import Aspect
+from perclib.exercises.cell_cases import OWN_DATA
 from perclib.grading.running.cells_to_rerun import cells_to_rerun
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.observations import LONGEST_TEXT, unquoted, validated
@@ -70,6 +71,13 @@ class ExerciseRun:
     def failed_only_by_time(self) -> bool:
         tried = zip(self._seen, self.key.cases, strict=True)
         return all("endless" in seen or passes(seen, case, self.key) for seen, case in tried)
+
+    @property
+    def is_right_on_own_data_only(self) -> bool:
+        """Part of it may be typed in, or it may fairly rely on something that other data lacks."""
+        last, verdict = self.key.cases[-1], self.verdict
+        is_doubtful = verdict.status == "wrong" and verdict.mistake is None
+        return is_doubtful and last.about == OWN_DATA and passes(self._seen[-1], last, self.key)
 
     def finish(self, *, diagnose: bool, first: "ExerciseRun | None" = None) -> None:
         """`first` is the run with the student's code alone, if this kernel holds model answers."""

@@ -52,7 +52,10 @@ def follow_through(
                 due = [exercise] if exercise.key.name in to_substitute else []
                 substituted += due
             for model in due if waiting else ():
-                notebook_run.substitute(model.model, model.defines)
+                # A cell's model holds the answers to all the exercises that share it.
+                shared = {plan.exercises[name].answer_cell for name in waiting}
+                if not (model.key.is_cell and model.answer_cell in shared):
+                    notebook_run.substitute(model.model, model.defines)
     return examinations
 
 

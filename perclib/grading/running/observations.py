@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import Sequence
 
+from perckit.checking.kinds import kind_of
 from perckit.checking.observe import Observation
 from perckit.checking.spelling import outline, spell
 from perckit.checking.values import Value, is_well_formed, parts, shape
@@ -43,6 +44,8 @@ def unquoted(seen: Observation) -> str:
     if "value" not in seen:
         return builtin_error(seen.get("error")) or "an error"
     value = seen["value"]
+    if kind := kind_of(value):
+        return f"another {kind}"
     pieces = list(parts(value))
     if any(isinstance(piece, str | dict) for piece in pieces):
         return "text" if isinstance(value, str) else "a result that is not made of numbers"

@@ -163,6 +163,8 @@ class Scoring:
             errors = ((out.ename, out.evalue) for out in holders[0].outputs if "ename" in out)
             verdict = with_attempt(key, verdict, answer, next(errors, None))
         self._review += mistake_reviews(key, verdict, answer)
+        if run.is_right_on_own_data_only:
+            self._review.append(f"{key.name} is right on the notebook's data, and not on others.")
         if verdict.mistake == "never-ends" and run.failed_only_by_time and not verdict.one_edit:
             self._log.stopped(key.name, answer, passed_some=verdict.passed > 0)
         sources = [cell.source for cell in self._code]

@@ -51,3 +51,9 @@ def test_each_answer_is_marked_on_its_own_merits(graded, answers, wrong):
 def test_the_wrong_line_is_found_behind_an_earlier_slip(graded):
     outcome = graded(centred="x = x * 2", size="size = norm(x)\n\nspread = size * 2")
     assert (lost(outcome), verdict(outcome, "spread").line) == (["centred", "spread"], 3)
+
+
+def test_a_person_sees_an_answer_that_is_right_on_the_notebooks_data_alone(graded):
+    assert graded(centred="x = x - 3.8125").review == [
+        "centred is right on the notebook's data, and not on others."
+    ]
