@@ -10,6 +10,7 @@ from perckit.checking.diagnosis import is_searchable
 from perckit.checking.judge import Verdict, judge, passes
 from perckit.checking.key import KeyCase
 from perckit.checking.observe import observe
+from perckit.checking.rerun.dependencies import only_shows
 from perckit.checking.search import find_repair
 from perckit.checking.statements import defined, parse
 from perclib.authoring.audit.memorising import memorised
@@ -67,7 +68,8 @@ class ExerciseAudit:
         with self.catalogue.beside_notebook():
             self._try_mistakes()
             self._try_styles()
-            if not self.exercise.quiz:
+            # Much of a plot is style, which is rightly left free.
+            if not self.exercise.quiz and not self.exercise.plot:
                 self._try_mutants()
             self._try_unearned_marks()
         if not self.exercise.mistakes:
@@ -100,7 +102,7 @@ class ExerciseAudit:
             for number, answer in enumerate(answers.values(), start=1)
         )
         self._accepts(self.cells.answer.source, "the notebook's model answer")
-        if len(answers) < FEWEST_STYLES:
+        if len(answers) < FEWEST_STYLES and not self.exercise.quiz:
             self._advise(f"it needs correct answers in {FEWEST_STYLES} styles, not {len(answers)}")
 
     def _try_mutants(self) -> None:
@@ -133,7 +135,8 @@ class ExerciseAudit:
         """What the student writes: the solution regions of this exercise's own definitions."""
         source = self.cells.answer.source
         nodes = [node for name, node in defined(source).items() if name in self.exercise.defined]
-        nodes = parse(source).body if self.exercise.is_cell else nodes
+        if self.exercise.is_cell:
+            nodes = [node for node in parse(source).body if not only_shows(node)]
         own = {line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1)}
         return own & lines_inside(source, self.regions.solution) or own
 

@@ -12,7 +12,7 @@ import perclib
 from perckit.checking.key import Key, dumps, loads
 from perclib.exercises.catalogue import Catalogue
 
-LIBRARIES = ("numpy", "scipy", "scikit-learn", "torch")
+LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "sympy", "torch")
 
 
 def hidden_key(catalogue: Catalogue, name: str, store: Path | None) -> Key:
@@ -20,7 +20,7 @@ def hidden_key(catalogue: Catalogue, name: str, store: Path | None) -> Key:
     if store is None:
         return catalogue.key(name, hidden=True)
     definitions = catalogue.fingerprint(name)
-    digest = hashlib.sha256(repr([definitions, _code_behind_keys()]).encode()).hexdigest()
+    digest = hashlib.sha256(repr([definitions, _engine_versions()]).encode()).hexdigest()
     file = store / f"{name}-{digest[:32]}.json"
     with suppress(OSError, ValueError, LookupError, TypeError):
         return loads(file.read_bytes())[0]
@@ -37,7 +37,8 @@ def hidden_key(catalogue: Catalogue, name: str, store: Path | None) -> Key:
 
 
 @cache
-def _code_behind_keys() -> list[str]:
+def _engine_versions() -> list[str]:
+    """A key is made afresh when our code or a library changes."""
     ours = Path(perclib.__file__).parent
     folders = (Path(perckit.__file__).parent, ours / "reference", ours / "exercises")
     files = sorted(file for folder in folders for file in folder.rglob("*.py"))
