@@ -62,7 +62,7 @@ def test_the_pendulum_has_every_kind_of_answer_and_each_slip_costs_once(tmp_path
     (student,) = class_marks(course, "pendulum")
     wrong = {m.name: m.verdict for m in student.marks if m.verdict and m.score < m.max_score}
     assert list(wrong) == ["period", "fit_plot", "sensitivity", "late_watch"]
-    assert ("`period`" in wrong["period"].message, wrong["period"].line) == (True, 1)
+    assert ("`period`" in wrong["period"].message, wrong["period"].line) == (True, 2)
     assert "needs a label on the x-axis" in wrong["fit_plot"].message
     assert "its sign" in wrong["sensitivity"].message
     assert [m.score for m in student.marks if m.name == "late_watch"] == [0]
