@@ -11,9 +11,9 @@ c.Course.format = 3
 # Your own settings go below, and win over perclib's.
 c.CourseDirectory.course_id = "perceptron"
 
-# A known mistake keeps the share of the marks that its exercise gives it. Any other answer that is
-# one edit from right keeps the share below.
-c.PartialCredit.one_edit = 0.6
+# How generous partial credit is: an answer that is one edit from right earns this share of its
+# marks, and one that has less of a right answer earns less.
+c.PartialCredit.one_edit = 0.75
 
 # Here the audit requires three right styles, known mistakes and hints. Elsewhere it advises them.
 c.Audit.strict = [

@@ -17,16 +17,15 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from perckit.checking.judge import judge
+from perckit.checking.judge import Verdict
 from perckit.checking.key import Key, KeyCase
-from perckit.checking.observe import observe, silence
-from perckit.checking.search import find_repair
-from perckit.checking.tutor import SECONDS_TO_SEARCH
+from perckit.checking.observe import silence
+from perckit.checking.tutor import examine
 from perckit.checking.values import as_value
 from perckit.checking.watchdog import TookTooLong, within
 
 SECONDS_PER_CASE = 0.2
-OUTCOMES = ("repaired", "repaired by two edits", "not repaired", "passes our cases")
+WITH_A_LINE = ("one edit", "several edits", "where it stopped")
 
 
 def key_of(question: Path) -> Key:
@@ -52,6 +51,12 @@ def notebook_of(program: Path) -> dict[str, Any]:
     return namespace
 
 
+def outcome(verdict: Verdict) -> str:
+    if verdict.line is None:
+        return "right" if verdict.status == "right" else "no line"
+    return WITH_A_LINE[0 if verdict.one_edit else 1 if verdict.edits else 2]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -66,20 +71,17 @@ def main() -> None:
     for program in programs[: options.sample]:
         question = program.parents[2].name
         key, namespace = keys[question], notebook_of(program)
-        if judge(key, observe(key.code, key.names, namespace, SECONDS_PER_CASE)).status == "right":
-            outcome = "passes our cases"
-        else:
-            start = time.process_time()
-            repair = find_repair(key, namespace, seconds=SECONDS_TO_SEARCH, pairs=True)
-            seconds.append(time.process_time() - start)
-            outcome = OUTCOMES[len(repair.numbers) - 1] if repair else "not repaired"
-        counts[question][outcome] += 1
-        counts["total"][outcome] += 1
+        start = time.process_time()
+        verdict = examine(key, {key.name: key}, namespace, SECONDS_PER_CASE)
+        seconds.append(time.process_time() - start)
+        counts[question][outcome(verdict)] += 1
+        counts["total"][outcome(verdict)] += 1
 
     for name, count in sorted(counts.items()):
-        figures = ", ".join(f"{count[outcome]} {outcome}" for outcome in OUTCOMES)
-        print(f"{name}: {count['repaired'] / count.total():.1%} of {count.total()} ({figures})")
-    print(f"CPU seconds a search: median {median(seconds):.2f}, longest {max(seconds):.2f}")
+        placed = sum(count[each] for each in WITH_A_LINE) / count.total()
+        figures = ", ".join(f"{count[each]} {each}" for each in (*WITH_A_LINE, "no line", "right"))
+        print(f"{name}: a line for {placed:.1%} of {count.total()} ({figures})")
+    print(f"CPU seconds a check: median {median(seconds):.2f}, longest {max(seconds):.2f}")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from tests.tiny import REPOSITORY
 LAYERS = [
     {"course"},
     {"students", "exercises"},
-    {"repair", "sandbox"},
+    {"repair", "sandbox", "credit"},
     {"gradebook"},
     {"grading"},
     {"report"},

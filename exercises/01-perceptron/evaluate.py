@@ -7,7 +7,6 @@ from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, labels, quarters
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from ..shared.term import MAKE_TOY_DATA
 
 
@@ -32,26 +31,22 @@ MISTAKES = [
         "perfect model.",
         _returning("np.mean(guess == y)"),
         also=[_returning("100 * np.mean(guess == y)")],
-        share=SLIP,
     ),
     Mistake(
         "count",
         "That is the number of mistakes. A rate lies between 0 and 1, so that sets of "
         "different sizes can be compared.",
         _returning("np.sum(guess != y)"),
-        share=SLIP,
     ),
     Mistake(
         "count-of-right",
         "That is the number of rows that are right. You need the wrong ones, as a share of all.",
         _returning("np.sum(guess == y)"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "percentage",
         "That is a percentage. The function should give a share, between 0 and 1.",
         _returning("100 * np.mean(guess != y)"),
-        share=ALMOST,
     ),
     Mistake(
         "zero-one-labels",
@@ -62,7 +57,6 @@ MISTAKES = [
             _returning("np.mean((y + 1) / 2 * guess <= 0)"),
             _returning("np.mean((y + 1) / 2 * s <= 0)"),
         ],
-        share=SLIP,
     ),
     Mistake(
         "column-against-row",
@@ -70,7 +64,6 @@ MISTAKES = [
         "an array of shape (n,) broadcasts to (n, n): print the shape of your comparison.",
         _returning("np.mean(guess[:, None] != y)"),
         also=[_returning("np.sum(guess[:, None] != y) / len(y)")],
-        share=SLIP,
     ),
     Mistake(
         "scores-for-labels",
@@ -96,33 +89,28 @@ MISTAKES = [
         "row's true label.",
         _returning("np.mean(guess == -1)"),
         also=[_returning("np.mean(guess == 1)"), _returning("np.mean(guess)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "divided-twice",
         "You divide by the number of rows twice. A mean has already done it once.",
         _returning("np.mean(guess != y) / len(y)"),
-        share=SLIP,
     ),
     Mistake(
         "tie-always-wrong",
         "A row exactly on the boundary always counts as a mistake in your code. `predict` "
         "calls it +1, and sometimes that is right.",
         _returning("np.mean(y * s <= 0)"),
-        share=ALMOST,
     ),
     Mistake(
         "tie-never-wrong",
         "A row exactly on the boundary never counts as a mistake in your code. `predict` "
         "calls it +1, and sometimes that is wrong.",
         _returning("np.mean(y * s < 0)"),
-        share=ALMOST,
     ),
     Mistake(
         "tie-goes-negative",
         "You take a row exactly on the boundary to be predicted -1, while `predict` calls it +1.",
         _returning("np.mean((s > 0) != (y > 0))"),
-        share=ALMOST,
     ),
     Mistake(
         "distance-between-labels",
@@ -130,7 +118,6 @@ MISTAKES = [
         "A mistake should count once.",
         _returning("np.mean(np.abs(guess - y))"),
         also=[_returning("np.mean((guess - y) ** 2)")],
-        share=SLIP,
     ),
     Mistake(
         "mistakes-cancel",
@@ -138,14 +125,12 @@ MISTAKES = [
         "Ask only whether a prediction and its label differ.",
         _returning("np.mean(guess - y)"),
         also=[_returning("np.mean(y - guess)"), _returning("abs(np.mean(y - guess))")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "one-class-only",
         "You count the mistakes on only one of the two classes.",
         _returning("np.mean(guess > y)"),
         also=[_returning("np.mean(guess < y)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "wrong-denominator",
@@ -160,20 +145,17 @@ MISTAKES = [
             _returning("np.sum(guess != y) / 105"),
             _returning("np.sum(guess != y) / 150"),
         ],
-        share=SLIP,
     ),
     Mistake(
         "floor-division",
         "Your rate is rounded down to a whole number. `//` and `int` throw the fraction away.",
         _returning("np.sum(guess != y) // len(y)"),
-        share=SLIP,
     ),
     Mistake(
         "rounded",
         "Your rate is right, but rounded. Round when you print; return the full value.",
         _returning("round(np.mean(guess != y), 2)"),
         also=[_returning(f"round(np.mean(guess != y), {places})") for places in (0, 1, 3, 4, 5)],
-        share=ALMOST,
     ),
     Mistake(
         "not-averaged",
@@ -181,7 +163,6 @@ MISTAKES = [
         "One step is left: sum these up in a single number.",
         _returning("guess != y"),
         also=[_returning("(guess != y) / len(y)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "return-in-loop",
@@ -193,7 +174,6 @@ MISTAKES = [
             _returning("1 / len(y) if np.any(guess != y) else None"),
             _returning("int(guess[-1] != y[-1]) / len(y)"),
         ],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "if-on-a-vector",
@@ -205,7 +185,6 @@ MISTAKES = [
         "bias-left-out",
         "You judge a model without its bias. Pass `b` on to whatever makes the predictions.",
         _returning("np.mean(predict(X, w, 0) != y)"),
-        share=SLIP,
     ),
     Mistake(
         "notebook-variables",
@@ -213,14 +192,12 @@ MISTAKES = [
         "Inside it, use only its arguments `X` and `y`.",
         NOTEBOOK + _returning("np.mean(predict(X_train, w, b) != y_train)"),
         also=[NOTEBOOK + _returning("np.mean(predict(X_test, w, b) != y_test)")],
-        share=NOTHING,
     ),
     Mistake(
         "loss-for-error",
         "That is the perceptron loss, which grows with how wrong each score is. The error rate "
         "only counts: a row is wrong or it is not.",
         _returning("np.mean(np.maximum(0, -y * s))"),
-        share=HALF_UNDERSTOOD,
     ),
 ]
 

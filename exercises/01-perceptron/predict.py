@@ -6,7 +6,6 @@ from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, quarters
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 
 
 def _case(about: str, X: ArrayLike, w: ArrayLike, b: float) -> Case:
@@ -29,14 +28,12 @@ MISTAKES = [
         "tie-gives-zero",
         "A label is always -1 or +1. What does your code do with a weighted sum of exactly zero?",
         _returning("np.sign(s)"),
-        share=ALMOST,
     ),
     Mistake(
         "tie-gives-nan",
         "Dividing a score by its size fails when the score is exactly zero. "
         "That point needs a label too.",
         _returning("s / np.abs(s)"),
-        share=ALMOST,
     ),
     Mistake(
         "tie-goes-negative",
@@ -44,7 +41,6 @@ MISTAKES = [
         "score of exactly zero, then look at your comparison.",
         _returning("np.where(s > 0, 1, -1)"),
         also=[_looping("1 if score > 0 else -1")],
-        share=ALMOST,
     ),
     Mistake(
         "zero-one-labels",
@@ -52,7 +48,6 @@ MISTAKES = [
         "uses the label as a direction.",
         _returning("np.where(s >= 0, 1, 0)"),
         also=[_returning("np.where(s > 0, 1, 0)"), _looping("1 if score >= 0 else 0")],
-        share=SLIP,
     ),
     Mistake(
         "boolean-labels",
@@ -60,7 +55,6 @@ MISTAKES = [
         "turn these into the labels -1 and +1.",
         _returning("s >= 0"),
         also=[_returning("s > 0")],
-        share=SLIP,
     ),
     Mistake(
         "text-labels",
@@ -68,7 +62,6 @@ MISTAKES = [
         "by them.",
         _returning("np.where(s >= 0, '+1', '-1')"),
         also=[_returning("np.where(s >= 0, '1', '-1')")],
-        share=ALMOST,
     ),
     Mistake(
         "if-on-a-vector",
@@ -88,7 +81,6 @@ MISTAKES = [
             _returning("1 if s.all() >= 0 else -1"),
             _returning("1 if s.any() > 0 else -1"),
         ],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "one-row-only",
@@ -109,20 +101,17 @@ MISTAKES = [
         "you already have a function for that.",
         _returning(LABELS, s="X"),
         also=[_returning(LABELS, s="X * w + b")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "labels-swapped",
         "The two classes have changed places. Which label goes with a positive score?",
         _returning("np.where(s >= 0, -1, 1)"),
         also=[_returning("np.where(s > 0, -1, 1)")],
-        share=SLIP,
     ),
     Mistake(
         "scores-for-labels",
         "These are the scores. A prediction keeps only which side of zero each score is on.",
         _returning("s"),
-        share=NOTHING,
     ),
     Mistake(
         "threshold-not-zero",
@@ -130,27 +119,23 @@ MISTAKES = [
         "reach 0.5 or 1. At which score does the boundary lie?",
         _returning("np.where(s >= 0.5, 1, -1)"),
         also=[_returning("np.where(s > 0.5, 1, -1)"), _returning("np.where(s >= 1, 1, -1)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "bias-left-out",
         "Your labels do not depend on the bias, so your boundary always passes through the "
         "origin. Is `b` missing from the score, or cancelled by what you compare the score with?",
         _returning(LABELS, s="X @ w"),
-        share=SLIP,
     ),
     Mistake(
         "bias-twice",
         "The bias is counted twice. `weighted_sum` has already included it.",
         _returning(LABELS, s="weighted_sum(X, w, b) + b"),
-        share=SLIP,
     ),
     Mistake(
         "bias-subtracted",
         "The bias moves your boundary the wrong way: a larger `b` should favour +1. "
         "You already have a function that gives the whole score.",
         _returning(LABELS, s="X @ w - b"),
-        share=SLIP,
     ),
     Mistake(
         "matrix-only",
@@ -172,21 +157,18 @@ MISTAKES = [
                 return s
             """,
         ],
-        share=SLIP,
     ),
     Mistake(
         "one-row-wrapped",
         "For a single row the label is right, but it comes wrapped in an array. "
         "One row, of shape (p,), should give one plain number.",
         _returning(f"np.atleast_1d({LABELS})"),
-        share=ALMOST,
     ),
     Mistake(
         "column-result",
         "The labels are right, but they stand in a column, of shape (n, 1). A column compared "
         "with the n true labels would silently broadcast to (n, n), so the result must be flat.",
         _returning(f"{LABELS}.reshape(-1, 1)"),
-        share=ALMOST,
     ),
     Mistake(
         "return-in-loop",
@@ -194,21 +176,18 @@ MISTAKES = [
         "function on the loop's first turn.",
         _returning("1 if np.atleast_1d(s)[0] >= 0 else -1"),
         also=[_returning("1 if next(iter(s)) >= 0 else -1")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "last-row-only",
         "Only the last row of a matrix gets a label. Each turn of a loop replaces the label of "
         "the turn before, unless you keep them all.",
         _returning("1 if list(s)[-1] >= 0 else -1"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "indices-for-labels",
         "These are the positions of the rows that meet a condition, which is what `np.where` "
         "gives for a condition alone. Look up what it does with more arguments.",
         _returning("np.where(s >= 0)"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "score-rounded",
@@ -216,7 +195,6 @@ MISTAKES = [
         "first. However small a score is, its sign decides.",
         _returning("np.where(np.trunc(s) >= 0, 1, -1)"),
         also=[_returning("np.where(np.round(s) >= 0, 1, -1)")],
-        share=ALMOST,
     ),
 ]
 

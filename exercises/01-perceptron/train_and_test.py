@@ -7,7 +7,6 @@ from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, labels, quarters
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from ..shared.term import MAKE_TOY_DATA
 
 ANSWER = """
@@ -86,7 +85,6 @@ TRAIN_AND_TEST = Exercise(
             "Your test error is the training error again. It has to come from rows that "
             "training never saw.",
             {CALL: "training_error"},
-            share=NOTHING,
         ),
         Mistake(
             "figure-typed-in",
@@ -94,7 +92,6 @@ TRAIN_AND_TEST = Exercise(
             "function's own arguments, not from a figure or from the notebook's variables.",
             _typed_in(12),
             also=[_typed_in(places) for places in (4, 3, 2)],
-            share=NOTHING,
         ),
         Mistake(
             "sets-mixed",
@@ -111,21 +108,18 @@ TRAIN_AND_TEST = Exercise(
                 {CALL: "evaluate(X_test, y_test, *train(X_test, y_test, w, b, 5))"},
                 {CALL: "evaluate(X_test, y_test, *train(X_test, y_test, w, b))"},
             ],
-            share=NOTHING,
         ),
         Mistake(
             "untrained-weights",
             "You test the starting weights, which are all zero. Test the ones that `train` "
             "handed back.",
             {CALL: "evaluate(X_test, y_test, 0 * w, 0.0)"},
-            share=NOTHING,
         ),
         Mistake(
             "bias-left-out",
             "You test the trained weights with a bias of zero. The trained bias is part of "
             "the model.",
             {CALL: "evaluate(X_test, y_test, w, 0.0)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "whole-data",
@@ -136,40 +130,34 @@ TRAIN_AND_TEST = Exercise(
                 f"{MAKE_TOY_DATA}X, y = toy_data.points()"
                 + ANSWER.replace(CALL, "evaluate(X, y, w, b)")
             ],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "judged-by-itself",
             "Your test error is always 0. The predictions must be compared with the true labels "
             "of the test rows, not with themselves.",
             {CALL: "evaluate(X_test, predict(X_test, w, b), w, b)"},
-            share=NOTHING,
         ),
         Mistake(
             "predictions-for-error",
             "`test_error` holds a prediction for each row. It should be one number, measured as "
             "the training error is.",
             {CALL: "predict(X_test, w, b)"},
-            share=NOTHING,
         ),
         Mistake(
             "training-error-lost",
             "The test error is right, but the function returns it alone. Store it as "
             "`test_error`, and leave the last line to return both.",
             {"return training_error, ": "return "},
-            share=ALMOST,
         ),
         Mistake(
             "accuracy",
             "That is the share of test rows that are right. `evaluate` already gives an error.",
             {CALL: f"1 - {CALL}"},
-            share=SLIP,
         ),
         Mistake(
             "results-swapped",
             "Both errors are right, but in the wrong order: the training error comes first.",
             {"training_error, test_error": "test_error, training_error"},
-            share=ALMOST,
         ),
     ],
     hints=[

@@ -2,8 +2,6 @@
 
 from perclib.exercises import Mistake
 
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
-
 RULE = """
 def train(X, y, w, b, n_epochs=10, eta=0.1):
     w = np.array(w, dtype=float)
@@ -29,9 +27,9 @@ def _line(depth: int, code: str) -> str:
     return "\n" + "    " * depth + code
 
 
-def _slip(id: str, message: str, *ways: dict[str, str], share: float | None = SLIP) -> Mistake:
+def _slip(id: str, message: str, *ways: dict[str, str]) -> Mistake:
     """A mistake that is recognised under either tie rule, since it is the one to mend first."""
-    return Mistake(id, message, ways[0], also=[*ways[1:], TEXTBOOK | ways[0]], share=share)
+    return Mistake(id, message, ways[0], also=[*ways[1:], TEXTBOOK | ways[0]])
 
 
 WHEN_TO_UPDATE = [
@@ -41,21 +39,18 @@ WHEN_TO_UPDATE = [
         "a sound perceptron, but not the one graded here, which updates only when the "
         "prediction is wrong. The two differ on a +1 row whose score is exactly 0.",
         TEXTBOOK,
-        share=ALMOST,
     ),
     Mistake(
         "stuck-at-zero",
         "A score of exactly 0 never counts as a mistake in your code, so from a zero start "
         "nothing is ever learnt. Such a score predicts +1: for which label is that wrong?",
         {WRONG: "label * (x @ w + b) < 0"},
-        share=SLIP,
     ),
     Mistake(
         "tie-goes-negative",
         "Your loop takes a score of exactly 0 to predict -1, while `predict` gives +1 there. "
         "Let the two agree.",
         {WRONG: "(1 if x @ w + b > 0 else -1) != label"},
-        share=ALMOST,
     ),
     Mistake(
         "every-row-updated",
@@ -63,7 +58,6 @@ WHEN_TO_UPDATE = [
         "that your condition compares: is each -1 or +1? (`is not` cannot compare numbers.)",
         {WRONG: "True"},
         also=[{WRONG: "x @ w + b != label"}],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "updates-when-right",
@@ -71,7 +65,6 @@ WHEN_TO_UPDATE = [
         "Read your condition aloud.",
         {"!= label": "== label"},
         also=[{WRONG: "label * (x @ w + b) > 0"}, {WRONG: "label * (x @ w + b) >= 0"}],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "one-class-only",
@@ -79,7 +72,6 @@ WHEN_TO_UPDATE = [
         "that is called +1 are both mistakes.",
         {"!= label": "< label"},
         also=[{"!= label": "> label"}],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "label-not-consulted",
@@ -87,7 +79,6 @@ WHEN_TO_UPDATE = [
         "mistake for one label and just right for the other.",
         {WRONG: "x @ w + b < 0"},
         also=[{WRONG: "x @ w + b <= 0"}],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "margin-demanded",
@@ -95,21 +86,18 @@ WHEN_TO_UPDATE = [
         "algorithm: here only the sign of the score counts, however small the score is.",
         {WRONG: "label * (x @ w + b) < 1"},
         also=[{WRONG: "label * (x @ w + b) <= 1"}],
-        share=SLIP,
     ),
     Mistake(
         "zero-one-prediction",
         "Every -1 row counts as a mistake in your code, even when its score is negative. "
         "That happens when a prediction of 0 or 1 is compared with a label of -1 or +1.",
         {WRONG: "int(x @ w + b >= 0) != label"},
-        share=SLIP,
     ),
     Mistake(
         "bias-not-in-score",
         "You update the bias, but leave it out when you decide whether a row is a mistake.",
         {"predict(x, w, b)": "predict(x, w, 0)"},
         also=[{WRONG: "label * (x @ w) <= 0"}],
-        share=SLIP,
     ),
     Mistake(
         "if-on-a-vector",
@@ -131,7 +119,6 @@ WHEN_TO_UPDATE = [
         "once, so the very next row must be judged with the new weights.",
         {EPOCHS: EPOCHS + _line(2, "old = w, b"), "(x, w, b)": "(x, *old)"},
         also=[{START: "old = w, b", "(x, w, b)": "(x, *old)"}],
-        share=HALF_UNDERSTOOD,
     ),
 ]
 
@@ -142,7 +129,6 @@ THE_UPDATE = [
         "It should be a change to what is already there.",
         {NEW_W: "eta * label * x"},
         {NEW_W: "eta * label * x", NEW_B: "eta * label"},
-        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "bias-overwritten",
@@ -156,7 +142,6 @@ THE_UPDATE = [
         "change belongs on its right.",
         {NEW_W: "w + " + NEW_W, NEW_B: "b + " + NEW_B},
         also=[{NEW_W: "w + " + NEW_W}],
-        share=SLIP,
     ),
     _slip(
         "update-subtracted",
@@ -177,7 +162,6 @@ THE_UPDATE = [
         "score, and one on a +1 row must raise it.",
         {NEW_W: "w + eta * x", NEW_B: "b + eta"},
         {NEW_W: "w + eta * x"},
-        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "label-left-out-of-bias",
@@ -206,7 +190,6 @@ THE_UPDATE = [
         "All your weights change by the same amount. Each should change in proportion to its "
         "own feature in the row that went wrong.",
         {NEW_W: "w + eta * label"},
-        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "bias-never-updated",
@@ -218,7 +201,6 @@ THE_UPDATE = [
         "Your bias is learnt, but `w` comes back as it went in. Is the new value stored under "
         "the name that you return?",
         {NEW_W: "w"},
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "nothing-updated",
@@ -275,7 +257,6 @@ THE_UPDATE = [
             NEW_W: "w + eta * gap * x",
             NEW_B: "b + eta * gap",
         },
-        share=HALF_UNDERSTOOD,
     ),
 ]
 
@@ -287,7 +268,6 @@ THE_LOOPS = [
         {NEW_B: NEW_B + _line(3, "return w, b")},
         {NEW_B: NEW_B + _line(4, "return w, b")},
         {_line(1, "return"): _line(4, "return")},
-        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "one-epoch-only",
@@ -307,7 +287,6 @@ THE_LOOPS = [
         "`n_epochs` is 1.",
         {EPOCHS: "range(1, n_epochs):"},
         also=[{EPOCHS: "range(n_epochs + 1):"}],
-        share=SLIP,
     ),
     Mistake(
         "row-skipped",
@@ -315,7 +294,6 @@ THE_LOOPS = [
         "starts and stops.",
         {ROWS: "zip(X[1:], y[1:]):"},
         also=[{ROWS: "zip(X[:-1], y[:-1]):"}],
-        share=SLIP,
     ),
     Mistake(
         "epoch-cut-short",
@@ -323,21 +301,18 @@ THE_LOOPS = [
         "Every epoch visits every row: look for a `break` or a `return`.",
         {NEW_B: NEW_B + _line(4, "break")},
         also=[{NEW_B: NEW_B + _line(3, "else:") + _line(4, "break")}],
-        share=SLIP,
     ),
     Mistake(
         "repeats-until-right",
         "You keep updating on a row until it comes out right. The rule makes one update and "
         "moves on, even if that row is still wrong.",
         {"if predict": "while predict"},
-        share=SLIP,
     ),
     Mistake(
         "loops-swapped",
         "You spend all the epochs on one row before you move to the next. An epoch is one "
         "pass over all the rows, so which loop is the outer one?",
         {f"epoch in {EPOCHS}": f"x, label in {ROWS} ", f"x, label in {ROWS}\n": f"_ in {EPOCHS}\n"},
-        share=HALF_UNDERSTOOD,
     ),
     _slip(
         "start-ignored",
@@ -353,19 +328,16 @@ THE_LOOPS = [
         "Each of your epochs starts afresh, so only the last one counts. An epoch should carry "
         "on from the weights that the one before ended with.",
         {EPOCHS: EPOCHS + _line(2, "w, b = np.zeros(X.shape[1]), 0.0")},
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "results-swapped",
         "The values are right, but in the wrong order: the weights come first.",
         {"return w, b": "return b, w"},
-        share=ALMOST,
     ),
     Mistake(
         "bias-not-returned",
         "The weights are right, but the caller needs the bias too, as a second result.",
         {"return w, b": "return w"},
-        share=ALMOST,
     ),
 ]
 

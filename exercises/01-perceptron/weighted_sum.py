@@ -6,7 +6,6 @@ from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, quarters
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from ..shared.term import MAKE_TOY_DATA
 
 
@@ -30,27 +29,23 @@ MISTAKES = [
             _returning("sum(X @ w) + b"),
             _returning("sum(np.dot(x, w) for x in X) + b"),
         ],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "bias-left-out",
         "Your scores do not depend on `b`. The score has one term that belongs to no feature.",
         _returning("X @ w"),
-        share=SLIP,
     ),
     Mistake(
         "bias-subtracted",
         "The bias pushes your scores the wrong way. Some books subtract a threshold, but "
         "here a larger `b` should give a larger score.",
         _returning("X @ w - b"),
-        share=SLIP,
     ),
     Mistake(
         "elementwise-product",
         "You have one number for each feature of each row. `*` multiplies entry by entry; "
         "a dot product goes on to combine the products of a row.",
         _returning("X * w + b"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "column-result",
@@ -58,7 +53,6 @@ MISTAKES = [
         "with the n labels would silently broadcast to (n, n), so the result must be flat.",
         _returning("(X @ w + b).reshape(-1, 1)"),
         also=[_returning("X @ w[:, None] + b")],
-        share=ALMOST,
     ),
     Mistake(
         "product-order",
@@ -78,7 +72,6 @@ MISTAKES = [
         "You are adding down the columns, which gives one number for each feature. "
         "A score adds along a row.",
         _returning("np.sum(X * w, axis=0) + b"),
-        share=SLIP,
     ),
     Mistake(
         "matrix-only",
@@ -95,7 +88,6 @@ MISTAKES = [
             _returning("sum(X[:, j] * w[j] for j in range(len(w))) + b"),
             _returning("sum(X[:, j] * w[j] for j in range(X.shape[1])) + b"),
         ],
-        share=SLIP,
     ),
     Mistake(
         "one-row-only",
@@ -109,14 +101,12 @@ MISTAKES = [
         "For a single row the number is right, but it comes wrapped in an array. "
         "One row, of shape (p,), should give one plain number.",
         _returning("np.atleast_2d(X) @ w + b"),
-        share=ALMOST,
     ),
     Mistake(
         "squeezed",
         "A matrix that happens to have one row is still a matrix, and should give an array of "
         "one score. Something in your code drops an axis of length 1.",
         _returning("np.squeeze(X @ w + b)"),
-        share=ALMOST,
     ),
     Mistake(
         "bias-per-feature",
@@ -124,7 +114,6 @@ MISTAKES = [
         "or outside it?",
         _returning("np.sum(X * w + b, axis=-1)"),
         also=[_returning("np.sum(X * w + b, axis=1)")],
-        share=SLIP,
     ),
     Mistake(
         "bias-inside-product",
@@ -132,21 +121,18 @@ MISTAKES = [
         "no weight multiplies. Check your brackets and operators.",
         _returning("X @ (w + b)"),
         also=[_returning("(X + b) @ w"), _returning("X @ w * b")],
-        share=SLIP,
     ),
     Mistake(
         "weights-left-out",
         "Your scores are those of a model whose weights are all 1. Each feature should count "
         "as much as its weight says.",
         _returning("np.sum(X, axis=-1) + b"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "averaged",
         "You have the mean of each row's products. A weighted sum does not divide by the "
         "number of features.",
         _returning("np.mean(X * w, axis=-1) + b"),
-        share=SLIP,
     ),
     Mistake(
         "two-features-only",
@@ -154,7 +140,6 @@ MISTAKES = [
         "function should work for any number p.",
         _returning("X[..., 0] * w[0] + X[..., 1] * w[1] + b"),
         also=[_returning("X[:, 0] * w[0] + X[:, 1] * w[1] + b")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "return-in-loop",
@@ -162,7 +147,6 @@ MISTAKES = [
         "function on the loop's first turn.",
         _returning("np.atleast_2d(X)[0] @ w + b"),
         also=[_returning("np.dot(X[0], w) + b"), _returning("[np.dot(X[0], w) + b]")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "last-row-only",
@@ -170,28 +154,24 @@ MISTAKES = [
         "the turn before, unless you keep them all.",
         _returning("np.dot(X[-1], w) + b"),
         also=[_returning("np.atleast_2d(X)[-1] @ w + b")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "sign-dropped",
         "Your scores are never negative. A score keeps its sign, which says on which side of "
         "the boundary the row lies.",
         _returning("np.abs(X @ w + b)"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "rows-changed",
         "Your function alters the caller's `X`, so a second call gives other scores. An "
         "operator such as `*=` changes an array in place: give the result a name of its own.",
         "def weighted_sum(X, w, b):\n    X *= w\n    return X.sum(axis=-1) + b",
-        share=ALMOST,
     ),
     Mistake(
         "notebook-variables",
         "Your function always scores the lesson's training set, whatever it is given. "
         "Inside it, use its own argument `X`.",
         f"{MAKE_TOY_DATA}X_train = toy_data.split()[0]\n" + _returning("X_train @ w + b"),
-        share=NOTHING,
     ),
     Mistake(
         "labels-for-scores",
@@ -199,7 +179,6 @@ MISTAKES = [
         "this one hands back the score itself.",
         _returning("np.sign(X @ w + b)"),
         also=[_returning("np.where(X @ w + b >= 0, 1, -1)")],
-        share=HALF_UNDERSTOOD,
     ),
 ]
 

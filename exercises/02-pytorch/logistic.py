@@ -3,7 +3,6 @@
 from perclib.exercises import Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from . import loop
 from .loop_mistakes import LOOP_MISTAKES
 
@@ -44,7 +43,6 @@ TRAIN_LOGISTIC = Exercise(
             "and the weights turn to nan. Use a form that never takes the logarithm of a rounded "
             "probability, nor the exponential of a large number: see section 6.",
             {LOSS: "-torch.log(torch.sigmoid(m))"},
-            share=ALMOST,
         ),
         Mistake(
             "probability-saturates",
@@ -52,7 +50,6 @@ TRAIN_LOGISTIC = Exercise(
             "rounded to exactly 0 or 1 before the logarithm, and the gradient is lost. Compute "
             "the loss straight from the score: see section 6.",
             {LOSS: f"F.binary_cross_entropy(torch.sigmoid(s), {TARGET})"},
-            share=ALMOST,
         ),
         Mistake(
             "signs-in-cross-entropy",
@@ -60,14 +57,12 @@ TRAIN_LOGISTIC = Exercise(
             "targets of 0 and 1. Convert them, or use the form with the signed score.",
             {LOSS: f"{WITH_LOGITS}(s, label)"},
             also=[{LOSS: _written_out("label")}],
-            share=SLIP,
         ),
         Mistake(
             "target-out-of-range",
             "That loss function accepts only numbers between 0 and 1. Labels of -1 and raw scores "
             "are neither. Section 6 has forms that take the score as it is.",
             {LOSS: "F.binary_cross_entropy(torch.sigmoid(s), label)"},
-            share=SLIP,
         ),
         Mistake(
             "sigmoid-applied-twice",
@@ -75,28 +70,24 @@ TRAIN_LOGISTIC = Exercise(
             "themselves.",
             {LOSS: f"{WITH_LOGITS}(torch.sigmoid(s), {TARGET})"},
             also=[{LOSS: "-F.logsigmoid(torch.sigmoid(m))"}],
-            share=SLIP,
         ),
         Mistake(
             "signed-score-not-negated",
             "Your model learns the classes the wrong way round: its loss is small when a row is "
             "wrong. Should the loss rise or fall as y·s grows?",
             {LOSS: "F.softplus(m)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "both-signs-flipped",
             "Your first step is right, but then right rows pull harder than wrong ones. There are "
             "two signs to check: the one inside your loss, and the one in front of it.",
             {LOSS: "F.logsigmoid(-m)"},
-            share=SLIP,
         ),
         Mistake(
             "negative-class-ignored",
             "Rows labelled -1 never move your weights. The cross entropy has a term for each "
             "class, and the signed score needs labels of -1 and +1.",
             {"m = label * s": f"m = {TARGET} * s"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "label-outside-the-loss",
@@ -104,7 +95,6 @@ TRAIN_LOGISTIC = Exercise(
             "label belongs inside the sigmoid, as part of the signed score, and not in front of "
             "the logarithm.",
             {LOSS: "-label * F.logsigmoid(s)"},
-            share=SLIP,
         ),
         Mistake(
             "logarithm-missing",
@@ -112,21 +102,18 @@ TRAIN_LOGISTIC = Exercise(
             "minus the logarithm of the probability given to the true label.",
             {LOSS: "1 - torch.sigmoid(m)"},
             also=[{LOSS: f"(torch.sigmoid(s) - {TARGET}) ** 2"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "still-the-perceptron",
             "This is still the perceptron's loss. The loop stays as it was, but the loss must "
             "change.",
             {LOSS: "torch.where(m <= 0, -m, 0.0)"},
-            share=NOTHING,
         ),
         Mistake(
             "correct-rows-skipped",
             "Rows on their correct side leave your weights alone, as in the perceptron. Under the "
             "cross entropy every row pulls, if only a little.",
             {LOSS: "torch.where(m <= 0, F.softplus(-m), 0.0)"},
-            share=SLIP,
         ),
         Mistake(
             "kink-in-stable-form",
@@ -134,7 +121,6 @@ TRAIN_LOGISTIC = Exercise(
             "true loss is smooth, yet pieces such as `abs`, `relu` and `clamp` each have a kink "
             "there. Use one of the ready-made functions in section 6.",
             {LOSS: "torch.where(m <= 0, -m, 0.0) + torch.log1p(torch.exp(-m.abs()))"},
-            share=ALMOST,
         ),
         Mistake(
             "zero-slope-at-start",

@@ -2,8 +2,6 @@
 
 from perclib.exercises import Mistake
 
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
-
 _LINE = "\n            "
 _ONES = "torch.ones(n, 1, dtype=torch.float64)"
 _ZEROS = "torch.zeros(p + 1, dtype=torch.float64, requires_grad=True)"
@@ -19,14 +17,12 @@ SETTING_UP = [
         "You return one weight too few: there is no bias. What has to be joined to the rows so "
         "that one of the weights can play that part?",
         {"TensorDataset(X_tilde,": "TensorDataset(X,", "p + 1": "p"},
-        share=SLIP,
     ),
     Mistake(
         "bias-column-last",
         "The numbers are right but their order is not: your bias comes last. In this lesson the "
         "column of ones goes first.",
         {f"[{_ONES}, X]": f"[X, {_ONES}]"},
-        share=ALMOST,
     ),
     Mistake(
         "ones-not-a-column",
@@ -41,27 +37,23 @@ SETTING_UP = [
         "Your bias stays at zero while the other weights move. Look at the column that it "
         "multiplies: what should that column hold?",
         {"torch.ones(": "torch.zeros("},
-        share=SLIP,
     ),
     Mistake(
         "bias-added-again",
         "Your bias moves twice as far as it should. It is already one of the weights, and meets "
         "the column of ones, so the score needs no separate term for it.",
         {"x @ w": "x @ w + w[0]"},
-        share=SLIP,
     ),
     Mistake(
         "bias-not-returned",
         "You train a bias but leave it out of the result. Return all p + 1 numbers, bias first.",
         {".numpy()": ".numpy()[1:]"},
-        share=ALMOST,
     ),
     Mistake(
         "start-not-zero",
         "Your weights do not start at zero: they start at ones, or at random numbers.",
         {"torch.zeros(": "torch.ones("},
         also=[{"torch.zeros(": "torch.randn("}, {"torch.zeros(": "torch.rand("}],
-        share=SLIP,
     ),
     Mistake(
         "weights-not-tracked",
@@ -91,7 +83,6 @@ SETTING_UP = [
         "Your weights are float32, which keeps only about seven digits. This exercise works in "
         "float64, as NumPy does.",
         _SINGLE_WEIGHTS | {"x @ w": "x.float() @ w"},
-        share=ALMOST,
     ),
     Mistake(
         "two-features-assumed",
@@ -99,7 +90,6 @@ SETTING_UP = [
         "shape of `X`.",
         {"p + 1": "3"},
         also=[{"p + 1": "3", "x @ w": "torch.dot(x[0], w)"}],
-        share=SLIP,
     ),
     Mistake(
         "shapes-do-not-fit",
@@ -126,7 +116,6 @@ SETTING_UP = [
         "Your loader shuffles the rows. That is often wise, but here they must be visited in the "
         "order given, so that everyone's result is the same.",
         {"shuffle=False": "shuffle=True"},
-        share=ALMOST,
     ),
     Mistake(
         "one-step-an-epoch",
@@ -136,14 +125,12 @@ SETTING_UP = [
         also=[
             {"batch_size=1": "batch_size=n", "loss.backward()": "loss.mean().backward()"},
         ],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "eta-ignored",
         "The size of your steps does not depend on `eta`. Does the optimiser ever get to see it?",
         {"lr=eta": "lr=0.1"},
         also=[{", lr=eta": ""}, {"lr=eta": "lr=0.01"}, {"lr=eta": "lr=1.0"}, {"lr=eta": "lr=0.03"}],
-        share=SLIP,
     ),
     Mistake(
         "not-plain-sgd",
@@ -151,7 +138,6 @@ SETTING_UP = [
         "stochastic gradient descent.",
         {"optim.SGD": "optim.Adam"},
         also=[{"lr=eta": "lr=eta, momentum=0.9"}],
-        share=SLIP,
     ),
 ]
 
@@ -161,14 +147,12 @@ STEPPING = [
         "Your first step is right, but later ones still carry the gradients of earlier rows. "
         "`backward` adds to `.grad`; it does not replace it.",
         {_CLEAR: ""},
-        share=SLIP,
     ),
     Mistake(
         "zero-grad-once-an-epoch",
         "You clear the gradient once an epoch, so within an epoch it piles up from row to row. "
         "How often should it be cleared?",
         {_CLEAR: "", "for x, label": "optimizer.zero_grad()\n        for x, label"},
-        share=SLIP,
     ),
     Mistake(
         "no-step-taken",
@@ -189,7 +173,6 @@ STEPPING = [
         "Only the last row of each epoch moves your weights. Check the indentation: which lines "
         "belong inside the loop over rows?",
         {_STEP: "\n        optimizer.step()"},
-        share=SLIP,
     ),
     Mistake(
         "weights-changed-while-tracked",
@@ -202,35 +185,30 @@ STEPPING = [
         "Each step is twice as long as it should be. `step` moves the weights for you, so they "
         "need no update of your own, and one `backward` is enough.",
         {"optimizer.step()": "optimizer.step(); w.data -= eta * w.grad"},
-        share=SLIP,
     ),
     Mistake(
         "eta-applied-twice",
         "Your steps are scaled by `eta` twice. The optimiser multiplies the gradient by its "
         "learning rate, so the loss should not.",
         {"loss.backward()": "(eta * loss).backward()"},
-        share=SLIP,
     ),
     Mistake(
         "loss-divided-by-n",
         "Your steps are too short by a factor of the number of rows. Each step descends the loss "
         "of one row, with nothing to average over.",
         {"loss.backward()": "(loss / n).backward()"},
-        share=SLIP,
     ),
     Mistake(
         "climbs-the-loss",
         "Your weights move uphill: the loss has the wrong overall sign. The optimiser already "
         "subtracts the gradient, so hand it something that should be small.",
         {"loss.backward()": "(-loss).backward()"},
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "label-left-out",
         "Your weights come out the same whatever the labels are. Either the label never reaches "
         "the loss, or it enters twice and the two cancel.",
         {"m = label * s": "m = s"},
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "elementwise-product",
@@ -251,14 +229,12 @@ STEPPING = [
         "it? Are the weights made before that loop, and returned only after it?",
         {"range(n_epochs)": "range(1)"},
         also=[{"range(n_epochs)": "range(10)"}, {"range(n_epochs)": "range(30)"}],
-        share=SLIP,
     ),
     Mistake(
         "epochs-off-by-one",
         "You make one pass too few or too many. Count the values that your `range` yields.",
         {"range(n_epochs)": "range(1, n_epochs)"},
         also=[{"range(n_epochs)": "range(n_epochs + 1)"}],
-        share=SLIP,
     ),
     Mistake(
         "return-inside-row-loop",
@@ -266,7 +242,6 @@ STEPPING = [
         "middle of a loop: check the indentation.",
         {_RETURN: f"{_LINE}return w.detach().numpy()"},
         also=[{_RETURN: f"{_LINE}return w"}],
-        share=HALF_UNDERSTOOD,
     ),
 ]
 
@@ -276,7 +251,6 @@ RETURNING = [
         "The numbers are right, but they are still in a tensor. The exercise asks for a NumPy "
         "array.",
         {".detach().numpy()": ""},
-        share=ALMOST,
     ),
     Mistake(
         "numpy-without-detach",
@@ -289,13 +263,11 @@ RETURNING = [
         "The numbers are right, but they stand in a matrix. Return a vector of shape (p + 1,).",
         {".numpy()": ".numpy()[:, None]"},
         also=[{".numpy()": ".numpy()[None]"}],
-        share=ALMOST,
     ),
     Mistake(
         "returns-the-gradient",
         "You return the last gradient, and not the weights.",
         {"w.detach()": "w.grad"},
-        share=HALF_UNDERSTOOD,
     ),
 ]
 

@@ -3,7 +3,6 @@
 from perclib.exercises import Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import loop
 from .loop_mistakes import LOOP_MISTAKES
 
@@ -56,7 +55,6 @@ TRAIN_PERCEPTRON = Exercise(
             "has a strict comparison, `torch.clamp` from PyTorch 2.14 on, and anything that goes "
             "through `sign`. Look at the experiment in section 4 again.",
             {LOSS: "torch.relu(-m)"},
-            share=SLIP,  # the cases see the optimiser step, so the loop itself is there
             review_if_uses=dict.fromkeys(
                 ["clamp", "clamp_min", "clamp_max", "clip"],
                 "uses clamp, whose slope on the kink changed in PyTorch 2.14. "
@@ -69,7 +67,6 @@ TRAIN_PERCEPTRON = Exercise(
             "should. That is what `torch.max` and `torch.maximum` do with a tie, as does a "
             "formula with `abs`. Look at the experiment in section 4 again.",
             {LOSS: "torch.max(torch.zeros_like(m), -m)"},
-            share=ALMOST,
         ),
         Mistake(
             "prediction-rule",
@@ -77,7 +74,6 @@ TRAIN_PERCEPTRON = Exercise(
             "exactly zero is left alone. Here the textbook rule is graded: a score of zero makes "
             "an update for either label.",
             {LOSS: "-m * ((s >= 0) != (label > 0))"},
-            share=ALMOST,
         ),
         Mistake(
             "python-max",
@@ -92,7 +88,6 @@ TRAIN_PERCEPTRON = Exercise(
             "On a row that is already right, your loss is a brand-new tensor with no graph behind "
             "it, so `backward` fails. Compute that zero from the score, with a torch function.",
             {LOSS: "-m if m <= 0 else torch.tensor(0.0)"},
-            share=SLIP,
         ),
         Mistake(
             "max-with-a-number",
@@ -113,7 +108,6 @@ TRAIN_PERCEPTRON = Exercise(
             "Rows that are already on their correct side move your weights too. Their loss should "
             "be flat, at zero.",
             {LOSS: "-m"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "signed-score-not-negated",
@@ -121,14 +115,12 @@ TRAIN_PERCEPTRON = Exercise(
             "Which sign of y·s should cost something?",
             {LOSS: "torch.where(m >= 0, m, 0.0)"},
             also=[{LOSS: "torch.max(torch.zeros_like(m), m)"}, {LOSS: "m"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "rewards-right-rows",
             "Your loss is flat on the wrong side of the kink: correct rows move the weights and "
             "wrong rows do not. Sketch it against y·s, beside the picture in section 4.",
             {LOSS: "torch.where(m >= 0, -m, 0.0)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "kink-on-the-score",
@@ -136,7 +128,6 @@ TRAIN_PERCEPTRON = Exercise(
             "and how much, depend on the signed score y·s, and not on the score alone.",
             {LOSS: "torch.where(s <= 0, -m, 0.0)"},
             also=[{LOSS: "torch.where(s >= 0, -m, 0.0)"}, {LOSS: "torch.where(m <= 0, -s, 0.0)"}],
-            share=SLIP,
         ),
         Mistake(
             "hinge-loss",
@@ -144,21 +135,18 @@ TRAIN_PERCEPTRON = Exercise(
             "a support vector machine, with its kink at 1. The perceptron's kink is at 0.",
             {LOSS: "torch.where(m <= 1, 1 - m, 0.0)"},
             also=[{LOSS: "torch.relu(1 - m)"}],
-            share=SLIP,
         ),
         Mistake(
             "squared-error",
             "You descend the squared difference between score and label, as in linear "
             "regression. The perceptron loss is a different function.",
             {LOSS: "(s - label) ** 2"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "labels-made-zero-one",
             "Rows labelled -1 never move your weights, as if their label were 0. The signed score "
             "needs the labels as they come, -1 and +1.",
             {"m = label * s": "m = (label + 1) / 2 * s"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "stops-at-zero-loss",
@@ -169,7 +157,6 @@ TRAIN_PERCEPTRON = Exercise(
                 "optimizer.step()": "optimizer.step()\n            total += loss.item()\n"
                 "        if total == 0:\n            break",
             },
-            share=ALMOST,
         ),
         *LOOP_MISTAKES,
     ],

@@ -3,7 +3,6 @@
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches, slips
 from .classes import GRAD, SETUP, perceptron
 
@@ -52,7 +51,6 @@ MISTAKES = [
             giving("-pulls.sum(0) / len(X)"),
             giving("-pulls.sum(0)", wrong="y * s < 0"),
         ],
-        share=SLIP,
     ),
     Mistake(
         "labels-converted-again",
@@ -60,7 +58,6 @@ MISTAKES = [
         "are -1 and +1 already.",
         giving("(2 * y - 1)[wrong] @ X[wrong]"),
         also=[giving("(2 * y - 1)[wrong] @ X[wrong]", wrong="y * s < 0")],
-        share=SLIP,
     ),
     Mistake(
         "label-left-out",
@@ -68,14 +65,12 @@ MISTAKES = [
         "weights the opposite way from a row with label +1.",
         giving("X[wrong].sum(0)"),
         also=[giving("-X[wrong].sum(0)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "one-class-only",
         "Only one class ever moves the weights. A mistake of either label adds to the sum.",
         over("(y * s <= 0) & (y > 0)"),
         also=[over("(y * s <= 0) & (y < 0)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "divided-by-rows",
@@ -83,7 +78,6 @@ MISTAKES = [
         "would otherwise happen twice.",
         giving("pulls.sum(0) / len(X)"),
         also=[giving("pulls.sum(0) / len(X)", wrong="y * s < 0")],
-        share=SLIP,
     ),
     Mistake(
         "divided-by-mistakes",
@@ -91,21 +85,18 @@ MISTAKES = [
         "than one, and no mistakes give zeros.",
         giving("pulls.mean(0)"),
         also=[giving("pulls.sum(0) / max(len(pulls), 1)")],
-        share=SLIP,
     ),
     Mistake(
         "tie-not-counted",
         "Rows exactly on the boundary are left out, so weights that start at zero would never "
         "move. Pick the same rows that your `loss` counts.",
         over("y * s < 0"),
-        share=ALMOST,
     ),
     Mistake(
         "prediction-rule",
         "You pick the rows with a wrong prediction, as lesson 1 did. Under this lesson's "
         "textbook rule a row on the boundary is a mistake even when its label is +1.",
         over("self.predict(X) != y"),
-        share=ALMOST,
     ),
     Mistake(
         "label-minus-prediction",
@@ -113,7 +104,6 @@ MISTAKES = [
         "prediction differ by 2. The formula uses the label alone, on the rows with y·s <= 0.",
         giving("(y - self.predict(X)) @ X"),
         also=[giving("2 * pulls.sum(0)")],
-        share=SLIP,
     ),
     Mistake(
         "every-row",
@@ -121,14 +111,12 @@ MISTAKES = [
         "its own signed score.",
         giving("y @ X"),
         also=[giving("wrong.any() * (y @ X)"), giving("y @ X / len(X)"), over("s != y")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "scaled-by-loss",
         "You add up every row, then scale the total by the loss. Each row is in the sum or out of "
         "it, according to its own signed score.",
         giving("self.loss(X, y) * (y @ X)"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "right-rows",
@@ -136,7 +124,6 @@ MISTAKES = [
         "have on a mistake?",
         over("y * s > 0"),
         also=[over("y * s >= 0")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "mask-ignores-labels",
@@ -144,7 +131,6 @@ MISTAKES = [
         "the row's label too.",
         over("s <= 0"),
         also=[over("s < 0")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "margin-demanded",
@@ -152,7 +138,6 @@ MISTAKES = [
         "zero is right, however small.",
         over("y * s < 1"),
         also=[over("y * s <= 1")],
-        share=SLIP,
     ),
     Mistake(
         "weighted-by-score",
@@ -164,7 +149,6 @@ MISTAKES = [
             giving("(y * s)[wrong] @ pulls"),
             giving("torch.clamp(-y * s, min=0) * y @ X"),
         ],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "labels-meet-columns",
@@ -207,14 +191,12 @@ MISTAKES = [
         "vector with the shape of the weights.",
         giving("pulls"),
         also=[giving("(wrong * y)[:, None] * X")],
-        share=SLIP,
     ),
     Mistake(
         "summed-to-a-number",
         "You add everything up to a single number. Each weight needs an entry of its own, so sum "
         "over the rows only.",
         giving("pulls.sum()"),
-        share=SLIP,
     ),
     Mistake(
         "summed-along-rows",
@@ -222,7 +204,6 @@ MISTAKES = [
         "weight: which axis should disappear?",
         giving("pulls.sum(1)"),
         also=[giving("((wrong * y)[:, None] * X).sum(1)")],
-        share=SLIP,
     ),
     Mistake(
         "extra-axis",
@@ -230,7 +211,6 @@ MISTAKES = [
         "would give the weights a second axis too.",
         giving("pulls.sum(0, keepdim=True)"),
         also=[giving("pulls.sum(0)[:, None]")],
-        share=ALMOST,
     ),
     Mistake(
         "one-mistake-only",
@@ -238,7 +218,6 @@ MISTAKES = [
         "`return` inside it, or an `=` that overwrites the total.",
         giving("pulls[:1].sum(0)"),
         also=[giving("pulls[-1:].sum(0)"), giving("next(iter(pulls), None)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "no-vector-without-mistakes",
@@ -246,7 +225,6 @@ MISTAKES = [
         "weight.",
         giving("sum(pulls)"),
         also=[giving("pulls.sum(0) if wrong.any() else None")],
-        share=SLIP,
     ),
     Mistake(
         "bias-left-out",
@@ -254,7 +232,6 @@ MISTAKES = [
         "any weight learns from its column.",
         giving("pulls[:, :-1].sum(0)"),
         also=[giving("pulls.sum(0)", first="pulls[:, -1] = 0")],
-        share=SLIP,
     ),
     Mistake(
         "new-weights-returned",
@@ -262,7 +239,6 @@ MISTAKES = [
         "weights is the optimiser's job.",
         giving("self.w + pulls.sum(0)"),
         also=[giving("self.w", first="self.w += pulls.sum(0)")],
-        share=SLIP,
     ),
     Mistake(
         "changes-its-inputs",
@@ -274,7 +250,6 @@ MISTAKES = [
             giving("pulls.sum(0)", first="self.w += pulls.sum(0)"),
             giving("y @ X", first="y[~wrong] = 0"),
         ],
-        share=ALMOST,
     ),
     Mistake(
         "if-on-a-tensor",

@@ -3,7 +3,6 @@
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches, slips
 from .classes import LOSS, SETUP, perceptron
 
@@ -49,7 +48,6 @@ MISTAKES = [
         "which sign does y·s have on a mistake?",
         share("y * s > 0"),
         also=[share("y * s >= 0"), share("self.predict(X) == y")],
-        share=SLIP,
     ),
     Mistake(
         "count",
@@ -57,20 +55,17 @@ MISTAKES = [
         "and 1, so that batches of different sizes can be compared.",
         giving("wrong.sum()"),
         also=[giving("(y * s < 0).sum()"), giving("(self.predict(X) != y).sum()")],
-        share=SLIP,
     ),
     Mistake(
         "correct-rows-counted",
         "You return how many rows are correct. The loss is about the mistakes, and is a share "
         "between 0 and 1.",
         giving("(y * s > 0).sum()"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "percentage",
         "Your loss is a hundred times too large. It is a share between 0 and 1, not a percentage.",
         giving("100 * wrong.float().mean()"),
-        share=ALMOST,
     ),
     Mistake(
         "label-minus-prediction",
@@ -78,28 +73,24 @@ MISTAKES = [
         "A mistake should count 1, and be found from its signed score.",
         share("(y - self.predict(X)).abs()"),
         also=[share("y - self.predict(X)")],
-        share=SLIP,
     ),
     Mistake(
         "tie-not-counted",
         "Only rows exactly on the boundary go wrong: you count them as right. Is y·s = 0 a "
         "mistake under the textbook rule?",
         share("y * s < 0"),
-        share=ALMOST,
     ),
     Mistake(
         "prediction-rule",
         "You count wrong predictions, as lesson 1 did. This lesson uses the textbook rule, "
         "under which a row on the boundary is a mistake even when its label is +1.",
         share("self.predict(X) != y"),
-        share=ALMOST,
     ),
     Mistake(
         "negative-tie-not-counted",
         "A row on the boundary with label -1 is counted as right. Under the textbook rule a "
         "score of zero is a mistake for both labels.",
         share("(s > 0) != (y > 0)"),
-        share=ALMOST,
     ),
     Mistake(
         "labels-made-zero-one",
@@ -107,7 +98,6 @@ MISTAKES = [
         "product or a comparison. The labels are -1 and +1: use them as they come.",
         share("(y + 1) / 2 * s <= 0"),
         also=[share("(s > 0).float() != y"), share("(s >= 0).float() != y")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "labels-ignored",
@@ -115,14 +105,12 @@ MISTAKES = [
         "is just what a row with label -1 should have.",
         share("s <= 0"),
         also=[share("s < 0"), share("s > 0"), share("s >= 0")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "one-class-only",
         "You count the mistakes of one class only. A row of either label can be on the wrong side.",
         share("wrong & (y > 0)"),
         also=[share("wrong & (y < 0)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "every-label-with-every-score",
@@ -130,14 +118,12 @@ MISTAKES = [
         "(n,) broadcasts to an n by n table. Print the shape of what you average.",
         share("y[:, None] * s <= 0"),
         also=[share("self.predict(X)[:, None] != y")],
-        share=SLIP,
     ),
     Mistake(
         "label-outside-comparison",
         "The label is multiplied in after the comparison, so your loss can even be negative. "
         "Look at your brackets: it is the product y·s that is compared with zero.",
         share("y * (s <= 0)"),
-        share=SLIP,
     ),
     Mistake(
         "size-of-mistakes",
@@ -153,7 +139,6 @@ MISTAKES = [
             share("(y - s) ** 2"),
             share("(y - s).abs()"),
         ],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "margin-demanded",
@@ -161,7 +146,6 @@ MISTAKES = [
         "above zero is right, however small.",
         share("y * s <= 1e-9"),
         also=[share("y * s < 1"), share("y * s <= 1")],
-        share=SLIP,
     ),
     Mistake(
         "all-rows-counted",
@@ -176,14 +160,12 @@ MISTAKES = [
         "`X` runs over the rows?",
         giving("wrong.sum() / X.shape[1]"),
         also=[giving("wrong.sum() / X.numel()"), giving("wrong.float().mean() / len(X)")],
-        share=SLIP,
     ),
     Mistake(
         "share-rounded",
         "Your share has been rounded. Look for `//`, `int` or `round`, and return all its digits.",
         giving("wrong.sum() // len(y)"),
         also=[giving(f"round(wrong.float().mean().item(), {places})") for places in (2, 3)],
-        share=ALMOST,
     ),
     Mistake(
         "one-verdict-for-all",
@@ -191,7 +173,6 @@ MISTAKES = [
         "row by itself, then find the share. Note that `@` adds the rows' products up.",
         share("y @ s <= 0"),
         also=[share("wrong.any()"), share("wrong[0]"), giving("(y * s).mean() <= 0")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "not-averaged",
@@ -199,7 +180,6 @@ MISTAKES = [
         "are mistakes.",
         giving("wrong.float()"),
         also=[giving("wrong"), giving("wrong / len(y)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "mean-of-booleans",
@@ -228,7 +208,6 @@ MISTAKES = [
             answer(LOSS.replace("self.score(X)", f"torch.{product}(X, self.w)"))
             for product in ("matmul", "mv")
         ],
-        share=SLIP,
     ),
     *slips.calling_score(answer, LOSS),
 ]

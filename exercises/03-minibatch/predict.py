@@ -3,7 +3,6 @@
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from . import batches, slips
 from .classes import PREDICT, SETUP, linear_model
 
@@ -38,21 +37,18 @@ MISTAKES = [
         "tie-gives-zero",
         "A label is always -1 or +1. What does your code do with a score of exactly zero?",
         given_scores("return torch.sign(s)"),
-        share=ALMOST,
     ),
     Mistake(
         "tie-gives-minus-one",
         "Only rows exactly on the boundary go wrong. Which label does the docstring give to a "
         "score of zero, and does your comparison agree?",
         given_scores("return torch.where(s > 0, 1.0, -1.0)"),
-        share=ALMOST,
     ),
     Mistake(
         "tie-gives-nan",
         "A score of exactly zero gives `nan`, as dividing zero by zero does. A comparison finds "
         "the side of the boundary without any division.",
         given_scores("return s / s.abs()"),
-        share=ALMOST,
     ),
     Mistake(
         "boundary-nudged",
@@ -61,7 +57,6 @@ MISTAKES = [
         "exact.",
         given_scores("return torch.sign(s + 1e-9)"),
         also=[given_scores("return torch.where(s.round() >= 0, 1.0, -1.0)")],
-        share=ALMOST,
     ),
     Mistake(
         "zero-one-labels",
@@ -69,7 +64,6 @@ MISTAKES = [
         "score says whether the row is on its correct side.",
         given_scores("return (s >= 0).float()"),
         also=[given_scores("return (s > 0).float()")],
-        share=SLIP,
     ),
     Mistake(
         "boolean-labels",
@@ -77,14 +71,12 @@ MISTAKES = [
         "answers into a label, -1 or +1.",
         given_scores("return s >= 0"),
         also=[given_scores("return s > 0")],
-        share=SLIP,
     ),
     Mistake(
         "labels-swapped",
         "Your labels are the wrong way round. Which label goes with a positive score?",
         given_scores("return torch.where(s >= 0, -1.0, 1.0)"),
         also=[given_scores("return torch.where(s <= 0, 1.0, -1.0)")],
-        share=SLIP,
     ),
     Mistake(
         "threshold-moved",
@@ -92,7 +84,6 @@ MISTAKES = [
         "it can be any number, and the boundary is where it is zero.",
         given_scores("return torch.where(s >= 0.5, 1.0, -1.0)"),
         also=[given_scores("return torch.where(s >= 1, 1.0, -1.0)")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "scores-for-labels",
@@ -105,7 +96,6 @@ MISTAKES = [
             given_scores("s[s < 0] = -1\nreturn s"),
             given_scores("s[s >= 0] = 1\nreturn s"),
         ],
-        share=NOTHING,
     ),
     Mistake(
         "if-on-a-tensor",
@@ -128,21 +118,18 @@ MISTAKES = [
             given_scores("return 1 if s.sum() >= 0 else -1"),
             given_scores("return 1 if s[-1] >= 0 else -1"),
         ],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "extra-axis",
         "The labels are right, but they stand in a column. Shape (n,) has one axis; compared "
         "with n true labels, a column would silently give an n by n table.",
         given_scores("return torch.where(s >= 0, 1.0, -1.0)[:, None]"),
-        share=ALMOST,
     ),
     Mistake(
         "one-row-squeezed",
         "With a single row you return a bare label and not a tensor of shape (1,). Without an "
         "axis to work on, `squeeze` removes every axis of length 1.",
         given_scores("return torch.where(s >= 0, 1.0, -1.0).squeeze()"),
-        share=ALMOST,
     ),
     Mistake(
         "labels-mapped-wrongly",
@@ -150,14 +137,12 @@ MISTAKES = [
         "+1. Put `False` and then `True` through your arithmetic by hand, as 0 and 1.",
         given_scores("return 2 * (s >= 0) + 1"),
         also=[given_scores("return (s >= 0).float() - 1"), given_scores("return 2 * (s >= 0)")],
-        share=SLIP,
     ),
     Mistake(
         "signs-converted-again",
         "Your negative rows get the label -3. Doubling and subtracting 1 is for 0 and 1, and "
         "signs are neither.",
         given_scores("return 2 * torch.sign(s) - 1"),
-        share=SLIP,
     ),
     Mistake(
         "features-compared",
@@ -165,7 +150,6 @@ MISTAKES = [
         "label, and you have a method that gives the scores.",
         answer("return torch.where(X >= 0, 1.0, -1.0)"),
         also=[answer("return torch.where(X * self.w >= 0, 1.0, -1.0)")],
-        share=HALF_UNDERSTOOD,
     ),
     *slips.calling_score(answer, PREDICT),
 ]

@@ -3,7 +3,6 @@
 from perclib.exercises import Case, Exercise, Mistake, Tensor
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches
 from .classes import SETUP, linear_model
 
@@ -46,7 +45,6 @@ MISTAKES = [
         "You have each feature times its weight, one number for every entry of `X`. A score is "
         "one number for a whole row: what is still to be done with those products?",
         answer("return X * self.w"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "all-rows-summed",
@@ -54,14 +52,12 @@ MISTAKES = [
         "along one axis only.",
         answer("return (X * self.w).sum()"),
         also=[answer("return (X @ self.w).mean()")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "summed-down-columns",
         "Your sums run down the columns, which gives one number for each feature. A score adds "
         "up along a row. Which axis is that?",
         answer("return (X * self.w).sum(dim=0)"),
-        share=SLIP,
     ),
     Mistake(
         "weights-meet-rows",
@@ -76,7 +72,6 @@ MISTAKES = [
         "Your scores are too small by a factor of the number of columns. A score is a weighted "
         "sum, and not an average.",
         answer("return (X * self.w).mean(dim=1)"),
-        share=SLIP,
     ),
     Mistake(
         "extra-axis",
@@ -84,14 +79,12 @@ MISTAKES = [
         "multiplied by n labels, a column of n scores silently becomes an n by n table.",
         answer("return X @ self.w[:, None]"),
         also=[answer("return self.w[None, :] @ X.T")],
-        share=ALMOST,
     ),
     Mistake(
         "one-row-squeezed",
         "With a single row you return a bare number and not a tensor of shape (1,). Without an "
         "axis to work on, `squeeze` removes every axis of length 1, and batches of one are common.",
         answer("return (X @ self.w[:, None]).squeeze()"),
-        share=ALMOST,
     ),
     Mistake(
         "scores-made-one-number",
@@ -106,26 +99,22 @@ MISTAKES = [
         "sum: what does the last column of `X` hold, and which weight does it meet?",
         answer("return X @ self.w + self.w[-1]"),
         also=[answer("return X @ self.w + 1"), answer("return X @ self.w + self.w[0]")],
-        share=SLIP,
     ),
     Mistake(
         "bias-left-out",
         "Your scores lack the bias. The last weight is the bias, and the last column of `X` is "
         "there to carry it: treat them like any other weight and column.",
         answer("return X[:, :-1] @ self.w[:-1]"),
-        share=SLIP,
     ),
     Mistake(
         "bias-subtracted",
         "The bias enters your scores with the wrong sign. It is added, like every other term.",
         answer("return X[:, :-1] @ self.w[:-1] - self.w[-1]"),
-        share=SLIP,
     ),
     Mistake(
         "bias-taken-first",
         "You treat the first weight as the bias, as lesson 2 did. Here the column of ones is last.",
         answer("return X[:, 1:] @ self.w[1:] + self.w[0]"),
-        share=ALMOST,
     ),
     Mistake(
         "lengths-differ",
@@ -161,14 +150,12 @@ MISTAKES = [
             answer("return torch.where(X @ self.w >= 0, 1.0, -1.0)"),
             answer("return X @ self.w >= 0"),
         ],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "scores-squashed",
         "You put the sums through a sigmoid, as logistic regression would. A score is the "
         "weighted sum itself, and can be any number.",
         answer("return torch.sigmoid(X @ self.w)"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "first-row-only",
@@ -176,14 +163,12 @@ MISTAKES = [
         "stands; better, let one product do all the rows.",
         answer("for x in X:\n    return x @ self.w"),
         also=[answer("return X[-1] @ self.w")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "rows-changed",
         "A second call gives the wrong scores, because the first changed `X`. `score` only reads "
         "the rows: beware of `*=`.",
         answer("X *= self.w\nreturn X.sum(dim=1)"),
-        share=ALMOST,
     ),
     Mistake(
         "return-inside-if",
@@ -211,14 +196,12 @@ MISTAKES = [
         "Your scores are right, but a new model does not end up holding `torch.rand(p)` in "
         "`self.w`. Keep the lines that draw the weights as they were given.",
         linear_model(draw="if self.w is None:\n    self.w = torch.zeros(X.shape[1])"),
-        share=ALMOST,
     ),
     Mistake(
         "one-weight-a-row",
         "A new model draws weights that do not fit `X`. There is one weight for each column, "
         "however many rows there are.",
         linear_model(draw="if self.w is None:\n    self.w = torch.rand(len(X))"),
-        share=SLIP,
     ),
     Mistake(
         "tensor-as-condition",

@@ -3,7 +3,6 @@
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import batches
 from .classes import SETUP, optimizer
 
@@ -43,7 +42,6 @@ MISTAKES = [
         "been turned round: it is the downhill direction.",
         adding("-self.alpha / k * g"),
         also=[adding("-self.alpha * g")],
-        share=SLIP,
     ),
     Mistake(
         "alpha-ignored",
@@ -51,33 +49,28 @@ MISTAKES = [
         "was given, which `__init__` has kept for you.",
         adding("g / k"),
         also=[adding(f"{fixed} / k * g") for fixed in (0.1, 0.01, 0.001, 0.5)],
-        share=SLIP,
     ),
     Mistake(
         "grad-unscaled",
         "You add `grad` as it comes. The size of the step depends on both the learning rate and k.",
         adding("g"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "not-divided-by-k",
         "Your step is right for one row, and too long for a batch. `grad` is a sum, and the step "
         "takes a mean.",
         adding("self.alpha * g"),
-        share=SLIP,
     ),
     Mistake(
         "divided-twice",
         "Your step is too short, as if divided by the size of the batch twice. Once is enough.",
         adding("self.alpha / k * g / k"),
         also=[adding("self.alpha / k * g / len(X)")],
-        share=SLIP,
     ),
     Mistake(
         "multiplied-by-k",
         "Your step grows with k. A larger batch has more rows in its sum, so k should shrink it.",
         adding("self.alpha * k * g"),
-        share=SLIP,
     ),
     Mistake(
         "divided-by-alpha",
@@ -85,20 +78,17 @@ MISTAKES = [
         "formula, and at your brackets.",
         adding("g / (self.alpha * k)"),
         also=[adding("k / self.alpha * g")],
-        share=SLIP,
     ),
     Mistake(
         "step-rounded-down",
         "The size of your step is rounded down to a whole number, often zero. `//` and `/` are "
         "different divisions.",
         adding("self.alpha // k * g"),
-        share=SLIP,
     ),
     Mistake(
         "divided-by-grad",
         "You divide by `grad`. Look at your brackets: only k is below the line.",
         adding("self.alpha / (k * g)"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "divided-by-mistakes",
@@ -106,13 +96,11 @@ MISTAKES = [
         "wrong, so a batch that is mostly right takes a short step.",
         adding("self.alpha * g / max(round(float(loss) * len(X)), 1)"),
         also=[adding("self.alpha * g / (loss * len(X))")],
-        share=SLIP,
     ),
     Mistake(
         "divided-by-columns",
         "You divide by the number of weights. k counts the rows of the batch.",
         adding("self.alpha / len(g) * g"),
-        share=SLIP,
     ),
     Mistake(
         "scaled-by-loss",
@@ -120,13 +108,11 @@ MISTAKES = [
         "by `grad`.",
         adding("self.alpha / k * g * loss"),
         also=[adding("self.alpha / k * loss")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "label-applied-again",
         "You multiply by the labels, but `grad` has done that already.",
         adding("self.alpha / k * g * y"),
-        share=SLIP,
     ),
     Mistake(
         "grad-made-one-number",
@@ -134,14 +120,12 @@ MISTAKES = [
         "already summed over the rows.",
         adding("self.alpha * g.mean()"),
         also=[adding("self.alpha / k * g.sum()")],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "given-k-ignored",
         "You always divide by the number of rows. That is only the default: a caller who gives "
         "`k` wants that number used.",
         answer(k="k = len(X)"),
-        share=SLIP,
     ),
     Mistake(
         "k-still-none",
@@ -156,42 +140,36 @@ MISTAKES = [
         "the number of rows: which axis of `X` is that?",
         answer(k="k = k or X.shape[1]"),
         also=[answer(k="k = k or 1"), answer(k="k = k or X.numel()")],
-        share=SLIP,
     ),
     Mistake(
         "k-picks-rows",
         "When `k` is given you use only that many rows. The caller has already chosen the batch: "
         "use all of it, with `k` only as the divisor.",
         answer(k="k = k or len(X)\nX, y = X[:k], y[:k]"),
-        share=SLIP,
     ),
     Mistake(
         "k-remembered",
         "The size of an earlier batch is still in use on the next call. Work out k afresh for "
         "each batch.",
         answer(k="self.k = k = k or getattr(self, 'k', len(X))"),
-        share=SLIP,
     ),
     Mistake(
         "step-inside-if",
         "When `k` is given, your weights do not move. Check the indentation: only the default for "
         "`k` belongs under the `if`.",
         answer("if k is None:\n    self.model.w += self.alpha / len(X) * g", k=""),
-        share=SLIP,
     ),
     Mistake(
         "alpha-worn-down",
         "Your first step is right, but it changes the optimiser's learning rate, so later steps "
         "are too short. Read `alpha`, and leave it as it is.",
         answer("self.alpha /= k\nself.model.w += self.alpha * g"),
-        share=SLIP,
     ),
     Mistake(
         "weights-replaced",
         "The old weights are gone: the model is left with only the update. A step adds to what "
         "has been learnt so far.",
         answer("self.model.w = self.alpha / k * g"),
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "old-weights-scaled",
@@ -199,7 +177,6 @@ MISTAKES = [
         "multiplies `grad` alone.",
         answer("self.model.w = (self.model.w + g) * self.alpha / k"),
         also=[answer("self.model.w = (self.model.w + self.alpha * g) / k")],
-        share=SLIP,
     ),
     Mistake(
         "weights-not-stored",
@@ -214,7 +191,6 @@ MISTAKES = [
         "keep shape (p,).",
         adding("self.alpha / k * g[None, :]"),
         also=[adding("self.alpha / k * g[:, None]")],
-        share=SLIP,
     ),
     Mistake(
         "row-by-row",
@@ -224,21 +200,18 @@ MISTAKES = [
             for i in range(len(X)):
                 self.model.w += self.alpha / k * self.model.grad(X[i : i + 1], y[i : i + 1])
         """),
-        share=SLIP,
     ),
     Mistake(
         "loss-after-update",
         "The weights are right, but you report the loss after they have moved. The loop needs to "
         "know whether the batch had a mistake, and the update may have mended it.",
         answer(end="return self.model.loss(X, y)"),
-        share=ALMOST,
     ),
     Mistake(
         "loss-not-returned",
         "The weights are right, but `step` hands back `None`. The loop needs the batch's loss, "
         "and only `return` gives it to the caller.",
         answer(end="pass"),
-        share=SLIP,
     ),
     Mistake(
         "other-value-returned",
@@ -249,7 +222,6 @@ MISTAKES = [
             answer(end=f"return {value}")
             for value in ("g", "loss / k", "loss * k", "self.model.w, loss", "loss, self.model.w")
         ],
-        share=SLIP,
     ),
     Mistake(
         "no-such-attribute",

@@ -6,7 +6,6 @@ from perclib.exercises import Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import labels, quarters
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from .shared import (
     LABELS,
     LOOP_MISTAKES,
@@ -91,14 +90,12 @@ TRAIN_AVERAGED = Exercise(
             "Those are the last weights, which the plain perceptron returns. You want the mean "
             "of all that it passed through.",
             {f"total / {STEPS}": "w"},
-            share=NOTHING,
         ),
         Mistake(
             "last-weights-divided",
             "You divide the last weights, not the sum of them all. Does `total` grow by the "
             "weights themselves on every row, and is it what you divide?",
             {"total + w": "w"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "summed-on-mistakes-only",
@@ -113,34 +110,29 @@ TRAIN_AVERAGED = Exercise(
                     STEPS: "k",
                 },
             ],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "summed-when-right-only",
             "You add the weights only after a row that was right. Those that an update has just "
             "made count too.",
             {ADD: "\n            else:\n                total = total + w"},
-            share=SLIP,
         ),
         Mistake(
             "summed-before-update",
             "You add each row's weights before its update. The mean is of the weights after "
             "each row.",
             {f"total / {STEPS}": f"(total - w) / {STEPS}"},
-            share=ALMOST,
         ),
         Mistake(
             "summed-once-an-epoch",
             "You add the weights only when an epoch ends. They should be added after every row.",
             {ADD: ADD.replace("    ", "", 1)},
             also=[{ADD: ADD.replace("    ", "", 1), STEPS: "n_epochs"}],
-            share=SLIP,
         ),
         Mistake(
             "not-divided",
             "That is the sum. It draws the same boundary, but the function should give the mean.",
             {f" / {STEPS}": ""},
-            share=SLIP,
         ),
         Mistake(
             "wrong-divisor",
@@ -156,7 +148,6 @@ TRAIN_AVERAGED = Exercise(
                 {STEPS: "(n_epochs * X.size)"},
                 {STEPS: "len(w)"},
             ],
-            share=SLIP,
         ),
         Mistake(
             "one-number",
@@ -164,13 +155,11 @@ TRAIN_AVERAGED = Exercise(
             "Each weight has a mean of its own.",
             {"return total": "return total.mean()"},
             also=[{f"total / {STEPS}": "total.mean()"}],
-            share=SLIP,
         ),
         Mistake(
             "last-epoch-only",
             "Your mean covers only the last epoch. It should cover them all.",
             {EPOCHS: EPOCHS + "\n        total = 0", STEPS: "len(rows)"},
-            share=SLIP,
         ),
         Mistake(
             "stops-early",
@@ -181,14 +170,12 @@ TRAIN_AVERAGED = Exercise(
                 ADD: ADD + "\n        if w is old:\n            break",
                 STEPS: "((epoch + 1) * len(rows))",
             },
-            share=ALMOST,
         ),
         Mistake(
             "training-on-the-mean",
             "You use the averaged weights to decide what is a mistake. Training uses `w` alone: "
             "the average only watches.",
             {"(row @ w)": "(row @ total)"},
-            share=HALF_UNDERSTOOD,
         ),
     ],
     hints=[

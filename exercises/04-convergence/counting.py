@@ -6,7 +6,6 @@ from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import labels, quarters
-from ..shared.shares import HALF_UNDERSTOOD, SLIP
 from .shared import (
     LABELS,
     LOOP_MISTAKES,
@@ -87,7 +86,6 @@ COUNT_MISTAKES = Exercise(
             "You count and record every row as a mistake, because the weights stay at zero. "
             "Is the update stored in `w`?",
             {"w + eta * label * row": "w"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "epoch-cut-short",
@@ -95,7 +93,6 @@ COUNT_MISTAKES = Exercise(
             "Every epoch visits every row: look for a `break`.",
             {RECORD: RECORD + "\n                break"},
             also=[{RECORD: RECORD + "\n            else:\n                break"}],
-            share=SLIP,
         ),
         Mistake(
             "append-assigned",
@@ -113,7 +110,6 @@ COUNT_MISTAKES = Exercise(
             "rows-recorded",
             "Your path holds the rows that went wrong. It should hold the weights.",
             {"append(w)": "append(row)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "path-aliased",
@@ -121,52 +117,44 @@ COUNT_MISTAKES = Exercise(
             "changes an array in place, so your list holds one array many times over. "
             "Each entry needs to be an array of its own.",
             {"w = w + ": "w += "},
-            share=SLIP,
         ),
         Mistake(
             "recorded-before-update",
             "Your path runs one mistake behind. Entry k should hold the weights after the k-th "
             "update, not before it.",
             {"append(w)": "append(w - eta * label * row)"},
-            share=SLIP,
         ),
         Mistake(
             "recorded-every-row",
             "Your path grows on every row. It should grow only on a mistake: check the "
             "indentation.",
             {RECORD: RECORD.replace("    ", "", 1)},
-            share=SLIP,
         ),
         Mistake(
             "nothing-recorded",
             "The count is right, but your path holds only the start. Each mistake adds an entry.",
             {RECORD: ""},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "updates-recorded",
             "Your path holds the changes to the weights. It should hold the weights themselves.",
             {"append(w)": "append(eta * label * row)"},
-            share=SLIP,
         ),
         Mistake(
             "not-counted",
             "`mistakes` stays at 0, so the first epoch looks clean and the run ends there.",
             {COUNT: ""},
-            share=SLIP,
         ),
         Mistake(
             "count-overwritten",
             "Your count never gets past 1. It is being set where it should grow: `=+` and `+=` "
             "are not the same.",
             {"+= 1": "= 1"},
-            share=SLIP,
         ),
         Mistake(
             "every-row-counted",
             "You count every row that you visit, not just the mistakes. Check the indentation.",
             {COUNT + RECORD: RECORD + COUNT.replace("    ", "", 1)},
-            share=SLIP,
         ),
     ],
     hints=[

@@ -7,7 +7,6 @@ from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, labels, quarters
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from .shared import SETUP
 
 
@@ -54,26 +53,22 @@ RADIUS = Exercise(
             "That is the radius of the bare rows. The bias is updated too, so the theorem is "
             "about the rows with their leading 1.",
             _radius("lengths.max()", rows="X"),
-            share=SLIP,
         ),
         Mistake(
             "one-added-to-length",
             "You add 1 to the length. The 1 is another entry of the row, and goes under the "
             "square root with the rest.",
             _radius("lengths.max() + 1", rows="X"),
-            share=SLIP,
         ),
         Mistake(
             "ones-twice",
             "Your rows get two columns of ones, or count the 1 twice.",
             _radius("lengths.max()", rows="with_ones(with_ones(X))"),
-            share=SLIP,
         ),
         Mistake(
             "squared",
             "That is the square of the radius. A length ends with a square root.",
             _radius("lengths.max() ** 2"),
-            share=SLIP,
         ),
         Mistake(
             "whole-matrix",
@@ -92,7 +87,6 @@ RADIUS = Exercise(
             "That is how many entries a row has. Here length is geometric: the distance from "
             "the origin to the row, as a point.",
             _radius("len(rows[0])"),
-            share=NOTHING,
         ),
         Mistake(
             "entries-added",
@@ -100,7 +94,6 @@ RADIUS = Exercise(
             "defined, at the top of the lesson.",
             _radius("np.abs(rows).sum(axis=1).max()"),
             also=[_radius("rows.sum(axis=1).max()"), _radius("np.sqrt(rows.sum(axis=1)).max()")],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "largest-before-length",
@@ -108,46 +101,39 @@ RADIUS = Exercise(
             "rows: measure each row, and only then compare.",
             _radius("np.linalg.norm(rows.max(axis=0))"),
             also=[_radius("np.linalg.norm(rows.max(axis=1))")],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "halved-for-root",
             "You halve where you mean to take a square root. Python reads `** 1/2` as `** 1`, "
             "and then `/ 2`.",
             _radius("lengths.max() ** 2 / 2"),
-            share=SLIP,
         ),
         Mistake(
             "wrong-axis",
             "You measure the columns. It is the rows that are added to the weights.",
             _radius("np.linalg.norm(rows, axis=0).max()"),
-            share=SLIP,
         ),
         Mistake(
             "not-the-longest",
             "You measure the rows rightly, but the result must be a length that no row exceeds.",
             _radius("lengths.min()"),
             also=[_radius("lengths.mean()"), _radius("lengths[0]"), _radius("lengths[-1]")],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "all-lengths",
             "You return the length of every row. The radius is just one of them.",
             _radius("lengths"),
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "index-for-length",
             "That is the position of the longest row, not its length.",
             _radius("lengths.argmax()"),
-            share=SLIP,
         ),
         Mistake(
             "largest-entry",
             "That is the largest single entry. A row's length combines all its entries.",
             _radius("np.abs(rows).max()"),
             also=[_radius("rows.max()")],
-            share=HALF_UNDERSTOOD,
         ),
     ],
     hints=[
@@ -197,14 +183,12 @@ MARGIN = Exercise(
             "Doubling `u` would double your margin, though the boundary stays where it is. "
             "The margin must not depend on the length of `u`.",
             _margin("m.min()"),
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "bias-not-in-length",
             "That is the distance to the boundary among the bare rows. In the theorem the bias "
             "is one more weight, so it counts towards the length of `u`.",
             _margin("m.min() / np.linalg.norm(u[1:])"),
-            share=SLIP,
         ),
         Mistake(
             "wrong-length",
@@ -217,14 +201,12 @@ MARGIN = Exercise(
                 _margin("m.min() * length"),
                 _margin("m.min() / np.linalg.norm(X)"),
             ],
-            share=SLIP,
         ),
         Mistake(
             "entries-counted",
             "You divide by how many entries `u` has. Its length is geometric, like that of a row "
             "in `radius`.",
             _margin("m.min() / len(u)"),
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "labels-along-columns",
@@ -237,21 +219,18 @@ MARGIN = Exercise(
             "Every label is being multiplied by every score. A column of shape (n, 1) against "
             "an array of shape (n,) broadcasts to (n, n): print the shape of your product.",
             _margin("m.min() / length", m="y[:, None] * (with_ones(X) @ u)"),
-            share=SLIP,
         ),
         Mistake(
             "never-positive",
             "Your margin is never above zero. If you keep a running minimum, what does it start "
             "from?",
             _margin("min(m.min(), 0) / length"),
-            share=SLIP,
         ),
         Mistake(
             "labels-left-out",
             "You use the scores without the labels, so a -1 row on its own side looks like a "
             "mistake. You need the signed scores.",
             _margin("m.min() / length", m="with_ones(X) @ u"),
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "absolute-value",
@@ -264,7 +243,6 @@ MARGIN = Exercise(
                 _margin("m[m > 0].min() / length"),
                 _margin("np.abs(m).min() / np.linalg.norm(u[1:])"),
             ],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "not-the-worst-row",
@@ -272,20 +250,17 @@ MARGIN = Exercise(
             "there should be one for each row.",
             _margin("m.max() / length"),
             also=[_margin("m.mean() / length"), _margin("m.sum() / length")],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "all-margins",
             "You return a value for every row. The margin of the data is just one of them.",
             _margin("m / length"),
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "full-width",
             "That is twice the margin. It is measured from the boundary to the nearest row, "
             "not from one class across to the other.",
             _margin("2 * m.min() / length"),
-            share=SLIP,
         ),
         Mistake(
             "ones-left-out",
@@ -299,13 +274,11 @@ MARGIN = Exercise(
             "Your scores leave out the bias, `u[0]`.",
             _margin("m.min() / length", m="y * (X @ u[1:])"),
             also=[_margin("m.min() / np.linalg.norm(u[1:])", m="y * (X @ u[1:])")],
-            share=SLIP,
         ),
         Mistake(
             "bias-last",
             "You take the last entry of `u` for the bias. In this lesson it comes first.",
             _margin("m.min() / length", m="y * (X @ u[:-1] + u[-1])"),
-            share=ALMOST,
         ),
     ],
     hints=[

@@ -7,7 +7,6 @@ from perclib.exercises import Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import labels, quarters
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from .shared import (
     LABELS,
     LOOP_MISTAKES,
@@ -99,34 +98,29 @@ TRAIN_POCKET = Exercise(
             "that holds the same array changes with it: it needs a copy. Check too that "
             "`pocket` is what you return.",
             {"w = w + ": "w += "},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "record-not-kept",
             "Worse weights can push better ones out of your pocket. When the pocket changes, "
             "the number to beat must change with it.",
             {"pocket, fewest = w, errors": "pocket = w"},
-            share=SLIP,
         ),
         Mistake(
             "record-follows-the-last",
             "You compare new weights with the ones just before them, not with the best so far. "
             "The number to beat changes only when the pocket does.",
             {"pocket, fewest = w, errors": "pocket = w\n                fewest = errors"},
-            share=SLIP,
         ),
         Mistake(
             "loss-for-errors",
             "You judge the weights by how wrong their scores are. The pocket only counts rows.",
             {ERRORS: "np.maximum(0, -y * (rows @ w)).sum()"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "scores-for-labels",
             "You count a row as an error unless its score is exactly its label. "
             "Only the sign of a score matters.",
             {ERRORS: "np.sum(rows @ w != y)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "labels-along-columns",
@@ -138,14 +132,12 @@ TRAIN_POCKET = Exercise(
             "latest-on-a-tie",
             "You swap when new weights are only as good as the pocket's. The earliest must stay.",
             {"errors < fewest": "errors <= fewest"},
-            share=ALMOST,
         ),
         Mistake(
             "first-weights",
             "Your pocket keeps the weights of the first update for ever. Are the errors counted "
             "on all the rows each time? And does training carry on after a swap?",
             {ERRORS: "0"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "boundary-rows-forgiven",
@@ -156,28 +148,24 @@ TRAIN_POCKET = Exercise(
                 {ERRORS: "np.sum((rows @ w >= 0) != (y > 0))"},
                 {ERRORS: "np.sum((rows @ w > 0) != (y > 0))"},
             ],
-            share=ALMOST,
         ),
         Mistake(
             "labels-left-out-of-errors",
             "Your count of errors does not use each row's own label. It needs the whole of `y`.",
             {ERRORS: "np.sum(rows @ w <= 0)"},
             also=[{ERRORS: "np.sum(label * (rows @ w) <= 0)"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "keeps-the-worst",
             "Your pocket prefers weights with more errors. Are you counting the rows that are "
             "right?",
             {ERRORS: "np.sum(y * (rows @ w) > 0)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "looks-once-an-epoch",
             "You look at the weights only when an epoch ends, and miss better ones on the way. "
             "Look after every update.",
             {LOOK: LOOK.replace(" " * 16, " " * 8)},
-            share=SLIP,
         ),
         Mistake(
             "errors-of-old-weights",
@@ -190,14 +178,12 @@ TRAIN_POCKET = Exercise(
                     "= w, errors": "= old, errors",
                 }
             ],
-            share=SLIP,
         ),
         Mistake(
             "training-from-the-pocket",
             "You undo an update that does not improve on the pocket. Training carries on from "
             "the new weights, good or bad: the pocket only watches.",
             {"    return": "                w = pocket\n    return"},
-            share=HALF_UNDERSTOOD,
         ),
     ],
     hints=[

@@ -5,7 +5,6 @@ from functools import partial
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from .geometry import margin_case
 from .shared import SETUP
 
@@ -56,51 +55,43 @@ PROGRESS_FLOOR = Exercise(
             "That is the gain from a single mistake. How much have k of them gained together?",
             _floor("eta * gamma"),
             also=[_floor("gamma")],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "eta-left-out",
             "Your floor holds only for a learning rate of 1. Look at what one update gains.",
             _floor("k * gamma"),
-            share=SLIP,
         ),
         Mistake(
             "off-by-one",
             "You count one gain too few or too many. Before any mistake the weights are zero.",
             _floor("(k + 1) * eta * gamma"),
             also=[_floor("(k - 1) * eta * gamma")],
-            share=SLIP,
         ),
         Mistake(
             "margin-left-out",
             "Your floor is the same whatever the margin. Look at what one update gains.",
             _floor("k * eta"),
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "count-added",
             "You add k to the gain of one mistake. Each of the k mistakes brings that gain.",
             _floor("k + eta * gamma"),
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "gains-growing",
             "Your gains grow from one mistake to the next. Step 1 promises each the same amount.",
             _floor("k * (k + 1) / 2 * eta * gamma"),
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "rounded",
             "You round down. Here a floor is a lower limit, and has nothing to do with `np.floor`.",
             _floor("np.floor(k * eta * gamma)"),
-            share=ALMOST,
         ),
         Mistake(
             "gains-multiplied",
             "You multiply the gains together. Each is added to what was there before.",
             _floor("(eta * gamma) ** k"),
             also=[_floor("eta * gamma**k")],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "squared",
@@ -111,7 +102,6 @@ PROGRESS_FLOOR = Exercise(
                 _floor("k * eta * gamma**2"),
                 _floor("k * eta**2 * gamma"),
             ],
-            share=SLIP,
         ),
     ],
     hints=[
@@ -143,20 +133,17 @@ LENGTH_CEILING = Exercise(
             "squared-length",
             "That is a ceiling on the squared length. The function should bound the length itself.",
             _ceiling("k * eta**2 * R**2"),
-            share=SLIP,
         ),
         Mistake(
             "lengths-added",
             "That ceiling is true of any k steps, but it grows as fast as the floor does, so "
             "the two would never meet. It is the squared lengths that add up.",
             _ceiling("k * eta * R"),
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "eta-left-out",
             "Your ceiling holds only for a learning rate of 1. Look at what one update adds.",
             _ceiling("np.sqrt(k) * R"),
-            share=SLIP,
         ),
         Mistake(
             "root-taken-unevenly",
@@ -170,7 +157,6 @@ LENGTH_CEILING = Exercise(
                 _ceiling("np.sqrt(k) * eta**2 * R"),
                 _ceiling("np.sqrt(k * R) * eta"),
             ],
-            share=SLIP,
         ),
         Mistake(
             "halved-for-root",
@@ -178,26 +164,22 @@ LENGTH_CEILING = Exercise(
             "and then `/ 2`.",
             _ceiling("k * eta**2 * R**2 / 2"),
             also=[_ceiling("k / 2 * eta * R")],
-            share=SLIP,
         ),
         Mistake(
             "rounded",
             "You round up. Here a ceiling is an upper limit, and has nothing to do with `np.ceil`.",
             _ceiling("np.ceil(np.sqrt(k) * eta * R)"),
-            share=ALMOST,
         ),
         Mistake(
             "one-step-only",
             "You allow for a single mistake. The ceiling has to allow for k of them.",
             _ceiling("eta * R"),
             also=[_ceiling("eta**2 * R**2")],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "off-by-one",
             "You allow for one mistake too many. Before any mistake the weights are zero.",
             _ceiling("np.sqrt(k + 1) * eta * R"),
-            share=SLIP,
         ),
     ],
     hints=[
@@ -253,14 +235,12 @@ MISTAKE_BOUND = Exercise(
                 _bound("R / gamma", otherwise=""),
                 _bound("R / gamma**2", otherwise=""),
             ],
-            share=SLIP,
         ),
         Mistake(
             "upside-down",
             "Your bound shrinks as the margin does. A narrower gap should allow more mistakes.",
             _bound("(gamma / R) ** 2"),
             also=[_bound("(R * gamma) ** 2")],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "negative-margin-squared",
@@ -268,7 +248,6 @@ MISTAKE_BOUND = Exercise(
             "margin, and the proof needs it to be positive.",
             _bound("(R / np.float64(gamma)) ** 2", otherwise=""),
             also=[_bound("(R / float(gamma)) ** 2", otherwise="")],
-            share=SLIP,
         ),
         Mistake(
             "not-infinity",
@@ -279,7 +258,6 @@ MISTAKE_BOUND = Exercise(
                 _bound("(R / gamma) ** 2", otherwise=f" if gamma > 0 else {other}")
                 for other in ("0", "-1", "-np.inf", "np.nan", "'inf'")
             ],
-            share=ALMOST,
         ),
         Mistake(
             "condition-reversed",
@@ -287,7 +265,6 @@ MISTAKE_BOUND = Exercise(
             "Which sign does their margin have?",
             _bound("(R / gamma) ** 2", otherwise=" if gamma < 0 else np.inf"),
             also=[_bound("(R / gamma) ** 2", otherwise=" if gamma <= 0 else np.inf")],
-            share=SLIP,
         ),
         Mistake(
             "rounded",
@@ -295,20 +272,17 @@ MISTAKE_BOUND = Exercise(
             "it as it is.",
             _bound("np.floor((R / gamma) ** 2 + 1e-9)"),
             also=[_bound("np.ceil((R / gamma) ** 2 - 1e-9)"), _bound("round((R / gamma) ** 2)")],
-            share=ALMOST,
         ),
         Mistake(
             "ones-left-out",
             "Your radius is that of the bare rows. Use your `radius`, which counts the leading 1.",
             _bound("(R**2 - 1) / gamma**2"),
-            share=SLIP,
         ),
         Mistake(
             "ones-twice",
             "The column of ones is added twice. `radius` and `margin` take the bare rows, and "
             "add it themselves.",
             _bound("(R**2 + 1) / gamma**2"),
-            share=SLIP,
         ),
     ],
     hints=[

@@ -7,7 +7,6 @@ from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
 from ..shared.inputs import floats, labels, quarters
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 from ..shared.term import MAKE_TOY_DATA
 from .shared import SETUP
 
@@ -89,14 +88,12 @@ FIND_SEPARATOR = Exercise(
             "You find a separator only when none of its entries need be negative. Unless it is "
             "told otherwise, `linprog` keeps every unknown at zero or above: see `bounds`.",
             {", bounds=(None, None)": ""},
-            share=SLIP,
         ),
         Mistake(
             "cost-not-zero",
             "You miss separators that exist. If the cost can fall for ever, `linprog` reports "
             "failure: print `result.message`. Is there anything to minimise here?",
             {"np.zeros(A.shape[1])": "np.ones(A.shape[1])"},
-            share=SLIP,
         ),
         Mistake(
             "costs-do-not-fit",
@@ -118,7 +115,6 @@ FIND_SEPARATOR = Exercise(
             "as long as it may make the weights as large as it needs.",
             {"(None, None)": "(-1, 1)"},
             also=[{"(None, None)": "(-100, 100)"}],
-            share=SLIP,
         ),
         Mistake(
             "constraints-too-weak",
@@ -127,7 +123,6 @@ FIND_SEPARATOR = Exercise(
             "negate an inequality, both of its sides change sign.",
             {"-np.ones(len(rows))": "np.zeros(len(rows))"},
             also=[{"-y[:, None] * rows, -np": "y[:, None] * rows, np"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "weights-do-not-separate",
@@ -135,7 +130,6 @@ FIND_SEPARATOR = Exercise(
             "not one. `linprog` reads each constraint as ≤, so check the sign of `A_ub`; and "
             "the bias must come first.",
             {"-y[:, None]": "y[:, None]"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "ones-left-out",
@@ -143,7 +137,6 @@ FIND_SEPARATOR = Exercise(
             "from the rows with their column of ones, and return all the unknowns.",
             {"with_ones(X)": "X"},
             also=[{"result.x": "result.x[1:]"}],
-            share=SLIP,
         ),
         Mistake(
             "labels-along-columns",
@@ -156,34 +149,29 @@ FIND_SEPARATOR = Exercise(
             "You ask every signed score to be exactly 1, which is seldom possible. "
             "At least 1 is enough.",
             {"A_ub=A, b_ub=": "A_eq=A, b_eq="},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "never-finds",
             "You hand back `None` even when a separator exists. Is there a `return` for the "
             "case in which the solver succeeds?",
             {RESULT: "None"},
-            share=NOTHING,
         ),
         Mistake(
             "yes-or-no",
             "You return True or False. The caller wants the weights themselves, or `None`.",
             {RESULT: "result.success"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "not-none",
             "Your separators work. When there is none, the result should be Python's `None`.",
             {"else None": "else False"},
             also=[{"else None": "else 'None'"}, {"else None": "else np.zeros(A.shape[1])"}],
-            share=ALMOST,
         ),
         Mistake(
             "whole-result",
             "You return the solver's whole report. The weights are one of its fields.",
             {RESULT: "result"},
             also=[{"result.x": "result"}],
-            share=HALF_UNDERSTOOD,
         ),
     ],
     hints=[

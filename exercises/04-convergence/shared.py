@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from perclib.exercises import Case, Mistake
 
 from ..shared.inputs import floats
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from ..shared.term import MAKE_TOY_DATA
 
 SETUP = """
@@ -31,7 +30,6 @@ LOOP_MISTAKES = [
         "wrong. This lesson uses the textbook rule, for which a score of exactly 0 is a "
         "mistake whatever the label.",
         {WRONG: "(row @ w >= 0) != (label > 0)"},
-        share=ALMOST,
     ),
     Mistake(
         "stuck-at-zero",
@@ -44,53 +42,45 @@ LOOP_MISTAKES = [
         "You take a score of exactly 0 to predict -1, so a -1 row on the boundary makes no "
         "update. Under the textbook rule, a score of 0 is a mistake whatever the label.",
         {WRONG: "(row @ w > 0) != (label > 0)"},
-        share=ALMOST,
     ),
     Mistake(
         "every-row-updated",
         "Rows that are already right change your weights too. Only a mistake may do that.",
         {WRONG: "True"},
         also=[{WRONG: "row @ w != label"}],
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "updates-when-right",
         "You update on rows whose signed score is positive. Those are the ones that are right.",
         {WRONG: "label * (row @ w) >= 0"},
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "label-not-consulted",
         "Whether you update depends on the score alone. A negative score is a mistake for one "
         "label and just right for the other: use the signed score.",
         {WRONG: "row @ w <= 0"},
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "update-subtracted",
         "Your updates point the wrong way. An update should raise its row's signed score.",
         {UPDATE: "w - eta * label * row"},
-        share=SLIP,
     ),
     Mistake(
         "label-left-out",
         "Your update goes the same way for both classes. A mistake on a -1 row must lower "
         "that row's score.",
         {UPDATE: "w + eta * row"},
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "eta-left-out",
         "Your steps have the same length whatever `eta` is. The learning rate scales every update.",
         {UPDATE: "w + label * row"},
-        share=SLIP,
     ),
     Mistake(
         "weights-overwritten",
         "An update replaces your weights, and all that was learnt is lost. It should be a "
         "change to what is already there.",
         {UPDATE: "eta * label * row"},
-        share=HALF_UNDERSTOOD,
     ),
     Mistake(
         "if-on-a-vector",

@@ -3,7 +3,6 @@
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING
 
 FEATURES = "np.column_stack([x1, x2, x1 * x2])"
 PRODUCT = "x1 * x2"
@@ -47,21 +46,18 @@ XOR_FEATURES = Exercise(
             "weighted sum of such features is one more of the same kind, so the boundary is "
             "still a line.",
             {PRODUCT: "x1 + x2"},
-            share=NOTHING,
         ),
         Mistake(
             "constant-features",
             "Your features are the same for every point. Print them. (`np.logical_xor` and its "
             "kin count every number but zero as true, negative ones included.)",
             {FEATURES: "np.logical_xor(x1, x2)[:, None]"},
-            share=NOTHING,
         ),
         Mistake(
             "coordinates-never-meet",
             "Your features bend, but each treats x₁ and x₂ separately, so the argument against a "
             "line still holds. In XOR, what x₁ means depends on x₂.",
             {PRODUCT: "x1**2 + x2**2"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "classes-still-entangled",
@@ -69,7 +65,6 @@ XOR_FEATURES = Exercise(
             "their values at the four corners. What do the two +1 corners share that the others "
             "lack?",
             {PRODUCT: "x1**2 * x2"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "exact-corners-only",
@@ -77,21 +72,18 @@ XOR_FEATURES = Exercise(
             "such as `==` cannot tell that two numbers are close.",
             {PRODUCT: "x1 == x2"},
             also=[{PRODUCT: "(x1 == 1) & (x2 == 1)"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "flat-vector",
             "Return a matrix, with a row for each point and a column for each feature, even if "
             "there is only one feature.",
             {FEATURES: PRODUCT},
-            share=NOTHING,
         ),
         Mistake(
             "features-as-rows",
             "Your matrix is on its side: it has a row for each feature. Each feature should be "
             "a column.",
             {"np.column_stack": "np.array"},
-            share=ALMOST,
         ),
         Mistake(
             "features-not-in-a-list",
@@ -104,14 +96,12 @@ XOR_FEATURES = Exercise(
             "Your result does not have one row for each point. `X` is a whole matrix: `X[0]` is "
             "its first point, and `X[:, 0]` its first feature. Are your features side by side?",
             {"X[:, 0], X[:, 1]": "X[0], X[1]"},
-            share=NOTHING,
         ),
         Mistake(
             "not-finite",
             "Some of your features are not finite numbers. The coordinates can be negative, or "
             "cancel: look for a root, a power, a logarithm or a division.",
             {PRODUCT: "np.sqrt(x1 * x2)"},
-            share=NOTHING,
         ),
         Mistake(
             "depends-on-other-rows",
@@ -119,7 +109,6 @@ XOR_FEATURES = Exercise(
             "be mapped in the same way. Yours depend on the other rows, on their order or on "
             "chance.",
             {PRODUCT: "np.isin(np.arange(len(X)) % 4, (1, 2))"},
-            share=NOTHING,
         ),
     ],
     hints=[

@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 
 VOTE = "K @ (counts * y)"
 
@@ -69,35 +68,30 @@ KERNEL_SCORES = Exercise(
             "labels-left-out",
             "Every training row votes for +1 in your sum. Each should vote for its own label.",
             {VOTE: "K @ counts"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "counts-left-out",
             "Every training row gets one vote in your sum. A row should count once for each "
             "update that it made, and not at all if it made none.",
             {VOTE: "K @ y"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "counts-as-yes-or-no",
             "A row that made several updates counts only once in your sum. It was added to the "
             "weights each time.",
             {"counts * y": "(counts > 0) * y"},
-            share=SLIP,
         ),
         Mistake(
             "labels-outside-the-sum",
             "You multiply by the labels after summing, but they belong to the training rows, "
             "inside the sum. Python works out `@` and `*` from left to right.",
             {VOTE: "K @ counts * y"},
-            share=SLIP,
         ),
         Mistake(
             "counts-outside-the-sum",
             "You multiply by the counts after summing, but they belong to the training rows, "
             "inside the sum. Python works out `@` and `*` from left to right.",
             {VOTE: "K @ y * counts"},
-            share=SLIP,
         ),
         Mistake(
             "sums-over-points",
@@ -110,13 +104,11 @@ KERNEL_SCORES = Exercise(
             "all-summed-to-one",
             "You add everything up into one number. Each point needs a score of its own.",
             {VOTE: "np.sum(K * counts * y)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "terms-not-summed",
             "You have all the terms of the sums, but have not added them up.",
             {VOTE: "K * counts * y"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "votes-summed-too-early",
@@ -124,49 +116,42 @@ KERNEL_SCORES = Exercise(
             "just one sum, and it comes last.",
             {VOTE: "K * (counts @ y)"},
             also=[{VOTE: "K.sum(axis=1) * (counts @ y)"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "mean-for-sum",
             "You take the mean of the terms. The score is their sum.",
             {VOTE: f"{VOTE} / len(y)"},
             also=[{VOTE: f"{VOTE} / counts.sum()"}],
-            share=SLIP,
         ),
         Mistake(
             "scores-made-whole",
             "Your scores have lost their fractions. An array made like `counts` or `y` holds only "
             "whole numbers.",
             {VOTE: f"({VOTE}).astype(int)"},
-            share=ALMOST,
         ),
         Mistake(
             "returns-predictions",
             "You return predicted labels. This function returns the scores themselves.",
             {VOTE: f"np.where({VOTE} >= 0, 1, -1)"},
             also=[{VOTE: f"np.sign({VOTE})"}, {VOTE: f"{VOTE} >= 0"}],
-            share=SLIP,
         ),
         Mistake(
             "bias-added",
             "You add a bias of your own. Use `K` just as it is given: any bias is already in it.",
             {VOTE: "(K + 1) @ (counts * y)"},
             also=[{VOTE: f"{VOTE} + 1"}],
-            share=SLIP,
         ),
         Mistake(
             "changes-its-inputs",
             "A second call with the same arguments gives another result, so the first changed "
             "them. Training will need them as they were: beware of `*=`.",
             {f"return {VOTE}": "counts *= y\n    return K @ counts"},
-            share=ALMOST,
         ),
         Mistake(
             "kernel-applied-again",
             "You put `K` through an exponential. It holds the kernel's values already, so use it "
             "as it is.",
             {VOTE: "np.exp(-K) @ (counts * y)"},
-            share=SLIP,
         ),
     ],
     hints=[

@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 
 SCORE = "K[i] @ (counts * y)"
 TEST = "y[i] * s <= 0"
@@ -139,27 +138,23 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             "score is exactly zero. Here the textbook rule is graded: zero is a mistake for "
             "either label.",
             {TEST: "(s >= 0) != (y[i] > 0)"},
-            share=ALMOST,
         ),
         Mistake(
             "negative-tie-not-counted",
             "A row labelled -1 makes no update when its score is exactly zero. Under the textbook "
             "rule, zero is a mistake for either label.",
             {TEST: "(s > 0) != (y[i] > 0)"},
-            share=ALMOST,
         ),
         Mistake(
             "label-left-out-of-test",
             "Your test looks at the score alone. Whether a score is a mistake depends on the "
             "row's label.",
             {TEST: "s <= 0"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "test-reversed",
             "You update on the rows that are right, and pass over those that are wrong.",
             {TEST: "y[i] * s >= 0"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "margin-demanded",
@@ -167,98 +162,83 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             "small: a score need not reach its label.",
             {TEST: "y[i] * s < 1"},
             also=[{TEST: "y[i] * s <= 1"}, {TEST: "s != y[i]"}],
-            share=SLIP,
         ),
         Mistake(
             "every-row-updates",
             "Every row's count goes up in every epoch, mistake or not. Check the test, and that "
             "the score is worked out from the latest counts.",
             {TEST: "True"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "label-added-to-count",
             "You add the label to the count. The score already multiplies by the label, so a "
             "count only ever goes up.",
             {UPDATE: "counts[i] += y[i]"},
-            share=SLIP,
         ),
         Mistake(
             "returns-signed-counts",
             "The sizes are right, but yours carry the sign of the label. Return plain counts.",
             {"return counts": "return counts * y"},
-            share=ALMOST,
         ),
         Mistake(
             "count-goes-down",
             "Your counts go down. A count records how many updates its row has made.",
             {UPDATE: "counts[i] -= 1"},
-            share=SLIP,
         ),
         Mistake(
             "count-stops-at-one",
             "No count of yours ever passes 1. A row can be a mistake again in a later epoch.",
             {UPDATE: "counts[i] = 1"},
-            share=SLIP,
         ),
         Mistake(
             "all-counts-raised",
             "A mistake raises every row's count. It should raise only that of the row in hand.",
             {UPDATE: "counts += 1"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "labels-left-out-of-score",
             "In your score every training row votes for +1. Each should vote for its own label.",
             {SCORE: "K[i] @ counts"},
-            share=SLIP,
         ),
         Mistake(
             "no-row-votes-against",
             "No row is ever outvoted by the other class in your score. It should sum over all "
             "the training rows, each with its own label and not that of the row being scored.",
             {SCORE: "K[i] @ counts * y[i]"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "only-own-vote",
             "Each of your rows is scored by its own count alone. The score is a sum over all the "
             "training rows.",
             {SCORE: "K[i, i] * counts[i] * y[i]"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "another-row-scored",
             "You test every row with the same score. Which entry of the scores belongs to row `i`?",
             {SCORE: "K[0] @ (counts * y)"},
             also=[{SCORE: "(K @ (counts * y)).sum()"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "counts-left-out-of-score",
             "Your score does not depend on the counts, so an update changes nothing.",
             {SCORE: "K[i] @ y"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "counts-as-yes-or-no",
             "A row that has made several updates votes only once in your score. It should vote "
             "once for each.",
             {"(counts * y)": "((counts > 0) * y)"},
-            share=SLIP,
         ),
         Mistake(
             "only-earlier-rows-vote",
             "Your score sums over the earlier rows only. From the second epoch on, later rows "
             "have counts too.",
             {SCORE: "K[i, :i] @ (counts * y)[:i]"},
-            share=SLIP,
         ),
         Mistake(
             "bias-added",
             "You add a bias of your own. Use `K` just as it is given: any bias is already in it.",
             {SCORE: "(K[i] + 1) @ (counts * y)"},
-            share=SLIP,
         ),
         Mistake(
             "stale-scores",
@@ -268,7 +248,6 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
                 "for i in range(len(y)):": "for i, s in enumerate(K @ (counts * y)):",
                 f"s = {SCORE}": "pass",
             },
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "tests-all-scores-at-once",
@@ -282,26 +261,22 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             "and does `return` wait until the loop has finished?",
             {"range(n_epochs)": "range(1)"},
             also=[{"range(n_epochs)": "range(10)"}],
-            share=SLIP,
         ),
         Mistake(
             "epochs-off-by-one",
             "You make one pass too few or too many. Count the values that your `range` yields.",
             {"range(n_epochs)": "range(1, n_epochs)"},
             also=[{"range(n_epochs)": "range(n_epochs + 1)"}],
-            share=SLIP,
         ),
         Mistake(
             "return-inside-row-loop",
             "Your function stops after the very first row. Check the indentation of `return`.",
             {"\n    return counts": "\n            return counts"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "stops-at-first-mistake",
             "You leave the epoch at its first mistake. Every row has its turn: look for a `break`.",
             {UPDATE: f"{UPDATE}; break"},
-            share=SLIP,
         ),
         Mistake(
             "rows-shuffled",
@@ -309,7 +284,6 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             "then depend on the draw. Here every epoch takes the rows in order.",
             SHUFFLES[0],
             also=SHUFFLES[1:],
-            share=ALMOST,
         ),
     ],
     hints=[

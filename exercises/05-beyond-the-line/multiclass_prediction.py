@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, NOTHING, SLIP
 
 SCORES = "X @ W.T + b"
 WINNER = "np.argmax(scores, axis=1)"
@@ -70,59 +69,50 @@ PREDICT_MULTICLASS = Exercise(
             "You return one number for the whole table of scores. Each row needs a winner of its "
             "own: say along which axis to look.",
             {WINNER: "np.argmax(scores)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "first-row-only",
             "You return the class of the first row alone. If you wrote a loop, look at where its "
             "`return` stands.",
             {WINNER: "np.argmax(scores[0])"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "wrong-axis",
             "You find the best row for each class, and not the best class for each row. Print the "
             "shape of your scores: which axis runs over the classes?",
             {"axis=1": "axis=0"},
-            share=SLIP,
         ),
         Mistake(
             "best-score-for-class",
             "You return how high the highest score is. The prediction is which class has it.",
             {"np.argmax": "np.max"},
             also=[{WINNER: "np.max(scores)"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "returns-scores",
             "These are the scores, all of them. One step is left: choose a class for each row.",
             {WINNER: "scores"},
-            share=NOTHING,
         ),
         Mistake(
             "lowest-score-wins",
             "You pick the class with the lowest score. A higher score means a better fit.",
             {"argmax": "argmin"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "bias-left-out",
             "The biases have no say in your result. Each class adds its own bias to its score.",
             {SCORES: "X @ W.T"},
-            share=SLIP,
         ),
         Mistake(
             "bias-subtracted",
             "A larger bias should favour its class, but in your code it counts against it.",
             {SCORES: "X @ W.T - b"},
-            share=SLIP,
         ),
         Mistake(
             "bias-added-to-weights",
             "You add the biases to the weights, so they are multiplied by the features. Look at "
             "your brackets: a bias is added to the finished dot product.",
             {SCORES: "X @ (W.T + b)"},
-            share=SLIP,
         ),
         Mistake(
             "bias-along-wrong-axis",
@@ -130,7 +120,6 @@ PREDICT_MULTICLASS = Exercise(
             "shape of the product before you add them.",
             {SCORES: "W @ X.T + b", "axis=1": "axis=0"},
             also=[{SCORES: "W @ X.T + b"}],
-            share=SLIP,
         ),
         Mistake(
             "weights-not-transposed",
@@ -144,20 +133,17 @@ PREDICT_MULTICLASS = Exercise(
             "When classes tie for the highest score you pick the last of them. The convention "
             "here is the one with the lowest number.",
             {WINNER: "len(W) - 1 - np.argmax(scores[:, ::-1], axis=1)"},
-            share=ALMOST,
         ),
         Mistake(
             "classes-from-one",
             "Every prediction is one too high. The classes are numbered from 0.",
             {WINNER: f"{WINNER} + 1"},
-            share=ALMOST,
         ),
         Mistake(
             "best-starts-at-zero",
             "You go wrong when every score is negative. The highest score wins even then: does "
             "your search start from a best score of 0?",
             {"argmax(scores": "argmax(np.maximum(scores, 0)"},
-            share=SLIP,
         ),
         Mistake(
             "scores-thresholded",
@@ -170,14 +156,12 @@ PREDICT_MULTICLASS = Exercise(
                 {WINNER: "np.where(scores >= 0, 1, -1)"},
                 {WINNER: "np.sign(scores)"},
             ],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "largest-magnitude-wins",
             "You pick the score that is furthest from zero. A very negative score is a vote "
             "against its class.",
             {"argmax(scores": "argmax(np.abs(scores)"},
-            share=SLIP,
         ),
         Mistake(
             "marks-the-winner",
@@ -185,7 +169,6 @@ PREDICT_MULTICLASS = Exercise(
             "for each row.",
             {WINNER: f"np.eye(len(W))[{WINNER}]"},
             also=[{WINNER: "scores == scores.max(axis=1, keepdims=True)"}],
-            share=SLIP,
         ),
     ],
     hints=[

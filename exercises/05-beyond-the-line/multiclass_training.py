@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 
 GUESS = "np.argmax(W @ x + b)"
 RAISE_W, RAISE_B = "W[label] += eta * x", "b[label] += eta"
@@ -140,21 +139,18 @@ TRAIN_MULTICLASS = Exercise(
             "mistake changes two classes.",
             {LOWER_W: "pass", LOWER_B: "pass"},
             also=[{LOWER_W: "pass", LOWER_B: "pass", RAISE_B: "pass"}],
-            share=SLIP,
         ),
         Mistake(
             "truth-not-raised",
             "You lower the class that wrongly won, but the true class is left as it was. A "
             "mistake changes two classes.",
             {RAISE_W: "pass", RAISE_B: "pass"},
-            share=SLIP,
         ),
         Mistake(
             "update-reversed",
             "Your update makes the mistake worse. Which class should score higher on this row "
             "next time, and which lower?",
             {"W, b = W.copy(), b.copy()": "W, b, eta = W.copy(), b.copy(), -eta"},
-            share=SLIP,
         ),
         Mistake(
             "both-classes-raised",
@@ -162,7 +158,6 @@ TRAIN_MULTICLASS = Exercise(
             "scores does not close.",
             {LOWER_W: "W[guess] += eta * x", LOWER_B: "b[guess] += eta"},
             also=[{LOWER_W: "W[guess] += eta * x"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "every-other-class-lowered",
@@ -172,7 +167,6 @@ TRAIN_MULTICLASS = Exercise(
                 LOWER_W: "W[np.arange(len(W)) != label] -= eta * x",
                 LOWER_B: "b[np.arange(len(W)) != label] -= eta",
             },
-            share=SLIP,
         ),
         Mistake(
             "all-classes-move-together",
@@ -187,13 +181,11 @@ TRAIN_MULTICLASS = Exercise(
                     LOWER_B: "pass",
                 }
             ],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "bias-never-updated",
             "Your biases never change. Each is like a weight on a feature that is always 1.",
             {RAISE_B: "pass", LOWER_B: "pass"},
-            share=SLIP,
         ),
         Mistake(
             "one-bias-updated",
@@ -201,46 +193,39 @@ TRAIN_MULTICLASS = Exercise(
             "moves with its weights.",
             {LOWER_B: "pass"},
             also=[{RAISE_B: "pass"}],
-            share=SLIP,
         ),
         Mistake(
             "bias-moves-wrong-way",
             "A bias moves the opposite way from its class's weights. Check the sign of each.",
             {LOWER_B: "b[guess] += eta"},
             also=[{RAISE_B: "b[label] -= eta", LOWER_B: "b[guess] += eta"}],
-            share=SLIP,
         ),
         Mistake(
             "bias-left-out-of-score",
             "The prediction that you make while training ignores the biases.",
             {GUESS: "np.argmax(W @ x)"},
-            share=SLIP,
         ),
         Mistake(
             "eta-ignored",
             "The size of your update does not depend on `eta`.",
             {"W, b = W.copy(), b.copy()": "W, b, eta = W.copy(), b.copy(), 1"},
             also=[{"W, b = W.copy(), b.copy()": "W, b, eta = W.copy(), b.copy(), 0.1"}],
-            share=SLIP,
         ),
         Mistake(
             "eta-missing-from-bias",
             "Your weights take a step of size `eta`, but your biases do not.",
             {RAISE_B: "b[label] += 1", LOWER_B: "b[guess] -= 1"},
-            share=SLIP,
         ),
         Mistake(
             "eta-missing-from-weights",
             "Your biases take a step of size `eta`, but your weights do not.",
             {RAISE_W: "W[label] += x", LOWER_W: "W[guess] -= x"},
-            share=SLIP,
         ),
         Mistake(
             "row-left-out",
             "Every weight of a class changes by the same amount. The change should depend on the "
             "row's features.",
             {RAISE_W: "W[label] += eta", LOWER_W: "W[guess] -= eta"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "multiplied-by-class",
@@ -257,7 +242,6 @@ TRAIN_MULTICLASS = Exercise(
                 },
                 {RAISE_W: "W[label] += eta * label * x", LOWER_W: "W[guess] -= eta * label * x"},
             ],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "weights-replaced",
@@ -272,7 +256,6 @@ TRAIN_MULTICLASS = Exercise(
                     LOWER_B: "b[guess] = -eta",
                 }
             ],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "nothing-changes",
@@ -285,7 +268,6 @@ TRAIN_MULTICLASS = Exercise(
             "When scores tie you predict the last of the tied classes. Training must predict as "
             "`predict_multiclass` does, with the lowest.",
             {GUESS: "len(W) - 1 - np.argmax((W @ x + b)[::-1])"},
-            share=ALMOST,
         ),
         Mistake(
             "tie-counts-as-mistake",
@@ -297,13 +279,11 @@ TRAIN_MULTICLASS = Exercise(
                 "guess = np.argmax(rivals)",
                 "guess != label": "scores[guess] >= scores[label]",
             },
-            share=ALMOST,
         ),
         Mistake(
             "lowest-score-wins",
             "While training you predict the class with the lowest score, not the highest.",
             {"argmax": "argmin"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "score-for-class",
@@ -320,7 +300,6 @@ TRAIN_MULTICLASS = Exercise(
                 "zip(X, y, np.argmax(X @ W.T + b, axis=1)):",
                 f"guess = {GUESS}": "pass",
             },
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "one-row-as-a-matrix",
@@ -338,13 +317,11 @@ TRAIN_MULTICLASS = Exercise(
                 {RAISE_W: "W[y] += eta * x", RAISE_B: "b[y] += eta"},
                 {GUESS: "np.argmax(W @ X[0] + b)"},
             ],
-            share=SLIP,
         ),
         Mistake(
             "start-ignored",
             "You start from zeros, whatever `W` and `b` you are given.",
             {"W.copy(), b.copy()": "np.zeros_like(W), np.zeros_like(b)"},
-            share=SLIP,
         ),
         Mistake(
             "n-epochs-ignored",
@@ -352,20 +329,17 @@ TRAIN_MULTICLASS = Exercise(
             "and does `return` wait until the loop has finished?",
             {"range(n_epochs)": "range(1)"},
             also=[{"range(n_epochs)": "range(10)"}],
-            share=SLIP,
         ),
         Mistake(
             "epochs-off-by-one",
             "You make one pass too few or too many. Count the values that your `range` yields.",
             {"range(n_epochs)": "range(1, n_epochs)"},
             also=[{"range(n_epochs)": "range(n_epochs + 1)"}],
-            share=SLIP,
         ),
         Mistake(
             "return-inside-row-loop",
             "Your function stops after the very first row. Check the indentation of `return`.",
             {"\n    return W, b": "\n            return W, b"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "stops-at-first-mistake",
@@ -373,13 +347,11 @@ TRAIN_MULTICLASS = Exercise(
             "for a `break` or a `return` under your `if`.",
             {LOWER_B: f"{LOWER_B}; break"},
             also=[{LOWER_B: f"{LOWER_B}; return W, b"}],
-            share=SLIP,
         ),
         Mistake(
             "results-swapped",
             "The numbers are right, but the weights should come first and the biases second.",
             {"return W, b": "return b, W"},
-            share=ALMOST,
         ),
     ],
     hints=[

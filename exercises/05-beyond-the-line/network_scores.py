@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import network_cases as shared
 
 CALL = f"network_scores(X, {shared.LIST})"
@@ -68,7 +67,6 @@ NETWORK_SCORES = Exercise(
             "Your hidden layer has no tanh. Without a bend between them, two linear layers make "
             "one linear model.",
             {"torch.tanh(": "("},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "other-activation",
@@ -76,14 +74,12 @@ NETWORK_SCORES = Exercise(
             "but this one uses tanh.",
             {"torch.tanh": "torch.sigmoid"},
             also=[{"torch.tanh": "torch.relu"}, {"torch.tanh": "torch.tan"}],
-            share=SLIP,
         ),
         Mistake(
             "hard-threshold",
             "Your hidden units give -1 or +1, like perceptrons. A step has no useful slope, so "
             "gradient descent could not train them. Use the smooth version.",
             {"torch.tanh": "torch.sign"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "output-squashed",
@@ -91,14 +87,12 @@ NETWORK_SCORES = Exercise(
             "loss wants the raw score.",
             {OUTPUT: f"torch.tanh({OUTPUT})"},
             also=[{OUTPUT: f"torch.sigmoid({OUTPUT})"}],
-            share=SLIP,
         ),
         Mistake(
             "returns-predictions",
             "You return predicted labels. This function returns the scores themselves.",
             {OUTPUT: f"torch.sign({OUTPUT})"},
             also=[{OUTPUT: f"torch.where({OUTPUT} >= 0, 1, -1)"}],
-            share=SLIP,
         ),
         Mistake(
             "activation-misplaced",
@@ -106,45 +100,38 @@ NETWORK_SCORES = Exercise(
             "hidden unit's score.",
             {HIDDEN: "X @ W1.T + b1", OUTPUT: f"torch.tanh({OUTPUT})"},
             also=[{HIDDEN: "torch.tanh(X) @ W1.T + b1"}],
-            share=SLIP,
         ),
         Mistake(
             "hidden-bias-outside",
             "You add the hidden biases after the tanh. They are part of each unit's score, and "
             "belong inside it.",
             {HIDDEN: "torch.tanh(X @ W1.T) + b1"},
-            share=SLIP,
         ),
         Mistake(
             "hidden-bias-along-rows",
             "Your hidden biases are lined up with the rows of `X`, and not with the units. Print "
             "the shape of the product before you add them.",
             {HIDDEN: "torch.tanh(W1 @ X.T + b1).T"},
-            share=SLIP,
         ),
         Mistake(
             "hidden-bias-left-out",
             "The hidden units' biases, `b1`, have no effect on your scores.",
             {" + b1": ""},
-            share=SLIP,
         ),
         Mistake(
             "output-bias-left-out",
             "The output's bias, `b2`, has no effect on your scores.",
             {" + b2": ""},
-            share=SLIP,
         ),
         Mistake(
             "output-weights-left-out",
             "The output's weights, `w2`, have no effect on your scores.",
             {"hidden @ w2": "hidden.sum(dim=1)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "output-bias-repeated",
             "You add `b2` once for each hidden unit. It is added once, after the sum.",
             {OUTPUT: "(hidden * w2 + b2).sum(dim=1)"},
-            share=SLIP,
         ),
         Mistake(
             "weights-not-transposed",
@@ -158,7 +145,6 @@ NETWORK_SCORES = Exercise(
             "You return a number for each hidden unit. The score is their weighted sum: one "
             "number for each row.",
             {"hidden @ w2": "hidden * w2"},
-            share=SLIP,
         ),
         Mistake(
             "summed-over-rows",
@@ -167,41 +153,35 @@ NETWORK_SCORES = Exercise(
             "meet.",
             {"hidden @ w2": "w2 @ hidden"},
             also=[{"hidden @ w2": "(hidden * w2).sum(dim=0)"}],
-            share=SLIP,
         ),
         Mistake(
             "all-summed-to-one",
             "You sum over the rows as well as over the hidden units. Each row needs a score of "
             "its own.",
             {"hidden @ w2": "(hidden * w2).sum()"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "returns-hidden-layer",
             "These are the hidden units' values. The second layer has still to weigh them up.",
             {OUTPUT: "hidden"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "scores-in-a-column",
             "The numbers are right, but they stand in a column of shape (n, 1). Multiplied by n "
             "labels, that would silently become an n by n table. Return shape (n,).",
             {OUTPUT: f"({OUTPUT})[:, None]"},
-            share=ALMOST,
         ),
         Mistake(
             "one-row-squeezed",
             "With a single row you return a bare number, and not shape (1,). Without an axis to "
             "work on, `squeeze` removes every axis of length 1.",
             {OUTPUT: f"({OUTPUT}).squeeze()"},
-            share=ALMOST,
         ),
         Mistake(
             "leaves-torch",
             "The numbers are right, but they pass through NumPy, where autograd cannot follow. "
             "Use torch's functions all the way.",
             {"torch.tanh": "np.tanh"},
-            share=SLIP,
         ),
         Mistake(
             "graph-cut",
@@ -209,14 +189,12 @@ NETWORK_SCORES = Exercise(
             "they could not be trained. Look for `.detach()`, `.item()` or a new `torch.tensor`.",
             {OUTPUT: f"({OUTPUT}).detach()"},
             also=[{OUTPUT: "hidden.detach() @ w2 + b2"}, {"+ b2": "+ b2.item()"}],
-            share=SLIP,
         ),
         Mistake(
             "returns-a-list",
             "The numbers are right, but they are not in a tensor, and the loss will need one. "
             "`torch.stack` makes one from a list; better, let a product do all the rows.",
             {OUTPUT: f"list({OUTPUT})"},
-            share=ALMOST,
         ),
     ],
     hints=[

@@ -6,7 +6,6 @@ from numpy.typing import ArrayLike
 from perclib.exercises import Case, Exercise, Mistake
 
 from ..shared.forbidden import READY_MADE_MODELS
-from ..shared.shares import ALMOST, HALF_UNDERSTOOD, SLIP
 from . import network_cases as shared
 
 LOSS = "F.softplus(-y * s).mean()"
@@ -99,7 +98,6 @@ TRAIN_NETWORK = Exercise(
             "Your first step is right, but later ones still carry the earlier gradients. "
             "`backward` adds to `.grad`; it does not replace it.",
             {f"{LINE}optimizer.zero_grad()": ""},
-            share=SLIP,
         ),
         Mistake(
             "nothing-changes",
@@ -113,20 +111,17 @@ TRAIN_NETWORK = Exercise(
             "Your steps are too long by a factor of the number of rows. The loss is the mean "
             "over the rows, and not their sum.",
             {".mean()": ".sum()"},
-            share=SLIP,
         ),
         Mistake(
             "mean-taken-twice",
             "Your steps are too short by a factor of the number of rows. `mean` has divided by it "
             "already.",
             {".mean()": ".mean() / len(y)"},
-            share=SLIP,
         ),
         Mistake(
             "loss-not-reduced",
             "`backward` needs a single number, and your loss still has one for each row.",
             {".mean()": ""},
-            share=SLIP,
         ),
         Mistake(
             "mean-inside-loss",
@@ -134,14 +129,12 @@ TRAIN_NETWORK = Exercise(
             "Each row has a loss of its own, and the mean comes last.",
             {LOSS: "F.softplus((-y * s).mean())"},
             also=[{LOSS: "F.softplus(-y @ s)"}, {LOSS: "F.softplus(-y @ s) / len(y)"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "labels-broadcast",
             "Every score is paired with every label. That happens when a column of shape (n, 1) "
             "meets a vector of shape (n,): print the shape of your signed scores.",
             {"-y * s": "-y[:, None] * s"},
-            share=SLIP,
         ),
         Mistake(
             "step-for-each-row",
@@ -151,21 +144,18 @@ TRAIN_NETWORK = Exercise(
                 "for epoch in range(n_epochs):": "for X, y in "
                 "n_epochs * list(zip(X[:, None], y[:, None])):"
             },
-            share=SLIP,
         ),
         Mistake(
             "signed-score-not-negated",
             "Your loss is small when a row is wrong, so the network learns the classes the wrong "
             "way round. Should the loss rise or fall as y·s grows?",
             {"-y * s": "y * s"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "climbs-the-loss",
             "Your parameters move uphill: the loss has the wrong overall sign. The optimiser "
             "already subtracts the gradient.",
             {LOSS: f"-{LOSS}"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "sign-outside-the-loss",
@@ -173,7 +163,6 @@ TRAIN_NETWORK = Exercise(
             "formula: what is in the exponent?",
             {LOSS: "-F.softplus(y * s).mean()"},
             also=[{LOSS: "(-y * F.softplus(s)).mean()"}],
-            share=SLIP,
         ),
         Mistake(
             "label-left-out",
@@ -181,14 +170,12 @@ TRAIN_NETWORK = Exercise(
             "signed score.",
             {"-y * s": "-s"},
             also=[{"-y * s": "s"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "signs-in-cross-entropy",
             "That form of the cross entropy is written for targets of 0 and 1, and our labels "
             "are -1 and +1. Convert them, or use the form with the signed score.",
             {LOSS: "F.binary_cross_entropy_with_logits(s, y)"},
-            share=SLIP,
         ),
         Mistake(
             "score-squashed",
@@ -198,7 +185,6 @@ TRAIN_NETWORK = Exercise(
                 {"-y * s": "-y * torch.tanh(s)"},
                 {LOSS: "F.binary_cross_entropy_with_logits(torch.sigmoid(s), (y + 1) / 2)"},
             ],
-            share=SLIP,
         ),
         Mistake(
             "softplus-wrapped-again",
@@ -209,7 +195,6 @@ TRAIN_NETWORK = Exercise(
                 {LOSS: "torch.log(1 + F.softplus(-y * s)).mean()"},
                 {"-y * s": "torch.exp(-y * s)"},
             ],
-            share=SLIP,
         ),
         Mistake(
             "loss-overflows",
@@ -218,7 +203,6 @@ TRAIN_NETWORK = Exercise(
             "from the score.",
             {LOSS: "torch.log(1 + torch.exp(-y * s)).mean()"},
             also=[{LOSS: "F.binary_cross_entropy(torch.sigmoid(s), (y + 1) / 2)"}],
-            share=ALMOST,
         ),
         Mistake(
             "other-loss",
@@ -226,14 +210,12 @@ TRAIN_NETWORK = Exercise(
             "uses the cross entropy.",
             {"F.softplus": "torch.relu"},
             also=[{LOSS: "F.mse_loss(s, y)"}],
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "many-class-loss",
             "`F.cross_entropy` is for a score for each of several classes, and takes your rows "
             "for the classes. Here a row has one score.",
             {LOSS: "F.cross_entropy(s, y)"},
-            share=SLIP,
         ),
         Mistake(
             "some-parameters-frozen",
@@ -241,7 +223,6 @@ TRAIN_NETWORK = Exercise(
             "given.",
             {"SGD(parameters,": "SGD(parameters[2:],"},
             also=[{"SGD(parameters,": "SGD(parameters[::2],"}],
-            share=SLIP,
         ),
         Mistake(
             "parameters-in-two-lists",
@@ -263,21 +244,18 @@ TRAIN_NETWORK = Exercise(
                 f"{LINE}s = network_scores(X, parameters)": "",
                 "for epoch": "s = network_scores(X, parameters)\n    for epoch",
             },
-            share=SLIP,
         ),
         Mistake(
             "eta-ignored",
             "The size of your steps does not depend on `eta`. Does the optimiser get to see it?",
             {"lr=eta": "lr=1.0"},
             also=[{"lr=eta": "lr=0.1"}, {", lr=eta": ""}, {"lr=eta": "lr=0.03"}],
-            share=SLIP,
         ),
         Mistake(
             "eta-applied-twice",
             "Your steps are scaled by `eta` twice. The optimiser multiplies the gradient by its "
             "learning rate, so the loss should not.",
             {"loss.backward()": "(eta * loss).backward()"},
-            share=SLIP,
         ),
         Mistake(
             "not-plain-sgd",
@@ -285,21 +263,18 @@ TRAIN_NETWORK = Exercise(
             "plain gradient descent.",
             {"optim.SGD": "optim.Adam"},
             also=[{"lr=eta": "lr=eta, momentum=0.9"}],
-            share=SLIP,
         ),
         Mistake(
             "one-step-only",
             "You take a single step whatever `n_epochs` says. Check the indentation: is the "
             "step inside the loop, and `return` outside it?",
             {"range(n_epochs)": "range(1)"},
-            share=HALF_UNDERSTOOD,
         ),
         Mistake(
             "epochs-off-by-one",
             "You take one step too few or too many. Count the values that your `range` yields.",
             {"range(n_epochs)": "range(n_epochs + 1)"},
             also=[{"range(n_epochs)": "range(1, n_epochs)"}],
-            share=SLIP,
         ),
     ],
     hints=[

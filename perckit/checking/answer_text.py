@@ -68,6 +68,27 @@ def supplied(stub: str) -> frozenset[str]:
     return frozenset(heading(n) for n in ast.walk(parse(stub)) if isinstance(n, ast.stmt))
 
 
+def is_supplied(line: str, stub: str) -> bool:
+    """Whether a line of the answer's cell stands just as students were given it."""
+    return line.rstrip() in stub.splitlines()
+
+
+def parameters_used(cell: str, names: Sequence[str]) -> set[str]:
+    """Those that the functions `names` read. What a method reads from `self` counts as one."""
+    functions = (node for name, node in defined(cell).items() if name in names)
+    nodes = [node for function in functions for node in ast.walk(function)]
+    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)} - {"self"}
+    read = (n for n in nodes if isinstance(getattr(n, "ctx", None), ast.Load))
+    texts = (ast.unparse(node) for node in read if isinstance(node, ast.Name | ast.Attribute))
+    return {text for text in texts if text in parameters or text in _kept(cell)}
+
+
+@lru_cache(maxsize=256)
+def _kept(cell: str) -> set[str]:
+    """The attributes in which a class keeps its parameters, as in `self.rate = rate`."""
+    return {f"self.{name}" for name in re.findall(r"self\.(\w+) = \1\b", cell)}
+
+
 def is_begun(cell: str, names: Sequence[str], stub: str) -> bool:
     """Whether the definitions of `names` hold any statement of the student's own."""
     # An answer under a misspelt name has been begun too.

@@ -1,11 +1,23 @@
-"""Tells a blank answer from one that is unreadable or half finished, which results alone cannot."""
+"""What only an answer's text can tell: is it blank, unreadable or free of some mistake?"""
 
 from dataclasses import replace
 
 from perckit.checking.advice import advice
-from perckit.checking.answer_text import is_begun, syntax_error
+from perckit.checking.answer_text import (
+    code_lines,
+    is_begun,
+    is_supplied,
+    parameters_used,
+    syntax_error,
+)
 from perckit.checking.judge import START_HERE, Verdict, with_sentence
 from perckit.checking.key import Key
+
+
+def with_possible_mistakes(key: Key, cell: str) -> Key:
+    """`key`, less each known mistake that ignores a parameter which the answer in `cell` uses."""
+    used = parameters_used(cell, key.defines)
+    return replace(key, mistakes=[each for each in key.mistakes if used.isdisjoint(each.ignores)])
 
 
 def unreadable(key: Key, cell: str) -> Verdict | None:
@@ -20,10 +32,14 @@ def unreadable(key: Key, cell: str) -> Verdict | None:
         total=key.shown,
         behaviour="SyntaxError",
         finding="it is not valid Python",
-        line=line,
-        source=lines[line - 1].strip()[:200],
     )
-    reason = f"{fault.msg}, at line {line} or just before it"
+    own = [n for n in range(line) if code_lines(lines[n]) and not is_supplied(lines[n], key.stub)]
+    if own:
+        verdict = replace(verdict, line=own[-1] + 1, source=lines[own[-1]].strip()[:200])
+    place = (
+        "in what comes before" if is_supplied(lines[line - 1], key.stub) else "at or just before"
+    )
+    reason = f"{fault.msg}, {place} line {line}"
     return with_sentence(verdict, f"Python cannot read your answer's cell: {reason}.")
 
 

@@ -28,6 +28,7 @@ KINDS_OF_NUMBER: list[tuple[str, Callable[[float], bool], str]] = [
 class Behaviour(NamedTuple):
     finding: str  # the same for all who show it
     sentence: str
+    case: KeyCase | None = None  # one that shows it, where not every failing case does
 
 
 class _Result(NamedTuple):
@@ -109,6 +110,7 @@ class _Results:
                         "the results change from run to run",
                         "Your results change from run to run, on the very same input. Look for "
                         "something random, or for a value that is kept from one call to the next.",
+                        result.case,
                     )
 
     def changed_inputs(self) -> Iterator[Behaviour]:
@@ -119,16 +121,19 @@ class _Results:
                     f"it changes its input `{name}`",
                     f"Your code changes its input `{name}`, so the caller is left with other "
                     "values than it passed. Look for an operation that works in place.",
+                    result.case,
                 )
 
     def ignored_arguments(self) -> Iterator[Behaviour]:
         for name in dict.fromkeys(name for result in self.values for name in result.case.matters):
             tried = [result for result in self.values if name in result.case.matters]
-            if all(self._is_unmoved(result, name) for result in tried):
+            shown = next((result.case for result in tried if not result.is_right), None)
+            if shown and all(self._is_unmoved(result, name) for result in tried):
                 yield Behaviour(
                     f"`{name}` has no effect",
                     f"Changing `{name}` had no effect on your result, in cases where it should. "
                     "Follow it through your code, from where it comes in.",
+                    shown,
                 )
 
     def _is_unmoved(self, result: _Result, name: str) -> bool:
@@ -149,13 +154,14 @@ class _Results:
     def confined(self) -> Iterator[Behaviour]:
         """A kind of number that the answer never leaves, although it should."""
         got = {number for result in self.comparable for number in _numbers(result.got)}
-        expected = [number for result in self.wrong for number in _numbers(result.expected)]
         for kind, is_of_kind, causes in KINDS_OF_NUMBER if len(got) > 2 else ():
-            if all(map(is_of_kind, got)) and not all(map(is_of_kind, expected)):
+            beyond = (r.case for r in self.wrong if not all(map(is_of_kind, _numbers(r.expected))))
+            if all(map(is_of_kind, got)) and (shown := next(beyond, None)):
                 yield Behaviour(
                     f"every number is {kind}",
                     f"Every number that you give back is {kind}, and some of those expected are "
                     f"not. Look for {causes}.",
+                    shown,
                 )
 
     def ties(self) -> Iterator[Behaviour]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from perckit.checking.advice import advice
 from perckit.checking.compare import agree, agree_in_any_order, kind_difference
+from perckit.checking.form import wrong_form
 from perckit.checking.key import Key, KeyCase, KeyMistake
 from perckit.checking.kinds import kind_of, quizzes
 from perckit.checking.observe import Observation
@@ -27,6 +28,7 @@ GENERAL = {
     "wrong-shape": "The form of the result is not the one asked for. Compare it with the "
     "description of the exercise, and print `.shape` along the way.",
 }
+SUPPLIED = "That line was given to you, and is right. Look at what your own code hands to it."
 START_HERE = (
     "Put your own code in place of `raise NotImplementedError()`, run that cell, then check again."
 )
@@ -66,7 +68,8 @@ class Verdict:
     line: int | None = None  # where, counted from 1 within the answer's cell
     source: str = ""  # the text of that line
     share: float | None = None  # of the marks, if the known mistake carries one
-    one_edit: bool = False  # one small change passes every case that was tried
+    one_edit: bool = False  # one small change to that line passes every case that was tried
+    edits: int = 0  # the fewest small changes that are known to make it right, if any are
 
 
 def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
@@ -90,14 +93,19 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     verdict = replace(verdict, status="wrong", behaviour=digest([_behaviour(s) for s in seen]))
     if key.is_quiz:
         return _wrong_choice(key, replace(verdict, passed=0), seen, is_given=not public)
+    failures = [(observations[i], key.cases[i]) for i in failed]
+    known = known_mistake(key, seen)
     if public:
-        first = observations[public[0]]
-        verdict = replace(verdict, evidence=evidence(key.cases[public[0]], first, key))
-        if place := re.search(r"\d{1,6}$", first.get("where", "")):
-            verdict = replace(verdict, line=int(place[0]), source=first["line"])
-    if known := known_mistake(key, seen):
+        endless = [i for i in public if "endless" in seen[i] and not known]
+        first, case = observations[place := (endless or public)[0]], key.cases[place]
+        verdict = _with_place(key, replace(verdict, evidence=evidence(case, first, key)), first)
+    form = wrong_form(failures, key.tolerance)
+    verdict = replace(verdict, edits=1) if form else verdict
+    if known:
         return replace(with_sentence(verdict, known.message), mistake=known.id, share=known.share)
-    if general := _general_mistake([(observations[i], key.cases[i]) for i in failed]):
+    if form:
+        return replace(with_sentence(verdict, form), mistake="wrong-shape")
+    if general := _general_mistake(failures[: len(public) or None]):
         return replace(with_sentence(verdict, GENERAL[general]), mistake=general)
     if key.is_cell and public and _is_constant(key, seen):
         return replace(with_sentence(verdict, GENERAL["ignores-data"]), mistake="ignores-data")
@@ -107,6 +115,7 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
         )
     verdict = with_sentence(verdict, _explain(key, observations, public))
     if "error" in first:
+        verdict = with_sentence(verdict, SUPPLIED * _stopped_in_supplied_code(key, first))
         return replace(verdict, finding=f"it stops with {first['error']}")
     return replace(verdict, finding=verdict.message)
 
@@ -121,6 +130,25 @@ def _wrong_choice(
     if known := known_mistake(key, seen):
         return replace(with_sentence(verdict, known.message), mistake=known.id, share=known.share)
     return verdict
+
+
+def is_known(verdict: Verdict) -> bool:
+    """Whether it names one of the exercise's own known mistakes."""
+    return verdict.mistake not in (None, *GENERAL)
+
+
+def _with_place(key: Key, verdict: Verdict, seen: Observation) -> Verdict:
+    """With the line at which the code stopped, if the student wrote it."""
+    place = re.search(r"\d{1,6}$", seen.get("where", ""))
+    if not place or _stopped_in_supplied_code(key, seen):
+        return verdict
+    return replace(verdict, line=int(place[0]), source=seen["line"])
+
+
+def _stopped_in_supplied_code(key: Key, seen: Observation) -> bool:
+    function = re.split("[.,]", seen.get("where", ""))[0]
+    is_given = seen.get("line") in map(str.strip, key.stub.splitlines())
+    return (is_given or function in key.supplied) and not is_untouched(seen)
 
 
 def with_sentence(verdict: Verdict, sentence: str) -> Verdict:

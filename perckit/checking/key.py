@@ -57,6 +57,7 @@ class KeyMistake:
     observations: list[Observation]
     share: float | None = None  # of the marks
     review_if_uses: dict[str, str] = field(default_factory=dict)  # only in the grader's key
+    ignores: list[str] = field(default_factory=list)  # parameters that it fails to use
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Key:
     defines: list[str] = field(default_factory=list)  # by an answer; a method is "Class.method"
     parts: list[str] = field(default_factory=list)  # of a result, in words
     stub: str = ""  # the code of the answer's cell, as students were given it
+    supplied: list[str] = field(default_factory=list)  # functions and classes of the cells above
 
     @property
     def code(self) -> list[str]:

@@ -95,3 +95,11 @@ def check_exponent(value: Any) -> Any:
     if isinstance(value, int) and abs(value) > LARGEST["int"]:
         raise _Runaway
     return value
+
+
+def check_divisor(value: Any) -> Any:
+    """Makes arrays and tensors refuse to divide by zero, as Python's own numbers do."""
+    is_zero = value == 0
+    if is_zero.any() if hasattr(is_zero, "any") else is_zero:
+        raise ZeroDivisionError
+    return value

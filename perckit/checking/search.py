@@ -1,23 +1,26 @@
-"""Search the small edits of a wrong answer for one, or two, that pass every public case.
+"""Search the small edits of a wrong answer for up to three that pass every public case.
 
 It needs no model answer, and gives out only an edit's place. It is bounded by a count of steps,
 so the same code gets the same outcome however busy the machine is.
 """
 
 import ast
+import linecache
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, replace
-from itertools import combinations, islice, takewhile
+from itertools import combinations, islice, takewhile, tee
 from typing import NamedTuple
 
+from perckit.checking.answer_text import is_supplied
 from perckit.checking.cases import compiled
 from perckit.checking.copies import AnswerCopy, Function
 from perckit.checking.edits import Tree
 from perckit.checking.judge import Verdict, passes, with_sentence
 from perckit.checking.key import Key
-from perckit.checking.metering import Meter, Spent, check_exponent
+from perckit.checking.metering import Meter, Spent, check_divisor, check_exponent
 from perckit.checking.observe import Namespace, Observation, silence
 from perckit.checking.seeding import borrowed_generators
 from perckit.checking.slips import GUARD, RANKS, Aspect, Edit, edits, is_stub
@@ -26,7 +29,11 @@ STEPS = 1_500_000
 COST_OF_A_NODE = 3  # to compile
 FEWEST_LINES = 2000  # that a run may take before it counts as endless
 CHEAP_CASE = 1000  # steps
-MOST_LEADS = 3  # edits that mend some cases, to try with every other edit
+MOST_EDITS = 3
+MOST_RANKED = 60  # edits that mend something, to try on every case
+MOST_LEADS = 2  # the best of those, to try with every other edit
+LIKELIEST = 2  # ranks
+DIVISOR_GUARD = "__check_divisor__"
 # An edit to code that uses one of these could do harm, or could not be stopped.
 UNSAFE = {
     *("open", "input", "os", "sys", "shutil", "subprocess", "socket", "requests", "Path", "sleep"),
@@ -38,36 +45,39 @@ RANDOM = ("rand", "shuffle", "permutation", "choice", "sample", "rng", "normal",
 
 @dataclass(frozen=True)
 class Repair:
-    """Where one change, or the first of two, would pass every case. It holds no change."""
+    """Where the first of the changes is that would pass every case. It holds no change."""
 
     numbers: list[int]  # among all the edits of this answer
     line: int
     source: str
     aspect: Aspect
     elsewhere: bool  # in another cell than the answer's
+    case: int = 0  # the first that fails for want of that change alone
 
     @property
     def is_one_edit(self) -> bool:
         return len(self.numbers) == 1
 
     def told(self, verdict: Verdict) -> Verdict:
+        """`verdict`, with the place of the change and what to look at there."""
         place = f"line {self.line}"
         if self.elsewhere:
             place = f"a line of another cell{f' (`{self.source}`)' if self.source else ''}"
         look = f"at {self.aspect.value}"
+        if self.aspect is Aspect.SKIPPED:
+            # The results are those of code that lacks the skipped lines, but this code has them.
+            verdict = replace(verdict, mistake=None, message="")
         if self.is_one_edit:
             sentence = f"would make every case pass. Look {look}."
             finding = f"one change from right; look {look}"
         else:
-            sentence = (
-                f"and a second change would together make every case pass. Look first {look}."
-            )
-            finding = verdict.finding or f"two changes from right; look first {look}"
+            more = "a second change" if len(self.numbers) == 2 else "two more changes"
+            sentence = f"and {more} would together make every case pass. Look first {look}."
+            finding = verdict.finding or f"several changes from right; look first {look}"
         line, source = (None, "") if self.elsewhere else (self.line, self.source)
         verdict = with_sentence(verdict, f"One change on {place} {sentence}")
-        return replace(
-            verdict, finding=finding, one_edit=self.is_one_edit, line=line, source=source
-        )
+        verdict = replace(verdict, edits=verdict.edits or len(self.numbers), finding=finding)
+        return replace(verdict, one_edit=self.is_one_edit, line=line, source=source)
 
 
 def find_repair(
@@ -76,15 +86,16 @@ def find_repair(
     steps: int = STEPS,
     seconds: float = math.inf,
     start: int = 0,
-    pairs: bool = False,
+    several: bool = False,
 ) -> Repair | None:
     """The first edit, from number `start` on, with which the answer passes the key's cases.
 
-    With `pairs`, any steps that are left over go to trying two edits at a time.
+    With `several`, any steps that are left over go to trying up to three edits at a time.
     """
     with suppress(Spent, Exception), _apart(key.code) as seed:
         search = _Search(key, namespace, Meter(steps, seconds), seed)
-        return search.single(start) or (search.pair() if pairs else None)
+        found = search.one_more([], start) or (search.several() if several else None)
+        return search.repair(found) if found else None
     return None
 
 
@@ -112,119 +123,143 @@ class _Candidate(NamedTuple):
     edit: Edit
 
 
+class _Failure(NamedTuple):
+    case: int
+    is_error: bool
+    lines: set[tuple[str, int]]  # that it runs, each with its file. An edit elsewhere cannot help.
+
+
 class _Search:
     def __init__(
         self, key: Key, namespace: Namespace, meter: Meter, seed: Callable[[int], None]
     ) -> None:
-        self.key, self.namespace, self.meter, self._seed = key, namespace, meter, seed
+        self.key, self.meter, self._seed = key, meter, seed
         self.copy = AnswerCopy(key.names, namespace)
-        self.copy.variables[GUARD] = check_exponent
+        self.copy.variables |= {GUARD: check_exponent, DIVISOR_GUARD: check_divisor}
         is_safe = self.copy.mentioned.isdisjoint(UNSAFE) and not any(
             _swallows_interruptions(function.node) for function in self.copy.functions
         )
         self.functions = [
             _guarded(function)
             for function in self.copy.functions
-            if is_safe and function.name not in key.needs and not is_stub(function.node)
+            if is_safe and _is_students_own(function, key) and not is_stub(function.node)
         ]
         self.functions.sort(key=lambda function: function.name != key.name)
         # Seeding costs more than most cases do.
         words = " ".join([*self.copy.mentioned, *key.code]).lower()
         self._draws = any(word in words for word in RANDOM)
         self._sizes = {f: len(list(ast.walk(f.node))) for f in self.functions}
+        self._candidates = tee(self._all_candidates(), 1)[0]  # each copy of it starts afresh
         self._order = list(range(key.shown))
-        self._failing: list[int] = []
-        self._tried: list[_Candidate] = []
-        self._leads: list[_Candidate] = []  # those that mend a case, but not all
+        self._leads: list[list[_Candidate]] = []  # edits that mend something, but not all
         self._lines = [0] * key.shown  # the most that each case has been seen to need
 
-    def single(self, start: int) -> Repair | None:
-        suspects = self._suspect_lines() if self.functions else set()
-        for candidate in islice(self._candidates(), start, None) if self._failing else ():
+    def one_more(self, made: list[_Candidate], start: int = 0) -> list[_Candidate] | None:
+        """The edits that are `made`, with the first further one by which every case passes."""
+        with _edited(made):
+            failure = self._first_failure() if self.functions else None
+        if not failure:
+            return None
+        for candidate in islice(copy(self._candidates), start, None):
             self.meter.charge(COST_OF_A_NODE * 10)
-            self._tried.append(candidate)
             function = candidate.function
             reach = ((function.file, line) for line in _reach(candidate.edit, function.tree))
-            if not suspects.isdisjoint(reach) and self._mends([candidate]):
-                return self._repair([candidate])
+            if not failure.lines.isdisjoint(reach) and self._mends([*made, candidate], failure):
+                return [*made, candidate]
         return None
 
-    def pair(self) -> Repair | None:
-        for one, other in self._pairs():
-            if one.edit.old is not other.edit.old and self._mends([one, other]):
-                return self._repair([one, other])
-        return None
+    def several(self) -> list[_Candidate] | None:
+        """First build on the edits that mend the most; then try pairs of the likeliest edits."""
+        ranked: list[tuple[int, int, list[_Candidate]]] = []
+        for _ in range(MOST_LEADS):
+            leads, self._leads = self._leads[:MOST_RANKED], []
+            ranked += [(self._faults(lead), len(lead), lead) for lead in leads]
+            ranked.sort(key=lambda each: each[:2])
+            if ranked and (found := self.one_more(ranked.pop(0)[2])):
+                return found
+        failure = self._first_failure() if self.functions else None
+        likeliest = takewhile(lambda each: each.rank < LIKELIEST, copy(self._candidates))
+        pairs = map(list, combinations(likeliest, 2))
+        return next((pair for pair in pairs if failure and self._mends(pair, failure)), None)
+
+    def repair(self, found: list[_Candidate]) -> Repair:
+        home = self._home()
+        first, *rest = sorted(found, key=lambda each: (each.function.file != home, each.edit.line))
+        _, _, function, edit = first
+        with _edited(rest):
+            failure = self._first_failure() if rest else None
+        numbers, source = [each.number for each in found], function.line(edit.line)
+        case = failure.case if failure else 0
+        return Repair(numbers, edit.line, source, edit.aspect, function.file != home, case)
 
     def observe(self, numbers: list[int], cases: Sequence[str]) -> list[Observation]:
-        known = list(islice(self._candidates(), max(numbers) + 1))
+        known = list(islice(self._candidates, max(numbers) + 1))
         with _edited([known[number] for number in numbers]):
             self._draws = True
             return [self._run(case, math.inf) for case in cases]
 
-    def _candidates(self) -> Iterator[_Candidate]:
+    def _all_candidates(self) -> Iterator[_Candidate]:
         found = (
             (rank, function, edit)
             for rank in range(len(RANKS))
             for function in self.functions
             for edit in edits(function.tree, function.node, self.copy.variables, rank)
+            if not is_supplied(linecache.getline(function.file, edit.line), self.key.stub)
         )
         return (_Candidate(number, *each) for number, each in enumerate(found))
 
-    def _pairs(self) -> Iterator[tuple[_Candidate, _Candidate]]:
-        """First the edits that mend the most cases, each with every other; then the likeliest."""
-        leads = sorted(self._leads[:], key=self._cases_failed)
-        for lead in leads[:MOST_LEADS]:
-            yield from ((lead, other) for other in self._tried)
-        yield from combinations((each for each in self._tried if each.rank == 0), 2)
-
-    def _cases_failed(self, candidate: _Candidate) -> int:
-        with _edited([candidate]):
-            return sum(not self._passes(case, 0) for case in self._order[:])
-
-    def _mends(self, candidates: list[_Candidate]) -> bool:
-        self.meter.charge(COST_OF_A_NODE * sum(self._sizes[each.function] for each in candidates))
-        with suppress(Exception), _edited(candidates):
-            order = self._order[:]
-            passed = list(takewhile(lambda case: self._passes(case, order.index(case)), order))
-            if len(candidates) == 1 and not set(passed).isdisjoint(self._failing):
-                self._leads += candidates
-            return passed == order
-        return False
-
-    def _repair(self, candidates: list[_Candidate]) -> Repair:
-        _, _, function, edit = candidates[0]
-        numbers = [each.number for each in candidates]
-        elsewhere = function.file != self._home()
-        return Repair(numbers, edit.line, function.line(edit.line), edit.aspect, elsewhere)
-
-    def _suspect_lines(self) -> set[tuple[str, int]]:
-        """Those that every failing case runs, since an edit elsewhere leaves one failing."""
-        failing, visits = self._failing, []
+    def _first_failure(self) -> _Failure | None:
         for number, case in enumerate(self.key.cases[: self.key.shown]):
             seen = self._run(case.code, self.meter.left / 20)
+            if "endless" not in seen:
+                self._lines[number] = max(self._lines[number], self.meter.lines)
             if not passes(seen, case, self.key):
-                failing.append(number)
-                visits.append(self.meter.visited)
-            if "endless" in seen:
-                break
-            self._lines[number] = self.meter.lines
-            # Cases grow, and the small ones have said enough.
-            if failing and self.meter.lines > CHEAP_CASE:
-                break
-        self._order.sort(key=lambda number: number not in failing[:1])
-        return set.intersection(*visits) if visits else set()
+                return _Failure(number, "value" not in seen, self.meter.visited)
+        return None
 
-    def _passes(self, number: int, passed: int) -> bool:
+    def _mends(self, candidates: list[_Candidate], failure: _Failure) -> bool:
+        if len({each.edit.old for each in candidates}) < len(candidates):
+            return False
+        self.meter.charge(COST_OF_A_NODE * self._sizes[candidates[-1].function])
+        with suppress(Exception), _edited(candidates):
+            seen, is_mended = self._try(failure.case, 0)
+            others = enumerate((case for case in self._order[:] if case != failure.case), start=1)
+            if is_mended and all(self._try(case, passed)[1] for passed, case in others):
+                return not self._divides_by_zero(candidates)
+            if (is_mended or (failure.is_error and "value" in seen)) and len(
+                candidates
+            ) < MOST_EDITS:
+                self._leads.append(candidates)
+        return False
+
+    def _divides_by_zero(self, candidates: list[_Candidate]) -> bool:
+        """Whether the edited functions do. An `inf` or a `nan` can pass a comparison by luck."""
+        guards = []
+        for function in map(copy, {each.function for each in candidates}):
+            function.tree = Tree(function.tree.root)  # with the edits' own nodes
+            for old in dict.fromkeys(_divisors(function.node)):
+                guard = Edit(old, _call(DIVISOR_GUARD, old), Aspect.ARITHMETIC, old.lineno)
+                guards.append(_Candidate(0, 0, function, guard))
+        with _edited(guards):
+            tried = (self._try(case, len(self._order))[1] for case in self._order[:])
+            return bool(guards) and not all(tried)
+
+    def _faults(self, candidates: list[_Candidate]) -> int:
+        """One for each wrong result, and two for each case that gives none."""
+        with _edited(candidates):
+            tried = (self._try(case, 0) for case in self._order[:])
+            return sum((not is_right) + ("value" not in seen) for seen, is_right in tried)
+
+    def _try(self, number: int, passed: int) -> tuple[Observation, bool]:
         """An edit earns a longer run with each case that it has passed."""
         case, before = self.key.cases[number], self.meter.left
         seen = self._run(case.code, max(FEWEST_LINES << passed, 10 * self._lines[number]))
-        if passes(seen, case, self.key):
+        if is_right := passes(seen, case, self.key):
             self._lines[number] = max(self._lines[number], self.meter.lines)
-            return True
-        if before - self.meter.left < CHEAP_CASE:
+        elif before - self.meter.left < CHEAP_CASE:
             # What stops one edit is likely to stop the next.
             self._order.sort(key=lambda other: other != number)
-        return False
+        return seen, is_right
 
     def _run(self, case: str, most_lines: float) -> Observation:
         if self._draws:
@@ -235,6 +270,14 @@ class _Search:
         """The cell of the answer itself."""
         own = (f.file for f in self.copy.functions if f.name == self.key.name)
         return next(own, self.copy.functions[0].file)
+
+
+def _is_students_own(function: Function, key: Key) -> bool:
+    """As against one that was supplied, or is part of an earlier exercise."""
+    owner = function.name.partition(".")[0]
+    is_inherited = owner in key.names and "." in function.name and key.needs
+    is_earlier = is_inherited and all(name.partition(".")[0] != owner for name in key.defines)
+    return not is_earlier and function.name not in key.needs and owner not in key.supplied
 
 
 @contextmanager
@@ -248,7 +291,7 @@ def _edited(candidates: list[_Candidate]) -> Iterator[None]:
                 swaps.enter_context(function.tree.swapped(edit.old, edit.new))
             for function in lives:
                 function.rebuild()
-        yield
+            yield
     finally:
         for live, code, defaults in before:
             live.__code__, live.__defaults__ = code, defaults
@@ -272,9 +315,20 @@ def _guarded(function: Function) -> Function:
                     ast.Name("pow" | "factorial") | ast.Attribute(attr="factorial"), [*_, size]
                 )
             ) if not isinstance(size, ast.Constant | ast.Starred):
-                function.tree.put(size, ast.Call(ast.Name(GUARD, ast.Load()), [size], []))
+                function.tree.put(size, _call(GUARD, size))
     function.tree = Tree(function.tree.root)
     return function
+
+
+def _call(name: str, argument: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(name, ast.Load()), [argument], [])
+
+
+def _divisors(function: ast.FunctionDef) -> Iterator[ast.expr]:
+    for node in ast.walk(function):
+        match node:
+            case ast.BinOp(_, op, divisor) | ast.AugAssign(_, op, divisor):
+                yield from [divisor] * isinstance(op, ast.Div | ast.FloorDiv | ast.Mod)
 
 
 def _swallows_interruptions(function: ast.FunctionDef) -> bool:

@@ -15,6 +15,7 @@ from perckit.checking.edits import Replacement, Tree, altered, mutations
 GUARD = "__check_exponent__"  # the name of a call that the search has added, and does not edit
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
+JUMPS = (ast.Break, ast.Continue, ast.Return)
 MIXED_UP = [
     {"append", "extend", "add"},
     {"remove", "pop"},
@@ -50,6 +51,9 @@ class Aspect(Enum):
     CALL = "what is called, and with what"
     VALUE = "what each part of it works out to"
     RETURN = "what is returned, and when"
+    PRINTED = "whether the result is printed or returned"
+    JUMP = "what it cuts short"
+    SKIPPED = "the lines below it, which it keeps from ever running"
     PLACE = "where it stands, and how far it is indented"
     STATEMENT = "what that statement does"
     LOOP = "what the loop runs over, and when it stops"
@@ -107,6 +111,14 @@ class _Slips:
         self.variables = list(dict.fromkeys(self.own + attributes))
         self.inputs = [a.arg for a in function.args.args if a.arg != "self"]
         self.values = [node for node in self.nodes if self._is_value(node)]
+
+    def stray_jumps(self) -> Iterator[Edit]:
+        """First of all, since an edit to the lines that one skips may also make up for it."""
+        for node in self.nodes:
+            if isinstance(node, JUMPS):
+                parent = self.tree.parent(node)
+                ends = (getattr(parent, field, [])[-1:] for field in ("body", "orelse"))
+                yield _edit(node, ast.Pass(), Aspect.JUMP if [node] in ends else Aspect.SKIPPED)
 
     def operators(self) -> Iterator[Edit]:
         for node in self.nodes:
@@ -166,6 +178,15 @@ class _Slips:
             *(f"len({name})" for name in self.own),
             *("True", "False", "0", "1", "-1"),
         ]
+        for node in self.nodes:
+            match node:
+                case ast.Return(ast.Call(ast.Attribute(owner)) as call):
+                    yield _edit(node, [ast.Expr(call), ast.Return(owner)], Aspect.RETURN)
+                case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
+                    yield _edit(node, ast.Return(shown), Aspect.PRINTED)
+            if isinstance(node, ast.Return | ast.Break):
+                for result in results:
+                    yield _edit(node, ast.Return(_expression(result)), Aspect.RETURN)
         last = self.function.body[-1]
         if not isinstance(last, ast.Return):
             for result in results:
@@ -173,15 +194,8 @@ class _Slips:
                 yield Edit(last, new, Aspect.RETURN, _last_line(last))
         for node in self.nodes:
             match node:
-                case ast.Return(ast.Call(ast.Attribute(owner)) as call):
-                    yield _edit(node, [ast.Expr(call), ast.Return(owner)], Aspect.RETURN)
-                case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
-                    yield _edit(node, ast.Return(shown), Aspect.RETURN)
                 case ast.Expr(value) | ast.Assign(value=value) if _has_no_blank(value):
                     yield _edit(node, ast.Return(value), Aspect.RETURN)
-            if isinstance(node, ast.Return | ast.Break):
-                for result in results:
-                    yield _edit(node, ast.Return(_expression(result)), Aspect.RETURN)
 
     def moves(self) -> Iterator[Edit]:
         for parent in (self.function, *self.nodes):
@@ -291,6 +305,7 @@ class _Slips:
 
 
 RANKS = (
+    _Slips.stray_jumps,
     _Slips.operators,
     _Slips.moves,
     _Slips.variables_mixed_up,
@@ -371,8 +386,6 @@ def _mix_ups(node: ast.AST) -> Iterator[Replacement]:
             yield ast.Continue() if isinstance(node, ast.Break) else ast.Break()
     if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
         yield ast.Expr(node.value)
-    if isinstance(node, ast.Continue):
-        yield ast.Pass()
 
 
 def _calls(call: ast.Call) -> Iterator[ast.AST]:
@@ -433,7 +446,8 @@ def _with_next(one: ast.stmt, other: ast.stmt) -> Iterator[tuple[list[ast.stmt],
     if _is_text(one):
         return
     blocks = (ast.For, ast.While, ast.If, ast.With)
-    yield [other, one], (one if isinstance(other, blocks) else other).lineno
+    is_early = isinstance(other, blocks) or isinstance(one, JUMPS)
+    yield [other, one], (one if is_early else other).lineno
     if isinstance(one, blocks):
         yield [altered(one, body=[*one.body, other])], other.lineno
     if isinstance(other, blocks):

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from perckit.checking.answer_text import cells_run
-from perckit.checking.attempt import unreadable, with_attempt
-from perckit.checking.diagnosis import diagnosed, is_searchable
+from perckit.checking.attempt import unreadable, with_attempt, with_possible_mistakes
+from perckit.checking.diagnosis import diagnosed, is_searchable, may_have_several_slips
 from perckit.checking.effort import counted
 from perckit.checking.forbidden import forbidden_calls, not_allowed
 from perckit.checking.judge import Verdict, judge, passes, with_sentence
@@ -115,7 +115,7 @@ def _assess(
     # The kernel may still hold an older definition, which is not what will be handed in.
     if cell and (broken := unreadable(key, cell)):
         return broken
-    verdict = judge(key, seen)
+    verdict = judge(with_possible_mistakes(key, cell or ""), seen)
     if "value" in seen[0] and (
         used := forbidden_calls(key.names, key.forbidden, key.code[0], namespace)
     ):
@@ -147,7 +147,8 @@ def examine(
     patience = min(seconds, SECONDS_TO_TRACE)
     repair = None
     if is_searchable(key, verdict):
-        repair = find_repair(key, namespace, seconds=SECONDS_TO_SEARCH, pairs=not verdict.mistake)
+        several = may_have_several_slips(verdict)
+        repair = find_repair(key, namespace, seconds=SECONDS_TO_SEARCH, several=several)
     verdict = diagnosed(
         key,
         verdict,

@@ -13,11 +13,13 @@ from typing import Any
 
 from traitlets.config import Config
 
+from perckit.checking.answer_text import parameters_used
 from perckit.checking.judge import passes
 from perckit.checking.key import Key, KeyCase, KeyMistake, cell_name
 from perckit.checking.observe import observe, silence
 from perckit.checking.rerun.answer_cell import AnswerCell
 from perckit.checking.sources import run_as_cell
+from perckit.checking.statements import statements
 from perckit.checking.values import digest
 from perckit.checking.watchdog import TookTooLong, within
 from perclib.course.folder import Course, write_files
@@ -157,12 +159,14 @@ class Catalogue(Mapping[str, Exercise]):
             defines=exercise.defined,
             parts=list(exercise.parts),
             stub=exercise.stub,
+            supplied=[n for s in statements(exercise.setup) if s.is_definition for n in s.binds],
         )
         key = self._with_ties(key) if mistakes and key.decimals is None and not key.is_cell else key
         try:
             wrong = exercise.wrong_answers if mistakes else []
         except ValueError as error:
             raise CourseError(str(error)) from error
+        used = parameters_used(exercise.right_answers[0], key.defines)
         known = [
             KeyMistake(
                 mistake.id,
@@ -170,6 +174,7 @@ class Catalogue(Mapping[str, Exercise]):
                 recorded(key, observe(key.code, names, self.namespace(name, answer))),
                 mistake.share,
                 dict(mistake.review_if_uses) if hidden else {},
+                sorted(used - parameters_used(answer, key.defines)),
             )
             for mistake, answer in wrong
         ]

@@ -1,48 +1,79 @@
-"""What share of its marks a wrong answer keeps, and why."""
+"""What share of its marks a wrong answer earns, and the reason that the student is given."""
 
-from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Self
 
+from pydantic import ConfigDict, Field, ValidationError
+from pydantic.dataclasses import dataclass
 from traitlets.config import Config
 
 from perckit.checking.judge import Verdict
 from perclib.course.folder import CONFIG_FILE
+from perclib.credit.overlap import Overlap
 from perclib.errors import CourseError
 
+AMOUNTS = {1: "about a quarter", 2: "about half", 3: "most", 4: "nearly all"}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, config=ConfigDict(strict=True, extra="forbid"))
 class PartialCredit:
     """The settings `c.PartialCredit`."""
 
     enabled: bool = True
-    one_edit: float = 0.5  # the share of an answer that one small change would put right
+    # How generous it is: what an answer earns that is one edit from right. Others earn part of it.
+    one_edit: Annotated[float, Field(ge=0, lt=1)] = 0.75
+    one_edit_only: bool = False  # an answer that is further from right earns nothing
 
     @classmethod
     def of(cls, config: Config) -> Self:
-        settings = dict(config.get("PartialCredit", {}))
-        for name, value in settings.items():
-            is_share = type(value) in (int, float) and 0 <= value < 1
-            if not {"enabled": isinstance(value, bool), "one_edit": is_share}.get(name):
-                raise CourseError(
-                    f"c.PartialCredit.{name} in {CONFIG_FILE} cannot be {value!r}. The settings "
-                    "are enabled (True or False) and one_edit (a share, from 0 to less than 1)."
-                )
-        return cls(**settings)
+        try:
+            return cls(**config.get("PartialCredit", {}))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise CourseError(
+                f"c.PartialCredit.{fault['loc'][0]} in {CONFIG_FILE} cannot be {fault['input']!r}. "
+                "The settings are one_edit (a share, from 0 to less than 1), and enabled and "
+                "one_edit_only (True or False)."
+            ) from None
 
-    def award(self, verdict: Verdict, points: float) -> tuple[float, str]:
-        """The score, and for the student the reason, where it is not simply all or nothing."""
+    def award(self, verdict: Verdict, overlap: Overlap | None, points: float) -> tuple[float, str]:
+        """The score, and the reason if it is not all or nothing. A value has no `overlap`."""
         if not self.enabled or verdict.status != "wrong" or not points:
             return points * (verdict.status == "right"), ""
-        if verdict.share is not None:
-            share, reason = verdict.share, "the share that the course gives for this mistake"
-        elif verdict.one_edit:
-            share, reason = self.one_edit, "since one small change would make it right"
-        else:
-            share, reason = 0.0, "since no one small change was found that would make it right"
+        share, reason = self._share(verdict, overlap)
         score = round(share * points, 2)
         # Rounding must not carry a wrong answer up to full marks.
         score = score if score < points else share * points
-        return (
-            score,
-            f"This answer earns {f'{share:.0%}' if share else 'none'} of the marks, {reason}.",
+        earned = f"{share:.0%}" if share else "none"
+        return score, f"This answer earns {earned} of the marks{reason}."
+
+    def is_settled(self, overlap: Overlap | None) -> bool:
+        """Whether finding a repair could add nothing to the mark."""
+        return not self.enabled or bool(
+            overlap and overlap.quarters == 4 and not self.one_edit_only
+        )
+
+    def _share(self, verdict: Verdict, overlap: Overlap | None) -> tuple[float, str]:
+        if self.one_edit_only:
+            overlap = None
+        if overlap and not overlap.size:
+            return 0.0, ", since your own code does none of the work of a right answer"
+        if verdict.share is not None:
+            return verdict.share, ", the share that the course gives for this mistake"
+        if not self.one_edit:
+            return 0.0, ""
+        if not overlap and not verdict.one_edit:
+            return 0.0, ", since no one small change was found that would make it right"
+        # Each edit after the first costs a quarter. To little code, several are a new answer.
+        is_rewritten = overlap and not overlap.quarters and 1 < verdict.edits > overlap.size / 2
+        repaired = 5 - verdict.edits if verdict.edits and not is_rewritten else 0
+        if not overlap or repaired >= max(1, overlap.quarters):
+            changes = f"{verdict.edits} small changes" if verdict.edits > 1 else "one small change"
+            return self.one_edit * repaired / 4, f", since {changes} would make it right"
+        if not overlap.quarters:
+            return 0.0, ", since too little of a right answer was found in it"
+        *others, last = map(str, overlap.lines or [0])
+        lines = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
+        reason = f", for code that has {AMOUNTS[overlap.quarters]} of the parts of a right answer"
+        return self.one_edit * overlap.quarters / 4, reason + f" (see {lines})" * bool(
+            overlap.lines
         )

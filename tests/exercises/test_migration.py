@@ -95,10 +95,14 @@ def test_a_read_only_course_is_served_from_a_copy(format_1, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("released", "setting", "enabled"),
-    [(True, "", False), (True, "\nc.PartialCredit.enabled = True", True), (False, "", True)],
+    ("released", "setting", "rule"),
+    [
+        (True, "", PartialCredit(enabled=False)),
+        (True, "\nc.PartialCredit.enabled = True", PartialCredit(True, 0.5, one_edit_only=True)),
+        (False, "", PartialCredit()),
+    ],
 )
-def test_a_course_in_use_keeps_its_rule_for_partial_credit(tmp_path, released, setting, enabled):
+def test_a_course_in_use_keeps_its_rule_for_partial_credit(tmp_path, released, setting, rule):
     course = old_course(tmp_path)
     (tmp_path / CONFIG_FILE).write_text(OLD_CONFIG + setting)
     if released:
@@ -106,7 +110,7 @@ def test_a_course_in_use_keeps_its_rule_for_partial_credit(tmp_path, released, s
     migrate(course)
     course.path("release").mkdir(exist_ok=True)
     migrate(later := Course(tmp_path))
-    assert [PartialCredit.of(each.config).enabled for each in (course, later)] == [enabled] * 2
+    assert [PartialCredit.of(each.config) for each in (course, later)] == [rule] * 2
 
 
 @pytest.mark.parametrize("file", ["distance.py", f"{tiny.ASSIGNMENT}.py", "my.own.py"])

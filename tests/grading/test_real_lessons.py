@@ -71,7 +71,6 @@ def test_a_wrong_first_exercise_costs_only_itself_and_is_named(graded):
     mark, found = students["slip"]
     (failed,) = (test for test in found.run.results if test.verdict.status != "right")
     assert (failed.name, failed.verdict.mistake) == (name, mistake)
-    assert failed.score == pytest.approx(failed.verdict.share * points[failed.cell])
-    assert 0 < failed.score < failed.max_score
+    assert failed.max_score / 4 < failed.score < failed.max_score
     assert mark == pytest.approx(sum(points.values()) - points[failed.cell] + failed.score)
     assert found.status == "graded"

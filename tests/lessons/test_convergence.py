@@ -85,4 +85,4 @@ def test_an_unnamed_mistake_is_shown_where_it_first_parts_from_the_rule():
 def test_a_right_bound_is_not_blamed_for_a_wrong_radius():
     typed = "return (radius(X) / np.maximum(margin(X, y, u), 0)) ** 2"
     verdict = check("mistake_bound", typed, after="def radius(X):\n    return abs(X).max()")
-    assert "Mend `radius` first" in verdict.message
+    assert "Finish `radius` first" in verdict.message

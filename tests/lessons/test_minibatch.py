@@ -134,7 +134,7 @@ def test_a_fault_in_score_is_not_blamed_on_the_methods_that_call_it():
     exec(f"{linear_model(score='return -X @ self.w')}\n{perceptron()}", namespace)
     verdict = examine(keys()["Perceptron.grad"], keys(), namespace)
     assert verdict.mistake is None
-    assert "Mend `LinearModel.score` first" in verdict.message
+    assert "Finish `LinearModel.score` first" in verdict.message
 
 
 @pytest.mark.parametrize("name", ["Perceptron.loss", "PerceptronOptimizer.step"])

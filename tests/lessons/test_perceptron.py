@@ -110,7 +110,7 @@ def test_a_right_train_is_not_blamed_for_a_wrong_predict():
     wrong = "def predict(X, w, b):\n    return np.sign(X @ w + b)"
     verdict = check("train", WRONG + UPDATE, after=wrong)
     assert verdict.mistake is None
-    assert "Mend `predict` first" in verdict.message
+    assert "Finish `predict` first" in verdict.message
 
 
 def test_the_test_set_call_survives_a_scratch_cell():

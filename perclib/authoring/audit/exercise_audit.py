@@ -6,16 +6,14 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any
 
-from perckit.checking.diagnosis import is_searchable
 from perckit.checking.judge import Verdict, judge, passes
 from perckit.checking.key import KeyCase
 from perckit.checking.observe import observe
 from perckit.checking.rerun.dependencies import only_shows
-from perckit.checking.search import find_repair
 from perckit.checking.statements import defined, parse
 from perclib.authoring.audit.memorising import memorised
 from perclib.authoring.audit.mutants import mutants
-from perclib.course.regions import Regions, lines_inside, stubbed
+from perclib.course.regions import Regions, lines_inside
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import ExerciseCells, is_value
 from perclib.grading.running.review_reasons import forbidden_names
@@ -141,17 +139,10 @@ class ExerciseAudit:
         return own & lines_inside(source, self.regions.solution) or own
 
     def _try_unearned_marks(self) -> None:
-        """Partial credit must not go to a blank, to memorised results or to a forbidden call."""
+        """Partial credit must not go to memorised results or to a forbidden call."""
         key, source = self.hidden, self.cells.answer.source
         if self.exercise.is_cell or is_value(self.exercise, source):
             return
-        namespace = self.catalogue.namespace(
-            key.name, stubbed(source, self.regions.solution, "pass")
-        )
-        blank = judge(key, observe(key.code, key.names, namespace, SECONDS_PER_MUTANT))
-        could_earn = blank.share is None and is_searchable(key, blank)
-        if blank.share or (could_earn and find_repair(self.visible, namespace)):
-            self._short("an answer that only says `pass` earns partial credit")
         right = self.catalogue.namespace(key.name, self.exercise.right_answers[0])
         if any(each.status == "right" or each.share for each in memorised(key, right)):
             self._advise("it needs hidden cases on which memorised results earn nothing")

@@ -51,7 +51,7 @@ FORMAT = 3
 BACKUP = f"backups/before-format-{FORMAT}"
 LITTER = [".*", "__pycache__"]
 ASKS = re.compile(rb"""\b(check|grade|hint|solved)\(\s*\\?["']""")
-ALL_OR_NOTHING = "c.PartialCredit.enabled = False  # as it was; the default is now True"
+OLD_CREDIT = {"one_edit": 0.5, "one_edit_only": True}
 REUSED = "# What this assignment took from elsewhere, before each had a folder of its own."
 
 
@@ -108,16 +108,18 @@ class Migration:
         if is_old and not self.read_only:
             self._record_originals()
 
-        lines = self._settings() if is_old else []
+        kept = self._old_credit() if is_old else {}
+        lines = [f"c.Course.format = {FORMAT}"] * is_old
+        lines += [f"c.PartialCredit.{name} = {value}  # as it was" for name, value in kept.items()]
         if lines and (file := course.root / CONFIG_FILE).is_file() and not self.read_only:
             added = "\n".join(["", "# Added by perclib as it upgraded this course.", *lines, ""])
             self._write(file, file.read_bytes() + added.encode())
         # The settings in memory were read before this migration, or before that other one.
         course.config.Course.format = FORMAT
-        if ALL_OR_NOTHING in lines or saved.PartialCredit.get("enabled") is False:
-            course.config.PartialCredit.setdefault("enabled", False)
+        for name, value in {**saved.PartialCredit, **kept}.items():
+            course.config.PartialCredit.setdefault(name, value)
         places = {Path(os.path.relpath(path, course.root)).parts[0] for path in self.changed}
-        if places <= {CONFIG_FILE} and ALL_OR_NOTHING not in lines:
+        if places <= {CONFIG_FILE} and not kept:
             return ""
         backup = os.path.relpath(course.private / BACKUP, course.root)
         return (
@@ -125,13 +127,14 @@ class Migration:
             f"Any file that was changed is kept as it was in {backup}."
         )
 
-    def _settings(self) -> list[str]:
-        """Partial credit is now on by default, which would change the marks of a course in use."""
+    def _old_credit(self) -> dict[str, float]:
+        """The settings that keep the marks of a course in use, now that credit has new defaults."""
         course = self.course
         in_use = any(course.path(step).exists() for step in ("release", "autograded"))
         has_exercises = any(python_files(self.folder / name) for name in course.assignments())
-        keeps = in_use and has_exercises and "enabled" not in course.config.PartialCredit
-        return [f"c.Course.format = {FORMAT}", *([ALL_OR_NOTHING] if keeps else [])]
+        own = course.config.PartialCredit
+        old = OLD_CREDIT if own.get("enabled") else {"enabled": False}
+        return {name: old[name] for name in old if name not in own and in_use and has_exercises}
 
     def _update_code(self, file: Path) -> None:
         """Import the lessons' exercises from a copy in the course, and drop `reference=`."""

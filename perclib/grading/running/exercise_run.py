@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
-from perckit.checking.diagnosis import diagnosed, is_searchable
-from perckit.checking.judge import Verdict, judge, passes
+from perckit.checking.diagnosis import diagnosed, is_searchable, may_have_several_slips
+from perckit.checking.judge import Verdict, is_known, judge, passes
 from perckit.checking.key import KeyCase
 from perckit.checking.observe import Observation
-from perckit.checking.search import STEPS, Repair
+from perckit.checking.search import MOST_EDITS, STEPS, Repair
 from perckit.checking.slips import Aspect
 from perclib.exercises.cell_cases import OWN_DATA
 from perclib.grading.running.cells_to_rerun import cells_to_rerun
@@ -20,7 +20,7 @@ from perclib.sandbox.limits import Trouble
 
 OUT_OF_TIME = (Trouble.CASE_TIME, Trouble.STUCK_AGAIN)
 MOST_REPAIRS = 3  # that pass the public cases, to try on the hidden ones
-# Where a known mistake decides the mark and the message, a search adds only the line.
+# Where the mark is settled and a known mistake gives the message, a search adds only the line.
 STEPS_FOR_A_LINE = STEPS // 10
 
 
@@ -40,6 +40,7 @@ class ExerciseRun:
     ) -> None:
         """`put_right` are the earlier exercises whose model answers the kernel holds."""
         self.key = key = exercise.key
+        self._is_mark_settled = exercise.is_mark_settled
         self.trouble: Trouble | None = None
         self._notebook_run = notebook_run
         # Reading a value has no effect to keep from the notebook, and no input to hide.
@@ -118,10 +119,13 @@ class ExerciseRun:
         if self._copy and not self._copy.alive:
             return None
         key = asdict(replace(self.key.public(), mistakes=[], steps=[], hints=[]))
-        steps, start = STEPS if verdict.share is None else STEPS_FOR_A_LINE, 0
+        is_settled = verdict.share is not None or (is_known(verdict) and self._is_mark_settled)
+        steps, start = STEPS_FOR_A_LINE if is_settled else STEPS, 0
         for _ in range(MOST_REPAIRS):
-            pairs = not (verdict.mistake or start)
-            repair = _as_repair(self._ask("search", key=key, steps=steps, start=start, pairs=pairs))
+            several = may_have_several_slips(verdict) and not start
+            repair = _as_repair(
+                self._ask("search", key=key, steps=steps, start=start, several=several)
+            )
             if not repair:
                 return None
             seen = self._ask("repaired", key=key, numbers=repair.numbers, cases=self.key.code)
@@ -175,6 +179,8 @@ def _as_repair(reply: Message) -> Repair | None:
     with suppress(KeyError, TypeError, ValueError, OverflowError):
         source = "" if reply["elsewhere"] else str(reply["source"])[:LONGEST_TEXT]
         line, aspect = int(reply["line"]) % 10**6, Aspect[reply["aspect"]]
-        if numbers := [int(number) for number in reply["numbers"][:2]]:
-            return Repair(numbers, line, source, aspect, bool(reply["elsewhere"]))
+        if numbers := [int(number) for number in reply["numbers"][:MOST_EDITS]]:
+            return Repair(
+                numbers, line, source, aspect, bool(reply["elsewhere"]), int(reply["case"])
+            )
     return None

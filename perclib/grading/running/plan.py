@@ -26,6 +26,8 @@ class PlannedExercise:
     defines: list[str]
     model: str  # the instructor's answer cell, less the answers to other exercises
     is_code: bool  # functions and classes, as against values
+    right_answers: Sequence[str] = ()
+    is_mark_settled: bool = False  # for one student: a repair of their answer would add nothing
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Plan:
                     defines,
                     _without(cells.answer.source, others, defines),
                     bool(defines) and all(isinstance(nodes.get(n), DEFINITIONS) for n in defines),
+                    cells.exercise.right_answers,
                 )
         return cls(exercises, catalogue.regions.hidden)
 

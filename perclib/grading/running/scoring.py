@@ -3,19 +3,23 @@
 The notebook runs once as the student has it, and only those outputs are kept. If an exercise fails
 after an earlier one has, the notebook runs again, unseen, with model answers substituted. If it
 still fails, in no known way, it gets a last run with the model answers to all before it.
+An answer that is not valid Python earns credit for how it does, unseen, with its typos mended.
 """
 
 from collections.abc import Collection, Mapping
 from copy import deepcopy
 from dataclasses import replace
+from functools import cached_property
 
 from nbformat import NotebookNode
 
-from perckit.checking.attempt import with_attempt
+from perckit.checking.attempt import with_attempt, with_possible_mistakes
 from perckit.checking.forbidden import not_allowed
 from perckit.checking.judge import Verdict, in_cell, with_sentence
 from perckit.checking.render import headline, verdict_bundle
 from perclib.course.regions import flags
+from perclib.credit.overlap import Overlap, overlap
+from perclib.credit.typos import mended
 from perclib.exercises.cells import is_test
 from perclib.gradebook.records import TestResult
 from perclib.grading.job import Job, Outcome
@@ -45,9 +49,11 @@ def failure(job: Job, reason: str) -> Outcome:
 
 class Scoring:
     def __init__(self, job: Job, plan: Plan, launcher: Launcher) -> None:
-        self._job, self._plan, self._launcher = job, plan, launcher
+        self._job, self._launcher = job, launcher
         self._notebook = _cleared(job.notebook)
         self._code = [c for c in self._notebook.cells if c.cell_type == "code" and c.source.strip()]
+        self._overlaps = {name: self._overlap(each) for name, each in plan.exercises.items()}
+        self._plan = replace(plan, exercises={n: self._own(e) for n, e in plan.exercises.items()})
         self._outputs = Outputs(launcher.limits)
         self._files = job.files
         self._trusted: set[str] = set()  # the exercises on which a shared picture depends
@@ -80,6 +86,43 @@ class Scoring:
                 self._log.trouble(name, run.trouble, graded=True)
         tests = [self._test_result(cell, final) for cell in self._notebook.cells if is_test(cell)]
         return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
+
+    def _answer(self, exercise: PlannedExercise) -> str:
+        return "".join(cell.source for cell in self._holders(exercise))
+
+    def _holders(self, exercise: PlannedExercise) -> list[NotebookNode]:
+        return [cell for cell in self._code if flags(cell).get("grade_id") == exercise.answer_cell]
+
+    def _overlap(self, exercise: PlannedExercise) -> Overlap | None:
+        if exercise.key.decimals is not None or exercise.key.is_quiz:
+            return None  # a value that is worked out by hand, or chosen
+        added = [cell.source for cell in self._code if not flags(cell) and "def " in cell.source]
+        return overlap(exercise.key, mended(self._answer(exercise)), exercise.right_answers, added)
+
+    def _own(self, exercise: PlannedExercise) -> PlannedExercise:
+        """With what this student's code tells before it is run."""
+        is_settled = self._job.partial_credit.is_settled(self._overlaps[exercise.key.name])
+        key = with_possible_mistakes(exercise.key, self._answer(exercise))
+        return replace(exercise, key=key, is_mark_settled=is_settled)
+
+    @cached_property
+    def _with_typos_mended(self) -> dict[str, Verdict | None]:
+        notebook = deepcopy(self._job.notebook)
+        answers = {exercise.answer_cell for exercise in self._plan.exercises.values()}
+        for cell in (cell for cell in notebook.cells if flags(cell).get("grade_id") in answers):
+            cell.source = mended(cell.source)
+        job = replace(self._job, notebook=notebook, files=self._files, earlier=())
+        tests = Scoring(job, self._plan, self._launcher).outcome().tests
+        return {test.name: test.verdict for test in tests}
+
+    def _credit(self, verdict: Verdict, answer: str, points: float) -> tuple[float, str]:
+        credit, found = self._job.partial_credit, self._overlaps[verdict.name]
+        could_earn = credit.enabled and not credit.one_edit_only and verdict.status == "wrong"
+        has_typo = could_earn and mended(answer) != answer
+        if found and has_typo and (then := self._with_typos_mended[verdict.name]):
+            edits = then.edits + 1 if then.edits or then.status == "right" else 0
+            verdict = replace(verdict, edits=edits, share=then.share)
+        return credit.award(verdict, found, points)
 
     def _new_run(self) -> NotebookRun:
         return NotebookRun(self._launcher, self._files, self._timed_out)
@@ -155,8 +198,7 @@ class Scoring:
         exercise = self._plan.exercise_tested_by(cell)
         if not exercise:
             return self._asserts.result(cell)
-        holders = [c for c in self._code if flags(c).get("grade_id") == exercise.answer_cell]
-        answer = "".join(holder.source for holder in holders)
+        holders, answer = self._holders(exercise), self._answer(exercise)
         key, run = exercise.key, runs[exercise.key.name]
         verdict = in_cell(run.verdict, answer)
         if holders:
@@ -178,7 +220,7 @@ class Scoring:
         ]
         if verdict.status != "right":
             cell.outputs.append(error_output("NotYet", headline(verdict)))
-        score, credit = self._job.partial_credit.award(verdict, float(flags(cell)["points"]))
+        score, credit = self._credit(verdict, answer, float(flags(cell)["points"]))
         return replace(_result(self._job, cell, score, verdict, answer), credit=credit)
 
 

@@ -127,10 +127,10 @@ class _Server:
     def forbidden(self, case: str, names: list[str], forbidden: list[str]) -> Message:
         return {"used": forbidden_calls(names, forbidden, case, self.kernel.shell.user_ns)}
 
-    def search(self, key: Message, steps: int, start: int, pairs: bool) -> Message:
+    def search(self, key: Message, steps: int, start: int, several: bool) -> Message:
         """`key` is the public one."""
         variables = self.kernel.shell.user_ns
-        found = find_repair(Key.from_dict(key), variables, steps, start=start, pairs=pairs)
+        found = find_repair(Key.from_dict(key), variables, steps, start=start, several=several)
         return {**vars(found), "aspect": found.aspect.name} if found else {}
 
     def repaired(self, key: Message, numbers: list[int], cases: list[str]) -> Message:

@@ -1,5 +1,6 @@
 """A slip keeps a share of its marks, and the grader says where it is."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -10,8 +11,10 @@ from tests.grading.running.course import SECRET, job, shown
 SLIP = "\n# Twice.\ndef double(x):\n    y = x + x\n    return y + 1"
 
 
-def results(runner, credit=True, **answers):
-    outcome = runner.run(replace(job(**answers), partial_credit=PartialCredit(credit, 0.6)))
+def results(runner, credit=True, one_edit_only=False, **answers):
+    outcome = runner.run(
+        replace(job(**answers), partial_credit=PartialCredit(credit, 0.6, one_edit_only))
+    )
     assert str(SECRET) not in shown(outcome)
     return {test.name: test for test in outcome.tests}
 
@@ -23,14 +26,41 @@ def test_one_edit_earns_the_courses_share_and_names_its_line_in_the_cell(runner)
     assert "One change on line 5" in double.verdict.diagnosis
 
 
-def test_two_edits_earn_nothing_but_get_a_line(runner):
-    double = results(runner, double=SLIP.replace("x + x", "x - x"))["double"]
-    assert (double.score, double.verdict.one_edit) == (0, False)
-    assert double.verdict.line in (4, 5)
+def test_two_edits_earn_less_and_get_a_line(runner):
+    double = results(runner, double=SLIP.replace("x + x", "3 * x"))["double"]
+    assert (double.score, double.verdict.one_edit) == (0.45, False)
+    assert (
+        double.credit
+        == "This answer earns 45% of the marks, since 2 small changes would make it right."
+    )
+    assert double.verdict.line == 4
     assert f"on line {double.verdict.line} and a second change" in double.verdict.diagnosis
 
 
-def test_a_course_that_has_not_turned_it_on_keeps_its_marks(runner):
+def test_half_an_answer_is_told_which_line_earned_its_credit(runner):
+    half = "def quadruple(x):\n    twice = double(x)\n    raise NotImplementedError()"
+    found = results(runner, quadruple=half)["quadruple"]
+    assert found.score == 0.3
+    assert found.credit.endswith("about half of the parts of a right answer (see line 2).")
+    assert results(runner, one_edit_only=True, quadruple=half)["quadruple"].score == 0
+
+
+def test_a_typo_is_one_more_edit_in_any_style(runner):
+    right = "def double(x)\n    return x << 1"
+    found = results(
+        runner, double=right, quadruple="def quadruple(x):\n    return double(double(x) - 1"
+    )
+    assert [found[name].score for name in ("double", "quadruple")] == [0.6, 0.45]
+
+
+def test_the_same_work_gets_the_same_mark_when_all_run_at_once(runner):
+    work = SLIP.replace("x + x", "3 * x")
+    with ThreadPoolExecutor(3) as threads:
+        found = threads.map(lambda _: results(runner, double=work)["double"], range(3))
+    assert len({(each.score, each.credit, each.verdict) for each in found}) == 1
+
+
+def test_a_course_that_turns_it_off_gives_all_or_nothing(runner):
     double = results(runner, credit=False, double=SLIP)["double"]
     assert (double.score, double.verdict.line, double.credit) == (0, 5, "")
 

@@ -134,15 +134,15 @@ def test_with_no_one_edit_the_results_speak(source, finding):
 
 
 @pytest.mark.parametrize(
-    ("edits", "lines"),
+    ("edits", "line"),
     [
-        (("< b", "> b", "level += rate", "level -= rate"), {4, 6}),
-        (("rate * a", "rate / a", "return slope, level", "return slope, 2 * level"), {5, 7}),
+        (("< b", "> b", "level += rate", "level -= rate"), 4),
+        (("rate * a", "rate / a", "return slope, level", "return slope, 2 * level"), 5),
     ],
 )
-def test_of_two_slips_one_is_pointed_at_and_no_share_is_earned(edits, lines):
+def test_of_two_slips_the_first_is_pointed_at(edits, line):
     found = verdict(changed(*edits))
-    assert found.line in lines
+    assert found.line == line
     assert f"One change on line {found.line} and a second change would" in found.diagnosis
     assert not found.one_edit
     assert found.source in verdict_bundle(found)["text/plain"]

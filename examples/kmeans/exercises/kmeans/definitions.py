@@ -27,7 +27,7 @@ PREDICT = Exercise(
     correct=[row_by_row],
     mistakes=[
         Mistake("farthest", "Is each point going to its nearest centre?", {"argmin": "argmax"}),
-        Mistake("streets", "Measure each distance along a straight line.", by_streets, share=0.5),
+        Mistake("streets", "Measure each distance along a straight line.", by_streets),
     ],
     hints=["Make a table of distances, with a row for each point and a column for each centre."],
 )

@@ -1,0 +1,82 @@
+"""Measures how much of a right answer's dataflow a student's code has, less what was supplied."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from perckit.checking.key import Key
+from perclib.credit.dataflow import Node, operations
+
+Edges = Counter[tuple[str, str]]
+
+NEARLY_ALL = 5 / 6  # of a right answer: about what one slip leaves
+LONGEST = 4  # times a right answer. Beyond it, more code is only more guesses.
+COMPARISONS = dict.fromkeys(("Lt", "LtE", "Eq", "NotEq"), "compare")
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """What an answer has in common with the nearest right answer."""
+
+    quarters: int = 0  # of that answer, from 0 to 4: the measure is no finer
+    lines: tuple[int, ...] = ()  # those that have a whole operation of a right answer
+    # How many operations on the inputs are the student's own, right or not. A non-answer has none.
+    size: int = 0
+
+
+def overlap(
+    key: Key, cell: str, right_answers: Sequence[str], others: Sequence[str] = ()
+) -> Overlap:
+    """Compare the answer in `cell`, which may call the student's `others`. Nothing is run."""
+    names = (*key.defines,)
+    supplied, given = _edges(operations(key.stub, names)), key.stub.split("\n")
+    rights = [operations(answer, names) for answer in right_answers]
+    found = operations(cell, names, (*others,))
+    written = _edges(found) - supplied
+    part = max(_part(written, _edges(right) - supplied) for right in rights)
+    typed = ["", *(line.rstrip() for line in cell.splitlines())]
+    own = [node for node in found if node.is_data and typed[node.line] not in given]
+    whole = {_spelt(node) for right in rights for node in right}
+    lines = sorted({node.line for node in own if _spelt(node) in whole})
+    size = sum(not _is_negated_input(node) for node in own) * bool(written)
+    # Scraps in common, such as a `+ b`, can be chance.
+    if size and (lines or part >= 1 / 2):
+        return Overlap(min(4, round(4 * part / NEARLY_ALL)), tuple(lines), size)
+    return Overlap(size=0 if size == 1 and _throws_together(own[-1]) else size)
+
+
+def _throws_together(node: Node) -> bool:
+    """Whether it does no more than combine several inputs, as in `a + b - c`."""
+    return len(node.operands) > 2 and all(
+        _is_input(o) or _is_negated_input(o) for o in node.operands
+    )
+
+
+def _is_input(node: Node) -> bool:
+    return node.is_data and not node.operands
+
+
+def _is_negated_input(node: Node) -> bool:
+    return (
+        node.label == "Mult"
+        and [o.label for o in node.operands if not _is_input(o)] == ["-1"]
+        and len(node.operands) == 2
+    )
+
+
+def _part(written: Edges, wanted: Edges) -> float:
+    return (written & wanted).total() / max(1, wanted.total(), written.total() / LONGEST)
+
+
+def _edges(nodes: Iterable[Node]) -> Edges:
+    """Each operation paired with each operand. A slip spoils only the pairs that touch it."""
+    return Counter((_kind(node), _kind(operand)) for node in nodes for operand in node.operands)
+
+
+def _spelt(node: Node) -> tuple[str, ...]:
+    return _kind(node), *sorted(map(_kind, node.operands))
+
+
+def _kind(node: Node) -> str:
+    """Any comparison can be written as another, with the branches exchanged."""
+    return COMPARISONS.get(node.label, node.label)
