@@ -63,26 +63,26 @@ class AnswerCopy:
         return deepcopy(value, self._memo)
 
     def _cell(self, original: AnswerCell) -> AnswerCell:
-        twin = copy(original)
-        twin.body = FunctionType(original.body.__code__, self.variables)
+        copied = copy(original)
+        copied.body = FunctionType(original.body.__code__, self.variables)
         self.mentioned.update(_names(original.body.__code__))
         start = original.start()
         tools = {n: v for n, v in start.items() if callable(v) or isinstance(v, ModuleType)}
         self.variables |= tools
         if original.statements() and (CAN_CAP or not has_large_data(start)):
-            self.functions.append(CellFunction(twin, sorted(start.keys() - tools.keys())))
-        return twin
+            self.functions.append(CellFunction(copied, sorted(start.keys() - tools.keys())))
+        return copied
 
     def _function(self, original: FunctionType) -> FunctionType:
         is_own = original.__globals__ is self._namespace
         home = self.variables if is_own else original.__globals__
         cells = tuple(CellType() for _ in original.__closure__ or ())
-        twin = self._memo[id(original)] = FunctionType(original.__code__, home, closure=cells)
-        vars(twin).update(vars(original))
-        twin.__defaults__ = self._copy(original.__defaults__)
-        twin.__kwdefaults__ = self._copy(original.__kwdefaults__)
+        copied = self._memo[id(original)] = FunctionType(original.__code__, home, closure=cells)
+        vars(copied).update(vars(original))
+        copied.__defaults__ = self._copy(original.__defaults__)
+        copied.__kwdefaults__ = self._copy(original.__kwdefaults__)
         if is_own:
-            if function := Function.of(twin):
+            if function := Function.of(copied):
                 self.functions.append(function)
             for name in _names(original.__code__):
                 self.mentioned.add(name)
@@ -91,21 +91,21 @@ class AnswerCopy:
             with suppress(ValueError):
                 held = theirs.cell_contents
                 cell.cell_contents = self._copy(held) if is_own or callable(held) else held
-        return twin
+        return copied
 
     def _class(self, original: type) -> type:
         slots = vars(original).get("__slots__", ())
         skipped = {"__dict__", "__weakref__", "_abc_impl", *slots}
         members = {name: value for name, value in vars(original).items() if name not in skipped}
         bases = tuple(map(self._copy, original.__bases__))
-        twin: type = self._memo.get(id(original)) or type(original)(
+        copied: type = self._memo.get(id(original)) or type(original)(
             original.__name__, bases, members
         )
-        self._memo[id(original)] = twin
+        self._memo[id(original)] = copied
         for name, value in members.items():
             if not name.startswith("__") or isinstance(value, FunctionType):
-                setattr(twin, name, self._copy(value))
-        return twin
+                setattr(copied, name, self._copy(value))
+        return copied
 
 
 class Function:

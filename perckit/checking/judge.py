@@ -10,8 +10,9 @@ from perckit.checking.compare import agree, agree_in_any_order, kind_difference
 from perckit.checking.form import wrong_form
 from perckit.checking.key import Key, KeyCase, KeyMistake
 from perckit.checking.kinds import kind_of, quizzes
+from perckit.checking.kinds.tables import Table
 from perckit.checking.observe import Observation
-from perckit.checking.spelling import first_difference, outline, spell
+from perckit.checking.spelling import first_difference, first_rows, outline, spell
 from perckit.checking.values import ELLIPSIS, Value, digest, opaque, parts, rounded
 
 # Mistakes that can be made in any exercise.
@@ -285,7 +286,7 @@ def _side_by_side(case: KeyCase, value: Value, expected: str, key: Key) -> tuple
     if value in (None, ELLIPSIS):
         return got, expected
     if kind_of(case.expected.get("value")):
-        return got, expected
+        return _shown(value), _shown(case.expected["value"])
     if form != outline(value):
         expected = expected + _aside(expected, form) if expected and not case.is_bounded else form
         return got + _aside(got, outline(value)), expected
@@ -295,6 +296,10 @@ def _side_by_side(case: KeyCase, value: Value, expected: str, key: Key) -> tuple
     if "..." in got + expected and "value" in case.expected and not case.rule:
         got += _aside("", first_difference(value, case.expected["value"], key.tolerance))
     return got, expected
+
+
+def _shown(value: Value) -> str:
+    return first_rows(Table(*value["table"])) if kind_of(value) == "table" else spell(value)
 
 
 def _aside(spelt: str, remark: str) -> str:

@@ -4,9 +4,11 @@ from decimal import Decimal
 
 from perckit.checking import kinds
 from perckit.checking.compare import agree
+from perckit.checking.kinds.tables import Table
 from perckit.checking.values import Value, number, shape
 
 MOST_SHOWN = 12
+ROWS_SHOWN = 4
 LONGEST_SHOWN = 400
 FORMS = {
     "text": "text",
@@ -72,6 +74,22 @@ def spell(value: Value) -> str:
         case dict():
             return _cut(str(*value.values()))
     return _cut(repr(value))
+
+
+def first_rows(table: Table) -> str:
+    """The top of a table as a grid, to follow a label such as "expected: "."""
+    rows = [[row] if table.columns is None else row for row in table.rows[:ROWS_SHOWN]]
+    heading = [] if table.columns is None else [["", *map(_cell, table.columns)]]
+    body = [[*map(_cell, (label, *row))] for label, row in zip(table.labels, rows, strict=False)]
+    grid = [line[0 if table.has_index else 1 : MOST_SHOWN] for line in (*heading, *body)]
+    widths = [max(map(len, column)) for column in zip(*grid, strict=False)]
+    lines = ["  ".join(map(str.rjust, line, widths)) for line in grid]
+    more = [f"... {len(table.rows):,} rows in all"] * (len(table.rows) > ROWS_SHOWN)
+    return f"\n{' ' * len('expected: ')}".join(lines + more)
+
+
+def _cell(value: Value) -> str:
+    return (value if isinstance(value, str) else spell(value))[:24]
 
 
 def first_difference(got: Value, expected: Value, tolerance: float, path: str = "") -> str:

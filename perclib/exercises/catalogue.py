@@ -28,7 +28,7 @@ from perclib.errors import CourseError
 from perclib.exercises.cell_answers import with_cells
 from perclib.exercises.cell_cases import with_cases
 from perclib.exercises.definition import Exercise
-from perclib.exercises.key_cases import key_cases, recorded
+from perclib.exercises.key_cases import key_cases, mistake_results
 from perclib.exercises.loading import exercises_folder, explained, load_exercises
 from perclib.exercises.model_answers import with_model, with_stub
 from perclib.exercises.ties import other_tie_rules
@@ -171,7 +171,7 @@ class Catalogue(Mapping[str, Exercise]):
             KeyMistake(
                 mistake.id,
                 mistake.message,
-                recorded(key, observe(key.code, names, self.namespace(name, answer))),
+                mistake_results(key, observe(key.code, names, self.namespace(name, answer))),
                 mistake.share,
                 dict(mistake.review_if_uses) if hidden else {},
                 sorted(used - parameters_used(answer, key.defines)),

@@ -1,30 +1,19 @@
 """One definition of an exercise. The check, the marks, the audit and the notes derive from it."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from textwrap import dedent
-from typing import Any
-
-import numpy as np
 
 from perckit.checking.rules import Rule
 from perckit.checking.values import digest
 from perclib.errors import CourseError
 from perclib.exercises.functions import Part, grafted, text_of
+from perclib.exercises.inputs import as_code
 
 Answer = str | Callable[..., object]
 Edits = Mapping[str, str]
 
 DECIMALS_OF_A_VALUE = 6
-
-
-@dataclass(frozen=True)
-class Tensor:
-    """An input that a case builds as a torch tensor."""
-
-    values: object
-    dtype: str = "float32"
 
 
 class Case:
@@ -52,7 +41,7 @@ class Case:
             del inputs["right_if"]
         self.about, self.right_if = about, right_if
         self.inputs, self.call = inputs, dedent(code).strip()
-        lines = [f"{name} = {_literal(value)}" for name, value in inputs.items()]
+        lines = [f"{name} = {as_code(value)}" for name, value in inputs.items()]
         self.code = "\n".join([*lines, self.call])
 
     def __repr__(self) -> str:
@@ -242,36 +231,3 @@ class Exercise:
                 )
             source = source.replace(old, new)
         return source
-
-
-def _table(table: Any) -> str:
-    def column(values: Any) -> str:
-        if values.dtype.kind == "M":
-            return f"pd.to_datetime({[None if v != v else str(v) for v in values]!r})"
-        entries = (
-            "np.nan" if missing else re.sub(r"^(-?)inf$", r"\1np.inf", repr(entry))
-            for entry, missing in zip(values.tolist(), values.isna().tolist(), strict=True)
-        )
-        return f"[{', '.join(entries)}]"
-
-    if table.ndim == 1:
-        arguments = [column(table)] + [f"name={table.name!r}"] * (table.name is not None)
-    else:
-        arguments = [f"{{{', '.join(f'{name!r}: {column(table[name])}' for name in table)}}}"]
-    if (index := table.index).nlevels > 1:
-        arguments += [
-            f"index=pd.MultiIndex.from_tuples({index.tolist()!r}, names={[*index.names]})"
-        ]
-    elif index.name is not None or index.tolist() != list(range(len(table))):
-        arguments += [f"index=pd.Index({column(index)}, name={index.name!r})"]
-    return f"pd.{'Series' if table.ndim == 1 else 'DataFrame'}({', '.join(arguments)})"
-
-
-def _literal(value: object) -> str:
-    if isinstance(value, Tensor):
-        return f"torch.tensor({np.asarray(value.values).tolist()!r}, dtype=torch.{value.dtype})"
-    if isinstance(value, np.ndarray):
-        return f"np.array({value.tolist()!r})"
-    if hasattr(value, "iloc"):
-        return _table(value)
-    return repr(value.item() if isinstance(value, np.generic) else value)

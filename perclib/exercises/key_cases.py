@@ -1,4 +1,4 @@
-"""What a key records of the model answer and of known mistakes, and no more."""
+"""Runs the model answer and the known mistakes on the cases, and notes their results for a key."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -52,7 +52,7 @@ def key_cases(
         if own_rule and entry.is_bounded:
             expected = _bounded(name, entry, own_rule)
         else:
-            expected = _essence(entry.judged(seen, decimals))
+            expected = _as_stored(entry.judged(seen, decimals))
         if "changed" in seen:
             expected["changed"] = seen["changed"]
         matters = []
@@ -64,10 +64,10 @@ def key_cases(
     return found
 
 
-def recorded(key: Key, observations: Sequence[Observation]) -> list[Observation]:
+def mistake_results(key: Key, observations: Sequence[Observation]) -> list[Observation]:
     """A wrong answer's results on the key's cases."""
     pairs = zip(key.cases, observations, strict=True)
-    return [_essence(case.judged(seen, key.decimals)) for case, seen in pairs]
+    return [_as_stored(case.judged(seen, key.decimals)) for case, seen in pairs]
 
 
 def _failure(seen: Observation) -> str:
@@ -107,7 +107,7 @@ def _matters(argument: str, case: str, value: Value, run: Run) -> bool:
     return any("value" in s and not agree(s["value"], value, CLEAR_DIFFERENCE) for s in tried)
 
 
-def _essence(seen: Observation) -> Observation:
+def _as_stored(seen: Observation) -> Observation:
     """Only what the judge compares: a wrong answer's own lines would be close to the answer."""
     if "sealed" in seen:
         return {"sealed": seen["sealed"], "outline": seen["outline"]}

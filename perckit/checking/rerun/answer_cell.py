@@ -27,6 +27,8 @@ from perckit.checking.statements import Statement, is_python, parse, reads, stat
 from perckit.checking.values import as_value, digest
 
 Scope = dict[str, Any]
+# These speak to the student, and so do nothing when a cell is run again.
+SILENCED = dict.fromkeys(("check", "hint", "solved", "display"), lambda *_, **__: True)
 
 
 class TypedIn(Exception):
@@ -98,12 +100,13 @@ class AnswerCell:
         return bool(nodes) and all(map(_is_literal, nodes))
 
     def statements(self) -> list[ast.stmt]:
-        """The cell's own, less any below the last that sets the answer."""
+        """The cell's own. For variables, less what only shows and what follows their setting."""
         found = statements(self.source)
         setting = [i for i, each in enumerate(found) if written(each) & {*self.variables}]
         body = WithoutSaving().visit(parse(self.source)).body
         is_finished = setting and not any(each.is_raise for each in found)
-        return list(body[: setting[-1] + 1] if is_finished else body)
+        kept = body[: setting[-1] + 1] if is_finished else body
+        return [node for node in kept if not (self.variables and only_shows(node))]
 
     def compiled(self, body: list[ast.stmt]) -> CodeType:
         code = compile(ast.Module(body, []), cell_file(self.source), "exec", dont_inherit=True)
@@ -136,14 +139,16 @@ class AnswerCell:
         for each in (s for s in everything if s.is_import and s.binds & {"*", *self.reads}):
             with suppress(Exception):
                 exec(each.meaning, scope)
-        scope |= dict.fromkeys(scope.keys() & {"check", "hint", "solved"}, lambda *_: True)
+        scope |= {name: SILENCED[name] for name in self.reads & SILENCED.keys()}
         after_each(None, scope)
         for cell in self._above:
             nodes = WithoutSaving().visit(parse(cell)).body
             # As in a notebook, an error ends its cell and no more.
             with suppress(Exception), _seeded(), unseen_figures():
                 for statement, node in zip(statements(cell), nodes, strict=True):
-                    if not only_shows(node) and not _is_import_of_ours(statement):
+                    if not only_shows(node) and not (
+                        statement.is_import and statement.binds & SILENCED.keys()
+                    ):
                         exec(compile(ast.Module([node], []), cell_file(cell), "exec"), scope)
                         after_each(statement, scope)
         return scope
@@ -193,10 +198,6 @@ def _is_literal(node: ast.stmt) -> bool:
         ast.literal_eval(re.sub(r"\bnp\.(array|float64|int64)\b", "", text))
         return True
     return False
-
-
-def _is_import_of_ours(statement: Statement) -> bool:
-    return statement.is_import and not statement.binds.isdisjoint({"check", "hint", "solved"})
 
 
 def _copies(variables: Mapping[str, Any], names: set[str]) -> Scope:

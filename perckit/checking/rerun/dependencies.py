@@ -14,10 +14,12 @@ SHOWS = re.compile(
 SAVES = re.compile(r"\b(to_\w+|save\w*|write\w*|dump|tofile|download\w*|unlink)$")
 # These change what they are given, even where their result is kept.
 CHANGES = re.compile(r"\b(\w*fit\w*|train\w*|step|pop)$|^(rng|gen|random_state)\w*\.")
+TIMED = re.compile(r"^([ \t]*)%time +", re.MULTILINE)
 
 
 def as_last_checked(exercise: str, cells: Sequence[str]) -> Sequence[str]:
     """The cells up to its latest check, since later ones may use its variables for other things."""
+    cells = [TIMED.sub(r"\1", cell) for cell in cells]
     checks = [place for place, cell in enumerate(cells) if _check(exercise, cell)]
     # What follows a check in its own cell is a test, and no part of an answer.
     return [

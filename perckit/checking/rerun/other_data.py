@@ -68,8 +68,9 @@ def abridged(value: Any) -> Any:
         value = value.sort_index()
     entries = np.asarray(value).ravel()
     step = len(entries) // ENTRIES_KEPT + 1
-    total = np.nansum(entries) if entries.dtype.kind in "biuf" else None
-    return {"shape": shape, "sum": total, f"one entry in {step}": entries[::step]}
+    # Of sizes, since a sum that should cancel to zero holds only rounding errors.
+    total = np.nansum(np.abs(entries)) if entries.dtype.kind in "biuf" else None
+    return {"shape": shape, "sum of sizes": total, f"one entry in {step}": entries[::step]}
 
 
 def _summary(column: Any) -> dict[str, Any]:
@@ -80,6 +81,7 @@ def _summary(column: Any) -> dict[str, Any]:
     return {
         "number of rows": len(column),
         "number missing": len(column) - len(known),
-        "sum, or number of kinds": sum(known) if is_numeric else len(set(known)),
+        "sum of sizes": sum(map(abs, known)) if is_numeric else None,
+        "different texts": None if is_numeric else len(set(known)),
         **{name: known[place] if known else None for name, place in places.items()},
     }

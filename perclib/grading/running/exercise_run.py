@@ -13,7 +13,7 @@ from perckit.checking.slips import Aspect
 from perclib.exercises.cell_cases import OWN_DATA
 from perclib.grading.running.cells_to_rerun import cells_to_rerun
 from perclib.grading.running.notebook_run import NotebookRun
-from perclib.grading.running.observations import LONGEST_TEXT, unquoted, validated
+from perclib.grading.running.observations import LONGEST_TEXT, described_without_text, validated
 from perclib.grading.running.plan import PlannedExercise
 from perclib.sandbox.kernel.wire import Message
 from perclib.sandbox.limits import Trouble
@@ -105,7 +105,7 @@ class ExerciseRun:
         )
         if now[place : place + 1] == before[place : place + 1]:
             return verdict
-        got = f"{unquoted(now[place])} (with the earlier exercises put right)"
+        got = f"{described_without_text(now[place])} (with the earlier exercises put right)"
         verdict = replace(verdict, evidence=replace(shown, got=got, where="", line=""))
         if "value" in now[place]:
             return verdict

@@ -1,4 +1,4 @@
-"""Accept from a kernel only what `observe` could have said."""
+"""Validates what a student's kernel reports about a case, since it may report anything."""
 
 import builtins
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ GARBLED: Observation = {"error": "RuntimeError", "message": "the result could no
 
 
 def validated(seen: object, names: Sequence[str]) -> Observation:
-    """Above all nothing `sealed`: those digests are public, and would pass for the answer."""
+    """A well-formed observation. Never `sealed`: digests are public, and would pass as answers."""
     if not isinstance(seen, dict):
         return GARBLED
     if "value" in seen:
@@ -37,8 +37,8 @@ def validated(seen: object, names: Sequence[str]) -> Observation:
     return GARBLED
 
 
-def unquoted(seen: Observation) -> str:
-    """What a kernel that holds model answers gave, with no room in it for their text."""
+def described_without_text(seen: Observation) -> str:
+    """Describes a result from a kernel that holds model answers, so that it cannot quote them."""
     if "endless" in seen:
         return "nothing: it was stopped"
     if "value" not in seen:

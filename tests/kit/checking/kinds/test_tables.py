@@ -5,7 +5,9 @@ import pytest
 from perckit.checking.cases import inputs
 from perckit.checking.compare import kind_difference
 from perckit.checking.key import dumps
+from perckit.checking.kinds.tables import Table
 from perckit.checking.rules import in_order
+from perckit.checking.spelling import first_rows
 from perckit.checking.values import as_value
 from perclib.exercises import Case, Exercise
 from tests.kit.checking.rerun.lab import Lab
@@ -93,3 +95,8 @@ def test_a_large_table_is_judged_by_column_and_a_typed_one_stays_secret():
     assert (
         lab.grade("typed", "typed = pd.DataFrame({'m': [3, 4], 'n': [2, 4711]})").status == "wrong"
     )
+
+
+def test_the_top_of_a_table_is_shown_as_a_grid():
+    lines = first_rows(Table(*as_value(BY_TOWN[:2])["table"])).replace("\n" + 10 * " ", "\n")
+    assert lines == "     year  size\nEly  1990   2.5\nRye  2001   0.5"

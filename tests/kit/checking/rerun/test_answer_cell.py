@@ -55,6 +55,7 @@ def test_what_a_cell_sets_and_needs_is_worked_out():
             "a": "mean = y.mean()\na = mean - b * x.mean()",
             "b": "b = (y - mean + b * x.mean()) @ x / (x @ x)",
         },
+        {"b": "for n in [1]:\n    display(n)\nassert a > 2.18\n%time b = (y - a) @ x / (x @ x)"},
         {"b": "def top():\n    return (y - a) @ x\nb = top() / (x @ x)\nprint(b.shap)"},
     ],
 )
