@@ -9,6 +9,8 @@ from perclib.course.folder import CONFIG_FILE, Course, Step, files_in, write_fil
 from perclib.course.originals import ORIGINALS
 from perclib.errors import CourseError
 from perclib.exercises.migration.steps import migrate
+from perclib.gradebook.facts import RubricVersion
+from perclib.gradebook.opening import open_gradebook
 from perclib.terminal import say, some_of, warn
 
 # What is not named here stays behind, since any other file may hold names or marks.
@@ -40,6 +42,10 @@ def copy_course(old: Path, folder: Path) -> Course:
     if earlier.path("source").is_dir():
         _copy(earlier.path("source"), course.path("source"))
     migrate(course)
+    try:
+        _copy_rubric_edits(earlier, course)
+    except CourseError as error:
+        warn(f"Rubrics are as source/ has them, without what markers changed. {error}")
 
     say(f"Copied {old} to {folder}. There, run `perclib upgrade` and then `perclib build`.")
     left = {*earlier.root.glob("[!.]*")} - copied - {earlier.path("source")}
@@ -57,6 +63,18 @@ def _copy(path: Path, to: Path) -> None:
         write_files(to, files_in(path, LITTER))
     else:
         to.write_bytes(path.read_bytes())
+
+
+def _copy_rubric_edits(earlier: Course, course: Course) -> None:
+    """Items that were added or changed on the marking page are in the gradebook, not in source/."""
+    for assignment in course.assignments():
+        with open_gradebook(earlier, assignment, copy=True) as gradebook:
+            latest = {each.cell: each for each in gradebook.facts.of(RubricVersion, "")}
+        if edited := [v for v in latest.values() if v.rubric.items != v.rubric.declared]:
+            with open_gradebook(course, assignment) as gradebook:
+                gradebook.add(
+                    *(RubricVersion(cell=v.cell, rubric=v.rubric, by=v.by) for v in edited)
+                )
 
 
 def _settings(course: Course) -> str:

@@ -3,6 +3,9 @@ import pytest
 from perclib.authoring.init import init
 from perclib.course.folder import CONFIG_FILE, files_in, write_files
 from perclib.errors import CourseError
+from perclib.gradebook.facts import RubricVersion
+from perclib.gradebook.opening import open_gradebook, sync_assignment
+from perclib.gradebook.rubrics import Item, Rubric
 from tests import tiny
 
 SETTINGS = """
@@ -32,6 +35,15 @@ def test_lessons_and_settings_are_copied_and_nothing_of_a_student(tmp_path, caps
     assert [name for name, content in copied.items() if b"s7654321" in content] == []
     assert "06-distance: 2027-03-05 17:00" in capsys.readouterr().err
     assert files_in(tmp_path / "old") == before
+
+
+def test_an_item_that_a_marker_added_is_there_next_term(tmp_path):
+    rubric = Rubric(2, from_full=True).adding(Item(0, -1, "No units.", "Give the units."))
+    with open_gradebook(tiny.write_course(tmp_path / "old"), "06-distance") as gradebook:
+        gradebook.add(RubricVersion(cell="distance/why", rubric=rubric, by="Marker"))
+    sync_assignment(course := init(tmp_path / "new", earlier=tmp_path / "old"), "06-distance")
+    with open_gradebook(course, "06-distance") as gradebook:
+        assert [each.rubric for each in gradebook.facts.of(RubricVersion, "")] == [rubric]
 
 
 def test_extensions_that_cannot_be_left_out_stop_the_copy(tmp_path):
