@@ -33,6 +33,7 @@ from perclib.terminal import say, show_table
 
 LESSON = "01-perceptron"
 MOST_PLANTED, STUDENTS_PER_PLANTED = 8, 6
+MOST_FOR_PEER = 150  # students; copydetect compares every pair in Python
 # The disguises of the code, and the share of the answers that is copied. Prose is always reworded.
 WAYS: list[tuple[list[Disguise], float]] = [
     ([renamed], 1),
@@ -108,7 +109,7 @@ def trials(
         ours = listed(students)
         hits["found"] += [pair in ours for pair in planted]
         hits["whole"] += [pair in ours for pair, share in planted.items() if share == 1]
-        if size <= 200:  # copydetect compares every pair in Python
+        if size <= MOST_FOR_PEER:
             hits["first"] += [pair in ours[: len(planted)] for pair in planted]
             peers = copydetect(students, given)[: len(planted)]
             hits["peer"] += [pair in peers for pair in planted]

@@ -8,7 +8,8 @@ from typing import Literal
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.facts import Run
-from perclib.gradebook.opening import for_reading
+from perclib.gradebook.location import database_file
+from perclib.gradebook.opening import for_writing
 from perclib.gradebook.records import TestResult
 from perclib.gradebook.teams import covered, teams
 from perclib.grading.assignment import Assignment
@@ -44,7 +45,8 @@ class Author:
 
 def the_class(assignment: Assignment) -> list[Author]:
     course, name = assignment.course, assignment.name
-    with for_reading(course, name) as gradebook:
+    # On a copy where there can be one, since comparing is to leave no trace.
+    with for_writing(course, name, dry_run=bool(database_file(course))) as gradebook:
         facts = gradebook.facts
     names = {student: entry.name for student, entry in facts.enrolled.items()}
     team_of = {member: team.name for team in teams(facts) for member in team.ids}

@@ -16,7 +16,7 @@ from perclib.similarity.scores import PER_FINGERPRINT, surprising_pairs
 
 # One class in so many lists a pair by chance, if answers are independent. They are not quite, so
 # this is set well above the 20 that is promised.
-CLASSES_PER_FALSE_LISTING = 80
+CLASSES_PER_FALSE_LISTING = 200
 
 
 @dataclass(frozen=True)

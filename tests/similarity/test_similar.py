@@ -125,7 +125,7 @@ def test_declared_partners_are_left_out(course, tmp_path):
     for number, student in enumerate(["one", "two"]):
         (download / student).mkdir(parents=True)
         (download / student / "shapes.ipynb").write_bytes(bytes(copier(course, number + 40)))
-    collect(course, ASSIGNMENT, download, roster)
+    collect(course, ASSIGNMENT, download, roster, groups="group")
     assert ranking(course) == []
 
 

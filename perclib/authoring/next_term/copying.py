@@ -10,6 +10,7 @@ from perclib.course.originals import ORIGINALS
 from perclib.errors import CourseError
 from perclib.exercises.migration.steps import migrate
 from perclib.gradebook.facts import RubricVersion
+from perclib.gradebook.location import database_url
 from perclib.gradebook.opening import open_gradebook
 from perclib.terminal import say, some_of, warn
 
@@ -67,8 +68,11 @@ def _copy(path: Path, to: Path) -> None:
 
 def _copy_rubric_edits(earlier: Course, course: Course) -> None:
     """Items that were added or changed on the marking page are in the gradebook, not in source/."""
+    # Read through the new course, since to open the earlier one may be to migrate it.
+    reader = Course(course.root)
+    reader.config.CourseDirectory.db_url = database_url(earlier).render_as_string(False)
     for assignment in course.assignments():
-        with open_gradebook(earlier, assignment, copy=True) as gradebook:
+        with open_gradebook(reader, assignment, copy=True) as gradebook:
             latest = {each.cell: each for each in gradebook.facts.of(RubricVersion, "")}
         if edited := [v for v in latest.values() if v.rubric.items != v.rubric.declared]:
             with open_gradebook(course, assignment) as gradebook:

@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 
 from perclib.authoring.init import init
@@ -44,6 +46,15 @@ def test_an_item_that_a_marker_added_is_there_next_term(tmp_path):
     sync_assignment(course := init(tmp_path / "new", earlier=tmp_path / "old"), "06-distance")
     with open_gradebook(course, "06-distance") as gradebook:
         assert [each.rubric for each in gradebook.facts.of(RubricVersion, "")] == [rubric]
+
+
+def test_a_course_of_an_old_format_is_copied_and_not_migrated_itself(tmp_path, capsys):
+    with zipfile.ZipFile(tiny.REPOSITORY / "tests/gradebook/migration/format_2.zip") as archive:
+        archive.extractall(tmp_path / "old")
+    before = files_in(tmp_path / "old")
+    assert init(tmp_path / "new", earlier=tmp_path / "old").assignments() == ["shapes"]
+    assert "without what markers changed" not in capsys.readouterr().err
+    assert files_in(tmp_path / "old") == before
 
 
 def test_extensions_that_cannot_be_left_out_stop_the_copy(tmp_path):
