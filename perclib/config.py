@@ -3,7 +3,6 @@
 from traitlets.config import Config
 
 from perclib.course.folder import put_scripts_on_path
-from perclib.report import formgrader
 
 
 def configure(c: Config) -> None:
@@ -33,4 +32,6 @@ def configure(c: Config) -> None:
     c.Autograde.pre_convert_hook = "perclib.grading.autograde.expect_notebooks"
     c.Autograde.exporter_class = "perclib.grading.autograde.Grader"
     c.ExportApp.plugin_class = "perclib.lms.export.nbgrader_export.CsvExport"
-    formgrader.configure(c)
+    # Show the marker the mark scheme, show students no secret, and run nobody's script.
+    c.HTMLExporter.preprocessors = ["perclib.report.nbconvert_parts.MarkersView"]
+    c.GenerateFeedback.exporter_class = "perclib.report.nbconvert_parts.FeedbackExporter"

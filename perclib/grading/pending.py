@@ -187,7 +187,7 @@ def _grader(assignment: Assignment, submission: Submission) -> str:
 
 
 def _effort(notebooks: Iterable[bytes]) -> dict[str, tuple[int, int]]:
-    outputs = []
+    outputs: list[object] = []
     for content in notebooks:
         with suppress(ValueError, LookupError, TypeError, AttributeError):
             for cell in json.loads(content, strict=False)["cells"]:

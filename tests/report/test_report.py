@@ -214,8 +214,8 @@ def test_loading_the_configuration_loads_none_of_the_report():
     loaded = subprocess.check_output(
         [sys.executable, "-c", code], cwd=REPOSITORY, text=True
     ).split()
-    assert "perclib.report.formgrader" in loaded
-    assert not {"perclib.report.command", "nbconvert", "jinja2"} & set(loaded)
+    assert "perclib.config" in loaded
+    assert not {"perclib.report", "nbconvert", "jinja2"} & set(loaded)
 
 
 def test_what_a_killed_report_left_is_cleared_away(copy):
