@@ -31,17 +31,23 @@ class Marking:
         self.works: dict[str, StudentMarks] = {}  # those that are graded, by alias
         self._answers: dict[str, dict[str, MarkedAnswer]] = defaultdict(dict)  # by question, alias
         self._files: object = None
-        gradebook.take_in_tables()
+        if not gradebook.facts.students(Run):
+            gradebook.take_in_tables()  # nbgrader may have graded alone
         if not gradebook.facts.students(Run):
             name = self.name
             raise CourseError(f"Nothing of {name} is graded yet. Run `perclib grade {name}` first.")
         self.follow_source()
         self.results = LiveResults(gradebook)
-        self.update(BATCH)
+        self.results.to_come.sort(key=links.alias)
+        self._work_out(BATCH)
 
     def update(self, more: int = 0) -> None:
         """Take in what anybody has added to the gradebook, and `more` of the class."""
-        self.gradebook.take_in_tables()
+        if more or not self.results.to_come:  # a large class's first answer does not wait for it
+            self.gradebook.take_in_tables()
+        self._work_out(more)
+
+    def _work_out(self, more: int) -> None:
         if self.results.update(more):
             graded = (work for work in self.results.works.values() if work.run)
             self.works = dict(sorted((self.links.alias(work.student), work) for work in graded))

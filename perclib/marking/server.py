@@ -123,9 +123,12 @@ class Action(Guarded):
             return self.refuse(404, "There is no such action.")
         try:
             request = Request.parse(self.marker, self.request.body)
-            if name in FOLLOW_THE_SOURCE:
-                self.marking.follow_source()
-            self.marking.update()
+            try:
+                if name in FOLLOW_THE_SOURCE:
+                    self.marking.follow_source()
+                self.marking.update()
+            except CourseError as error:  # no fault of the request's, so the page will try again
+                return self.refuse(503, str(error))
             self.write(ACTIONS[name](self.marking, request))
         except answers.Clash as clash:
             self.refuse(409, str(clash), theirs=clash.theirs)
