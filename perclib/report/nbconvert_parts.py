@@ -130,7 +130,7 @@ def _guide(advice: str, rubric: Rubric, mark: Mark | None) -> str:
     """For the marker, in Markdown."""
     chosen = {item.id: " **(chosen)**" for item in mark.applied} if mark else {}
     items = [
-        f"- ({item.points:+g}) {item.criterion or item.sentence}{chosen.get(item.id, '')}"
+        f"- ({item.points:g}) {item.criterion or item.sentence}{chosen.get(item.id, '')}"
         for item in rubric.items
     ]
     doubts = [f"**{reason.text}**" for reason in mark.reviews] if mark else []

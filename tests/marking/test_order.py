@@ -20,9 +20,9 @@ def test_the_marks_so_far_steer_the_order():
 def test_only_near_identical_answers_with_different_marks_disagree():
     scored = [
         (OPEN, 1),
-        ("no misconception", 0),
+        ("no idea", 0),
         ("The switch is open.", 0),
-        ("No misconception!", 0),
+        ("No idea!", 0),
         (SHUT, 2),
     ]
     assert disagreements(scored) == [(0, 2)]

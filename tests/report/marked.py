@@ -57,7 +57,7 @@ WORK = {
     "wrong": {
         "answer-distance": SIGNED,
         "answer-square": "def square(x):\n    print('called with', x)\n    return 2 * x",
-        "question-scale": "No misconception.",
+        "question-scale": "No idea.",
     },
     "blank": {},
     "playful": {
