@@ -18,6 +18,7 @@ OUTSIDE_A_COURSE = {"init": "perclib.authoring.init:init", "demo": "perclib.auth
 IN_A_COURSE = {
     "upgrade": "perclib.authoring.next_term.upgrade:upgrade",
     "new": "perclib.authoring.new:new",
+    "import": "perclib.authoring.importing.command:import_lab",
     "build": "perclib.authoring.build.command:build",
     "audit": "perclib.authoring.audit.command:audit",
     "pack": "perclib.authoring.pack.command:pack",
@@ -110,7 +111,7 @@ def _parser() -> argparse.ArgumentParser:
         )
         if name in OUTSIDE_A_COURSE:
             command.add_argument("folder", metavar="DIR", type=Path, help="a new or empty folder")
-        elif name != "upgrade":
+        elif name not in ("upgrade", "import"):
             assignment = {"help": "a folder of source/", "default": None} | assignment
             command.add_argument("assignment", metavar="ASSIGNMENT", **assignment)
         return command
@@ -136,6 +137,12 @@ def _add_authoring(add: AddCommand) -> None:
 
     add("demo", "make a course, grade a simulated class and write its feedback", "my-demo")
     add("new", "start a small assignment that builds", "06-kmeans", help="the new folder's name")
+
+    does = "make an assignment from an otter master, an nbgrader source or a worksheet"
+    lab = add("import", does, "worksheet.ipynb --answers solved.ipynb --as 06-regression")
+    lab.add_argument("file", metavar="FILE", type=Path, help="the notebook, which is left as it is")
+    lab.add_argument("--answers", metavar="FILE", type=Path, help="a worksheet's copy with answers")
+    lab.add_argument("--as", dest="name", metavar="ASSIGNMENT", required=True, help="its new name")
 
     every = {"nargs": "?", "help": "default: all"}
     build = add("build", "make release/, solutions/ and the gradebook", "01-perceptron", **every)

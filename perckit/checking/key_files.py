@@ -9,6 +9,7 @@ from perckit.checking.key import BESIDE_NOTEBOOK, Key, loads
 
 # A bundle puts its keys here too, since a notebook is uploaded to Colab alone.
 INSTALLED = Path(__file__).parents[1] / "keys"
+CLONE = Path(__file__).parents[2]  # a course's repository, if perckit is installed from one
 NO_KEYS = (
     f"The checks of this assignment were not found. Put its {BESIDE_NOTEBOOK} beside this "
     "notebook: it is in the zip that your course handed out."
@@ -29,7 +30,8 @@ def public_keys(namespace: Mapping[str, Any] | None = None) -> dict[str, Key]:
         return len(given & has_run), sum(key.names[0] in variables for key in keys.values())
 
     # Two assignments may use one name, and a lone notebook cannot say which it belongs to.
-    installed = [_parsed(file.read_bytes()) for file in sorted(INSTALLED.glob("*.json"))]
+    files = [*INSTALLED.glob("*.json"), *CLONE.glob(f"release/*/{BESIDE_NOTEBOOK}")]
+    installed = [_parsed(file.read_bytes()) for file in sorted(files)]
     return {name: keys[name] for keys in sorted(installed, key=resemblance) for name in keys}
 
 

@@ -15,11 +15,11 @@ STARTER = Path(__file__).with_name("starter")
 NAME = re.compile(r"\w(?:[\w. -]{0,78}\w)?")
 
 
-def new(course: Course, assignment: str) -> None:
-    name = assignment.rstrip("/")
+def new_folders(course: Course, name: str) -> tuple[Path, Path]:
+    """Where a new assignment's notebooks and exercises go, if its name is free and can serve."""
     if not NAME.fullmatch(name):
         raise CourseError(
-            f"{assignment!r} cannot name an assignment. Use at most 80 letters, digits, "
+            f"{name!r} cannot name an assignment. Use at most 80 letters, digits, "
             "hyphens and underscores, as in 06-kmeans."
         )
     folders = course.path("source", name), course.root / OWN_EXERCISES / name
@@ -28,7 +28,11 @@ def new(course: Course, assignment: str) -> None:
         if other.name.casefold() == name.casefold():
             taken = os.path.relpath(other, course.root)
             raise CourseError(f"{taken} exists already. Choose another name.")
+    return folders
 
+
+def new(course: Course, assignment: str) -> None:
+    folders = new_folders(course, name := assignment.rstrip("/"))
     topic = re.sub(r"^\d+[-_. ]+(?=\w)", "", name)
     title = re.sub(r"[-_]+", " ", topic[0].upper() + topic[1:])
     notebook = (STARTER / "assignment.ipynb").read_text("utf-8").replace("TITLE", title)

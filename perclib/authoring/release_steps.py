@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 from nbgrader.utils import is_solution
 
-from perclib.course.regions import Regions
+from perclib.course.regions import Regions, prompted
 from perclib.exercises.cells import HIDDEN_CALL, is_test, named_in
 from perclib.exercises.loading import exercises_folder, load_exercises
 
@@ -40,11 +40,12 @@ def _exercise_names(resources: Any) -> list[str]:
 
 
 class KeepBlanksOnly(NbGraderPreprocessor):
-    """Below `x = ...`, the usual stub would go on raising after the blank has been filled in."""
+    """Leaves out the usual stub below a blank or a prompt, where it would go on raising."""
 
     def preprocess_cell(self, cell: NotebookNode, resources: Any, _: int) -> tuple[Any, Any]:
         if is_solution(cell) and BLANK.search(cell.source):
             cell.source = LAST_STUB.sub("", cell.source)
+        cell.source = prompted(cell.source) if is_solution(cell) else cell.source
         return cell, resources
 
 

@@ -84,6 +84,16 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
+def read_notebook(path: Path, name: str) -> NotebookNode:
+    import nbformat
+
+    try:
+        notebook: NotebookNode = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+    except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
+        raise CourseError(f"{name} cannot be read as a notebook: {error}") from error
+    return notebook
+
+
 def _uses(notebook_json: str, other: str) -> bool:
     """Whether a notebook runs, opens, imports or links to the one that is called `other`."""
     name = re.escape(other)
@@ -192,13 +202,7 @@ class Course:
 
     def read(self, notebook: Path) -> NotebookNode:
         """One of the instructor's notebooks."""
-        import nbformat
-
-        name = os.path.relpath(notebook, self.root)
-        try:
-            read: NotebookNode = nbformat.reads(notebook.read_text("utf-8-sig"), as_version=4)
-        except (ValueError, AttributeError, nbformat.ValidationError) as error:
-            raise CourseError(f"{name} cannot be read as a notebook: {error}") from error
+        read = read_notebook(notebook, name := os.path.relpath(notebook, self.root))
         versions = (
             cell.metadata.nbgrader.get("schema_version", 0)
             for cell in read.cells

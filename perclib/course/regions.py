@@ -11,18 +11,26 @@ from traitlets.config import Config
 CellJson = dict[str, Any]
 Region = tuple[str, str]  # the words that begin it, and those that end it
 
+SOLUTION = "BEGIN SOLUTION", "END SOLUTION"
+HIDDEN = "BEGIN HIDDEN TESTS", "END HIDDEN TESTS"
+SCHEME = "BEGIN MARK SCHEME", "END MARK SCHEME"
+STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
+# Lines that begin so, just above a solution region, are what students see in place of the stub.
+PROMPT = "### PROMPT"
+PROMPTS = re.compile(rf"(?m)^((?:[ \t]*{PROMPT}.*\n)+).*# YOUR CODE HERE\n.*NotImplementedError.*")
+
 
 class Regions:
     def __init__(self, config: Config) -> None:
-        def region(section: str, option: str, words: str) -> Region:
+        def region(section: str, option: str, usual: Region) -> Region:
             return (
-                config[section].get(f"begin_{option}_delimeter", f"BEGIN {words}"),
-                config[section].get(f"end_{option}_delimeter", f"END {words}"),
+                config[section].get(f"begin_{option}_delimeter", usual[0]),
+                config[section].get(f"end_{option}_delimeter", usual[1]),
             )
 
-        self.hidden = region("ClearHiddenTests", "test", "HIDDEN TESTS")
-        self.scheme = region("ClearMarkScheme", "mark_scheme", "MARK SCHEME")
-        self.solution = region("ClearSolutions", "solution", "SOLUTION")
+        self.hidden = region("ClearHiddenTests", "test", HIDDEN)
+        self.scheme = region("ClearMarkScheme", "mark_scheme", SCHEME)
+        self.solution = region("ClearSolutions", "solution", SOLUTION)
 
     def public(self, cell: CellJson) -> str:
         """The source of a cell, graded or original, less all that a student may not see."""
@@ -48,11 +56,16 @@ def lines_inside(source: str, region: Region) -> set[int]:
     return found
 
 
-def stubbed(source: str, region: Region, stub: str = "raise NotImplementedError()") -> str:
+def stubbed(source: str, region: Region, stub: str = STUB) -> str:
     """With `stub`, suitably indented, in place of each region."""
     begin, end = map(re.escape, region)
     regions = re.compile(rf"^([ \t]*).*{begin}(?s:.*?)(?:{end}.*|\Z)", re.MULTILINE)
-    return regions.sub(lambda found: indent(stub, found[1]), source)
+    return prompted(regions.sub(lambda found: indent(stub, found[1]), source))
+
+
+def prompted(code: str) -> str:
+    """With the author's prompts in place of the stubs that follow them."""
+    return PROMPTS.sub(lambda found: re.sub(f"{PROMPT} ?", "", found[1]).rstrip(), code)
 
 
 def joined(text: str | list[str]) -> str:

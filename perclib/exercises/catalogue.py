@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from textwrap import dedent
 from typing import Any
 
+from nbformat import from_dict
 from traitlets.config import Config
 
 from perckit.checking.answer_text import parameters_used
@@ -22,6 +23,7 @@ from perckit.checking.sources import run_as_cell
 from perckit.checking.statements import statements
 from perckit.checking.values import digest
 from perckit.checking.watchdog import TookTooLong, within
+from perclib.course.answer_modules import answer_modules, module_cell
 from perclib.course.folder import Course, write_files
 from perclib.course.regions import Regions
 from perclib.errors import CourseError
@@ -30,7 +32,7 @@ from perclib.exercises.cell_cases import with_cases
 from perclib.exercises.definition import Exercise
 from perclib.exercises.key_cases import key_cases, mistake_results
 from perclib.exercises.loading import exercises_folder, explained, load_exercises
-from perclib.exercises.model_answers import with_model, with_stub
+from perclib.exercises.model_answers import in_module, with_model, with_stub
 from perclib.exercises.ties import other_tie_rules
 
 
@@ -49,15 +51,19 @@ class Catalogue(Mapping[str, Exercise]):
         course = Course(root)
         notebooks = {path.stem: course.read(path) for path in course.notebooks(assignment)}
         loaded = with_cells(load_exercises(exercises_folder(root), assignment), notebooks)
-        found = cls(with_stub(each, notebooks, Regions(course.config)) for each in loaded)
-        if any(each.model is not None for each in found.values()):
-            given = found.values()
-            filled = [
-                e if e.model is None or e.is_cell else with_model(e, notebooks, found)
-                for e in given
-            ]
-            found = cls(filled, course.files_beside(assignment))
-        found.regions = Regions(course.config)
+        regions, files = Regions(course.config), course.files_beside(assignment) if loaded else {}
+        modules = [from_dict(module_cell(*m)) for m in answer_modules(files, regions).items()]
+        stubbed = cls(
+            with_stub(in_module(e, notebooks, modules), notebooks, regions) for e in loaded
+        )
+        found = cls(
+            (
+                e if e.model is None or e.is_cell else with_model(e, notebooks, stubbed)
+                for e in stubbed.values()
+            ),
+            files if any(each.model is not None for each in loaded) else {},
+        )
+        found.regions = regions
         return found
 
     def fingerprint(self, name: str) -> str:

@@ -53,6 +53,7 @@ def exercise_cells(
                 )
             wanted = catalogue[call[1]].defined
             holders = [answer for answer in answers if holds(answer.source, wanted)]
+            holders = holders or [*filter(None, [catalogue[call[1]].module])]
             if not holders:
                 raise CourseError(f"{place}, but no answer cell above defines {', '.join(wanted)}.")
             found.append(ExerciseCells(catalogue[call[1]], holders[-1], cell))

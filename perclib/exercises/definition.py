@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from textwrap import dedent
+from typing import Any
 
 from perckit.checking.rules import Rule
 from perckit.checking.values import digest
@@ -131,6 +132,8 @@ class Exercise:
     above, answers_above : sequence of str
         If the answer is a cell, the code cells above it, and those of them that are answers.
         They are filled in likewise.
+    module : NotebookNode, optional
+        If the answer is in a .py file, that file as an answer cell. It is filled in likewise.
     """
 
     name: str
@@ -155,6 +158,7 @@ class Exercise:
     stub: str = ""
     above: Sequence[str] | None = None
     answers_above: Sequence[str] = ()
+    module: Any = None
 
     def __post_init__(self) -> None:
         """Functions become text, which can be edited, compared and sent to another machine."""

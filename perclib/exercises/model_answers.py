@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from textwrap import dedent
 from typing import TYPE_CHECKING
@@ -45,12 +45,21 @@ class ModelStatement:
         return text if is_faithful else ast.unparse(node)
 
 
+def in_module(
+    exercise: Exercise, notebooks: Mapping[str, NotebookNode], modules: Sequence[NotebookNode]
+) -> Exercise:
+    """With the `module` that defines it, if no answer cell does."""
+    cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
+    if exercise.is_cell or any(_defines(cell, exercise) for cell in cells):
+        return exercise
+    return replace(exercise, module=next((m for m in modules if _defines(m, exercise)), None))
+
+
 def with_model(
     exercise: Exercise, notebooks: Mapping[str, NotebookNode], others: Mapping[str, Exercise]
 ) -> Exercise:
     """With its `model`, `setup` and `needs` filled in, if an answer cell defines it."""
-    for notebook in notebooks:
-        cells = above_test(code_cells(notebook, notebooks), exercise.name)
+    for cells in _cells_to_search(exercise, notebooks):
         answers = [cell for cell in cells if _defines(cell, exercise)]
         if answers:
             earlier = [
@@ -68,12 +77,20 @@ def with_stub(
     exercise: Exercise, notebooks: Mapping[str, NotebookNode], regions: Regions
 ) -> Exercise:
     """With the code of its answer cell, less the solution. With no region, all is solution."""
-    for name in notebooks:
-        for cell in reversed(above_test(code_cells(name, notebooks), exercise.name)):
+    for cells in _cells_to_search(exercise, notebooks):
+        for cell in reversed(cells):
             if _defines(cell, exercise):
                 stub = stubbed(public := regions.public(cell), regions.solution)
                 return replace(exercise, stub="" if stub == public else "\n".join(code_lines(stub)))
     return exercise
+
+
+def _cells_to_search(
+    exercise: Exercise, notebooks: Mapping[str, NotebookNode]
+) -> list[list[NotebookNode]]:
+    if exercise.module:
+        return [[exercise.module]]
+    return [above_test(code_cells(name, notebooks), exercise.name) for name in notebooks]
 
 
 def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exercise]) -> Exercise:

@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 
 import perckit
 from perckit.checking.key import BESIDE_NOTEBOOK
+from perclib.course.answer_modules import modules_handed_in, stubs
 from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.course.regions import Regions, flags, is_written
 from perclib.course.source_notebooks import SourceNotebook, read_source_notebooks
@@ -37,7 +38,10 @@ class Assignment:
         migrate(course)
         self.catalogue = Catalogue.of(course.root, name)
         self.notebooks = read_source_notebooks(course, name)
-        self.files = self._own_files()
+        # No model answer may lie beside a student's code.
+        self.stubs = stubs(files := self._own_files(), Regions(course.config))
+        self.solved_modules = {name: files[name] for name in self.stubs}
+        self.files = files | self.stubs
         self.templates = [
             Template(each, self.files.keys(), course.config) for each in self.notebooks
         ]
@@ -94,7 +98,13 @@ class Assignment:
             if name not in theirs or name not in self._left_to_students
         }
         theirs = {n: c for n, c in theirs.items() if n.split("/")[0] != TIMESTAMP_FILE}
-        return merged(ours, theirs)
+        return merged(ours | modules_handed_in(self.stubs, handed_in), theirs)
+
+    def missing_modules(self, handed_in: Mapping[str, bytes]) -> list[str]:
+        """The .py files with answers that a student was given, and has not handed in."""
+        checked = {flags(e.module)["grade_id"] for e in self.catalogue.values() if e.module}
+        given = {n for n in self.stubs if self.course.path("release", self.name, n).exists()}
+        return sorted((checked or given) - modules_handed_in(self.stubs, handed_in).keys())
 
     def jobs(
         self, whose: str, work: Mapping[str, tuple[str, NotebookNode]], files: Mapping[str, bytes]
@@ -126,7 +136,8 @@ class Assignment:
 
     def models(self) -> Iterator[Job]:
         """The instructor's own notebooks as jobs. No student's id begins with a dot."""
-        return self.jobs(".model", {s.id: (f"{s.id}.ipynb", s.solved) for s in self.notebooks}, {})
+        work = {source.id: (f"{source.id}.ipynb", source.solved) for source in self.notebooks}
+        return self.jobs(".model", work, self.solved_modules)
 
     def run_fingerprint(self, job: Job) -> str:
         """Of all that running depends on, which prose does not."""

@@ -59,6 +59,10 @@ class Pending:
         self._restored = {name: restored for name, (_, restored) in found.notebooks.items()}
         self._findings = submission.findings
         self._findings.add(found.findings)
+        missing = assignment.missing_modules(submission.files)
+        self._findings.review += [
+            f"{name} holds answers, but was not handed in." for name in missing
+        ]
         self._files = {TIMESTAMP_FILE: submission.stamp} if _is_a_time(submission.stamp) else {}
         not_code = {*RECEIPTS, *(path for path, _ in found.notebooks.values())}
         self._run = Run(

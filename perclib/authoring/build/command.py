@@ -78,7 +78,7 @@ def _run(course: Course, names: list[str], key_store: Path) -> list["Build"]:
         try:
             runs = progress(pool.map(Build.solve, builds), "Running the lessons", len(builds))
             _refuse([problem for problems in runs for problem in problems])
-            _refuse(trial.problems(pool))
+            trial.run(pool)
         finally:
             pool.shutdown(cancel_futures=True)
     return builds
@@ -111,16 +111,16 @@ class Build:
 
     def leaks_before_running(self) -> Iterator[str]:
         """A file that is not released still lies beside students' code as it is graded."""
-        notebooks = self.assignment.notebooks
-        code = code_of(cell for source in notebooks for cell in source.solved.cells)
-        return leaks(notebooks, {n: c for n, c in self.files.items() if not is_quoted(n, code)})
+        code = code_of(cell for notebook in self.assignment.sources for cell in notebook.cells)
+        return leaks(self.assignment, [name for name in self.files if not is_quoted(name, code)])
 
     def solve(self) -> list[str]:
         """Make release/ and solutions/. Returns what stands in the way."""
         course, name = self.assignment.course, self.assignment.name
         notebooks = self.assignment.notebooks
         self.released, self.run = released_files(course, self.solutions, self.files)
-        self.products.add_folder(course.path("release", name), self.released)
+        stubbed = {file: self.assignment.files[file] for file in self.released}
+        self.products.add_folder(course.path("release", name), stubbed)
         self.products.add_folder(course.path("solution", name), self.released)
         for source, solution in zip(notebooks, self.run.notebooks, strict=True):
             self.products.files[course.path("release", source.name)] = notebook_bytes(
@@ -137,7 +137,7 @@ class Build:
         if unused := {*self.files, *(path.name for path in others)} - self.released.keys():
             say(kept_out(name, sorted(unused)))
         has_files = self.released.keys() - {BESIDE_NOTEBOOK}
-        return self.run.errors or list(leaks(notebooks, self.released) if has_files else ())
+        return self.run.errors or list(leaks(self.assignment, self.released) if has_files else ())
 
     def staleness(self) -> Iterator[str]:
         course, stale = self.assignment.course, self.products.stale()

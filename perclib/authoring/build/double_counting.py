@@ -23,8 +23,8 @@ class _Test:
 
 
 def double_counting(lesson: SourceNotebook, catalogue: Catalogue) -> Iterator[str]:
-    ours = {variable for exercise in catalogue.values() for variable in exercise.variables}
     tests = _tests(lesson, catalogue)
+    ours = {name for test in tests if test.exercise for name in catalogue[test.exercise].variables}
     for test in tests:
         later = [each for each in tests if each.index > test.index]
         if twin := next((t for t in later if test.exercise and t.exercise == test.exercise), None):

@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
 
 from perclib.authoring.build.file_text import texts_in
 from perclib.authoring.release_steps import unshown_attachments
-from perclib.course.source_notebooks import SourceNotebook
+from perclib.course.answer_modules import text_of
+from perclib.course.regions import flags
+from perclib.grading.assignment import Assignment
 
 # Left behind when a marker is misspelt, or stands in a cell of the wrong kind.
 TELLTALE = re.compile(
@@ -25,7 +27,9 @@ SHORTEST_ANSWER = 11
 SHORTEST_PART = 40
 
 
-def leaks(notebooks: Sequence[SourceNotebook], files: Mapping[str, bytes]) -> Iterator[str]:
+def leaks(assignment: Assignment, names: Iterable[str]) -> Iterator[str]:
+    """In its released notebooks, and in those of its files that have these `names`."""
+    notebooks, files = assignment.notebooks, {name: assignment.files[name] for name in names}
     texts = {name: list(texts_in(content)) for name, content in files.items()}
     told = {name: TELLTALE_IN_A_FILE.search("\n".join(found)) for name, found in texts.items()}
     for each in notebooks:
@@ -37,14 +41,18 @@ def leaks(notebooks: Sequence[SourceNotebook], files: Mapping[str, bytes]) -> It
                 yield f"{each.place(index)}: the release would hold the hidden picture {name}."
 
     released = {place: " ".join(map(_readings, found)) for place, found in texts.items()}
+    secrets = {
+        f"the answers of {name}": _removed(text_of(whole), text_of(assignment.stubs[name]))
+        for name, whole in assignment.solved_modules.items()
+    }
     for each in notebooks:
         pairs = zip(each.solved.cells, each.released.cells, strict=True)
         for index, (whole, cut) in enumerate(pairs):
-            parts = _removed(whole.source, cut.source)
-            is_answer = whole.metadata.get("nbgrader", {}).get("solution")
-            for place in (place for place, text in released.items() if _gives_away(parts, text)):
-                kind = "answer" if is_answer else "hidden part"
-                yield f"{place}: students could read the {kind} of {each.place(index)}."
+            kind = "answer" if flags(whole).get("solution") else "hidden part"
+            secrets[f"the {kind} of {each.place(index)}"] = _removed(whole.source, cut.source)
+    for secret, parts in secrets.items():
+        for place in (place for place, text in released.items() if _gives_away(parts, text)):
+            yield f"{place}: students could read {secret}."
     for place, found in told.items():
         if found:
             yield f"{place}: students could still read {found[0].strip()!r}."

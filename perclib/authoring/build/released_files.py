@@ -7,7 +7,9 @@ from urllib.parse import unquote
 
 from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.authoring.build.solutions import SolutionRun, Solutions
-from perclib.course.folder import RELEASE_LIST, Course, paths_in
+from perclib.course.answer_modules import stubs
+from perclib.course.folder import RELEASE_LIST, Course, files_in, paths_in, write_files
+from perclib.course.regions import Regions
 from perclib.course.source_notebooks import read_source_notebooks
 from perclib.terminal import some_of, warn
 
@@ -74,6 +76,7 @@ def keep_files_back(notebooks: Sequence[str], **_: object) -> None:
     folder, kept = course.path("release", name), {path.name for path in course.notebooks(name)}
     found = {path.relative_to(folder).as_posix(): path for path in paths_in(folder)}
     kept |= {file for file in found if file == BESIDE_NOTEBOOK or course.is_listed(name, file)}
+    write_files(folder, stubs(files_in(folder), Regions(course.config)))
     try:
         if found.keys() - kept - {RELEASE_LIST}:
             files = course.files_beside(name) | {

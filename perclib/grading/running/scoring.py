@@ -17,6 +17,7 @@ from perckit.checking.attempt import with_attempt, with_possible_mistakes
 from perckit.checking.forbidden import not_allowed
 from perckit.checking.judge import Verdict, in_cell, with_sentence
 from perckit.checking.render import headline, verdict_bundle
+from perclib.course.answer_modules import text_of
 from perclib.course.regions import flags
 from perclib.credit.overlap import Overlap, overlap
 from perclib.credit.typos import mended
@@ -88,7 +89,8 @@ class Scoring:
         return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
 
     def _answer(self, exercise: PlannedExercise) -> str:
-        return "".join(cell.source for cell in self._holders(exercise))
+        module = text_of(self._job.files.get(exercise.answer_cell, b""))
+        return "".join(cell.source for cell in self._holders(exercise)) or module
 
     def _holders(self, exercise: PlannedExercise) -> list[NotebookNode]:
         return [cell for cell in self._code if flags(cell).get("grade_id") == exercise.answer_cell]
@@ -111,7 +113,8 @@ class Scoring:
         answers = {exercise.answer_cell for exercise in self._plan.exercises.values()}
         for cell in (cell for cell in notebook.cells if flags(cell).get("grade_id") in answers):
             cell.source = mended(cell.source)
-        job = replace(self._job, notebook=notebook, files=self._files, earlier=())
+        modules = {n: mended(text_of(self._files[n])).encode() for n in answers & {*self._files}}
+        job = replace(self._job, notebook=notebook, files={**self._files, **modules}, earlier=())
         tests = Scoring(job, self._plan, self._launcher).outcome().tests
         return {test.name: test.verdict for test in tests}
 
@@ -201,8 +204,8 @@ class Scoring:
         holders, answer = self._holders(exercise), self._answer(exercise)
         key, run = exercise.key, runs[exercise.key.name]
         verdict = in_cell(run.verdict, answer)
-        if holders:
-            errors = ((out.ename, out.evalue) for out in holders[0].outputs if "ename" in out)
+        if holders or answer:
+            errors = ((o.ename, o.evalue) for each in holders for o in each.outputs if "ename" in o)
             verdict = with_attempt(key, verdict, answer, next(errors, None))
         self._review += mistake_reviews(key, verdict, answer)
         if run.is_right_on_own_data_only:

@@ -1,0 +1,1 @@
+"""Makes an assignment from a notebook that was written for something else."""

@@ -1,0 +1,141 @@
+"""Runs in the model answers' kernel, and writes down small cases from the calls that it sees."""
+
+import json
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
+from inspect import CO_VARARGS, CO_VARKEYWORDS
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+CALLS_WATCHED = 200  # of each function
+CALLS_KEPT = 4
+SHORT = 8  # a length up to this is more likely a setting than an amount of data
+PUBLIC_LENGTHS, HIDDEN_LENGTHS = (4, 6), (9, 11)
+LONGEST_CASE = 30_000  # characters
+DATA = ("numpy", "pandas", "torch", "sympy")
+
+
+def record(functions: Sequence[str], log: str) -> None:
+    """Append to `log` cases of `functions`, and after each cell the variables that hold data."""
+    left = dict.fromkeys(functions, CALLS_WATCHED)
+    seen: dict[str, set[str]] = {name: set() for name in functions}
+    shell = import_module("IPython").get_ipython()
+
+    def write(**entry: object) -> None:
+        with Path(log).open("a", encoding="utf-8") as file:
+            print(json.dumps(entry), file=file)
+
+    def on_call(frame: FrameType, *_: object) -> None:
+        if (
+            left.get(name := frame.f_code.co_qualname)
+            and "-packages" not in frame.f_code.co_filename
+        ):
+            left[name] -= 1
+            # Calls in a loop are alike, so only other shapes and settings make another case.
+            outline = str(
+                [getattr(v, "shape", v if np.isscalar(v) else 0) for v in frame.f_locals.values()]
+            )
+            if outline not in seen[name] and len(seen[name]) < CALLS_KEPT:
+                seen[name].add(outline)
+                for case in _cases(frame):
+                    write(function=name, **case)
+
+    def after_cell(result: Any) -> None:
+        names = [name for name, value in shell.user_ns.items() if _is_data(value)]
+        write(cell=result.info.raw_cell, data=names)
+
+    shell.events.register("post_run_cell", after_cell)
+    sys.settrace(on_call)
+
+
+def _is_data(value: object) -> bool:
+    is_builtin = isinstance(value, int | float | str | list | tuple | dict | set)
+    is_layer = hasattr(value, "forward") or hasattr(value, "param_groups")
+    return is_builtin or (type(value).__module__.startswith(DATA) and not is_layer)
+
+
+def _cases(frame: FrameType) -> Iterator[dict[str, object]]:
+    code = frame.f_code
+    owner, _, function = code.co_qualname.rpartition(".")
+    names = list(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
+    inputs = {name: frame.f_locals[name] for name in names}
+    arguments = [*names[: code.co_argcount], *(f"{n}={n}" for n in names[code.co_argcount :])]
+    above = []
+    if code.co_flags & (CO_VARARGS | CO_VARKEYWORDS):
+        return
+    if owner and names[:1] == ["self"]:
+        above, owner = [f"model = {owner}.__new__({owner})"], "model"
+        state = getattr(inputs.pop(arguments.pop(0)), "__dict__", {})
+        inputs = {f"model.{name}": value for name, value in state.items()} | inputs
+    call = f"{owner}.{function}({', '.join(arguments)})".lstrip(".")
+    # A function may count on the number of columns, so a second try keeps them all.
+    for axes in (None, 1):
+        lengths = sorted({n for v in inputs.values() for n in _shape(v)[:axes] if n > SHORT})
+        for least in (*PUBLIC_LENGTHS, *HIDDEN_LENGTHS):
+            sample = Sample({n: min(n, least + 2 * i) for i, n in enumerate(lengths)}, least)
+            with suppress(TypeError):
+                lines = [f"{name} = {sample.spelt(value)}" for name, value in inputs.items()]
+                imports = ["import pandas as pd"] * ("pd." in str(lines))
+                if len(text := "\n".join([*imports, *above, *lines, call])) < LONGEST_CASE:
+                    yield {"code": text, "hidden": least in HIDDEN_LENGTHS, "wide": bool(axes)}
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    return (len(value),) if isinstance(value, list | tuple) else tuple(getattr(value, "shape", ()))
+
+
+@dataclass
+class Sample:
+    """Takes the same few rows from all inputs of one length, so that a row keeps its label."""
+
+    sizes: dict[int, int]  # for each length that is cut, the new one
+    seed: int
+
+    def spelt(self, value: Any) -> str:
+        """Code that makes the sample of `value`. Raises TypeError for what is not data."""
+        return re.sub(r"(?<![\w.'\"])(nan|inf)\b", r"np.\1", self._spelt(value))
+
+    def _spelt(self, value: Any) -> str:
+        if value is None or isinstance(value, str | bool):
+            return repr(value)
+        if isinstance(value, int | float | np.number | np.bool_):
+            number = np.asarray(value).item()
+            is_length = isinstance(number, int) and number in self.sizes
+            return repr(self.sizes[number] if is_length else _rounded(number))
+        if isinstance(value, dict) and len(value) <= 10 * SHORT:
+            return f"{{{', '.join(f'{self._spelt(k)}: {self._spelt(value[k])}' for k in value)}}}"
+        if isinstance(value, list | tuple):
+            items = ", ".join(self._spelt(value[row]) for row in self._rows(len(value)))
+            return f"[{items}]" if isinstance(value, list) else f"({items}{',' * len(value[:1])})"
+        if hasattr(value, "columns"):
+            columns = (f"{name!r}: {self._spelt(value[name].tolist())}" for name in value)
+            return f"pd.DataFrame({{{', '.join(columns)}}})"
+        if hasattr(value, "iloc"):
+            return f"pd.Series({self._spelt(value.tolist())}, name={value.name!r})"
+        if hasattr(value, "detach"):
+            return f"torch.tensor({self._entries(value.detach().numpy())}, dtype={value.dtype})"
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biufU":
+            return f"np.array({self._entries(value)})"
+        raise TypeError
+
+    def _entries(self, array: Any) -> object:
+        cut = np.asarray(array)[np.ix_(*map(self._rows, array.shape))]
+        return _rounded(cut.tolist())
+
+    def _rows(self, length: int) -> Sequence[int]:
+        if length not in self.sizes:
+            return range(length)
+        return sorted(np.random.default_rng(self.seed).choice(length, self.sizes[length], False))
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*map(_rounded, value)]
+    return float(f"{value:.4g}") if isinstance(value, float) and value % 1 else value
