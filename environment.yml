@@ -26,6 +26,7 @@ dependencies:
   - mdit-py-plugins
   - nh3
   - filelock
+  - pyyaml
   - rapidfuzz
   - sqlalchemy
   - distributed

@@ -168,7 +168,7 @@ def test_the_release_of_a_renamed_lesson_is_named_and_kept(course):
 
 
 def test_an_answer_in_a_file_beside_the_notebook_is_refused(course):
-    course.path("source", ASSIGNMENT, "draft.py").write_text(ANSWER)
+    course.path("source", ASSIGNMENT, "draft.py").write_text(ANSWER.replace("SOLUTION", ""))
     with pytest.raises(CourseError, match=r"draft\.py: students could read the answer"):
         build(course)
 

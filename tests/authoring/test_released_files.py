@@ -6,7 +6,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from perclib.authoring.build.command import build
 from perclib.course.folder import files_in, write_files
-from perclib.gradebook.marks import class_marks
+from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from tests import tiny
 from tests.tiny import ASSIGNMENT
@@ -67,7 +67,10 @@ def test_held_out_data_and_a_notebook_of_answers_stay_back_yet_grading_works(cou
 
 
 def test_nbgraders_own_command_releases_the_same(course):
+    with course.path("source", ASSIGNMENT, "helpers.py").open("a") as module:
+        module.write("\ndef mine():\n    ### BEGIN SOLUTION\n    return 42\n    ### END SOLUTION")
     assert tiny.run("nbgrader", "generate_assignment", ASSIGNMENT, cwd=course.root).returncode == 0
+    assert "42" not in course.path("release", ASSIGNMENT, "helpers.py").read_text()
     assert sorted(files_in(course.path("release", ASSIGNMENT))) == sorted(
         [*NEEDED, "distance.ipynb"]
     )

@@ -15,7 +15,8 @@ from perclib.exercises.definition import Exercise
 def dropped(notebooks: Iterable[NotebookNode], exercises: Mapping[str, Exercise]) -> set[str]:
     """The exercises that are declared or asked about, and that no cell defines."""
     code = [cell.source for each in notebooks for cell in each.cells if cell.cell_type == "code"]
-    bound = {name for source in code for name in defined(source)}
+    modules = [each.module.source for each in exercises.values() if each.module]
+    bound = {name for source in (*code, *modules) for name in defined(source)}
     # Without perckit, a function called `check` is the author's own.
     asking = code if any("perckit" in source for source in code) else []
     return {

@@ -1,0 +1,93 @@
+"""Labs are imported, built and graded."""
+
+import pytest
+
+from perclib.authoring.importing.command import import_lab
+from perclib.authoring.init import init
+from perclib.course.folder import files_in, write_files
+from perclib.errors import CourseError
+from perclib.gradebook.opening import class_marks
+from perclib.grading.grade import grade
+from tests.authoring.importing.labs import question, write
+
+MODULE = """import numpy as np
+
+
+class Ruler:
+    def __init__(self, origin):
+        self.origin = origin
+
+    def distances(self, X):
+        # *****START OF YOUR CODE*****
+        offsets = X - self.origin
+        return np.sqrt(np.sum(offsets**2, axis=1))
+        # *****END OF YOUR CODE*****
+"""
+GIVEN = """import numpy as np
+from tools.ruler import Ruler
+X = np.random.default_rng(0).normal(size=(40, 2))"""
+CALL = "far = Ruler(np.ones(2)).distances(X)"
+
+
+@pytest.fixture
+def course(tmp_path):
+    return init(tmp_path / "course", empty=True)
+
+
+def text_of(course, step):
+    return b"".join(files_in(course.path(step, "lab")).values()).decode()
+
+
+def test_a_worksheet_with_a_module_is_released_without_answers_and_graded(course, tmp_path):
+    write_files(folder := tmp_path / "old", {"tools/ruler.py": MODULE.encode()})
+    worksheet = write(folder / "w.ipynb", GIVEN, CALL, "md:Average (2 points)", "mean = ...")
+    answers = write(folder / "a.ipynb", GIVEN, CALL, "md:Average (2 points)", "mean = far.mean()")
+    before = files_in(folder)
+    import_lab(course, worksheet, "lab", answers)
+    assert files_in(folder) == before
+    assert "mean = ..." in text_of(course, "release")
+    for secret in ("far.mean", "offsets"):
+        assert secret not in text_of(course, "release")
+
+    notebook, module = map(
+        files_in(course.path("solution", "lab")).get, ("w.ipynb", "tools/ruler.py")
+    )
+    work = {
+        "forgot": {"w.ipynb": notebook},
+        "right": {"w.ipynb": notebook, "tools/ruler.py": module},
+        "slip": {"w.ipynb": notebook, "ruler-1.py": module.replace(b"X - self", b"X + self")},
+    }
+    for student, files in work.items():
+        write_files(course.path("submitted", student, "lab"), files)
+    grade(course, "lab", jobs=1)
+    forgot, right, slip = class_marks(course, "lab")
+    assert [mark.score for mark in right.marks] == [1, 2]
+    assert forgot.marks[0].score == 0
+    assert "tools/ruler.py holds answers, but was not handed in." in str(forgot)
+    assert (slip.marks[0].verdict.line, slip.marks[1].score) == (10, 2)
+
+
+def test_an_otter_master_keeps_its_points_hidden_tests_and_files(course, tmp_path, capsys):
+    write_files(tmp_path / "old", {"notes.txt": b"Read me.", "held.txt": b"4"})
+    hidden = "# HIDDEN\nsize == int(open('held.txt').read())"
+    master = write(
+        tmp_path / "old" / "master.ipynb",
+        "raw:# ASSIGNMENT CONFIG\nfiles: [notes.txt]\nsolutions_pdf: true",
+        *question("name: q1\npoints: 4", "size = 2 + 2 # SOLUTION", "size != 0", hidden),
+        *question("name: q2\nmanual: true\npoints: 3", "md:It is even."),
+    )
+    import_lab(course, master, "lab")
+    said = capsys.readouterr().out
+    for news in ("Points: 7.", "solutions_pdf", "A blank passed test-q1"):
+        assert news in said
+    assert list(files_in(course.path("release", "lab"))) == ["master.ipynb", "notes.txt"]
+    assert "assert size == int(" in text_of(course, "source")
+    for secret in ("2 + 2", "held.txt", "It is even"):
+        assert secret not in text_of(course, "release")
+
+
+def test_model_answers_that_do_not_run_leave_no_assignment(course, tmp_path):
+    lab = write(tmp_path / "lab.ipynb", "# BEGIN SOLUTION\nx = gone\n# END SOLUTION")
+    with pytest.raises(CourseError, match=r"(?s)Nothing was imported.*NameError"):
+        import_lab(course, lab, "lab")
+    assert [*course.path("source").iterdir(), *(course.root / "exercises").iterdir()] == []
