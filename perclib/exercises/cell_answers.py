@@ -60,14 +60,18 @@ def _with_cell(
     needed, read = needed_cells([*(cell.source for cell in earlier), model], names)
     # Cases that only try a value on inputs of their own leave the notebook's data alone.
     given = {name for case in exercise.cases for name in case.inputs}
-    if exercise.cases and not exercise.plot and given.isdisjoint(read):
+    if exercise.cases and given.isdisjoint(read):
         return exercise
+    imported = {
+        n for cell in earlier for s in statements(cell.source) if s.is_import for n in s.binds
+    }
     tests = (cell for cell in cells[: places[-1]] if is_test(cell))
     needs = [
         name
         for name in dict.fromkeys(name for test in tests for name in named_in(test.source))
         if name in others and not read.isdisjoint(others[name].variables)
-        if any(holds(cell, others[name].defined) for cell in needed)
+        if imported.issuperset(others[name].variables)  # from a module of the student's
+        or any(holds(cell, others[name].defined) for cell in needed)
     ]
     return replace(
         exercise,

@@ -50,7 +50,7 @@ def test_the_pendulum_has_every_kind_of_answer_and_each_slip_costs_once(tmp_path
     course = Course(shutil.copytree(REPOSITORY / "examples/pendulum", tmp_path / "course"))
     build(course)
     audit(course)
-    assert "7 exercises pass" in capsys.readouterr().out
+    assert "8 exercises pass" in capsys.readouterr().out
     slips = [
         ('"] / timings["swings"]', '"] * timings["swings"]'),
         ('plt.xlabel("length (m)")', ""),
@@ -58,10 +58,12 @@ def test_the_pendulum_has_every_kind_of_answer_and_each_slip_costs_once(tmp_path
         ('late_watch = "b"', 'late_watch = "a"'),
     ]
     hand_in(course, "wrong", "pendulum", *slips)
+    module = course.path("submitted", "wrong", "pendulum", "physics.py")
+    module.write_text("from math import pi\n\ndef gravity(slope):\n    return 4 * pi**2 * slope\n")
     grade(course, "pendulum")
     (student,) = class_marks(course, "pendulum")
     wrong = {m.name: m.verdict for m in student.marks if m.verdict and m.score < m.max_score}
-    assert list(wrong) == ["period", "fit_plot", "sensitivity", "late_watch"]
+    assert list(wrong) == ["period", "gravity", "fit_plot", "sensitivity", "late_watch"]
     assert ("`period`" in wrong["period"].message, wrong["period"].line) == (True, 2)
     assert "needs a label on the x-axis" in wrong["fit_plot"].message
     assert "its sign" in wrong["sensitivity"].message
