@@ -12,17 +12,22 @@ import json
 import os
 import shutil
 import tempfile
+import tomllib
 import zipfile
 from pathlib import Path
+from random import Random
 
+import nbformat
 from measuring import Cost, measure
 from nbgrader.api import Gradebook
 
 from perckit.checking.key import dumps
+from perckit.checking.statements import defined
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
 from perclib.course.folder import Course
+from perclib.course.regions import flags
 from perclib.exercises.catalogue import Catalogue
 from perclib.gradebook.facts import Run
 from perclib.gradebook.opening import class_marks
@@ -62,6 +67,19 @@ def graded(course: Course, assignment: str, students: list[str]) -> dict[str, Ru
             raise SystemExit(f"The graded notebook of {student} has no plot.")
         runs[student] = marks.run
     return runs
+
+
+def write_labelled_answers(course: Course, assignment: str, students: list[str]) -> None:
+    """Wrong answers with several slips, typos and gaps, which take longer than known mistakes."""
+    file = Path(__file__).with_name("credit") / "tuning.toml"
+    labelled = tomllib.loads(file.read_text("utf-8"))["answer"]
+    for student in students:
+        for path in course.path("submitted", student, assignment).glob("*.ipynb"):
+            notebook, chance = nbformat.read(path, as_version=4), Random(student)
+            for cell in (cell for cell in notebook.cells if flags(cell).get("solution")):
+                here = [each for each in labelled if each["exercise"] in defined(cell.source)]
+                cell.source = chance.choice(here)["code"] if here else cell.source
+            nbformat.write(notebook, path)
 
 
 def set_up_peer(peer: Path, course: Course, assignment: str, students: list[str]) -> None:
@@ -171,6 +189,7 @@ def main() -> None:
     parser.add_argument("--assignment", default="02-pytorch")
     parser.add_argument("--students", type=int, default=60, help="in the class that all grade")
     parser.add_argument("--week", type=int, default=600, help="in the class of the whole week")
+    parser.add_argument("--all-wrong", action="store_true", help="nobody has any answer right")
     for peer in ("nbgrader", "otter"):
         only = f"let {peer} grade only the first N; 0 leaves it out"
         parser.add_argument(f"--{peer}", type=int, metavar="N", help=only)
@@ -182,7 +201,8 @@ def main() -> None:
         os.environ["JUPYTER_CONFIG_DIR"] = str(scratch / "jupyter")
         build(course := init(scratch / "course"), assignment)
         large = Course(shutil.copytree(course.root, scratch / "large"))
-        students = hand_in(course, assignment, size)
+        students = hand_in(course, assignment, size, all_wrong=options.all_wrong)
+        write_labelled_answers(course, assignment, students[::2] if options.all_wrong else [])
         every = Course(shutil.copytree(course.root, scratch / "every"))
         with (every.root / "nbgrader_config.py").open("a") as settings:
             settings.write("c.Sandbox.run_every_cell = True\n")

@@ -12,7 +12,8 @@ from perckit.checking.observe import NOTEBOOK, Observation
 from perckit.checking.values import as_value
 from perckit.checking.watchdog import TookTooLong
 
-COST_OF_A_CASE = 50  # in steps, each a line of the student's or a call
+COST_OF_A_CASE = 50  # in steps, each a line of the student's
+COST_OF_A_CALL = 4  # a library's lines are not counted
 LINES_BETWEEN_LOOKS = 4
 # An edit can make a value double in every round of a loop. In bytes, by the name of its type:
 LARGEST = {"int": 10**4, "list": 10**6, "tuple": 10**6, "str": 10**6, "ndarray": 10**7}
@@ -50,7 +51,7 @@ class Meter:
 
         def on_call(frame: FrameType, event: str, _: object) -> Any:
             nonlocal calls
-            calls += 1
+            calls += COST_OF_A_CALL
             if calls + lines > left:
                 raise _Runaway
             return on_line if frame.f_globals.get(NOTEBOOK, frame.f_globals) is variables else None

@@ -25,11 +25,11 @@ from perckit.checking.observe import (
 from perckit.checking.receipt import receipt
 from perckit.checking.render import headline, note_bundle, show, verdict_bundle
 from perckit.checking.rerun.answer_cell import bind_cell
-from perckit.checking.search import find_repair
+from perckit.checking.search import STEPS, find_repair
 
 # After one endless loop, the search for its cause gets little time: the student is waiting.
 SECONDS_TO_TRACE = 1.0
-SECONDS_TO_SEARCH = 1.6
+SECONDS_TO_SEARCH = 1.4
 
 _hints_given: Counter[str] = Counter()
 
@@ -148,7 +148,7 @@ def examine(
     repair = None
     if is_searchable(key, verdict):
         several = may_have_several_slips(verdict)
-        repair = find_repair(key, namespace, seconds=SECONDS_TO_SEARCH, several=several)
+        repair = find_repair(key, namespace, 3 * STEPS, SECONDS_TO_SEARCH, several=several)
     verdict = diagnosed(
         key,
         verdict,

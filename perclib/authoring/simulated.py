@@ -21,7 +21,9 @@ from perclib.exercises.definition import Exercise
 RIGHT, PARTLY_RIGHT, WRONG, BLANK = (1.0, 1.0), (1.0, 0.6), (1.0, 0.0), (0.0, 0.0)
 
 
-def hand_in(course: Course, assignment: str, size: int, seed: int = 0) -> list[str]:
+def hand_in(
+    course: Course, assignment: str, size: int, seed: int = 0, all_wrong: bool = False
+) -> list[str]:
     """Fill submitted/ with `size` different submissions, and return the students' ids."""
     catalogue, prose = Catalogue.of(course.root, assignment), Prose(course, assignment)
     students = [f"simulated-{number:03}" for number in range(1, size + 1)]
@@ -33,6 +35,7 @@ def hand_in(course: Course, assignment: str, size: int, seed: int = 0) -> list[s
         for place, student in enumerate(students):
             chance = Random(f"{seed} {student} {path.name}")
             habits = [RIGHT, PARTLY_RIGHT, WRONG, BLANK][place:] or [(0.96, chance.uniform(0.5, 1))]
+            habits = [WRONG] if all_wrong else habits
             work = deepcopy(release)
             for cell in _fill_in(work, exercises, student, habits[0], chance):
                 name = flags(cell)["grade_id"]

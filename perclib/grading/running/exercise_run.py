@@ -21,7 +21,7 @@ from perclib.sandbox.limits import Trouble
 OUT_OF_TIME = (Trouble.CASE_TIME, Trouble.STUCK_AGAIN)
 MOST_REPAIRS = 3  # that pass the public cases, to try on the hidden ones
 # Where the mark is settled and a known mistake gives the message, a search adds only the line.
-STEPS_FOR_A_LINE = STEPS // 10
+STEPS_FOR_A_LINE = STEPS // 15
 
 
 class ExerciseRun:
