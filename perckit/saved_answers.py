@@ -60,7 +60,7 @@ def _run(statement: ast.stmt, variables: dict[str, Any]) -> None:
 
 
 def _copy(value: object) -> object:
-    """An answer that is run again must not change the kernel's arrays and lists."""
+    """A copy of an array or a list, so that an answer which is run again cannot change it."""
     with suppress(Exception):
         return deepcopy(value) if hasattr(value, "__setitem__") else value
     return value

@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument("--each", action="store_true", help="show each answer's mark and advice")
     options = parser.parse_args()
     labels = tomllib.loads(options.file.read_text("utf-8"))["answer"]
-    answers = []
+    answers: list[Graded] = []
     for lesson in dict.fromkeys(label["lesson"] for label in labels):
         answers += graded(lesson, [label for label in labels if label["lesson"] == lesson])
     for number, each in enumerate(answers if options.each else ()):

@@ -1,4 +1,4 @@
-"""What only an answer's text can tell: is it blank, unreadable or free of some mistake?"""
+"""Corrects a verdict by the answer's text, which may be blank, unfinished or unreadable."""
 
 from dataclasses import replace
 

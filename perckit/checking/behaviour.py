@@ -186,7 +186,7 @@ class _Results:
                 )
 
     def several_rows(self) -> Iterator[Behaviour]:
-        """The work on each row is sound, then, and the fault is in putting them together."""
+        """Whether the answer is right on single rows, and so wrong in how it puts them together."""
         rows = [_rows(result.case.code) for result in self.results]
         alone = [r for r, count in zip(self.results, rows, strict=True) if count == 1]
         if alone and all(result.is_right for result in alone) and 0 not in rows:
@@ -226,7 +226,7 @@ class _Results:
             )
 
     def _parts(self, results: list[_Result]) -> dict[str, slice]:
-        """The exercise's own names for them. One that begins with a star takes the rest."""
+        """Where each named part of a result lies. A name that begins with a star takes the rest."""
         names = self.key.parts
         lengths = {len(result.expected) for result in (*results, *self.wrong)}
         star = next((i for i, name in enumerate(names) if name.startswith("*")), None)

@@ -1,24 +1,18 @@
-"""All that can be said of a wrong answer beyond its failing case, in the order that it is said."""
+"""Adds to a verdict the faulty line, what the results show and the first wrong step."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from perckit.checking.behaviour import Probe, behaviour, behaviour_at_step
-from perckit.checking.judge import (
-    Verdict,
-    evidence,
-    first_departure,
-    is_known,
-    passes,
-    with_sentence,
-)
+from perckit.checking.evidence import evidence
+from perckit.checking.judge import Verdict, is_known, passes, with_sentence
 from perckit.checking.key import Key
 from perckit.checking.observe import Observation
 from perckit.checking.search import Repair
 
 
 def is_searchable(key: Key, verdict: Verdict) -> bool:
-    """An edit to a value would be a guess at it, and a mistake that earns nothing is no slip."""
+    """Whether to look for a repair. An edit to a value worked out by hand would be a guess."""
     is_wrong = verdict.status == "wrong" and verdict.evidence is not None
     return is_wrong and key.decimals is None and verdict.share != 0
 
@@ -60,7 +54,7 @@ def diagnosed(
         return replace(verdict, evidence=evidence(shown, seen[key.cases.index(shown)], key))
     if is_unexplained and (tried := steps()):
         found = None if verdict.finding else behaviour_at_step(key, tried)
-        verdict = first_departure(key, verdict, tried, found.sentence if found else "")
+        verdict = _with_first_wrong_step(key, verdict, tried, found.sentence if found else "")
         verdict = replace(verdict, finding=found.finding) if found else verdict
     return verdict
 
@@ -69,3 +63,32 @@ def _stops(verdict: Verdict) -> bool:
     """Whether the case that is shown ends in an error, other than that of a gap still to fill."""
     shown = verdict.evidence
     return bool(shown and shown.where and not shown.got.startswith(("NotImplemented", "nothing")))
+
+
+def _with_first_wrong_step(
+    key: Key, verdict: Verdict, observations: Sequence[Observation], remark: str
+) -> Verdict:
+    """Show the first of the key's steps that goes wrong. Its cause may well lie before it."""
+    for number, (step, seen) in enumerate(zip(key.steps, observations, strict=True)):
+        if "value" in seen and not passes(seen, step, key):
+            if number:
+                before = key.steps[number - 1]
+                earlier = [each.has_tie for each in key.steps[:number]]
+                is_first_tie = step.has_tie and number > 1 and not any(earlier)
+                message = (
+                    f'Your result is still right at "{before.about}", and the fault first shows '
+                    f'at "{step.about}"{", which has the first tie" * is_first_tie}.'
+                )
+                advice = (
+                    "Its cause may lie earlier, so work this case on paper from the starting "
+                    "values, and follow your code through it."
+                )
+            else:
+                message = f'Your result is already wrong at "{step.about}", the shortest run tried.'
+                advice = "Look at the values that you start from, then at what happens first."
+            verdict = with_sentence(
+                verdict, message if verdict.message else f"{message} {remark or advice}"
+            )
+            finding = verdict.finding or f'it first goes wrong at "{step.about}"'
+            return replace(verdict, finding=finding, evidence=evidence(step, seen, key))
+    return verdict

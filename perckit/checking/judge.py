@@ -7,12 +7,13 @@ from typing import Literal
 
 from perckit.checking.advice import advice
 from perckit.checking.compare import agree, agree_in_any_order, kind_difference
+from perckit.checking.evidence import Evidence, evidence, outline_of
 from perckit.checking.form import wrong_form
 from perckit.checking.key import Key, KeyCase, KeyMistake
 from perckit.checking.kinds import kind_of, quizzes
 from perckit.checking.kinds.tables import Table
 from perckit.checking.observe import Observation
-from perckit.checking.spelling import first_difference, first_rows, outline, spell
+from perckit.checking.spelling import outline
 from perckit.checking.values import ELLIPSIS, Value, digest, opaque, parts, rounded
 
 # Mistakes that can be made in any exercise.
@@ -37,18 +38,6 @@ ONLY_HIDDEN = (
     "Your code gives the right results on the cases that you can see, but not on other inputs. "
     "It should follow the description for any input."
 )
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """One public case that went wrong."""
-
-    about: str
-    code: str
-    got: str
-    expected: str  # empty where it would be the answer
-    where: str = ""
-    line: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,7 +137,7 @@ def _with_place(key: Key, verdict: Verdict, seen: Observation) -> Verdict:
 
 def _stopped_in_supplied_code(key: Key, seen: Observation) -> bool:
     function = re.split("[.,]", seen.get("where", ""))[0]
-    is_given = seen.get("line") in map(str.strip, key.stub.splitlines())
+    is_given = seen.get("line", "") in map(str.strip, key.stub.splitlines())
     return (is_given or function in key.supplied) and not is_untouched(seen)
 
 
@@ -186,35 +175,6 @@ def in_cell(verdict: Verdict, cell: str) -> Verdict:
     )
 
 
-def first_departure(
-    key: Key, verdict: Verdict, observations: Sequence[Observation], remark: str
-) -> Verdict:
-    """Show the first of the key's steps that goes wrong. Its cause may well lie before it."""
-    for number, (step, seen) in enumerate(zip(key.steps, observations, strict=True)):
-        if "value" in seen and not passes(seen, step, key):
-            if number:
-                before = key.steps[number - 1]
-                earlier = [each.has_tie for each in key.steps[:number]]
-                is_first_tie = step.has_tie and number > 1 and not any(earlier)
-                message = (
-                    f'Your result is still right at "{before.about}", and the fault first shows '
-                    f'at "{step.about}"{", which has the first tie" * is_first_tie}.'
-                )
-                advice = (
-                    "Its cause may lie earlier, so work this case on paper from the starting "
-                    "values, and follow your code through it."
-                )
-            else:
-                message = f'Your result is already wrong at "{step.about}", the shortest run tried.'
-                advice = "Look at the values that you start from, then at what happens first."
-            verdict = with_sentence(
-                verdict, message if verdict.message else f"{message} {remark or advice}"
-            )
-            finding = verdict.finding or f'it first goes wrong at "{step.about}"'
-            return replace(verdict, finding=finding, evidence=evidence(step, seen, key))
-    return verdict
-
-
 def passes(seen: Observation, case: KeyCase, key: Key) -> bool:
     return _meets(case.judged(seen, key.decimals), case, key)
 
@@ -234,7 +194,7 @@ def _meets(seen: Observation, case: KeyCase, key: Key) -> bool:
 
 
 def known_mistake(key: Key, judged: Sequence[Observation]) -> KeyMistake | None:
-    """A false diagnosis is worse than none, so a mistake must match on every case."""
+    """The first whose results match on every case: a false diagnosis is worse than none."""
     for mistake in key.mistakes:
         if all(alike(a, b, key) for a, b in zip(judged, mistake.observations, strict=False)):
             return mistake
@@ -259,60 +219,17 @@ def error_gist(message: str) -> str:
     return " ".join(words[:5] + kinds)
 
 
-def evidence(case: KeyCase, seen: Observation, key: Key) -> Evidence:
-    expected = spell(case.expected["value"]) if "value" in case.expected else ""
-    if "value" in seen:
-        got, expected = _side_by_side(case, seen["value"], expected, key)
-    elif "error" in seen:
-        got = f"{seen['error']}: {seen.get('message', '')}".removesuffix(": ")
-    elif "missing" in seen:
-        got = f"nothing: {seen['missing']} is not defined"
-    else:
-        got = "nothing: it was stopped"
-    if (rule := case.rule) and rule.kind != "in order":
-        measure = f"{rule.measure_name} " if rule.measure else ""
-        if case.is_bounded:
-            form = expected if expected == case.expected["outline"] else ""
-            expected = f"{measure}{rule.bounds}{_aside('', form)}"
-        elif expected:
-            expected += f"   # {'in any order' if rule.kind == 'order' else 'by any names'}"
-    return Evidence(
-        case.about, case.code, got, expected, seen.get("where", ""), seen.get("line", "")
-    )
-
-
-def _side_by_side(case: KeyCase, value: Value, expected: str, key: Key) -> tuple[str, str]:
-    got, form = spell(value), _outline(case.expected)
-    if value in (None, ELLIPSIS):
-        return got, expected
-    if kind_of(case.expected.get("value")):
-        return _shown(value), _shown(case.expected["value"])
-    if form != outline(value):
-        expected = expected + _aside(expected, form) if expected and not case.is_bounded else form
-        return got + _aside(got, outline(value)), expected
-    if case.rule and case.rule.measure:
-        measured = spell(case.judged({"value": value}, None)["value"])
-        return got + _aside(got, f"{case.rule.measure_name} is {measured}"), expected
-    if "..." in got + expected and "value" in case.expected and not case.rule:
-        got += _aside("", first_difference(value, case.expected["value"], key.tolerance))
-    return got, expected
-
-
-def _shown(value: Value) -> str:
-    return first_rows(Table(*value["table"])) if kind_of(value) == "table" else spell(value)
-
-
-def _aside(spelt: str, remark: str) -> str:
-    return "" if remark == spelt else f"   # {remark}"
-
-
 def _explain(key: Key, seen: Sequence[Observation], failed: list[int]) -> str:
     first, case = seen[failed[0]], key.cases[failed[0]]
     if is_untouched(first):
         return _how_to_start(first)
     if "error" in first:
         return advice(first["error"], first.get("message", ""))
-    if "sealed" in case.expected and key.shown > 1 and _outline(first) == _outline(case.expected):
+    if (
+        "sealed" in case.expected
+        and key.shown > 1
+        and outline_of(first) == outline_of(case.expected)
+    ):
         before = "All that comes before it is right. " if failed[0] else ""
         return f"Look again at this one: {case.about[:1].lower()}{case.about[1:]}. {before}".strip()
     judged = case.judged(first, None).get("value")
@@ -347,13 +264,9 @@ def _is_constant(key: Key, seen: Sequence[Observation]) -> bool:
 
 def _axes(observation: Observation) -> str:
     """The outline without its lengths, which faulty logic can change as well."""
-    form = re.sub(r"\d+", "", _outline(observation))
+    form = re.sub(r"\d+", "", outline_of(observation))
     # However many things of one kind there are, they make a list.
     return "shape (,)" if re.fullmatch(r" things \((.+?)(, \1)*(, \.\.\.)?\)", form) else form
-
-
-def _outline(observation: Observation) -> str:
-    return observation.get("outline") or outline(observation.get("value"))
 
 
 def is_untouched(seen: Observation) -> bool:

@@ -1,4 +1,4 @@
-"""Run cases on edited code, at a cost that is counted and not timed: load changes no outcome."""
+"""Runs cases on edited code, and counts steps in place of time, so that load changes nothing."""
 
 import math
 import sys
@@ -24,10 +24,12 @@ class Spent(BaseException):
 
 
 class _Runaway(BaseException):
-    """This run has had its share."""
+    """One run has gone on too long, or made too large a value."""
 
 
 class Meter:
+    """A budget of steps, from which each run is paid."""
+
     def __init__(self, steps: float, seconds: float = math.inf) -> None:
         self.left = steps
         self.lines = 0  # of the last run

@@ -1,4 +1,4 @@
-"""Search the small edits of a wrong answer for up to three that pass every public case.
+"""Searches the small edits of a wrong answer for up to three that pass every public case.
 
 It needs no model answer, and gives out only an edit's place. It is bounded by a count of steps,
 so the same code gets the same outcome however busy the machine is.
@@ -110,6 +110,7 @@ def observe_repaired(
 
 @contextmanager
 def _apart(cases: Sequence[str]) -> Iterator[Callable[[int], None]]:
+    """Keeps prints and random draws from the notebook. Yields a function that seeds."""
     for case in cases:
         compiled(case).libraries()
     with silence(), borrowed_generators() as seed:
@@ -251,7 +252,7 @@ class _Search:
             return sum((not is_right) + ("value" not in seen) for seen, is_right in tried)
 
     def _try(self, number: int, passed: int) -> tuple[Observation, bool]:
-        """An edit earns a longer run with each case that it has passed."""
+        """Runs one case, which may take longer the more that the edit has `passed` already."""
         case, before = self.key.cases[number], self.meter.left
         seen = self._run(case.code, max(FEWEST_LINES << passed, 10 * self._lines[number]))
         if is_right := passes(seen, case, self.key):
@@ -282,7 +283,7 @@ def _is_students_own(function: Function, key: Key) -> bool:
 
 @contextmanager
 def _edited(candidates: list[_Candidate]) -> Iterator[None]:
-    """Raises SyntaxError, among others, if an edit makes no sense."""
+    """Applies the edits for a while. Raises SyntaxError, among others, if one makes no sense."""
     lives = {each.function: each.function.live for each in candidates}
     before = [(live, live.__code__, live.__defaults__) for live in lives.values()]
     try:
@@ -306,6 +307,7 @@ def _reach(edit: Edit, tree: Tree) -> range:
 
 
 def _guarded(function: Function) -> Function:
+    """With a check on each exponent, since an edit can make one vast."""
     for node in list(ast.walk(function.node)):
         match node:
             case (

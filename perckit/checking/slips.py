@@ -8,36 +8,13 @@ from copy import deepcopy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum
-from itertools import pairwise
 
 from perckit.checking.edits import Replacement, Tree, altered, mutations
+from perckit.checking.mix_ups import called, expression, is_power, is_worked_out, mix_ups
+from perckit.checking.moves import JUMPS, is_docstring, moved_out, moved_past_next
 
 GUARD = "__check_exponent__"  # the name of a call that the search has added, and does not edit
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
-ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.MatMult, ast.FloorDiv)
-JUMPS = (ast.Break, ast.Continue, ast.Return)
-MIXED_UP = [
-    {"append", "extend", "add"},
-    {"remove", "pop"},
-    {"sum", "mean", "max", "min", "prod", "len", "median"},
-    {"max", "maximum", "argmax"},
-    {"min", "minimum", "argmin"},
-    {"maximum", "minimum"},
-    {"zeros_like", "ones_like"},
-    {"empty", "zeros", "ones"},
-    {"dot", "outer", "multiply"},
-    {"hstack", "vstack", "column_stack"},
-    {"exp", "log", "sqrt", "abs", "square"},
-    {"tanh", "relu", "sigmoid", "sign"},
-    {"rand", "randn"},
-    {"float", "double", "int"},
-    {"float32", "float64"},
-    {"floor", "ceil", "round"},
-    {"keys", "values", "items"},
-    {"lower", "upper"},
-    {"list", "set", "sorted", "tuple"},
-]
-REDUCTIONS = {"sum", "mean", "max", "min", "argmax", "argmin", "norm", "any", "all", "std", "var"}
 
 
 class Aspect(Enum):
@@ -86,7 +63,7 @@ def is_stub(function: ast.FunctionDef) -> bool:
             case ast.Expr(ast.Constant(gap)) | ast.Assign(value=ast.Constant(gap)) if gap is ...:
                 return True
     work = (ast.BinOp, ast.Compare, ast.AugAssign, ast.Subscript, ast.comprehension, ast.Call)
-    return not any(isinstance(node, work) and _called(node) != "print" for node in nodes)
+    return not any(isinstance(node, work) and called(node) != "print" for node in nodes)
 
 
 class _Slips:
@@ -95,7 +72,7 @@ class _Slips:
         roots = [*function.body, *function.args.defaults]
         found = [node for root in roots for node in ast.walk(root) if hasattr(node, "lineno")]
         self.nodes = sorted(
-            (node for node in found if GUARD not in (_called(node), getattr(node, "id", None))),
+            (node for node in found if GUARD not in (called(node), getattr(node, "id", None))),
             key=_line,
         )
         self.parameters = [node.arg for node in ast.walk(function) if isinstance(node, ast.arg)]
@@ -113,7 +90,7 @@ class _Slips:
         self.values = [node for node in self.nodes if self._is_value(node)]
 
     def stray_jumps(self) -> Iterator[Edit]:
-        """First of all, since an edit to the lines that one skips may also make up for it."""
+        """A jump that should go. It is tried first, so that the lines it skips are not blamed."""
         for node in self.nodes:
             if isinstance(node, JUMPS):
                 parent = self.tree.parent(node)
@@ -133,9 +110,9 @@ class _Slips:
             for new in mutations(node):
                 is_done = isinstance(node, ast.Compare) and isinstance(node.ops[0], ORDERINGS)
                 # A power of anything but a constant can be too large to work out.
-                if not is_done and not _is_power(new):
+                if not is_done and not is_power(new):
                     yield _edit(node, new, Aspect.STATEMENT if type(new) is ast.Pass else aspect)
-            yield from (_edit(node, new, aspect) for new in _mix_ups(node))
+            yield from (_edit(node, new, aspect) for new in mix_ups(node))
 
     def wrong_starts(self) -> Iterator[Edit]:
         """A variable that starts from the wrong value, or a loop that runs over the wrong range."""
@@ -145,15 +122,15 @@ class _Slips:
             match node:
                 case ast.Assign([ast.Name()], value):
                     for text in ("[]", "0", "()", *firsts, *sizes):
-                        yield _edit(value, _expression(text), Aspect.VALUE)
+                        yield _edit(value, expression(text), Aspect.VALUE)
                 case ast.For(iter=over):
                     for text in (*self.own, *(f"range({size})" for size in sizes)):
-                        yield _edit(over, _expression(text), Aspect.LOOP)
+                        yield _edit(over, expression(text), Aspect.LOOP)
                 case ast.Compare(left, [_], [right]):
                     for form in ("_[0]", "_[1]", "len(_)", "abs(_)"):
                         a, b = (_filled(form, side) for side in (left, right))
                         yield _edit(node, altered(node, left=a, comparators=[b]), Aspect.COMPARISON)
-                case ast.Call(ast.Attribute(owner), [item]) if _called(node) in ("extend", "add"):
+                case ast.Call(ast.Attribute(owner), [item]) if called(node) in ("extend", "add"):
                     for inner in getattr(item, "args", [])[:1]:
                         new = ast.Call(ast.Attribute(owner, "append", ast.Load()), [inner], [])
                         yield _edit(node, new, Aspect.CALL)
@@ -186,25 +163,26 @@ class _Slips:
                     yield _edit(node, ast.Return(shown), Aspect.PRINTED)
             if isinstance(node, ast.Return | ast.Break):
                 for result in results:
-                    yield _edit(node, ast.Return(_expression(result)), Aspect.RETURN)
+                    yield _edit(node, ast.Return(expression(result)), Aspect.RETURN)
         last = self.function.body[-1]
         if not isinstance(last, ast.Return):
             for result in results:
-                new = [last, ast.Return(_expression(result))]
+                new = [last, ast.Return(expression(result))]
                 yield Edit(last, new, Aspect.RETURN, _last_line(last))
         for node in self.nodes:
             match node:
-                case ast.Expr(value) | ast.Assign(value=value) if _has_no_blank(value):
+                case ast.Expr(value) | ast.Assign(value=value) if is_worked_out(value):
                     yield _edit(node, ast.Return(value), Aspect.RETURN)
 
     def moves(self) -> Iterator[Edit]:
         for parent in (self.function, *self.nodes):
             for block in (getattr(parent, field, None) for field in ("body", "orelse")):
                 for place, statement in enumerate(block if isinstance(block, list) else ()):
-                    yield from _out_of(statement)
+                    for lines, line in moved_out(statement):
+                        yield Edit(statement, lines, Aspect.PLACE, line)
                     if isinstance(block, list) and (rest := block[place + 1 :]):
                         field = "body" if block is getattr(parent, "body", None) else "orelse"
-                        for pair, line in _with_next(statement, rest[0]):
+                        for pair, line in moved_past_next(statement, rest[0]):
                             new = altered(parent, **{field: [*block[:place], *pair, *rest[1:]]})
                             yield Edit(parent, new, Aspect.PLACE, line)
                         # Several lines that have all lost one level of indentation.
@@ -234,12 +212,12 @@ class _Slips:
             is_outer = isinstance(node, ast.Name) and node in self.values
             if is_number or is_outer or node in strangers or text in self.variables:
                 for name in (name for name in self.variables if name != text):
-                    new = _expression(name)
+                    new = expression(name)
                     vars(new)["ctx"] = getattr(node, "ctx", ast.Load())
                     yield _edit(node, new, Aspect.NUMBERS if is_number else Aspect.NAMES)
 
     def statements_missing(self) -> Iterator[Edit]:
-        first = next(s for s in self.function.body if not _is_text(s))
+        first = next(s for s in self.function.body if not is_docstring(s))
         for name in self.inputs:
             for result in ("0", name, "[]", "False", "True", "None"):
                 guard = _statement(f"if len({name}) == 0: return {result}")
@@ -318,144 +296,6 @@ RANKS = (
 )
 
 
-def _mix_ups(node: ast.AST) -> Iterator[Replacement]:
-    """What `node` is easily written for, beyond its mutations."""
-    match node:
-        case ast.BinOp(left, ast.BitXor(), ast.Constant() as right):
-            yield ast.BinOp(left, ast.Pow(), right)
-        case ast.BinOp(left, op, right):
-            others = (ast.Div, ast.MatMult) if not isinstance(op, ast.Div) else ()
-            yield from (altered(node, op=other()) for other in others if not isinstance(op, other))
-            yield altered(node, left=right, right=left) if not _is_power(node) else node.left
-            if isinstance(op, ast.Mult) and isinstance(right, ast.Constant):
-                yield ast.BinOp(left, ast.Pow(), right)
-            # Brackets that are missing, or misplaced.
-            if isinstance(left, ast.BinOp) and isinstance(left.op, ARITHMETIC):
-                yield ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
-            if isinstance(right, ast.BinOp) and isinstance(op, ARITHMETIC):
-                yield ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
-        case ast.BoolOp(values=values):
-            yield from values
-        case ast.Compare(left, [ast.Eq()], [other]):
-            yield ast.Compare(left, [ast.In()], [other])
-            if isinstance(other, ast.List | ast.Tuple) and not other.elts:
-                yield ast.UnaryOp(ast.Not(), left)
-        case ast.Compare(left, [ast.In() | ast.NotIn() as op], [other]):
-            yield ast.Compare(left, [ast.Eq() if isinstance(op, ast.In) else ast.NotEq()], [other])
-        case ast.Constant(int(value) | float(value)) if not isinstance(value, bool):
-            numbers = {0, 1, -1, -value, 2 * value, value / 2} - {value, value + 1, value - 1}
-            yield from map(ast.Constant, sorted(numbers))
-        case ast.List(elts=[]) | ast.Tuple(elts=[]):
-            yield from map(_expression, ("[]", "()", "0"))
-        case ast.List(items, ast.Load()) | ast.Tuple(items, ast.Load()):
-            yield from items if len(items) == 1 else ()
-            yield from (altered(node, elts=order) for order in _swaps(items))
-        case ast.Subscript(value, index, ast.Load()):
-            yield from (value, index) if isinstance(index, ast.Name) else (value,)
-        case ast.Slice():
-            yield from (altered(node, **{end: None}) for end in ("lower", "upper", "step"))
-        case ast.IfExp(test, body, orelse):
-            yield ast.IfExp(test, orelse, body)
-        case ast.Attribute(value, name, ast.Load()):
-            yield from (value, ast.Call(node, [], []))
-            yield from (altered(node, attr=other) for other in _mixed_up_with(name))
-        case ast.Name(name, ast.Load()):
-            yield from (altered(node, id=o) for o in _mixed_up_with(name) if hasattr(builtins, o))
-        case ast.Call():
-            yield from _calls(node)
-        case ast.Assign([target], value) if _has_no_blank(value):
-            if isinstance(target, ast.Name | ast.Attribute | ast.Subscript):
-                yield from (ast.AugAssign(target, op(), value) for op in (ast.Add, ast.Sub))
-        case ast.AugAssign(target, op, value):
-            yield ast.Assign([target], ast.BinOp(_expression(ast.unparse(target)), op, value))
-        case ast.Expr(ast.Compare(ast.Name(name), [ast.Eq()], [value])):
-            yield ast.Assign([ast.Name(name, ast.Store())], value)
-        case ast.Expr(
-            ast.Call(ast.Attribute(ast.Name(name)))
-            | ast.Call(args=[ast.Name(name), *_])
-            | ast.BinOp(ast.Name(name)) as value
-        ):
-            yield ast.Assign([ast.Name(name, ast.Store())], value)
-        case ast.If(test, body, []):
-            yield from (ast.While(test, body, []), body)
-        case ast.If(test, body, rest):
-            yield [altered(node, orelse=[]), *rest]
-        case ast.While(test, body, []):
-            yield ast.If(test, body, [])
-        case ast.Break() | ast.Continue():
-            yield ast.Continue() if isinstance(node, ast.Break) else ast.Break()
-    if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
-        yield ast.Expr(node.value)
-
-
-def _calls(call: ast.Call) -> Iterator[ast.AST]:
-    arguments, keywords, name = call.args, call.keywords, _called(call)
-    yield from (argument for argument in arguments[:1] if not isinstance(argument, ast.Starred))
-    if isinstance(call.func, ast.Attribute):
-        yield call.func.value if arguments or keywords else call.func
-        yield call.func.value
-    if len(arguments) == 1 and not keywords:
-        yield ast.Subscript(call.func, arguments[0], ast.Load())
-    yield from (altered(call, args=order) for order in _swaps(arguments))
-    yield from (altered(call, args=_without(arguments, each)) for each in arguments)
-    yield from (altered(call, keywords=_without(keywords, each)) for each in keywords)
-    extras = ["reverse=True"] if name in ("sort", "sorted") else []
-    extras += ["axis=0", "axis=1", "keepdims=True"] if name in REDUCTIONS else []
-    for extra in (extra.split("=") for extra in extras):
-        keyword = ast.keyword(extra[0], _expression(extra[1]))
-        yield altered(call, keywords=[*keywords, keyword])
-    if name == "range" and len(arguments) == 1:
-        yield altered(call, args=[ast.Constant(1), *arguments])
-
-
-def _out_of(block: ast.AST) -> Iterator[Edit]:
-    """A statement at either end of a block, taken out of it."""
-    if not isinstance(block, ast.For | ast.While | ast.If | ast.With):
-        return
-    *start, last = block.body
-    for count in range(1, len(block.body)):
-        kept, moved = block.body[:-count], block.body[-count:]
-        yield Edit(block, [altered(block, body=kept), *moved], Aspect.PLACE, moved[0].lineno)
-    if start:
-        first, *rest = block.body
-        yield Edit(block, [first, altered(block, body=rest)], Aspect.PLACE, first.lineno)
-    # The last branch, or its last statement, belongs after the loop and not in each round.
-    for inner, moved in _last_branches(last):
-        new = [altered(block, body=[*start, inner]), *moved]
-        yield Edit(block, new, Aspect.PLACE, moved[0].lineno)
-    if rest := getattr(block, "orelse", [])[1:]:
-        new = [altered(block, orelse=getattr(block, "orelse", [])[:-1]), rest[-1]]
-        yield Edit(block, new, Aspect.PLACE, rest[-1].lineno)
-
-
-def _last_branches(node: ast.stmt) -> Iterator[tuple[ast.stmt, list[ast.stmt]]]:
-    match node:
-        case ast.If(orelse=[ast.If() as branch]):
-            for inner, moved in _last_branches(branch):
-                yield altered(node, orelse=[inner]), moved
-            if not branch.orelse:
-                yield altered(node, orelse=[]), branch.body
-        case ast.If(orelse=[*kept, last]):
-            yield altered(node, orelse=kept), [last]
-        case ast.If(body=[*kept, last]) | ast.For(body=[*kept, last]) if kept:
-            yield altered(node, body=kept), [last]
-
-
-def _with_next(one: ast.stmt, other: ast.stmt) -> Iterator[tuple[list[ast.stmt], int]]:
-    """Two neighbours exchanged, or one of them taken into the other's block."""
-    if _is_text(one):
-        return
-    blocks = (ast.For, ast.While, ast.If, ast.With)
-    is_early = isinstance(other, blocks) or isinstance(one, JUMPS)
-    yield [other, one], (one if is_early else other).lineno
-    if isinstance(one, blocks):
-        yield [altered(one, body=[*one.body, other])], other.lineno
-    if isinstance(other, blocks):
-        yield [altered(other, body=[one, *other.body])], one.lineno
-    if isinstance(one, ast.If) and not one.orelse:
-        yield [altered(one, orelse=[other])], other.lineno
-
-
 def _aspect(node: ast.AST) -> Aspect:
     match node:
         case ast.Compare():
@@ -485,7 +325,7 @@ def _wrapped(node: ast.AST, form: str, aspect: Aspect) -> Edit:
 
 def _filled(form: str, node: ast.AST) -> ast.expr:
     """`form`, with `node` in the place of its blank."""
-    holder = ast.Expr(_expression(form))
+    holder = ast.Expr(expression(form))
     for blank in [each for each in ast.walk(holder) if getattr(each, "id", "") == "_"][:1]:
         Tree(holder).put(blank, node)
     return holder.value
@@ -499,42 +339,8 @@ def _renamed(node: ast.AST, old: str, new: str) -> ast.AST:
     return twin
 
 
-def _expression(text: str) -> ast.expr:
-    return ast.parse(text, mode="eval").body
-
-
 def _statement(text: str) -> ast.stmt:
     return ast.parse(text).body[0]
-
-
-def _swaps(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
-    for place, (a, b) in enumerate(pairwise(items[:6])):
-        yield [*items[:place], b, a, *items[place + 2 :]]
-
-
-def _without(items: Collection[ast.AST], unwanted: ast.AST) -> list[ast.AST]:
-    return [item for item in items if item is not unwanted]
-
-
-def _mixed_up_with(name: str) -> list[str]:
-    return sorted({other for group in MIXED_UP if name in group for other in group} - {name})
-
-
-def _called(node: ast.AST) -> str | None:
-    callee = getattr(node, "func", None)
-    return getattr(callee, "id", None) or getattr(callee, "attr", None)
-
-
-def _is_power(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "op", None), ast.Pow)
-
-
-def _is_text(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-
-
-def _has_no_blank(value: ast.expr) -> bool:
-    return not isinstance(value, ast.Constant) or isinstance(value.value, int | float)
 
 
 def _line(node: ast.AST) -> int:

@@ -181,7 +181,7 @@ def _faulty_callee(
 
 
 def _stale_subclass(key: Key, namespace: Namespace) -> str | None:
-    """Running a class's cell again leaves its subclasses inheriting from the earlier version."""
+    """What to say if a class inherits from an old version of one whose cell was run again."""
     for name in key.names:
         for base in getattr(namespace.get(name), "__bases__", ()):
             parent = base.__name__

@@ -15,7 +15,7 @@ IMPORTING = "<frozen importlib._bootstrap>"
 
 
 class TookTooLong(BaseException):
-    """Not an Exception, so that a student's `except Exception` lets it through.
+    """Stops code at its time limit. It is no Exception, so `except Exception` lets it through.
 
     Its arguments are the frames of the calls that were under way well before it struck.
     """
