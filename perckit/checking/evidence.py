@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from perckit.checking.key import Key, KeyCase
 from perckit.checking.kinds import kind_of
+from perckit.checking.kinds.tables import Table
 from perckit.checking.observe import Observation
 from perckit.checking.spelling import first_difference, first_rows, outline, spell
 from perckit.checking.values import ELLIPSIS, Value

@@ -11,7 +11,6 @@ from perckit.checking.evidence import Evidence, evidence, outline_of
 from perckit.checking.form import wrong_form
 from perckit.checking.key import Key, KeyCase, KeyMistake
 from perckit.checking.kinds import kind_of, quizzes
-from perckit.checking.kinds.tables import Table
 from perckit.checking.observe import Observation
 from perckit.checking.spelling import outline
 from perckit.checking.values import ELLIPSIS, Value, digest, opaque, parts, rounded

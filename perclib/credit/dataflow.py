@@ -168,7 +168,7 @@ class _Reader:
         match target:
             case ast.Tuple(targets) | ast.List(targets):
                 self._variables |= {ast.unparse(each): node for each in targets}
-            case ast.Subscript(owner):
+            case ast.Subscript(owner, index) if not isinstance(index, ast.Constant):
                 part = self._value(target)
                 if part.label == "where" and part not in node.operands:
                     node = self._apply("where", [*part.operands, node])
@@ -200,11 +200,13 @@ class _Reader:
             case ast.Constant(value) | ast.UnaryOp(ast.USub(), ast.Constant(value)):
                 sign = "-" * isinstance(expression, ast.UnaryOp)
                 return Node(sign + repr(value).removesuffix(".0"))
-            case ast.Name() | ast.Attribute() if ast.unparse(expression) in self._variables:
+            case ast.Name() | ast.Attribute() | ast.Subscript() if (
+                ast.unparse(expression) in self._variables
+            ):
                 return self._variables[ast.unparse(expression)]
             case ast.Name(name):
                 return LIBRARY if name in LIBRARIES else Node(name, is_data=True)
-            case ast.Attribute(owner, name):
+            case ast.Attribute(owner, name) | ast.Subscript(owner, ast.Constant(str(name))):
                 node = self._value(owner)
                 if name in CONVERSIONS | SIZES:
                     return self._apply(name, [node])
@@ -253,6 +255,8 @@ class _Reader:
         if isinstance(call.func, ast.Attribute):
             owner = self._value(call.func.value)
             arguments = arguments if owner is LIBRARY else [owner, *arguments]
+        elif name in self._variables:
+            name = self._variables[name].label  # as of `loss = MSELoss()`
         elif name in CONVERSIONS and not hasattr(builtins, name) and name not in self._helpers:
             return self._results.get(name) or self._apply(f"{name}()", arguments)  # not a library's
         if helper := self._helpers.pop(name, None):

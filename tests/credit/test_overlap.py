@@ -2,6 +2,7 @@
 
 import ast
 import re
+from dataclasses import replace
 from functools import cache
 from random import Random
 
@@ -107,3 +108,11 @@ def test_a_vast_answer_is_read_at_once_and_earns_little(line):
 def test_edits_that_would_write_the_answer_earn_nothing():
     found = measured("weighted_sum", "def weighted_sum(X, w, b):\n    return X + w")
     assert PartialCredit().award(Verdict("weighted_sum", "wrong", edits=2), found, 1)[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("value", "quarters"), [("1", 0), ("t['a']", 0), ("t['a'] / t['c']", 3), ("t.a / t.b", 4)]
+)
+def test_a_cell_earns_for_what_it_works_out_and_not_for_storing_it(value, quarters):
+    key = replace(keys()["margin"], defines=["t"], stub="")
+    assert overlap(key, f"t['r'] = {value}", ["t['r'] = t['a'] / t['b']"]).quarters == quarters
