@@ -59,6 +59,7 @@ class Verdict:
     share: float | None = None  # of the marks, if the known mistake carries one
     one_edit: bool = False  # one small change to that line passes every case that was tried
     edits: int = 0  # the fewest small changes that are known to make it right, if any are
+    by_asserts: bool = False  # an instructor's own tests judged it, so it has no cases
 
 
 def judge(key: Key, observations: Sequence[Observation]) -> Verdict:

@@ -58,7 +58,7 @@ class Repair:
     def is_one_edit(self) -> bool:
         return len(self.numbers) == 1
 
-    def told(self, verdict: Verdict) -> Verdict:
+    def told(self, verdict: Verdict, passing: str = "every case") -> Verdict:
         """`verdict`, with the place of the change and what to look at there."""
         place = f"line {self.line}"
         if self.elsewhere:
@@ -68,11 +68,11 @@ class Repair:
             # The results are those of code that lacks the skipped lines, but this code has them.
             verdict = replace(verdict, mistake=None, message="")
         if self.is_one_edit:
-            sentence = f"would make every case pass. Look {look}."
+            sentence = f"would make {passing} pass. Look {look}."
             finding = f"one change from right; look {look}"
         else:
             more = "a second change" if len(self.numbers) == 2 else "two more changes"
-            sentence = f"and {more} would together make every case pass. Look first {look}."
+            sentence = f"and {more} would together make {passing} pass. Look first {look}."
             finding = verdict.finding or f"several changes from right; look first {look}"
         line, source = (None, "") if self.elsewhere else (self.line, self.source)
         verdict = with_sentence(verdict, f"One change on {place} {sentence}")
@@ -87,13 +87,16 @@ def find_repair(
     seconds: float = math.inf,
     start: int = 0,
     several: bool = False,
+    growth: int = 2,
 ) -> Repair | None:
     """The first edit, from number `start` on, with which the answer passes the key's cases.
 
-    With `several`, any steps that are left over go to trying up to three edits at a time.
+    With `several`, any steps that are left over go to trying up to three edits at a time. With
+    each case that an edit passes, the next may run `growth` times as long.
     """
     with suppress(Spent, Exception), _apart(key.code) as seed:
         search = _Search(key, namespace, Meter(steps, seconds), seed)
+        search.growth = growth
         found = search.one_more([], start) or (search.several() if several else None)
         return search.repair(found) if found else None
     return None
@@ -131,6 +134,8 @@ class _Failure(NamedTuple):
 
 
 class _Search:
+    growth = 2
+
     def __init__(
         self, key: Key, namespace: Namespace, meter: Meter, seed: Callable[[int], None]
     ) -> None:
@@ -254,7 +259,8 @@ class _Search:
     def _try(self, number: int, passed: int) -> tuple[Observation, bool]:
         """Runs one case, which may take longer the more that the edit has `passed` already."""
         case, before = self.key.cases[number], self.meter.left
-        seen = self._run(case.code, max(FEWEST_LINES << passed, 10 * self._lines[number]))
+        earned = FEWEST_LINES * self.growth**passed
+        seen = self._run(case.code, max(earned, 10 * self._lines[number]))
         if is_right := passes(seen, case, self.key):
             self._lines[number] = max(self._lines[number], self.meter.lines)
         elif before - self.meter.left < CHEAP_CASE:

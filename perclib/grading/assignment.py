@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
@@ -111,7 +112,7 @@ class Assignment:
     ) -> Iterator[Job]:
         """One for each notebook of `work`, which gives its file's name and its restored cells."""
         sources = {source.id: source for source in self.notebooks}
-        plain = {
+        visible = {
             name: without_hidden_tests(work[name][1], sources[name])
             for name in sources
             if name in work and len(sources) > 1
@@ -121,18 +122,16 @@ class Assignment:
             path, notebook = work[name]
             others: dict[str, NotebookNode | bytes] = {**notebooks_beside(path, files)}
             others.pop(PurePosixPath(path).name, None)
-            for other in (other for other in plain if other != name):
+            for other in (other for other in visible if other != name):
                 names = f"{other}.ipynb", PurePosixPath(work[other][0]).name
-                others |= dict.fromkeys(names, plain[other])
+                others |= dict.fromkeys(names, visible[other])
             beside = self.files_for(path, files)
             for each in (notebook, *earlier):
                 beside = merged(beside, notebooks_named(each, others))
-            titles = self._labels[name]
-            yield Job(
-                f"{whose}/{name}", name, notebook, beside, self.partial_credit, (*earlier,), titles
-            )
-            if name in plain and may_write(plain[name], beside):
-                earlier.append(plain[name])
+            job = Job(f"{whose}/{name}", name, notebook, beside, self.partial_credit, (*earlier,))
+            yield replace(job, titles=self._labels[name], originals=_originals(sources[name]))
+            if name in visible and may_write(visible[name], beside):
+                earlier.append(visible[name])
 
     def models(self) -> Iterator[Job]:
         """The instructor's own notebooks as jobs. No student's id begins with a dot."""
@@ -189,6 +188,14 @@ def grader_release() -> str:
     packages.append(Path(perckit.__file__).with_name("checking"))
     code = [file.read_bytes() for package in packages for file in sorted(package.rglob("*.py"))]
     return fingerprint({"": b"".join(code)}, version("perclib"))
+
+
+def _originals(source: SourceNotebook) -> dict[str, tuple[str, str]]:
+    return {
+        flags(model)["grade_id"]: (model.source, stub.source)
+        for model, stub in zip(source.solved.cells, source.blank.cells, strict=True)
+        if flags(model).get("solution")
+    }
 
 
 def merged(first: Mapping[str, bytes], second: Mapping[str, bytes]) -> dict[str, bytes]:

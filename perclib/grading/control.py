@@ -50,7 +50,7 @@ class ControlRun:
                 f"{first_trouble(outcome)}"
             )
 
-    def doubts(self, outcome: Outcome) -> list[str]:
+    def review_reasons(self, outcome: Outcome) -> list[str]:
         """A reason for review, if a student loses marks where the model answers do."""
         lost = short_of_full_marks(outcome)
         names = ", ".join(test.name for test in lost if (test.notebook, test.cell) in self._failed)

@@ -22,6 +22,8 @@ class Job:
     partial_credit: PartialCredit = field(default_factory=PartialCredit)
     earlier: Sequence[NotebookNode] = ()  # to run first, unseen, for the files that they write
     titles: Mapping[str, str] = field(default_factory=dict)  # of the cells, by grade_id
+    # By the grade_id of each answer's cell: the model answer, and the stub.
+    originals: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     # The outputs of the cells that only show something, from the model answers' run.
     displays: Mapping[str, list[NotebookNode]] = field(default_factory=dict)
 

@@ -91,10 +91,10 @@ class Pending:
 
     def finish(self, outcome: Outcome, control: ControlRun) -> None:
         name = self.jobs.pop(outcome.id).notebook_id
-        doubts = control.doubts(outcome)
-        self._outcomes[name] = replace(outcome, review=[*outcome.review, *doubts])
+        reasons = control.review_reasons(outcome)
+        self._outcomes[name] = replace(outcome, review=[*outcome.review, *reasons])
         ran = any(cell.execution_count for cell in _code(outcome.notebook))
-        if doubts or (outcome.review and not ran):
+        if reasons or (outcome.review and not ran):
             self._inputs[name] = ""  # the machine failed, so the next grader tries again
 
     def record(self) -> None:

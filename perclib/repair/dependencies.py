@@ -1,4 +1,4 @@
-"""Imports and helpers that an answer uses, but that a run from the top would not have met."""
+"""Copies above an answer the imports and helpers that it needs, and that come too late."""
 
 import builtins
 import sys

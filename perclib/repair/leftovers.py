@@ -1,4 +1,4 @@
-"""The stub's `raise`, left where it stops an answer that has been written around it."""
+"""Comments out the stub's `raise` where it stops an answer that was written around it."""
 
 import ast
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Which of the instructor's cells each of the student's stands for: by metadata, id or content."""
+"""Matches each of a student's cells to one of the instructor's, by metadata, id or content."""
 
 import re
 from collections import Counter

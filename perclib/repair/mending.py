@@ -1,4 +1,4 @@
-"""Undo what an editor's keys do to answer cells, and list the damage to the instructor's cells."""
+"""Rejoins split answers, restores their cell type, and lists the damage to the other cells."""
 
 import re
 from bisect import bisect_right

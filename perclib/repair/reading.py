@@ -1,4 +1,4 @@
-"""A student's file as simple cells. Nothing in it is trusted to have the type that it should."""
+"""Reads a student's notebook as simple cells, trusting nothing in it to have the right type."""
 
 import json
 import re

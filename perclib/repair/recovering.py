@@ -1,4 +1,4 @@
-"""Answers that no cell would run: beside a syntax error, in a text cell, or in a .py file."""
+"""Recovers answers that would not run: beside a syntax error, in a text cell or a .py file."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

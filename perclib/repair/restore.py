@@ -1,4 +1,4 @@
-"""The instructor's cells in the instructor's order, with the student's answers and own cells."""
+"""Rebuilds a notebook from the instructor's cells, and the student's answers and own cells."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence

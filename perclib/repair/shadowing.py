@@ -1,4 +1,4 @@
-"""Names that a student's cell takes away from the answers: `np = 3`, `radius = radius(X)`."""
+"""Gives back names that a student's cell overwrites: `np = 3`, `radius = radius(X)`."""
 
 import builtins
 import re

@@ -22,7 +22,7 @@ def lines_of(source: str) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Place:
-    """One of the instructor's cells."""
+    """One of the instructor's cells: a place in the notebook that a student's cell may fill."""
 
     index: int
     cell: NotebookNode  # with its hidden tests

@@ -46,11 +46,12 @@ class Feedback:
 
         def shown(cell: CellJson) -> ShownCell:
             mark = marks.get(flags(cell).get("grade_id", ""))
+            # A verdict says in full, and safely, what the outputs of an exercise's test say.
+            is_exercise = mark and mark.verdict and not mark.verdict.by_asserts
             return ShownCell(
                 kind=cell["cell_type"],
                 source=self._sources[notebook].of(cell, original.public(cell), folder),
-                # A verdict says in full, and safely, what the outputs of an exercise's test say.
-                outputs=outputs_html([] if mark and mark.verdict else output_filter.outputs(cell)),
+                outputs=outputs_html([] if is_exercise else output_filter.outputs(cell)),
                 answer=bool(flags(cell).get("solution")),
                 mark=mark,
             )

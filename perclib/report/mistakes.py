@@ -1,12 +1,14 @@
 """Finds the mistakes that many students share, in their code and in their written answers."""
 
 import ast
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from math import inf
 
 from perckit.checking.judge import Verdict
 from perckit.checking.statements import defined, parse
+from perckit.checking.values import digest
 from perclib.gradebook import rubrics
 from perclib.gradebook.marks import Mark, StudentMarks
 
@@ -22,6 +24,16 @@ class SharedMistake:
     students: list[StudentMarks]
     lost: float  # marks, in all
     faulty_lines: set[str]  # those of their answers in which one change puts all right
+    answer: str  # the whole of the sample's
+
+    @property
+    def to_paste(self) -> str:
+        """The code that declares it as a known mistake."""
+        code = f"r'''\n{self.answer.strip()}\n'''"
+        code = repr(self.answer) if "'''" in self.answer else code
+        name = f"{self.verdict.name}-{digest(self.answer)[:4]}"
+        advice = re.sub(r" One change on .*? pass\.", "", f" {self.verdict.message}").strip()
+        return f"Mistake(\n    {name!r},\n    {advice!r},\n    {code},\n),"
 
 
 @dataclass(frozen=True)
@@ -67,8 +79,9 @@ def shared_mistakes(students: list[StudentMarks]) -> list[SharedMistake]:
     for student in students:
         for mark in student.marks:
             verdict = mark.verdict
-            if verdict and verdict.status == "wrong" and not is_accepted(mark):
-                key = verdict.name, verdict.mistake or verdict.finding or verdict.behaviour
+            if verdict and verdict.status == "wrong" and not (is_accepted(mark) or verdict.cause):
+                finding = "" if verdict.by_asserts else verdict.finding
+                key = verdict.name, verdict.mistake or finding or verdict.behaviour
                 alike[key].append((student, verdict, mark))
     groups = []
     for members in alike.values():
@@ -77,7 +90,9 @@ def shared_mistakes(students: list[StudentMarks]) -> list[SharedMistake]:
         lost = sum(mark.max_score - (mark.earned or 0) for *_, mark in members)
         sample = _sample(shortest.answer, verdict.name)
         lines = {_code_of(each.source) for _, each, _ in members if each.one_edit} - {""}
-        groups.append(SharedMistake(verdict, sample, [who for who, *_ in members], lost, lines))
+        # One answer may fail several of an instructor's own tests.
+        who = list({student.student: student for student, *_ in members}.values())
+        groups.append(SharedMistake(verdict, sample, who, lost, lines, shortest.answer))
     return sorted(groups, key=weight, reverse=True)
 
 

@@ -1,4 +1,4 @@
-"""The grader's end of one kernel: ask, wait within the limits, and believe little."""
+"""Sends requests to one kernel, and waits for its replies within the limits."""
 
 import json
 import math

@@ -553,8 +553,9 @@ def test_damage_gets_its_right_result(graded, name):
     assert case.note in " ".join(found.notes) if case.note else found.notes == [], found.notes
     assert rows[name]["question-why"] == ((None, None, True) if case.written else (0, None, False))
 
-    notebook = nbformat.read(course.path("autograded", name, ASSIGNMENT, "shapes.ipynb"), 4)
-    nbformat.validate(notebook)
+    path, invalid = course.path("autograded", name, ASSIGNMENT, "shapes.ipynb"), {}
+    notebook = nbformat.read(path, 4, capture_validation_error=invalid)
+    assert invalid == {}
     (written,) = (cell.source for cell in notebook.cells if cell.id == "question-why")
     assert written == (WRITTEN if case.written else "YOUR ANSWER HERE")
 

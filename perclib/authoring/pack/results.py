@@ -13,6 +13,7 @@ from typing import Any
 
 from traitlets.config import Config
 
+from perckit.checking.judge import Verdict
 from perckit.checking.render import verdict_bundle
 from perclib.authoring.build.products import notebook_bytes
 from perclib.course.folder import TIMESTAMP_FILE, Course
@@ -119,10 +120,16 @@ def _test(mark: Mark) -> dict[str, Any]:
         "score": mark.score or 0,
         "max_score": mark.max_score,
         "status": "passed" if passed else "failed",
-        "output": verdict_bundle(mark.verdict)["text/plain"] if mark.verdict else "",
+        "output": _told(mark.verdict) if mark.verdict else "",
         "output_format": "text",
         "visibility": "visible",
     }
+
+
+def _told(verdict: Verdict) -> str:
+    if verdict.by_asserts:
+        return f"{verdict.message}\n{verdict.line or ''}  {verdict.source}".strip()
+    return verdict_bundle(verdict)["text/plain"]
 
 
 if __name__ == "__main__":

@@ -4,14 +4,16 @@ They run in the student's own kernel. So their hidden parts are left out of the 
 are kept, and the marks then come from a second run, of which nothing is shown.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from nbformat import NotebookNode
 
+from perckit.checking.judge import Verdict
 from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.gradebook.records import TestResult
 from perclib.grading.job import Job
+from perclib.grading.running.assert_diagnosis import Answer, answers_tested, diagnoses
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.observations import builtin_error
 from perclib.grading.running.plan import Plan
@@ -28,31 +30,43 @@ class AssertCells:
         self._tests = [cell for cell in code if is_test(cell) and not plan.exercise_tested_by(cell)]
         self._replies: dict[str, Reply] = {}
         self._scores: dict[str, float] = {}
+        self._answers: dict[str, Answer] = {}  # by the grade_id of each test
+        self._verdicts: dict[str, Verdict] = {}
 
     def record(self, cell: NotebookNode, reply: Reply) -> None:
         """Keep how a test cell ended in the run whose outputs are kept."""
         self._replies[_id(cell)] = reply
 
-    def finish(self, unseen: NotebookRun) -> None:
-        """Work out the marks, once the last output has been taken."""
+    def finish(self, new_run: Callable[[], NotebookRun]) -> None:
+        """Work out the marks and then the diagnoses, once the last output has been taken."""
         if self._tests and any(map(self._plan.hides_asserts, self._code)):
-            with unseen:
+            with new_run() as unseen:
                 self._run_whole(unseen)
         for cell in self._tests:
             self._scores[_id(cell)] = self._score(cell, self._replies[_id(cell)])
+        failed = [name for name, reply in self._replies.items() if not _passed(reply)]
+        if not failed:
+            return
+        code = [cell for cell in self._code if not self._plan.exercise_tested_by(cell)]
+        answers = answers_tested(self._job, code)
+        self._answers = {name: answer for answer in answers for name in answer.tests}
         for cell in self._tests:
+            answer = self._answers.get(_id(cell))
             # nbgrader would have given it the whole of a cell's time.
-            if self._replies[_id(cell)].trouble is Trouble.STUCK_AGAIN:
-                answer = self._answer_above(cell)
-                others = (test for test in self._tests if self._answer_above(test) is answer)
-                passed_some = any(_passed(self._replies[_id(test)]) for test in others)
-                source = answer.source if answer else ""
-                self._log.stopped(self._log.title(cell), source, passed_some=passed_some)
+            if answer and self._replies[_id(cell)].trouble is Trouble.STUCK_AGAIN:
+                passed_some = not answer.tests.keys() <= {*failed}
+                self._log.stopped(
+                    self._log.title(cell), answer.cell.source, passed_some=passed_some
+                )
+        with new_run() as unseen:
+            self._verdicts = dict(diagnoses(code, answers, failed, unseen))
 
     def result(self, cell: NotebookNode) -> TestResult:
         name, points = _id(cell), float(flags(cell)["points"])
         score = self._scores.get(name, points)  # an empty cell cannot fail
-        return TestResult(self._job.notebook_id, name, name, score, points)
+        verdict = self._verdicts.get(name)
+        answer = self._answers[name].cell.source if verdict else ""
+        return TestResult(self._job.notebook_id, name, name, score, points, verdict, answer)
 
     def _run_whole(self, unseen: NotebookRun) -> None:
         unseen.use_reserved_time()
@@ -102,10 +116,6 @@ class AssertCells:
             f"{name} gave {credit:g} of {points:g} points, taken as full marks."
         )
         return points
-
-    def _answer_above(self, test: NotebookNode) -> NotebookNode | None:
-        above = reversed(self._code[: self._code.index(test)])
-        return next((cell for cell in above if flags(cell).get("solution")), None)
 
 
 def _id(cell: NotebookNode) -> str:

@@ -151,9 +151,9 @@ def _lost(address: str) -> CourseError:
     )
 
 
-def _task(*call: Any) -> tuple[Callable[[bytes], Any], bytes]:
+def _task(function: Any, *arguments: Any) -> tuple[Callable[[bytes], Any], bytes]:
     """A call as bytes, so that the scheduler neither searches it for tasks nor imports perclib."""
-    return lambda pickled: pickle.loads(pickled)(), pickle.dumps(partial(*call))
+    return lambda pickled: pickle.loads(pickled)(), pickle.dumps(partial(function, *arguments))
 
 
 def _run_on_worker(job: Job, run: _Run) -> tuple[Outcome, list[Gap]]:

@@ -123,7 +123,7 @@ class ExerciseRun:
         steps, start = STEPS_FOR_A_LINE if is_settled else STEPS, 0
         for _ in range(MOST_REPAIRS):
             several = may_have_several_slips(verdict) and not start
-            repair = _as_repair(
+            repair = as_repair(
                 self._ask("search", key=key, steps=steps, start=start, several=several)
             )
             if not repair:
@@ -174,7 +174,7 @@ class ExerciseRun:
         return seen
 
 
-def _as_repair(reply: Message) -> Repair | None:
+def as_repair(reply: Message) -> Repair | None:
     """Its text is never shown: it only serves to find the line in the student's cell."""
     with suppress(KeyError, TypeError, ValueError, OverflowError):
         source = "" if reply["elsewhere"] else str(reply["source"])[:LONGEST_TEXT]

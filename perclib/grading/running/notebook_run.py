@@ -1,8 +1,9 @@
-"""One pass through a notebook, in as many kernels as it takes."""
+"""Runs a notebook cell by cell, and replaces its kernel if that is lost."""
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Self
 
 from nbformat import NotebookNode
@@ -114,6 +115,13 @@ class NotebookRun:
         copy = self._kernel().copy() or self._replayed()
         self._copies.append(copy)
         return copy
+
+    @contextmanager
+    def scratch_copy(self) -> Iterator[Kernel | None]:
+        """A `copy` that is ended after use."""
+        yield (copy := self.copy())
+        if copy:
+            copy.kill()
 
     def end_kernel(self) -> None:
         """Leave only the copies running."""

@@ -1,4 +1,4 @@
-"""What can be saved of a cell that did not run to its end."""
+"""Picks the statements still worth running from a cell that did not run to its end."""
 
 import ast
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""All that marking needs of a course, as simple data that can travel to another machine."""
+"""What grading needs of a course, as simple data that can travel to another machine."""
 
 import ast
 from collections.abc import Iterable, Sequence

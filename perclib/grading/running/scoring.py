@@ -71,7 +71,7 @@ class Scoring:
             # It passed its check and failed a hidden case, so the shared picture may not be its.
             job = replace(self._job, files=self._files, earlier=(), displays={})
             return Scoring(job, self._plan, self._launcher).outcome()
-        self._asserts.finish(self._new_run())
+        self._asserts.finish(self._new_run)
         second = self._examine_again(failed, to_substitute=failed, diagnose=True)
         for name in (name for name, run in second.items() if run.verdict.status == "right"):
             self._notes.append(f"{name} is right once the earlier exercises are put right.")

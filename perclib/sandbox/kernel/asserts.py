@@ -11,6 +11,7 @@ from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from perckit.checking.values import as_value, digest, rounded
 from perclib.sandbox.kernel.wire import Message
 
 GUARD = "__compared_honestly__"
@@ -44,12 +45,46 @@ def failure(shell: Any, error: BaseException) -> Message:
     return {"error": type(error).__name__, "message": str(error)[:300], "line": line}
 
 
-def _evaluate(shell: Any, source: str) -> object:
-    filename = shell.compile.cache(source)
+def trace_test(test: str, answer: str, namespace: dict[str, Any]) -> Message:
+    """Run all of a test, past any failure. The reply has its first error, with the line of `answer`
+    that raised it, and a digest of all that it compared, which is equal for equal mistakes.
+    """
+    compared: list[object] = []
+
+    def recorded(value: object) -> object:
+        compared.append(rounded(as_value(value), 4))
+        return _honest(value)
+
+    namespace[GUARD] = recorded
+    lines = dict(enumerate(map(str.strip, answer.lstrip().split("\n")), start=1))
+    first: Message = {}
+    for statement in _guarded_tree(test, "<test>").body:
+        try:
+            exec(compile(ast.Module([statement], []), "<test>", "exec"), namespace)
+            compared += ["passed"] * isinstance(statement, ast.Assert)
+        except Exception as error:
+            compared.append(type(error).__name__)
+            frames = reversed(traceback.extract_tb(error.__traceback__))
+            line = next(
+                (f.lineno for f in frames if f.line and lines.get(f.lineno or 0) == f.line), None
+            )
+            first = first or {
+                "error": type(error).__name__,
+                "message": str(error)[:300],
+                "line": line,
+            }
+    return first | {"behaviour": digest(compared)}
+
+
+def _guarded_tree(source: str, filename: str) -> ast.Module:
     tree = ast.parse(source, filename)
     # An instructor may compare with unittest.mock.ANY on purpose.
-    if "ANY" not in source:
-        tree = ast.fix_missing_locations(_GuardComparisons().visit(tree))
+    return tree if "ANY" in source else ast.fix_missing_locations(_GuardComparisons().visit(tree))
+
+
+def _evaluate(shell: Any, source: str) -> object:
+    filename = shell.compile.cache(source)
+    tree = _guarded_tree(source, filename)
     last = tree.body[-1] if tree.body else None
     if not isinstance(last, ast.Expr) or shell.displayhook.semicolon_at_end_of_expression(source):
         return _run(shell, tree, filename, "exec")

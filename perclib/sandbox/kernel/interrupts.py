@@ -1,4 +1,4 @@
-"""Answer the grader's two signals: "are you stuck again?" and "stop"."""
+"""Handles the signals with which the grader finds an endless loop and stops it."""
 
 import signal
 from collections.abc import Collection, Iterator

@@ -1,4 +1,4 @@
-"""A kernel's life: move into its folder, then do what the grader asks until it hangs up."""
+"""The main loop of a kernel, which does what the grader asks until it hangs up."""
 
 import asyncio
 import math
@@ -19,7 +19,7 @@ from perckit.checking.key import Key, cell_name
 from perckit.checking.observe import observe
 from perckit.checking.rerun.answer_cell import AnswerCell
 from perckit.checking.search import find_repair, observe_repaired
-from perclib.sandbox.kernel.asserts import failure, run_test
+from perclib.sandbox.kernel.asserts import failure, run_test, trace_test
 from perclib.sandbox.kernel.interrupts import interruptible
 from perclib.sandbox.kernel.substitute import substitute
 from perclib.sandbox.kernel.warm import forget_perclib
@@ -102,6 +102,9 @@ class _Server:
         self._add_to_history(*skipped, *[source] * in_history)
         return run_test(self.kernel.shell, source)
 
+    def trace(self, test: str, answer: str) -> Message:
+        return trace_test(test, answer, self.kernel.shell.user_ns)
+
     def _add_to_history(self, *sources: str) -> None:
         shell = self.kernel.shell
         for source in sources:
@@ -127,10 +130,10 @@ class _Server:
     def forbidden(self, case: str, names: list[str], forbidden: list[str]) -> Message:
         return {"used": forbidden_calls(names, forbidden, case, self.kernel.shell.user_ns)}
 
-    def search(self, key: Message, steps: int, start: int, several: bool) -> Message:
-        """`key` is the public one."""
+    def search(self, key: Message, **options: Any) -> Message:
+        """`key` holds no hidden result."""
         variables = self.kernel.shell.user_ns
-        found = find_repair(Key.from_dict(key), variables, steps, start=start, several=several)
+        found = find_repair(Key.from_dict(key), variables, **options)
         return {**vars(found), "aspect": found.aspect.name} if found else {}
 
     def repaired(self, key: Message, numbers: list[int], cases: list[str]) -> Message:
