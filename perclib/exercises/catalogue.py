@@ -32,7 +32,7 @@ from perclib.exercises.cell_cases import with_cases
 from perclib.exercises.definition import Exercise
 from perclib.exercises.key_cases import key_cases, mistake_results
 from perclib.exercises.loading import exercises_folder, explained, load_exercises
-from perclib.exercises.model_answers import in_module, with_model, with_stub
+from perclib.exercises.model_answers import with_answer
 from perclib.exercises.ties import other_tie_rules
 
 
@@ -53,16 +53,8 @@ class Catalogue(Mapping[str, Exercise]):
         loaded = with_cells(load_exercises(exercises_folder(root), assignment), notebooks)
         regions, files = Regions(course.config), course.files_beside(assignment) if loaded else {}
         modules = [from_dict(module_cell(*m)) for m in answer_modules(files, regions).items()]
-        stubbed = cls(
-            with_stub(in_module(e, notebooks, modules), notebooks, regions) for e in loaded
-        )
-        found = cls(
-            (
-                e if e.model is None or e.is_cell else with_model(e, notebooks, stubbed)
-                for e in stubbed.values()
-            ),
-            files if any(each.model is not None for each in loaded) else {},
-        )
+        filled = [with_answer(each, loaded, notebooks, modules, regions) for each in loaded]
+        found = cls(filled, files if any(each.model is not None for each in loaded) else {})
         found.regions = regions
         return found
 

@@ -45,55 +45,43 @@ class ModelStatement:
         return text if is_faithful else ast.unparse(node)
 
 
-def in_module(
-    exercise: Exercise, notebooks: Mapping[str, NotebookNode], modules: Sequence[NotebookNode]
+def with_answer(
+    exercise: Exercise,
+    others: Sequence[Exercise],
+    notebooks: Mapping[str, NotebookNode],
+    modules: Sequence[NotebookNode],
+    regions: Regions,
 ) -> Exercise:
-    """With the `module` that defines it, if no answer cell does."""
-    cells = [cell for notebook in notebooks.values() for cell in notebook.cells]
-    if exercise.is_cell or any(_defines(cell, exercise) for cell in cells):
+    """With all that can be read from the answer cell, or else the module, that defines it."""
+    places = [above_test(code_cells(name, notebooks), exercise.name) for name in notebooks]
+    for cells in (*places, *([module] for module in modules if not exercise.is_cell)):
+        if answers := [cell for cell in cells if _defines(cell, exercise)]:
+            break
+    else:
         return exercise
-    return replace(exercise, module=next((m for m in modules if _defines(m, exercise)), None))
+    answer = answers[-1]
+    stub = stubbed(public := regions.public(answer), regions.solution)
+    # A key must not hold a value that is the answer. A digest cannot keep a tolerance, though.
+    has_digest = exercise.model is not None or exercise.tolerance == Exercise.tolerance
+    if exercise.decimals is None and has_digest and is_value(exercise, answer.source):
+        exercise = replace(exercise, decimals=DECIMALS_OF_A_VALUE)
+    exercise = replace(
+        exercise,
+        stub="" if stub == public else "\n".join(code_lines(stub)),  # with no region, all is answer
+        module=answer if answer in modules else None,
+    )
+    if exercise.model is None or exercise.is_cell:
+        return exercise
+    earlier = [
+        other
+        for other in others
+        if not other.is_cell and set(other.variables).isdisjoint(exercise.variables)
+        if any(_defines(cell, other) for cell in cells)
+    ]
+    return _with_model(exercise, cells[: cells.index(answer) + 1], earlier)
 
 
-def with_model(
-    exercise: Exercise, notebooks: Mapping[str, NotebookNode], others: Mapping[str, Exercise]
-) -> Exercise:
-    """With its `model`, `setup` and `needs` filled in, if an answer cell defines it."""
-    for cells in _cells_to_search(exercise, notebooks):
-        answers = [cell for cell in cells if _defines(cell, exercise)]
-        if answers:
-            earlier = [
-                other
-                for other in others.values()
-                if not other.is_cell
-                and set(other.variables).isdisjoint(exercise.variables)
-                and any(_defines(cell, other) for cell in cells)
-            ]
-            return _filled_in(exercise, cells[: cells.index(answers[-1]) + 1], earlier)
-    return exercise
-
-
-def with_stub(
-    exercise: Exercise, notebooks: Mapping[str, NotebookNode], regions: Regions
-) -> Exercise:
-    """With the code of its answer cell, less the solution. With no region, all is solution."""
-    for cells in _cells_to_search(exercise, notebooks):
-        for cell in reversed(cells):
-            if _defines(cell, exercise):
-                stub = stubbed(public := regions.public(cell), regions.solution)
-                return replace(exercise, stub="" if stub == public else "\n".join(code_lines(stub)))
-    return exercise
-
-
-def _cells_to_search(
-    exercise: Exercise, notebooks: Mapping[str, NotebookNode]
-) -> list[list[NotebookNode]]:
-    if exercise.module:
-        return [[exercise.module]]
-    return [above_test(code_cells(name, notebooks), exercise.name) for name in notebooks]
-
-
-def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exercise]) -> Exercise:
+def _with_model(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exercise]) -> Exercise:
     everything = [ModelStatement(code, cell) for cell in cells for code in statements(cell.source)]
     provided = {variable for other in earlier for variable in other.variables}
     candidates = [
@@ -114,11 +102,8 @@ def _filled_in(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exer
     ]
     wanted |= {name for case in (*exercise.cases, *exercise.hidden) for name in reads(case.code)}
     needs = [other.name for other in earlier if wanted & set(other.variables)]
-    # Where the answer is a value, its key must not hold it.
-    is_secret = is_value(exercise, cells[-1].source) and exercise.decimals is None
     return replace(
         exercise,
-        decimals=DECIMALS_OF_A_VALUE if is_secret else exercise.decimals,
         model="\n".join(statement.text for statement in model),
         setup="\n".join([*(ast.unparse(each.code.node) for each in setup), dedent(exercise.setup)]),
         needs=list(dict.fromkeys([*exercise.needs, *needs])),

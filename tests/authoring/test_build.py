@@ -10,6 +10,7 @@ from perclib.authoring.build.products import Products, notebook_bytes
 from perclib.course.folder import Course
 from perclib.course.source_notebooks import read_source_notebooks
 from perclib.errors import CourseError
+from perclib.exercises.catalogue import Catalogue
 from tests import tiny
 from tests.grading import classroom
 from tests.grading.running.course import confined
@@ -149,6 +150,19 @@ def test_partial_credit_is_read_from_a_numpy_number(course):
     write_course(course.root, answer=answer, test="np.float64(0.75 * marks)")
     with pytest.raises(CourseError, match=r"the model answer earns 1\.5 of 2"):
         build(course)
+
+
+def test_the_check_of_a_value_never_shows_it(tmp_path):
+    definition = (
+        "from perclib.exercises import Case, Exercise\n"
+        "SIZE = Exercise(name='size', correct=['size = 4321'], cases=[Case('It', 'size')])"
+    )
+    cells = {"answer": "size = 4321", "test": 'check("size")'}
+    write_course(tmp_path, definition=definition, **cells)
+    assert "4321" not in str(Catalogue.of(tmp_path, ASSIGNMENT).key("size").public())
+    loose = definition.replace("cases=", "tolerance=0.1, cases=")
+    with pytest.raises(CourseError, match="check of size would show its answer"):
+        build(write_course(tmp_path, definition=loose, **cells))
 
 
 def test_an_answer_worked_by_hand_is_released_as_its_blanks_alone(tmp_path):

@@ -1,4 +1,4 @@
-"""What is left hanging when an exercise's cells are deleted from a notebook."""
+"""Finds the cells and sentences that still depend on an exercise whose cells were deleted."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping

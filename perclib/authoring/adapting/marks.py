@@ -1,4 +1,4 @@
-"""The marks that a notebook quotes, from the points of its graded cells."""
+"""Works out the marks that headings and prose quote, from the points of the graded cells."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A step of nbgrader's generate_assignment. It runs at every grade, so it computes no figure."""
+"""Updates quoted marks as nbgrader makes a release. Figures are left to `perclib build`."""
 
 from typing import Any
 

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 from perclib.authoring.adapting.dropped import dependents, dropped, mentions
 from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points
-from perclib.authoring.build.notes import MARKER
+from perclib.authoring.build.notes import MARKER, read_notes
 from perclib.course.folder import Course, write_whole
 from perclib.course.markup import Names, claims, filled, render
 from perclib.course.source_notebooks import cell_place
@@ -77,10 +77,8 @@ class Revision:
             if notebook != found[path]:
                 self.files[path] = f"{nbformat.writes(notebook)}\n"
 
-        notes = root / "docs" / "teaching" / f"{self.assignment}.md"
-        written, *generated = (notes.read_text("utf-8") if notes.is_file() else "").partition(
-            MARKER
-        )
+        notes, text = read_notes(self.course, self.assignment)
+        written, *generated = text.partition(MARKER)
         names = names_of_marks(*notebooks.values()) | figures
         revised = self._revised(notes.relative_to(root).as_posix(), written, names, gone)
         if revised != written:

@@ -1,4 +1,4 @@
-"""Numbers as prose has them. Every figure and claim may call these."""
+"""Formats numbers for prose. Every figure and claim may call these functions."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Answers that have the public cases by heart, and work nothing out."""
+"""Imitates a student who returns the public cases' results and computes nothing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager

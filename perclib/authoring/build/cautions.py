@@ -1,16 +1,25 @@
-"""What the build allows, since courses rely on it, but an author is unlikely to mean."""
+"""Warnings about tests that would mark students otherwise than their author means."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import PurePosixPath
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+from perckit.checking.statements import reads, statements
 from perclib.course.source_notebooks import SourceNotebook
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import exercise_cells, is_test, is_value, named_in
+from perclib.exercises.cells import exercise_cells, is_test, named_in
 
 
-def cautions(lesson: SourceNotebook, catalogue: Catalogue, files: Iterable[str]) -> Iterator[str]:
-    found = exercise_cells(lesson.solved, catalogue)
-    graded = {cells.exercise.name for cells in found}
+@dataclass(frozen=True)
+class _Test:
+    index: int
+    id: str
+    exercise: str | None  # None for an ordinary nbgrader test
+    subjects: set[str]  # the answers that it is there to mark
+    uses: set[str]  # those, and all the answers that they call
+
+
+def cautions(lesson: SourceNotebook, catalogue: Catalogue) -> Iterator[str]:
+    graded = {cells.exercise.name for cells in exercise_cells(lesson.solved, catalogue)}
     for index, cell in enumerate(lesson.solved.cells):
         for name in named_in(cell.source) if is_test(cell) else ():
             if name in catalogue and name not in graded:
@@ -20,12 +29,57 @@ def cautions(lesson: SourceNotebook, catalogue: Catalogue, files: Iterable[str])
                     f'its own, with `from perclib.exercises import grade` and `grade("{name}")` '
                     "in the hidden region."
                 )
-    for cells in found:
-        exercise = cells.exercise
-        if exercise.decimals is None and is_value(exercise, cells.answer.source):
+    yield from _double_counting(lesson, catalogue)
+
+
+def _double_counting(lesson: SourceNotebook, catalogue: Catalogue) -> Iterator[str]:
+    """The grader lends model answers to later tests only where both are exercises' own."""
+    tests = _tests(lesson, catalogue)
+    ours = {name for test in tests if test.exercise for name in catalogue[test.exercise].variables}
+    for test in tests:
+        later = [each for each in tests if each.index > test.index]
+        if twin := next((t for t in later if test.exercise and t.exercise == test.exercise), None):
             yield (
-                f"{lesson.name}: the answer to {exercise.name} is a value, which its check will "
-                "show to students. Give the exercise `decimals`, and they get only a digest."
+                f"{lesson.place(test.index)}: {twin.id} grades {test.exercise} as well, so a "
+                "mistake in it costs marks twice."
             )
-    if (printed := PurePosixPath(lesson.name).with_suffix(".pdf").name) in files:
-        yield f"{lesson.name}: {printed} is released too, and cannot be searched for answers."
+        # An assignment of ordinary tests alone is marked as its author expects.
+        exposed = [
+            each
+            for each in later
+            if test.subjects & each.uses and not (test.exercise and each.exercise)
+            if ours & (test.subjects | each.subjects)
+        ]
+        if exposed:
+            names = sorted(test.subjects & set().union(*(each.uses for each in exposed)))
+            ordinary = ", ".join(each.id for each in (test, *exposed) if not each.exercise)
+            yield (
+                f"{lesson.place(test.index)}: a mistake in `{'`, `'.join(names)}` costs marks "
+                f"twice, here and in {', '.join(each.id for each in exposed)}. Later work is "
+                'marked on its own merits only where both tests have `check("name")` and its '
+                f'hidden `grade("name")`, and {ordinary} does not.'
+            )
+
+
+def _tests(lesson: SourceNotebook, catalogue: Catalogue) -> list[_Test]:
+    exercises = {
+        id(cells.test): cells.exercise for cells in exercise_cells(lesson.solved, catalogue)
+    }
+    calls: dict[str, frozenset[str]] = {}  # of each answer so far
+    latest: set[str] = set()
+    tests = []
+    for index, cell in enumerate(lesson.solved.cells):
+        flags = cell.metadata.get("nbgrader", {})
+        if cell.cell_type == "code" and flags.get("solution"):
+            here = {n: s.uses for s in statements(cell.source) if not s.is_import for n in s.binds}
+            calls, latest = calls | here, set(here)
+        elif is_test(cell) and flags.get("points"):
+            exercise = exercises.get(id(cell))
+            named = set(exercise.variables if exercise else reads(cell.source))
+            uses = named & calls.keys()
+            subjects = uses & latest or set(uses)
+            while more := set().union(*(calls[name] for name in uses)) & calls.keys() - uses:
+                uses |= more
+            name = exercise.name if exercise else None
+            tests.append(_Test(index, flags.grade_id, name, subjects, uses))
+    return tests

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from perckit.checking.key import BESIDE_NOTEBOOK, dumps
 from perclib.authoring.adapting.refresh import refresh
 from perclib.authoring.build.cautions import cautions
-from perclib.authoring.build.double_counting import double_counting
 from perclib.authoring.build.grader_trial import GraderTrial
 from perclib.authoring.build.leaks import leaks
 from perclib.authoring.build.notes import teaching_notes
@@ -127,11 +126,7 @@ class Build:
                 source.released
             )
             self.products.files[course.path("solution", source.name)] = notebook_bytes(solution)
-            catalogue = self.assignment.catalogue
-            for caution in (
-                *double_counting(source, catalogue),
-                *cautions(source, catalogue, self.released),
-            ):
+            for caution in cautions(source, self.assignment.catalogue):
                 warn(caution)
         others = set(course.path("source", name).glob("*.ipynb")) - set(course.notebooks(name))
         if unused := {*self.files, *(path.name for path in others)} - self.released.keys():

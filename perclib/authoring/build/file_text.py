@@ -1,4 +1,4 @@
-"""All the text that a student could get out of a file, however it is wrapped."""
+"""Extracts the text of a file, even an archive or a page, to search it for answers."""
 
 import bz2
 import gzip

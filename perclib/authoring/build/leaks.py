@@ -9,6 +9,7 @@ from perclib.authoring.build.file_text import texts_in
 from perclib.authoring.release_steps import unshown_attachments
 from perclib.course.answer_modules import text_of
 from perclib.course.regions import flags
+from perclib.exercises.cells import exercise_cells, is_value
 from perclib.grading.assignment import Assignment
 
 # Left behind when a marker is misspelt, or stands in a cell of the wrong kind.
@@ -53,6 +54,9 @@ def leaks(assignment: Assignment, names: Iterable[str]) -> Iterator[str]:
     for secret, parts in secrets.items():
         for place in (place for place, text in released.items() if _gives_away(parts, text)):
             yield f"{place}: students could read {secret}."
+    for cells in (c for n in assignment.sources for c in exercise_cells(n, assignment.catalogue)):
+        if cells.exercise.decimals is None and is_value(cells.exercise, cells.answer.source):
+            yield f"The check of {cells.exercise.name} would show its answer. Give it `decimals`."
     for place, found in told.items():
         if found:
             yield f"{place}: students could still read {found[0].strip()!r}."

@@ -1,4 +1,4 @@
-"""The files that a build has made, set against those on disk.
+"""Compares the files that a build has made with those on disk, and writes what has changed.
 
 Two machines draw different pixels and reach different last digits, so files are compared by
 what they mean. A file that means the same is left alone, and building twice changes nothing.

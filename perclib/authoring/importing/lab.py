@@ -45,6 +45,9 @@ class Lab:
         self.modules: dict[str, str] = {}  # the .py files that have answers
         for name in (name for name in self.files if name.endswith(".py")):
             old, new = text_of(self.files[name]), text_of(solved.get(name, self.files[name]))
+            if old != new and not (worksheet.BLANK.search(old) or worksheet.MARKER.search(old)):
+                self.notes.append(f"The answers' own {name}, since the worksheet's has no blank.")
+                continue
             text = worksheet.marked(new) if old == new else worksheet.compared(old, new)
             if SOLUTION[0] in text:
                 self.modules[name] = text

@@ -8,11 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import CO_VARARGS, CO_VARKEYWORDS
+from math import prod
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 import numpy as np
+
+from perckit.checking.rerun.other_data import MOST_ENTRIES
 
 CALLS_WATCHED = 200  # of each function
 CALLS_KEPT = 4
@@ -56,7 +59,11 @@ def record(functions: Sequence[str], log: str) -> None:
 
 
 def _is_data(value: object) -> bool:
-    is_builtin = isinstance(value, int | float | str | list | tuple | dict | set)
+    if isinstance(value, list | tuple | dict):
+        # A check can abridge a large array, but not a list of them.
+        items = value.values() if isinstance(value, dict) else value
+        return not any(hasattr(item, "ndim") and prod(item.shape) > MOST_ENTRIES for item in items)
+    is_builtin = isinstance(value, int | float | str | set)
     is_layer = hasattr(value, "forward") or hasattr(value, "param_groups")
     return is_builtin or (type(value).__module__.startswith(DATA) and not is_layer)
 

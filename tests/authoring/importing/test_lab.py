@@ -4,6 +4,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_output
 
 from perclib.authoring.importing.lab import Lab
+from perclib.course.folder import write_files
 from perclib.course.regions import SOLUTION, flags, stubbed
 from perclib.errors import CourseError
 from perclib.exercises.cells import is_test
@@ -86,6 +87,16 @@ def test_a_worksheets_answers_are_found_by_comparing(tmp_path):
     assert [cell.source for cell in lab.cells[:2]] == ["# A lab", "n = 3"]
     assert lab.cells[-2].source == "=== BEGIN SOLUTION ===\nBecause.\n=== END SOLUTION ==="
     assert lab.notes == ["Other text in the answers: # A lab."]
+
+
+def test_a_module_that_differs_holds_answers_only_if_it_has_a_blank(tmp_path):
+    write_files(tmp_path / "blank", {"gap.py": b"x = ...", "helper.py": b"y = 1"})
+    write_files(tmp_path / "solved", {"gap.py": b"x = 1", "helper.py": b"y = 2"})
+    files = [
+        write(tmp_path / each / "lab.ipynb", "import gap, helper") for each in ("blank", "solved")
+    ]
+    lab = Lab(*files, [])
+    assert (list(lab.modules), lab.files["helper.py"]) == (["gap.py"], b"y = 1")
 
 
 def test_only_the_files_that_it_names_are_taken(tmp_path):

@@ -13,7 +13,7 @@ from perckit.checking.sources import run_as_cell
 from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cell_answers import with_cells
-from perclib.exercises.model_answers import with_model
+from perclib.exercises.model_answers import with_answer
 from tests.grading.running.course import cell, hidden_test
 
 
@@ -31,9 +31,10 @@ class Lab:
                 cells.append(cell(f"given-{number}", dedent(code), locked=True))
         self.notebook = v4.new_notebook(cells=cells)
         notebooks = {"lab": self.notebook}
-        found = Catalogue(with_cells([e for e, _ in self.steps if e], notebooks))
+        found = with_cells([e for e, _ in self.steps if e], notebooks)
         self.catalogue = Catalogue(
-            e if e.is_cell else with_model(e, notebooks, found) for e in found.values()
+            e if e.is_cell else with_answer(e, found, notebooks, [], Catalogue.regions)
+            for e in found
         )
         self.keys = {name: self.catalogue.key(name, hidden=True) for name in self.catalogue}
 
