@@ -37,7 +37,10 @@ class Ranking:
         self.bar = math.log(CLASSES_PER_FALSE_LISTING * pairs)
 
         answers = [list(indexes.values()) for indexes in self.answers.values()]
-        alike = surprising_pairs(answers, list(self.notebooks.values()), len(authors), self.bar)
+        # With no prose, the words are a few comments, which cannot stand for a whole notebook.
+        has_prose = any(not r.is_code for author in authors for r in author.responses.values())
+        notebooks = [i for medium, i in self.notebooks.items() if has_prose or medium == "code"]
+        alike = surprising_pairs(answers, notebooks, len(authors), self.bar)
         scores = {(a, b): score for a, b, score in sorted([*alike, *self._identical()])}
         self.pairs = [
             Pair((authors[a], authors[b]), round(score, 2))
