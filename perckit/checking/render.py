@@ -23,8 +23,8 @@ CODE = (
 )
 
 
-def verdict_bundle(verdict: Verdict, *, offer_hint: bool = True) -> Bundle:
-    """The verdict as {"text/plain": ..., "text/html": ...}."""
+def verdict_bundle(verdict: Verdict, *, offer_hint: bool = True, replay: str = "") -> Bundle:
+    """The verdict as {"text/plain": ..., "text/html": ...}. `replay` is HTML, for the second."""
     blocks: list[tuple[str, str]] = []
     if shown := verdict.evidence:
         blocks += [("words", f"{shown.about}:"), ("code", shown.code)]
@@ -41,7 +41,7 @@ def verdict_bundle(verdict: Verdict, *, offer_hint: bool = True) -> Bundle:
         blocks.append(("code", f"{verdict.line}  {verdict.source}"))
     if offer_hint and verdict.status != "right":
         blocks.append(("words", f'`hint("{verdict.cause or verdict.name}")` gives a nudge.'))
-    return _bundle(verdict.status, headline(verdict), blocks)
+    return _bundle(verdict.status, headline(verdict), blocks, replay)
 
 
 def headline(verdict: Verdict) -> str:
@@ -80,7 +80,7 @@ def words_html(text: str) -> str:
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
-def _bundle(look: str, title: str, blocks: list[tuple[str, str]]) -> Bundle:
+def _bundle(look: str, title: str, blocks: list[tuple[str, str]], more: str = "") -> Bundle:
     symbol, colour = LOOKS[look]
     text = [indent(body, "    ") if kind == "code" else body for kind, body in blocks]
     html = [
@@ -92,5 +92,5 @@ def _bundle(look: str, title: str, blocks: list[tuple[str, str]]) -> Bundle:
     return {
         "text/plain": "\n".join([title, *text]),
         "text/html": f'<div style="border-left:4px solid {colour};padding:0.3em 0.8em">'
-        f"<strong>{symbol} {words_html(title)}</strong>{''.join(html)}</div>",
+        f"<strong>{symbol} {words_html(title)}</strong>{''.join(html)}{more}</div>",
     }

@@ -24,12 +24,15 @@ from perckit.checking.observe import (
 )
 from perckit.checking.receipt import receipt
 from perckit.checking.render import headline, note_bundle, show, verdict_bundle
+from perckit.checking.replay.recording import record, shown_case
+from perckit.checking.replay.render import replay_html
 from perckit.checking.rerun.answer_cell import bind_cell
 from perckit.checking.search import STEPS, find_repair
 
 # After one endless loop, the search for its cause gets little time: the student is waiting.
 SECONDS_TO_TRACE = 1.0
 SECONDS_TO_SEARCH = 1.4
+SECONDS_TO_REPLAY = 0.25
 
 _hints_given: Counter[str] = Counter()
 
@@ -55,7 +58,9 @@ def check(name: str) -> None:
     verdict = examine(key, keys, namespace)
     effort = counted(key, namespace, is_attempt=verdict.status != "not-attempted")
     if verdict.status != "right":
-        show(verdict_bundle(verdict), effort)
+        case = shown_case(key, verdict)
+        replay = record(key, case, namespace, SECONDS_TO_REPLAY) if case else None
+        show(verdict_bundle(verdict, replay=replay_html(replay) if replay else ""), effort)
         raise NotYet(headline(verdict))
     variables = key.defines if key.is_cell else key.names
     passed = {} if key.is_quiz else receipt(name, variables, namespace)

@@ -12,6 +12,7 @@ from perclib.report.cells import CellRenderer, outputs_html
 from perclib.report.instructor_notebook import InstructorNotebook
 from perclib.report.output_filter import OutputFilter
 from perclib.report.pages import render
+from perclib.report.replays import replay_of
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class ShownCell:
     outputs: Markup
     answer: bool
     mark: Mark | None
+    replay: Markup
 
 
 class Feedback:
@@ -54,6 +56,7 @@ class Feedback:
                 outputs=outputs_html([] if is_exercise else output_filter.outputs(cell)),
                 answer=bool(flags(cell).get("solution")),
                 mark=mark,
+                replay=replay_of(cell, mark),
             )
 
         return render(

@@ -60,7 +60,7 @@ class Kernel:
         reply = Reply()
         try:
             self._wire.send(request, descriptors)
-            if do in ("observe", "forbidden", "search", "repaired"):
+            if do in ("observe", "forbidden", "search", "repaired", "replay"):
                 self._wait(reply, limits.case_seconds, Trouble.CASE_TIME, show, until)
             else:
                 self._wait(reply, limits.cell_seconds, Trouble.CELL_TIME, show, until)

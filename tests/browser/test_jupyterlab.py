@@ -85,6 +85,10 @@ def test_answer_check_slide_and_validate(page, jupyter_lab, tmp_path):
     expect(verdict).to_contain_text("weighted_sum: not yet")
     expect(verdict).to_contain_text("do not depend on b")
     expect(verdict).not_to_contain_text("Traceback")
+    verdict.locator("summary").first.focus()
+    for key in ("Space", "Tab", "Tab", "Space"):
+        page.keyboard.press(key)
+    expect(verdict.get_by_text("Your variables after this")).to_be_visible()
     page.screenshot(path=tmp_path / "not-yet.png")
     assert lesson.findings() == []
     lesson.answer("weighted_sum", "return X @ w + b")

@@ -10,6 +10,7 @@ from perckit.checking.judge import Verdict
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.rubrics import Item
 from perclib.report.class_summary import ClassSummary
+from perclib.report.feedback import ShownCell
 from perclib.report.pages import render
 from perclib.report.prose import marker_html, student_html
 
@@ -41,7 +42,7 @@ def words(html):
 
 
 def feedback(mark):
-    cell = {"kind": "code", "source": "", "outputs": "", "answer": False, "mark": mark}
+    cell = ShownCell("code", source="", outputs="", answer=False, mark=mark, replay="")
     names = dict.fromkeys(["assignment", "heading", "notebook"], "n")
     return render(
         "feedback.html.j2",

@@ -8,6 +8,7 @@ from perckit.checking.diagnosis import diagnosed, is_searchable, may_have_severa
 from perckit.checking.judge import Verdict, is_known, judge, passes
 from perckit.checking.key import KeyCase
 from perckit.checking.observe import Observation
+from perckit.checking.replay.recording import shown_case
 from perckit.checking.search import MOST_EDITS, STEPS, Repair
 from perckit.checking.slips import Aspect
 from perclib.exercises.cell_cases import OWN_DATA
@@ -19,6 +20,7 @@ from perclib.sandbox.kernel.wire import Message
 from perclib.sandbox.limits import Trouble
 
 OUT_OF_TIME = (Trouble.CASE_TIME, Trouble.STUCK_AGAIN)
+LONGEST_REPLAY = 100_000  # characters of JSON
 MOST_REPAIRS = 3  # that pass the public cases, to try on the hidden ones
 # Where the mark is settled and a known mistake gives the message, a search adds only the line.
 STEPS_FOR_A_LINE = STEPS // 15
@@ -57,6 +59,8 @@ class ExerciseRun:
         self.passes_check = check.status == "right"
         self._steps = self._observe(key.steps) if check.evidence and not check.message else []
         self.forbidden = self._forbidden_calls() if "value" in self._seen[0] else []
+        # Now, before any hidden case, and never beside a model answer.
+        self.replay = "" if put_right else self._replay(check)
 
     @property
     def can_wait(self) -> bool:
@@ -138,6 +142,20 @@ class ExerciseRun:
                 break
             start = repair.numbers[0] + 1
         return None
+
+    def _replay(self, check: Verdict) -> str:
+        """Of the first wrong step, or else of the first public case that fails."""
+        key, case = self.key, shown_case(self.key, check)
+        is_lost = not self._copy.alive if self._copy else self._last is not None
+        if not case or is_lost or case.code.isidentifier():
+            return ""
+        tried = zip(key.steps, self._steps, strict=False)
+        wrong = [step for step, seen in tried if "value" in seen and not passes(seen, step, key)]
+        public = replace(key, cases=[], mistakes=[], hints=[], steps=key.steps if wrong else [])
+        found = self._ask("replay", key=asdict(public), case=asdict([*wrong, case][0])).get(
+            "replay"
+        )
+        return found if isinstance(found, str) and len(found) <= LONGEST_REPLAY else ""
 
     def _forbidden_calls(self) -> list[str]:
         key = self.key

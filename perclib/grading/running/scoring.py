@@ -86,7 +86,19 @@ class Scoring:
             if run.trouble and run.verdict.status != "right":
                 self._log.trouble(name, run.trouble, graded=True)
         tests = [self._test_result(cell, final) for cell in self._notebook.cells if is_test(cell)]
+        self._keep_replays(first, final)
         return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
+
+    def _keep_replays(
+        self, first: Mapping[str, ExerciseRun], final: Mapping[str, ExerciseRun]
+    ) -> None:
+        """In the graded notebook, and not the gradebook, since only feedback reads them."""
+        for cell in self._code:
+            name = exercise.key.name if (exercise := self._plan.exercise_tested_by(cell)) else ""
+            if name and first[name].replay and final[name].verdict.evidence:
+                cell.outputs[0].metadata.update(
+                    replay=first[name].replay, followed_through=final[name] is not first[name]
+                )
 
     def _answer(self, exercise: PlannedExercise) -> str:
         module = text_of(self._job.files.get(exercise.answer_cell, b""))

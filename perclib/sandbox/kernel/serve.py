@@ -1,6 +1,7 @@
 """The main loop of a kernel, which does what the grader asks until it hangs up."""
 
 import asyncio
+import json
 import math
 import os
 import random
@@ -10,13 +11,15 @@ import tempfile
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any, NoReturn
 
 from IPython.core.inputtransformer2 import TransformerManager
 
 from perckit.checking.forbidden import forbidden_calls
-from perckit.checking.key import Key, cell_name
+from perckit.checking.key import Key, KeyCase, cell_name
 from perckit.checking.observe import observe
+from perckit.checking.replay.recording import record
 from perckit.checking.rerun.answer_cell import AnswerCell
 from perckit.checking.search import find_repair, observe_repaired
 from perclib.sandbox.kernel.asserts import failure, run_test, trace_test
@@ -139,6 +142,11 @@ class _Server:
     def repaired(self, key: Message, numbers: list[int], cases: list[str]) -> Message:
         variables = self.kernel.shell.user_ns
         return {"seen": observe_repaired(Key.from_dict(key), numbers, cases, variables)}
+
+    def replay(self, key: Message, case: Message) -> Message:
+        variables = self.kernel.shell.user_ns
+        found = record(Key.from_dict(key), KeyCase.from_dict(case), variables, math.inf)
+        return {"replay": json.dumps(asdict(found), separators=(",", ":"))} if found else {}
 
     def copy(self) -> Message:
         """Fork a kernel in this one's state. What is done in the copy leaves no trace here."""
