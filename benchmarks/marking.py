@@ -174,7 +174,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=6000)
     parser.add_argument("--answers", type=int, default=400, help="to mark with perclib")
-    parser.add_argument("--peer-answers", type=int, default=20, help="to mark in the formgrader")
+    parser.add_argument("--peer-answers", type=int, default=5, help="to mark in the formgrader")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="make the class here, just once")
     options = parser.parse_args()
     put_scripts_on_path()

@@ -73,6 +73,7 @@ def _loaded(module: str) -> ModuleType:
         return import_module(module)
     finally:
         gc.freeze()
+        gc.set_threshold(50_000)  # or searching for garbage takes a third of reading a class
         gc.enable()
 
 
