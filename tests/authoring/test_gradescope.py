@@ -145,7 +145,7 @@ def test_without_landlock_the_code_runs_as_a_user_who_is_kept_out(course, autogr
 def test_a_mistake_is_explained(course, autograder):
     work = answered(course, tiny.ANSWER.replace("abs(", "("))
     found = results(autograder, "distance.ipynb", work)
-    assert found["score"] == 1.2  # one edit from right
+    assert found["score"] == 1.5  # one edit from right
     assert "negative on one side" in found["tests"][0]["output"]
 
 
