@@ -89,7 +89,7 @@ def read_notebook(path: Path, name: str) -> NotebookNode:
 
     try:
         notebook: NotebookNode = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
+    except Exception as error:  # nbformat has no one error for a damaged file
         raise CourseError(f"{name} cannot be read as a notebook: {error}") from error
     return notebook
 

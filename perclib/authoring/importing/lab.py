@@ -85,7 +85,14 @@ class Lab:
             if marks.get("grade") or marks.get("task"):
                 kinds |= {
                     "grade": bool(marks.get("grade")),
-                    "points": float(marks.get("points") or 0),
+                    "points": _points(marks),
                 }
             cells.append(flagged(cell, marks.get("grade_id", ""), **kinds) if kinds else cell)
         return cells
+
+
+def _points(marks: dict[str, Any]) -> float:
+    try:
+        return float(marks.get("points") or 0)
+    except (TypeError, ValueError) as error:
+        raise CourseError(f"The points of cell {marks.get('grade_id')} are no number.") from error
