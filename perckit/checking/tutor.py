@@ -60,7 +60,8 @@ def check(name: str) -> None:
     if verdict.status != "right":
         case = shown_case(key, verdict)
         replay = record(key, case, namespace, SECONDS_TO_REPLAY) if case else None
-        show(verdict_bundle(verdict, replay=replay_html(replay) if replay else ""), effort)
+        page = replay_html(replay) if replay else ""
+        show(verdict_bundle(verdict, offer_hint=bool(key.hints), replay=page), effort)
         raise NotYet(headline(verdict))
     variables = key.defines if key.is_cell else key.names
     passed = {} if key.is_quiz else receipt(name, variables, namespace)

@@ -34,7 +34,7 @@ from perclib.terminal import say, some_of
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 QUOTED_POINTS = re.compile(r"[(\[](\d+(?:\.\d+)?) *(?:points?|marks?|pts?)\.?[)\]]", re.IGNORECASE)
-RELOAD = """# With this, a change to a .py file counts once you save it.
+RELOAD = """# Hand in the .py files that you edit, with this notebook. A change counts once saved.
 %load_ext autoreload
 %autoreload 2"""
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import CO_VARARGS, CO_VARKEYWORDS
-from math import prod
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -62,7 +61,7 @@ def _is_data(value: object) -> bool:
     if isinstance(value, list | tuple | dict):
         # A check can abridge a large array, but not a list of them.
         items = value.values() if isinstance(value, dict) else value
-        return not any(hasattr(item, "ndim") and prod(item.shape) > MOST_ENTRIES for item in items)
+        return not any(isinstance(i, np.ndarray) and i.size > MOST_ENTRIES for i in items)
     is_builtin = isinstance(value, int | float | str | set)
     is_layer = hasattr(value, "forward") or hasattr(value, "param_groups")
     return is_builtin or (type(value).__module__.startswith(DATA) and not is_layer)

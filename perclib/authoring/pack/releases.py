@@ -12,7 +12,9 @@ from perckit.start import merge
 from perckit.start.folders import ORIGINALS
 from perclib.authoring.build.products import Products, notebook_bytes
 from perclib.authoring.pack.archive import tree
+from perclib.course.answer_modules import stubs
 from perclib.course.folder import Course, write_files, write_whole
+from perclib.course.regions import Regions
 from perclib.course.source_notebooks import read_source_notebooks
 from perclib.errors import CourseError
 
@@ -25,6 +27,8 @@ def released_files(course: Course, assignment: str) -> dict[str, bytes]:
     expected = Products(course.directory.ignore)
     for source in read_source_notebooks(course, assignment):
         expected.files[folder / f"{source.id}.ipynb"] = notebook_bytes(source.released)
+    for name, stub in stubs(course.files_beside(assignment), Regions(course.config)).items():
+        expected.files |= {folder / name: stub} if (folder / name).exists() else {}
     if expected.stale() or set(folder.glob("*.ipynb")) - set(expected.files):
         raise CourseError(
             f"The release of {assignment} is missing, or is not what source/ makes. "

@@ -20,7 +20,9 @@ from packaging.utils import canonicalize_name
 
 from perclib.authoring.pack.archive import TEXTS
 from perclib.authoring.pack.requirements import with_dependencies
+from perclib.course.answer_modules import answer_modules
 from perclib.course.folder import Course, write_files
+from perclib.course.regions import Regions
 from perclib.course.source_notebooks import SourceNotebook, cell_place, read_source_notebooks
 from perclib.errors import CourseError
 from perclib.terminal import progress
@@ -55,6 +57,8 @@ def try_bundle(course: Course, assignments: list[str], files: Mapping[str, bytes
         first_cell = f"exec({script!r}, {given!r})"
 
         def problems_of(name: str) -> list[str]:
+            modules = answer_modules(course.files_beside(name), Regions(course.config))
+            write_files(folder / name, {file: text.encode() for file, text in modules.items()})
             runs = (_problems(source, folder / name, first_cell) for source in sources[name])
             return [problem for run in runs for problem in run]
 

@@ -4,6 +4,7 @@ import pytest
 
 from perclib.authoring.importing.command import import_lab
 from perclib.authoring.init import init
+from perclib.authoring.pack.command import pack
 from perclib.course.folder import files_in, write_files
 from perclib.errors import CourseError
 from perclib.gradebook.opening import class_marks
@@ -65,6 +66,11 @@ def test_a_worksheet_with_a_module_is_released_without_answers_and_graded(course
     assert forgot.marks[0].score == 0
     assert "tools/ruler.py holds answers, but was not handed in." in str(forgot)
     assert (slip.marks[0].verdict.line, slip.marks[1].score) == (10, 2)
+
+    pack(course, output=tmp_path / "lab.zip")
+    course.path("release", "lab", "tools", "ruler.py").write_bytes(module)
+    with pytest.raises(CourseError, match="not what source/ makes"):
+        pack(course, output=tmp_path / "lab.zip")
 
 
 def test_an_otter_master_keeps_its_points_hidden_tests_and_files(course, tmp_path, capsys):
