@@ -2,17 +2,16 @@
 
 import ast
 import linecache
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy, deepcopy
 from functools import lru_cache
-from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 from perckit.checking.edits import Tree
 from perckit.checking.observe import Namespace
+from perckit.checking.own_modules import home_of
 from perckit.checking.rerun.answer_cell import AnswerCell
 from perckit.checking.rerun.memory import CAN_CAP, has_large_data
 
@@ -24,7 +23,7 @@ class AnswerCopy:
         self.variables: dict[str, Any] = {"__name__": namespace.get("__name__", "__main__")}
         self.functions: list[Function] = []  # those whose source is at hand
         self.mentioned: set[str] = set()
-        self._namespace = _home(names[0], namespace)
+        self._namespace = home_of(names[0], namespace)
         self._memo: dict[int, Any] = {}
         for name in names:
             self._take(name)
@@ -165,16 +164,6 @@ class CellFunction(Function):
 
     def rebuild(self) -> None:
         self.live.__code__ = self._cell.compiled(self.node.body)
-
-
-def _home(name: str, namespace: Namespace) -> Namespace:
-    """The variables of the .py file beside the notebook that defines `name`, or the notebook's."""
-    module = sys.modules.get(getattr(namespace.get(name), "__module__", ""))
-    file = getattr(module, "__file__", None)
-    if not file or module is sys.modules["__main__"] or Path.cwd() not in Path(file).parents:
-        return namespace
-    linecache.checkcache(file)
-    return vars(module) if hasattr(module, name) else namespace
 
 
 def _names(code: CodeType) -> Iterator[str]:

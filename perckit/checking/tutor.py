@@ -22,6 +22,7 @@ from perckit.checking.observe import (
     functions_called,
     observe,
 )
+from perckit.checking.own_modules import as_saved
 from perckit.checking.receipt import receipt
 from perckit.checking.render import headline, note_bundle, show, verdict_bundle
 from perckit.checking.replay.recording import record, shown_case
@@ -55,11 +56,11 @@ def check(name: str) -> None:
     namespace = sys._getframe(1).f_globals
     keys = public_keys(namespace)
     key = _find(name, keys, namespace)
-    verdict = examine(key, keys, namespace)
+    verdict = examine(key, keys, answer := as_saved(key.names, namespace))
     effort = counted(key, namespace, is_attempt=verdict.status != "not-attempted")
     if verdict.status != "right":
         case = shown_case(key, verdict)
-        replay = record(key, case, namespace, SECONDS_TO_REPLAY) if case else None
+        replay = record(key, case, answer, SECONDS_TO_REPLAY) if case else None
         page = replay_html(replay) if replay else ""
         show(verdict_bundle(verdict, offer_hint=bool(key.hints), replay=page), effort)
         raise NotYet(headline(verdict))
