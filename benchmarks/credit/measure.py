@@ -20,7 +20,7 @@ from nbformat import NotebookNode
 from perclib.course.folder import Course
 from perclib.course.regions import flags
 from perclib.exercises.cells import ExerciseCells, exercise_cells
-from perclib.gradebook.records import TestResult
+from perclib.gradebook.facts import TestResult
 from perclib.grading.assignment import Assignment
 from perclib.grading.job import Job
 from perclib.grading.running.display_cells import declarations

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, TypeVar, cast
 
+from perckit.checking.judge import Verdict
 from perclib.gradebook.reasons import Reason
-from perclib.gradebook.records import TestResult
 from perclib.gradebook.rubrics import Rubric
 from perclib.students.identity import Person
 
@@ -76,6 +76,22 @@ class Answer:
     digest: str
     text: str = ""  # its start, if a person marks it
     alike: str = ""  # equal for answers that may be marked as one; empty if there is no telling
+
+
+@dataclass(frozen=True, slots=True)
+class TestResult:
+    """The automatic mark of one test cell."""
+
+    __test__ = False
+
+    notebook: str  # nbgrader's notebook id: the file name without .ipynb
+    cell: str  # the test cell's grade_id
+    name: str  # the exercise; for an instructor's own test cell, its grade_id
+    score: float
+    max_score: float
+    verdict: Verdict | None = None  # only for one of our exercises
+    answer: str = ""  # the student's code, as a sample for the class report
+    credit: str = ""  # why the answer earned its partial marks
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from nbformat import NotebookNode
 
 from perclib.course.regions import flags
-from perclib.gradebook.records import TestResult
+from perclib.gradebook.facts import TestResult
 from perclib.grading.assignment import Assignment
 from perclib.grading.job import Job, Outcome
 from perclib.grading.running.display_cells import is_display

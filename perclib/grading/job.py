@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
-from perclib.gradebook.records import TestResult
+from perclib.gradebook.facts import TestResult
 from perclib.grading.partial_credit import PartialCredit
 
 

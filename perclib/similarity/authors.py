@@ -7,10 +7,9 @@ from typing import Literal
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.facts import Run
+from perclib.gradebook.facts import Run, TestResult
 from perclib.gradebook.location import database_file
 from perclib.gradebook.opening import for_writing
-from perclib.gradebook.records import TestResult
 from perclib.gradebook.teams import covered, teams
 from perclib.grading.assignment import Assignment
 from perclib.repair.recognising import recognise

@@ -29,8 +29,8 @@ from nbformat.v4 import new_markdown_cell
 
 from perclib.course.folder import Course
 from perclib.course.regions import flags
+from perclib.gradebook.facts import TestResult
 from perclib.gradebook.opening import open_gradebook
-from perclib.gradebook.records import TestResult
 from perclib.grading.grade import grade
 from perclib.grading.job import Outcome
 from perclib.lms.canvas_api.publish import publish

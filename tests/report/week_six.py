@@ -14,9 +14,9 @@ from perclib.gradebook.facts import (
     HandMark,
     NotebookRun,
     Run,
+    TestResult,
 )
 from perclib.gradebook.opening import for_writing
-from perclib.gradebook.records import TestResult
 from tests.grading import classroom
 from tests.report.marked import TAGS
 

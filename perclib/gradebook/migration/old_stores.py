@@ -13,8 +13,7 @@ from sqlalchemy.orm import Session
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.cells import cell_path
-from perclib.gradebook.facts import NotebookRun
-from perclib.gradebook.records import TestResult
+from perclib.gradebook.facts import NotebookRun, TestResult
 
 TABLES = [f"perclib_{name}" for name in ("review", "history", "basis", "hand_mark", "rubric")]
 

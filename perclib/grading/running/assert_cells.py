@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from perckit.checking.judge import Verdict
 from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
-from perclib.gradebook.records import TestResult
+from perclib.gradebook.facts import TestResult
 from perclib.grading.job import Job
 from perclib.grading.running.assert_diagnosis import Answer, answers_tested, diagnoses
 from perclib.grading.running.notebook_run import NotebookRun

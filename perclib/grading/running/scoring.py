@@ -22,7 +22,7 @@ from perclib.course.regions import flags
 from perclib.credit.overlap import Overlap, overlap
 from perclib.credit.typos import mended
 from perclib.exercises.cells import is_test
-from perclib.gradebook.records import TestResult
+from perclib.gradebook.facts import TestResult
 from perclib.grading.job import Job, Outcome
 from perclib.grading.running.assert_cells import AssertCells
 from perclib.grading.running.display_cells import declarations, is_display, shareable
