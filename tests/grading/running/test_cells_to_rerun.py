@@ -5,7 +5,7 @@ import pytest
 from perclib.exercises import Case, Exercise
 from perclib.grading.running.runner import Runner
 from tests.grading.running.course import LIMITS, job, lost, shown, verdict
-from tests.kit.checking.rerun.lab import Lab
+from tests.perckit.checking.rerun.lab import Lab
 
 NORM = Exercise(name="norm", cases=[Case("Two", "norm(v)", v=[3, 4])])
 

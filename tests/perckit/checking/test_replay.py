@@ -12,7 +12,7 @@ from perckit.checking.replay.variables import brief
 from perckit.checking.sources import run_as_cell
 from perclib.exercises import Case, Exercise
 from perclib.exercises.catalogue import Catalogue
-from tests.kit.checking.test_check import DOUBLE, GROW, KEYS
+from tests.perckit.checking.test_check import DOUBLE, GROW, KEYS
 
 TOTAL = """def total(x):
     found, count = 0, 0

@@ -10,7 +10,7 @@ from perckit.checking.rules import in_order
 from perckit.checking.spelling import first_rows
 from perckit.checking.values import as_value
 from perclib.exercises import Case, Exercise
-from tests.kit.checking.rerun.lab import Lab
+from tests.perckit.checking.rerun.lab import Lab
 
 TOWNS = pd.DataFrame(
     {"town": ["Ely", "Rye", "Wem"], "year": [1990, 2001, 1985], "size": [2.5, 0.5, 1.5]}

@@ -7,7 +7,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from perckit.checking.effort import EFFORT, efforts_in
 from perckit.checking.key import dumps
-from tests.kit.checking.test_check import DOUBLE, KEYS
+from tests.perckit.checking.test_check import DOUBLE, KEYS
 
 START = "from perckit import check, hint"
 CHECK, HINT = "check('double')", "hint('double')"

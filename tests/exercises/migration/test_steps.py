@@ -1,4 +1,4 @@
-"""Old courses' exercises are written into them. tests/test_format_1.py grades such a course."""
+"""Old courses' exercises are written into them. test_format_1.py grades such a course."""
 
 import os
 import shutil
@@ -24,7 +24,9 @@ OLD_CONFIG = "from perclib.config import configure\nc = get_config()\nconfigure(
 
 @pytest.fixture
 def format_1(tmp_path):
-    with zipfile.ZipFile(tiny.REPOSITORY / "tests" / "format_1_course.zip") as archive:
+    with zipfile.ZipFile(
+        tiny.REPOSITORY / "tests/exercises/migration/format_1_course.zip"
+    ) as archive:
         archive.extractall(tmp_path / "course")
     return Course(tmp_path / "course")
 

@@ -2,7 +2,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 from perclib.exercises import Case, Exercise
-from tests.kit.checking.rerun.lab import Lab
+from tests.perckit.checking.rerun.lab import Lab
 
 POINTS, LINE = "plt.scatter(x, y)\n", "plt.plot(x, y.mean() * x)\n"
 REST = "plt.xlabel('x')\nplt.yscale('log')\nplt.show()"

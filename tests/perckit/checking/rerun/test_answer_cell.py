@@ -10,7 +10,7 @@ from perckit.checking.key import dumps
 from perckit.checking.rerun.answer_cell import bind_cell
 from perclib.errors import CourseError
 from perclib.exercises import Case, Exercise, Mistake, at_least
-from tests.kit.checking.rerun.lab import Lab
+from tests.perckit.checking.rerun.lab import Lab
 
 DATA = """
     import numpy as np

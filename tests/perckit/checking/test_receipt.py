@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from perckit.checking.key import dumps
 from perckit.checking.receipt import RECEIPT, passed_checks
-from tests.kit.checking.test_check import KEYS
+from tests.perckit.checking.test_check import KEYS
 
 CELLS = [
     "import numpy as np\nfrom perckit import check",

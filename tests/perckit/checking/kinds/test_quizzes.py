@@ -4,7 +4,7 @@ from perckit.checking.key import dumps
 from perckit.checking.render import verdict_bundle
 from perclib.errors import CourseError
 from perclib.exercises import Exercise, Mistake
-from tests.kit.checking.rerun.lab import Lab
+from tests.perckit.checking.rerun.lab import Lab
 
 
 def lab(model, quiz=("a", "b", "c"), **more):

@@ -22,7 +22,7 @@ ASSIGNMENT = "week-1"
 
 @pytest.fixture
 def course(tmp_path):
-    with zipfile.ZipFile(REPOSITORY / "tests" / "format_1_course.zip") as archive:
+    with zipfile.ZipFile(REPOSITORY / "tests/exercises/migration/format_1_course.zip") as archive:
         archive.extractall(tmp_path / "course")
     return Course(tmp_path / "course")
 

@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.utils import compute_checksum
 
 from perckit.checking.key import dumps
-from tests.kit.checking.test_check import DOUBLE, GROW, KEYS
+from tests.perckit.checking.test_check import DOUBLE, GROW, KEYS
 
 GAP = "    raise NotImplementedError()"
 BLANK = f'def double(x):\n    """Twice x."""\n    x = +x\n    # YOUR CODE HERE\n{GAP}'
