@@ -31,7 +31,7 @@ feedback = in_own_folder
 
 
 def uploads(download: Download) -> list[Upload]:
-    """A group's work has the group's name in place of a user name."""
+    """Whose each file is. A group's work has the group's name in place of a user name."""
     named = [entry for entry in labelled(download.files, LABEL) if _moment(entry[1]["time"])]
     senders = {found["label"]: f"{NAME} {found['label']}" for _, found, _ in named}
     # Both the title and a user name may hold underscores. The title is what all labels share.
@@ -71,7 +71,7 @@ def roster(table: Table) -> None:
 
 
 def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
-    """Other assignments' columns are dropped, as a stale cell of theirs would undo a newer mark."""
+    """Where the marks go. Other assignments are dropped: a stale cell would undo a newer mark."""
     headings = table.headings.texts
     titles = {i: parts for i, text in enumerate(headings) if (parts := COLUMN.fullmatch(text))}
     if not titles:

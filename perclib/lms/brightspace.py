@@ -27,7 +27,7 @@ NO_TIME = "the time in its name cannot be read; download it with Brightspace set
 
 
 def uploads(download: Download) -> list[Upload]:
-    """The number tells namesakes apart, but no list that Brightspace exports has it."""
+    """Whose each file is. Its number tells namesakes apart, but no exported list has it."""
     groups = {getattr(person, "group", None) for person in download.people}
     found = []
     for file, label, parts in labelled(download.files, LABEL):
@@ -53,7 +53,7 @@ def _time(label: re.Match[str]) -> str | None:
 
 
 def roster(table: Table) -> list[Listed] | None:
-    """Its ids start with a #, which is no part of them."""
+    """The students, without the # that Brightspace puts before each id."""
     if table.column(END, "OrgDefinedId") is None:
         return None
     bare = [
@@ -63,7 +63,7 @@ def roster(table: Table) -> list[Listed] | None:
 
 
 def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
-    """Its import wants no names, and only the marks that change."""
+    """Where the marks go. Brightspace's import wants no names, and only the marks that change."""
     headings = table.headings.texts
     titles = {i: parts for i, text in enumerate(headings) if (parts := COLUMN.fullmatch(text))}
     if (end := table.column(END)) is None or not titles:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from perclib.lms.formulas import as_html_text
 from perclib.lms.outgoing import Outgoing
+from perclib.lms.spreadsheet_text import as_html_text
 
 OPENING, CLOSING = "Comments on your work:", "In all:"
 _SHARE = r"\s[\d.-]+\sof\s[\d.]+\."

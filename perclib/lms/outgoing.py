@@ -11,8 +11,8 @@ from perclib.gradebook.cautions import why_held_back
 from perclib.gradebook.facts import Delivery, Facts
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.results import results
+from perclib.lms.attempt_log import AttemptLogs, take_due_dates
 from perclib.lms.groups import groups_among
-from perclib.lms.history import Histories, take_due_dates
 from perclib.lms.roster import Listed
 from perclib.students.identity import Kind, Person, label, pair
 
@@ -50,7 +50,7 @@ class Outgoing:
 def matched(
     students: Sequence[StudentMarks | Outgoing], listed: Sequence[Listed]
 ) -> dict[str, Listed]:
-    """By id alone. A name is a guess: `collect --roster` makes such matches, and shows them."""
+    """Each student's row in an LMS's list, by id alone: only `collect` guesses from a name."""
     people = [Person(student.name, student.ids) for student in students]
     # Collected without the LMS's list, a group's work still passes for a participant's.
     groups = groups_among(people, listed)
@@ -70,7 +70,7 @@ class Selection:
 def select(
     gradebook: Gradebook, lms: str, rows: Mapping[str, Listed], so_far: bool = False
 ) -> Selection:
-    """A mark goes if it may, and if nothing that the LMS's `rows` now say would change it."""
+    """Chooses the marks to send: those that may go, unless the LMS's `rows` would change them."""
     selection, facts = Selection(), gradebook.facts
     as_the_lms_has_it = {each.student: each for each in _with_news(gradebook, lms, rows)}
     for marks in gradebook.results():
@@ -104,10 +104,10 @@ def _with_news(gradebook: Gradebook, lms: str, rows: Mapping[str, Listed]) -> li
     if not listed:
         return []
     take_due_dates(listed, zone := gradebook.rules.deadline.zone)
-    histories = Histories(gradebook.facts, zone)
-    for student, said in histories.whose(listed, enrolled.values()).items():
-        histories[student].take(lms, [], said)
-    news = [*(entry for _, entry in listed), *histories.new_facts]
+    logs = AttemptLogs(gradebook.facts, zone)
+    for student, said in logs.whose(listed, enrolled.values()).items():
+        logs[student].take(lms, [], said)
+    news = [*(entry for _, entry in listed), *logs.new_facts]
     return results(Facts([*gradebook.facts.all, *news]), gradebook.rules)
 
 
@@ -121,5 +121,5 @@ def comments_on_answers(student: StudentMarks) -> list[str]:
 
 
 def in_lines(named: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    """Everyone is named, however many: this list is the only place that says so."""
+    """A line for each heading. It names everyone, however many, since nothing else does."""
     return (f"{heading} ({len(names)}): {', '.join(names)}" for heading, names in named.items())

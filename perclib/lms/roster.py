@@ -49,6 +49,8 @@ class HandIn:
 
 @dataclass
 class Listed(Person):
+    """A student as one row of a roster, or of an LMS's own list, has them."""
+
     row: Row = field(default_factory=lambda: Row(0, [], []))
     group: str | None = None  # None if the list does not speak of teams
     lms_group: bool = False  # the LMS itself takes one submission a group
@@ -77,7 +79,7 @@ def roster_table(path: Path) -> Table:
 
 
 def columns_of(table: Table) -> dict[Column, int]:
-    """Those whose headings say who a student is."""
+    """Finds the columns whose headings say who a student is."""
     columns: dict[Column, int] = {}
     for index, heading in enumerate(map(simplified, table.headings.texts)):
         if heading in MEANINGS:

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from perclib.gradebook import rubrics
 from perclib.gradebook.marks import Mark, StudentMarks, by_work
 from perclib.report import mistakes
-from perclib.report.mark_kinds import MarkKind, kind_of
+from perclib.report.mark_kinds import MarkKind, mark_kind
 
 MOST_BARS = 16
 
@@ -98,8 +98,8 @@ def _items(students: list[StudentMarks]) -> list[QuestionSummary]:
     items: dict[tuple[str, str], QuestionSummary] = {}
     for mark in (mark for student in students for mark in student.marks):
         item = items.setdefault((mark.notebook, mark.cell), QuestionSummary(mark))
-        item.kinds[kind_of(mark)] += 1
-        item.passed += kind_of(mark) is MarkKind.RIGHT or mistakes.is_accepted(mark)
+        item.kinds[mark_kind(mark)] += 1
+        item.passed += mark_kind(mark) is MarkKind.RIGHT or mistakes.is_accepted(mark)
         item.applied.update(mark.applied)
         if mark.score is not None:
             item.scores.append(mark.score)

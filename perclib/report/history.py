@@ -10,8 +10,8 @@ from perclib.gradebook.history import changes, spelt, states
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.opening import for_reading
 from perclib.gradebook.term import Total
-from perclib.report.mark_kinds import kind_of
-from perclib.students.identity import Person, called, label
+from perclib.report.mark_kinds import mark_kind
+from perclib.students.identity import Person, each_called, label
 from perclib.terminal import say, show_table
 
 Student = TypeVar("Student", StudentMarks, Total)
@@ -73,7 +73,7 @@ def _in_words(fact: Fact, marks: StudentMarks, before: float | None) -> str:
 def find_student(everyone: Sequence[Student], wanted: str) -> Student:
     people = [Person(each.name, {"id": each.student, **each.ids}) for each in everyone]
     found = [each for each in everyone if each.student == wanted] or [
-        everyone[place] for place in called(wanted.strip(), people)
+        everyone[place] for place in each_called([wanted.strip()], people)[wanted.strip()]
     ]
     if not found:
         raise CourseError(f"Nobody is known as {wanted!r}. `perclib export` lists the class.")
@@ -84,7 +84,7 @@ def find_student(everyone: Sequence[Student], wanted: str) -> Student:
 
 
 def _reasons(mark: Mark) -> tuple[str, str, str]:
-    why = [f"{kind_of(mark).words}."]
+    why = [f"{mark_kind(mark).words}."]
     if mark.verdict and mark.verdict.status == "wrong":
         shown = mark.verdict.evidence
         why.append(mark.verdict.message or (f"It fails on: {shown.about}." if shown else ""))

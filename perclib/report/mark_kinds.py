@@ -23,7 +23,7 @@ class MarkKind(Enum):
 BY_VERDICT = {"right": MarkKind.RIGHT, "wrong": MarkKind.WRONG, "not-attempted": MarkKind.BLANK}
 
 
-def kind_of(mark: Mark) -> MarkKind:
+def mark_kind(mark: Mark) -> MarkKind:
     """Extra credit changes nothing here: it says nothing of whether the answer is right."""
     if mark.earned is None:
         return MarkKind.WAITING

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from perckit.checking.render import words_html
 from perclib.report.excerpts import excerpt
-from perclib.report.mark_kinds import MarkKind, kind_of
+from perclib.report.mark_kinds import MarkKind, mark_kind
 from perclib.report.prose import code_html, displayable, marker_html
 
 _environment = Environment(
@@ -25,7 +25,7 @@ _environment.filters |= {
     "excerpt": excerpt,
     "number": lambda value: f"{round(value, 2):g}",
     "phrase": lambda name: name.replace("-", " ").capitalize(),
-    "kind_of": kind_of,
+    "mark_kind": mark_kind,
     "displayable": displayable,
     # What a whole group was told: the line is one student's.
     "told": lambda verdict: verdict.message.partition(" One change on ")[0],

@@ -16,7 +16,7 @@ BEHIND = 0.25  # of full marks
 MOST_EXERCISES = 6  # by attempts, and as many by hints
 
 
-class Assignment:
+class AssignmentSummary:
     """How the class did in one, and what is still to do."""
 
     def __init__(self, term: Term, name: str) -> None:
@@ -46,7 +46,7 @@ class Concern(NamedTuple):
     shares: dict[str, float | str]  # by assignment; a word where there is no mark
 
 
-class Lasting(NamedTuple):
+class LastingMisconception(NamedTuple):
     """A misconception that the class has shown in several assignments."""
 
     verdict: Verdict  # one that names it
@@ -54,7 +54,7 @@ class Lasting(NamedTuple):
     again: list[Total]  # who had it in more than one
 
 
-class Effort(NamedTuple):
+class ExerciseEffort(NamedTuple):
     """What one exercise took, among the notebooks that tell."""
 
     assignment: str
@@ -68,7 +68,7 @@ class TermSummary:
     def __init__(self, term: Term) -> None:
         self.students = [total for total in term.totals if not total.has_left]
         self.left = len(term.totals) - len(self.students)
-        assignments = {name: Assignment(term, name) for name in term.results}
+        assignments = {name: AssignmentSummary(term, name) for name in term.results}
         self.assignments = [each for each in assignments.values() if each.works]
         self.to_come = [name for name, each in assignments.items() if not each.works]
         self.stopped: list[Concern] = []
@@ -86,7 +86,7 @@ class TermSummary:
             if place < MOST_EXERCISES or (each.hinted and each in hinted)
         ]
 
-    def _look_at(self, total: Total, assignments: dict[str, Assignment]) -> None:
+    def _look_at(self, total: Total, assignments: dict[str, AssignmentSummary]) -> None:
         shares = {
             part.assignment: _share(part, assignments[part.assignment]) for part in total.parts
         }
@@ -105,7 +105,7 @@ class TermSummary:
         elif leads[2:] and leads[-1] <= min(0, fmean(leads[:-1])) - BEHIND:
             self.behind.append(Concern(total, "A sharp fall", shares))
 
-    def _lasting(self) -> Iterator[Lasting]:
+    def _lasting(self) -> Iterator[LastingMisconception]:
         who: dict[str | None, dict[str, list[Total]]] = defaultdict(dict)
         verdicts: dict[str | None, Verdict] = {}
         authors = defaultdict(list)
@@ -124,14 +124,14 @@ class TermSummary:
                 times = Counter(total.student for totals in lessons.values() for total in totals)
                 again = [total for total in self.students if times[total.student] > 1]
                 counts = {name: len(totals) for name, totals in lessons.items()}
-                yield Lasting(verdicts[mistake], counts, again)
+                yield LastingMisconception(verdicts[mistake], counts, again)
 
 
 def _quartiles(shares: list[float]) -> list[float]:
     return quantiles(shares, n=4, method="inclusive") if shares[1:] else shares * 3
 
 
-def _share(part: Part, assignment: Assignment) -> float | str:
+def _share(part: Part, assignment: AssignmentSummary) -> float | str:
     if part.state == "excused":
         return "excused"
     if part.marks and not part.is_missing:
@@ -139,15 +139,15 @@ def _share(part: Part, assignment: Assignment) -> float | str:
     return "missing" if part.state in ("counted", "dropped") else ""
 
 
-def _reach(lasting: Lasting) -> tuple[int, int]:
+def _reach(lasting: LastingMisconception) -> tuple[int, int]:
     return len(lasting.again), sum(lasting.counts.values())
 
 
-def _efforts(assignment: Assignment) -> Iterator[Effort]:
+def _efforts(assignment: AssignmentSummary) -> Iterator[ExerciseEffort]:
     runs = [work.run for work in assignment.works if work.run]
     for name in dict.fromkeys(item.mark.name for item in assignment.summary.items):
         if counts := [run.effort[name] for run in runs if any(run.effort.get(name, ()))]:
             attempts, hints = zip(*counts, strict=True)
-            yield Effort(
+            yield ExerciseEffort(
                 assignment.name, name, len(counts), fmean(attempts), fmean(map(bool, hints))
             )

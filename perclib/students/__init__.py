@@ -1,1 +1,1 @@
-"""Who is in the class: telling students apart, and remembering what each has handed in."""
+"""Tells students apart, and reads the CSV files that list them."""

@@ -1,4 +1,4 @@
-"""Tell whether two lists speak of the same students. Where that is unclear, they do not."""
+"""Matches the students of two lists by their ids and names. An unclear match is not made."""
 
 import re
 import unicodedata
@@ -85,20 +85,14 @@ def _compared(this: Person, that: Person) -> dict[tuple[Kind, Kind], bool]:
     return {(a, b): _bare(ours[a]) == _bare(theirs[b]) for a in ours for b in theirs}
 
 
-def called(text: str, people: Sequence[Person], kind: Kind = "id") -> list[int]:
-    """Whom an instructor may mean by an id or a name. The surest way that finds anybody counts."""
-    return each_called([text], people, kind)[text]
-
-
-def each_called(
-    texts: Iterable[str], people: Sequence[Person], kind: Kind = "id"
-) -> dict[str, list[int]]:
+def each_called(texts: Iterable[str], people: Sequence[Person]) -> dict[str, list[int]]:
+    """Whom an instructor may mean by each id or name. The surest way that finds anybody counts."""
     found: dict[str, list[int]] = {text: [] for text in texts}
-    for clues in (_same_kind(kind), _any_kind, _loosely, spellings):
+    for clues in (_same_kind("id"), _any_kind, _loosely, spellings):
         if unknown := [text for text in found if not found[text]]:
             held = [clues(person) for person in people]
             for text in unknown:
-                sought = clues(Person(text, {kind: text}))
+                sought = clues(Person(text, {"id": text}))
                 found[text] = [i for i, own in enumerate(held) if sought & own]
     return found
 

@@ -7,7 +7,7 @@ from perckit.checking.judge import Verdict
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.reasons import Reason
 from perclib.report.class_summary import ClassSummary
-from perclib.report.mark_kinds import MarkKind, kind_of
+from perclib.report.mark_kinds import MarkKind, mark_kind
 from perclib.report.pages import render
 
 NUMBERS = count()
@@ -143,5 +143,5 @@ def test_a_class_of_unreadable_work_still_gets_a_report():
 
 
 def test_an_optional_exercise_is_judged_by_its_verdict():
-    judged = [kind_of(mark(max_score=0, status=s)) for s in ("right", "wrong", "not-attempted")]
+    judged = [mark_kind(mark(max_score=0, status=s)) for s in ("right", "wrong", "not-attempted")]
     assert judged == [MarkKind.RIGHT, MarkKind.WRONG, MarkKind.BLANK]

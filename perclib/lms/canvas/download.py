@@ -35,7 +35,7 @@ def uploads(download: Download) -> list[Upload]:
 
 
 def readings(name: str) -> list[re.Match[str]]:
-    """Two, if the first number may end a group's name."""
+    """The ways to parse a file's name: two, if its first number may end a group's name."""
     if not (first := LABEL.fullmatch(name)):
         return []
     second = None if first["anon"] or first["late"] else NUMBERED_LABEL.fullmatch(name)

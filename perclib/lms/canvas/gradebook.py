@@ -39,7 +39,7 @@ def _is_the_test_student(person: Person) -> bool:
 
 
 def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
-    """Only the new marks are kept, as Canvas takes any stale or empty cell as a change."""
+    """Where the marks go. Only new ones are kept: Canvas takes any stale cell as a change."""
     if (maxima := _points_possible(table)) is None:
         raise CourseError(f"{table.path.name} has no Points Possible row, as Canvas's export has.")
     headings = table.headings.texts

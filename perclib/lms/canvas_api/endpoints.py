@@ -149,7 +149,7 @@ class CanvasAssignment:
         return bool(policy.get("late_submission_deduction_enabled"))
 
     def marked_together(self, submissions: Sequence[CanvasSubmission]) -> list[list[str]]:
-        """Their keys. Canvas gives one member's mark to all who are in that group today."""
+        """The keys, in groups that share a mark: Canvas gives it to all who are members today."""
         category = self.settings.get("group_category_id")
         if not category or self.settings.get("grade_group_students_individually"):
             return [[submission.key] for submission in submissions]

@@ -79,7 +79,7 @@ class Parcel:
 
 
 def before_our_penalty(student: StudentMarks) -> StudentMarks:
-    """For work from which Canvas deducts, so that nobody pays twice."""
+    """The marks without our late penalty, where Canvas has its own, so that nobody pays twice."""
     return replace(
         student,
         score=total([student.score, student.late_penalty]),
@@ -111,7 +111,7 @@ def objections(
     parcels: Mapping[str, Parcel],
     overwrite: bool,
 ) -> dict[str, str]:
-    """By key, for students whom Canvas gives one mark. It passes over only the excused."""
+    """Why each of some students who share a mark must wait, by key. The excused share none."""
     going = {each.key: parcels[each.key] for each in together if each.key in parcels}
     held = {
         each.key: reason

@@ -8,6 +8,7 @@ from perclib.errors import CourseError
 from perclib.gradebook.attempts import handed_in
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.facts import Enrolment, Fact
+from perclib.lms.attempt_log import AttemptLogs, take_due_dates
 from perclib.lms.collect.enrol import Enroller
 from perclib.lms.collect.layout import Received, attempts_in, with_name_checked
 from perclib.lms.collect.listing import LISTING_FILE, left_out_of, listing, on_files, on_students
@@ -15,7 +16,6 @@ from perclib.lms.collect.named_files import OTHER_ASSIGNMENT, named_after_studen
 from perclib.lms.collect.place import Placer
 from perclib.lms.file_names import LITTER
 from perclib.lms.groups import with_groups
-from perclib.lms.history import Histories, take_due_dates
 from perclib.lms.interface import every_lms
 from perclib.lms.roster import Listed
 from perclib.lms.uploads import NO_LMS, Download, File, Upload
@@ -26,7 +26,7 @@ class Collection:
     def __init__(self, gradebook: Gradebook, store: Path) -> None:
         self._gradebook, self.store = gradebook, store
         self._course, self._assignment = gradebook.course, gradebook.assignment
-        self._histories = Histories(gradebook.facts, gradebook.rules.deadline.zone)
+        self._logs = AttemptLogs(gradebook.facts, gradebook.rules.deadline.zone)
         self.enroller = Enroller(gradebook)
         self._placer = Placer(self._course, self._assignment, store)
 
@@ -57,7 +57,7 @@ class Collection:
         self, source: str, uploads: list[Upload], left_out: list[File], rows: list[Listed], lms: str
     ) -> None:
         """`lms` is the one that wrote the `rows`, if any."""
-        enroller, histories = self.enroller, self._histories
+        enroller, logs = self.enroller, self._logs
         by_sender = defaultdict(list)
         for upload in sorted(uploads, key=lambda upload: upload.sender):
             by_sender[upload.sender].append(upload)
@@ -68,23 +68,23 @@ class Collection:
         self._forget_deleted(source, {entry.student for entry in authors.values()})
         work = self._received(source, by_sender, authors)
 
-        said = histories.whose(listed, enroller.entries)
+        said = logs.whose(listed, enroller.entries)
         for student in said.keys() - (work.keys() if lms == source else set()):
-            histories[student].take(lms, [], said[student])
+            logs[student].take(lms, [], said[student])
         for student, own in work.items():
             found = [each.attempt for each in own]
-            histories[student].take(source, found, said.get(student) if lms == source else None)
+            logs[student].take(source, found, said.get(student) if lms == source else None)
         for student, by_name in enroller.by_name.items():
-            for latest in handed_in(histories[student].attempts)[-1:]:
+            for latest in handed_in(logs[student].attempts)[-1:]:
                 if latest.source == NO_LMS:
-                    histories[student].correct(latest, by_name=by_name)
+                    logs[student].correct(latest, by_name=by_name)
 
         # In this order, a run that is cut short leaves in submitted/ only what is true, under ids
         # that are known, and the next run finishes it.
-        moves = self._placer.prepare([histories[entry.student] for entry in enroller.entries])
+        moves = self._placer.prepare([logs[entry.student] for entry in enroller.entries])
         self._add_facts(enroller.new_facts())
         changed = self._placer.place(moves)
-        self._add_facts(histories.new_facts)
+        self._add_facts(logs.new_facts)
 
         if uploads:
             path = self._placer.write(LISTING_FILE, listing(left_out, work, self._gradebook))
@@ -110,7 +110,7 @@ class Collection:
         notebooks = [path.name for path in self._course.notebooks(self._assignment)]
         work: dict[str, list[Received]] = {}
         for sender, entry in progress(authors.items(), "Placing", len(authors)):
-            seen = {name for old in self._histories[entry.student].attempts for name in old.files}
+            seen = {name for old in self._logs[entry.student].attempts for name in old.files}
             for each in attempts_in(uploads[sender], entry.student, source, notebooks, seen):
                 each.attempt.digest = self._placer.keep(each)
                 work.setdefault(entry.student, []).append(each)
@@ -120,8 +120,8 @@ class Collection:
         """Deleting collected/ASSIGNMENT/ is how the wrong week's download is taken back."""
         for student in (entry.student for entry in self.enroller.entries):
             if student in authors or not self._placer.submitted(student).exists():
-                history = self._histories[student]
-                for old in history.attempts:
+                log = self._logs[student]
+                for old in log.attempts:
                     if old.source == source and old.folder and not self._placer.kept(old).exists():
                         void = {"digest": "", "folder": "", "order": None, "time": None}
-                        history.correct(old, state="withdrawn", saved="", **void)
+                        log.correct(old, state="withdrawn", saved="", **void)

@@ -29,7 +29,7 @@ UNUSABLE = re.compile(r"feedback|__pycache__|.*\.pyc|con|prn|aux|nul|(com|lpt)\d
 
 
 class Enroller:
-    """Works on a copy of the class. A student whom the course knows keeps their id."""
+    """Enrols students in a copy of the class list. One whom the course knows keeps their id."""
 
     def __init__(self, gradebook: Gradebook) -> None:
         self._facts = facts = gradebook.facts
@@ -187,7 +187,7 @@ class Enroller:
         return entry
 
     def _new_id(self, person: Person) -> str:
-        """It becomes a folder's name, and passes through nbgrader's globs and patterns."""
+        """An unused id that is safe as a folder's name, and in nbgrader's globs and patterns."""
         kind = next((kind for kind in LASTING if kind in person.ids), None)
         if kind is None:
             number = person.ids.get("participant") or person.ids.get("anonymous", "")

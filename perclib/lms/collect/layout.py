@@ -37,7 +37,7 @@ class Received:
 
 
 def with_name_checked(upload: Upload) -> Upload:
-    """With the reason, if its own name keeps it out."""
+    """The upload, left out with a reason if its name cannot be used."""
     sizes = [len(part.encode()) + 1 for part in upload.parts]
     if upload.file.left_out:
         return upload
@@ -61,7 +61,7 @@ def attempts_in(
     notebooks: list[str],
     seen: Collection[str],
 ) -> list[Received]:
-    """The earliest first. `seen` are the names of this student's files in other downloads."""
+    """One student's attempts, earliest first. `seen` names their files in other downloads."""
     ordered = sorted(uploads, key=lambda upload: (upload.order or 0, upload.file.parts))
     groups = [list(group) for _, group in itertools.groupby(ordered, lambda upload: upload.order)]
     if uploads[0].by_file:

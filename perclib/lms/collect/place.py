@@ -9,8 +9,8 @@ from pathlib import Path
 from perclib.course.folder import TIMESTAMP_FILE, Course, write_whole
 from perclib.gradebook.attempts import timed, with_files
 from perclib.gradebook.facts import Attempt
+from perclib.lms.attempt_log import AttemptLog
 from perclib.lms.collect.layout import Received
-from perclib.lms.history import History
 from perclib.repair.submission import read_folder
 from perclib.terminal import warn
 
@@ -38,31 +38,31 @@ class Placer:
             _move(draft, kept)
         return read_folder(kept, self._course.directory.ignore, hashed=True).digest
 
-    def prepare(self, histories: Iterable[History]) -> list[tuple[History, Path | None]]:
+    def prepare(self, logs: Iterable[AttemptLog]) -> list[tuple[AttemptLog, Path | None]]:
         """Each with the draft of its new folder in submitted/, if it needs one."""
-        drafts: list[tuple[History, Path | None]] = []
-        for history in histories:
-            old, new = (with_files(each)[-1:] for each in (history.before, history.attempts))
+        drafts: list[tuple[AttemptLog, Path | None]] = []
+        for log in logs:
+            old, new = (with_files(each)[-1:] for each in (log.before, log.attempts))
             is_the_same = [a.digest for a in old] == [a.digest for a in new]
-            is_due = not (is_the_same and self.submitted(history.student).exists())
+            is_due = not (is_the_same and self.submitted(log.student).exists())
             draft = None
             if is_due and new and new[0].folder and self.kept(new[0]).exists():
-                draft = self._store / "drafts" / history.student
-                _stamp(shutil.copytree(self.kept(new[0]), draft), history)
-            drafts.append((history, draft))
+                draft = self._store / "drafts" / log.student
+                _stamp(shutil.copytree(self.kept(new[0]), draft), log)
+            drafts.append((log, draft))
         return drafts
 
-    def place(self, drafts: Sequence[tuple[History, Path | None]]) -> int:
+    def place(self, drafts: Sequence[tuple[AttemptLog, Path | None]]) -> int:
         """Leave in submitted/ the work that counts, with its time. Returns how many are new."""
-        for history, draft in drafts:
-            folder = self.submitted(history.student)
-            is_withdrawn = with_files(history.before) and not with_files(history.attempts)
+        for log, draft in drafts:
+            folder = self.submitted(log.student)
+            is_withdrawn = with_files(log.before) and not with_files(log.attempts)
             if (draft or is_withdrawn) and folder.exists():
-                self._set_aside(folder, history)
+                self._set_aside(folder, log)
             if draft:
                 _move(draft, folder)
-            elif history.new_facts and folder.is_dir():
-                _stamp(folder, history)
+            elif log.new_facts and folder.is_dir():
+                _stamp(folder, log)
         return sum(draft is not None for _, draft in drafts)
 
     def write(self, name: str, text: str) -> Path:
@@ -72,10 +72,10 @@ class Placer:
             write_whole(path, text.encode())
         return path
 
-    def _set_aside(self, folder: Path, history: History) -> None:
+    def _set_aside(self, folder: Path, log: AttemptLog) -> None:
         """Work that came another way, or was mended by hand, has no other copy."""
-        student = history.student
-        if any(each.folder and _same(folder, self.kept(each)) for each in history.attempts):
+        student = log.student
+        if any(each.folder and _same(folder, self.kept(each)) for each in log.attempts):
             _move(folder, self._store / "replaced" / student)
             return
         places = (self.collected / f"attempts/{student}/replaced-{n}" for n in itertools.count(1))
@@ -84,8 +84,8 @@ class Placer:
         warn(f"{student} had other work in submitted/. It is kept in {shown}.")
 
 
-def _stamp(folder: Path, history: History) -> None:
-    if (attempt := timed(with_files(history.attempts))) and attempt.time:
+def _stamp(folder: Path, log: AttemptLog) -> None:
+    if (attempt := timed(with_files(log.attempts))) and attempt.time:
         write_whole(folder / TIMESTAMP_FILE, attempt.time.encode())
 
 

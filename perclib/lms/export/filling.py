@@ -8,10 +8,10 @@ from decimal import Decimal
 
 from perclib.errors import CourseError
 from perclib.lms.comments import closing_line, in_a_cell
-from perclib.lms.formulas import as_text
 from perclib.lms.outgoing import Outgoing
 from perclib.lms.roster import Listed, Roster
 from perclib.lms.sheets import Sheet
+from perclib.lms.spreadsheet_text import as_text
 from perclib.students.identity import label
 from perclib.students.table import Row, Table
 

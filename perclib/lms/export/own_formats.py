@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from perclib.gradebook.facts import FOLDER
 from perclib.gradebook.marks import Mark, StudentMarks
-from perclib.lms.formulas import as_text
 from perclib.lms.outgoing import comments_on_answers, markers_words
+from perclib.lms.spreadsheet_text import as_text
 from perclib.lms.uploads import NO_LMS
 from perclib.students.identity import Kind
 

@@ -14,8 +14,8 @@ from perclib.lms.roster import HandIn, Listed
 from perclib.lms.uploads import NO_LMS
 
 
-class History:
-    """One student's or group's attempts. Nothing is stored here: the caller adds `new_facts`."""
+class AttemptLog:
+    """One student's or group's attempts. It stores nothing: the caller adds its `new_facts`."""
 
     def __init__(self, facts: Facts, student: str, zone: tzinfo | None) -> None:
         self._zone = zone
@@ -28,7 +28,7 @@ class History:
         return in_order([*self._stored, *self.new_facts])
 
     def take(self, source: str, found: Sequence[Attempt], said: HandIn | None = None) -> None:
-        """`found` are those in a download, the latest last."""
+        """Add the attempts `found` in a download (latest last), and what the LMS `said`."""
         for attempt in found[:-1] if said else found:
             if attempt.order is None:
                 self._follow(source, attempt, HandIn("handed-in", attempt.time, late=attempt.late))
@@ -122,18 +122,18 @@ def _is_newer(said: HandIn, attempt: Attempt) -> bool:
     return said.saved is None or (attempt.at is not None and said.saved > attempt.at)
 
 
-class Histories(dict[str, History]):
-    """Those of a class, by student."""
+class AttemptLogs(dict[str, AttemptLog]):
+    """The logs of a whole class, by student. Each is made when it is first asked for."""
 
     def __init__(self, facts: Facts, zone: tzinfo | None) -> None:
         self._facts, self._zone = facts, zone
 
-    def __missing__(self, student: str) -> History:
-        return self.setdefault(student, History(self._facts, student, self._zone))
+    def __missing__(self, student: str) -> AttemptLog:
+        return self.setdefault(student, AttemptLog(self._facts, student, self._zone))
 
     @property
     def new_facts(self) -> list[Attempt]:
-        return [fact for history in self.values() for fact in history.new_facts]
+        return [fact for log in self.values() for fact in log.new_facts]
 
     def whose(
         self, listed: Iterable[tuple[Listed, Enrolment]], entries: Iterable[Enrolment]
@@ -151,7 +151,7 @@ class Histories(dict[str, History]):
 
 
 def take_due_dates(listed: Sequence[tuple[Listed, Enrolment]], zone: tzinfo | None) -> None:
-    """Give each entry its row's. An LMS may tell the class's only by how late some work is."""
+    """Give each student the LMS's due date, which it may tell only by how late some work is."""
     said = [(row.hand_in, entry) for row, entry in listed if row.hand_in]
     implied = {
         entry.student: _earlier(hand_in.time, hand_in.late_by, zone or UTC)
