@@ -22,10 +22,13 @@ def installed_files() -> dict[str, bytes]:
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
-    """The same files always give the same bytes."""
+    """A zip of these files. The same files always give the same bytes."""
     with ZipFile(content := io.BytesIO(), "w") as archive:
         for name in sorted(files):
-            archive.writestr(ZipInfo(name), files[name], ZIP_DEFLATED)
+            entry = ZipInfo(name)
+            entry.create_system = 3  # Unix, so that a script stays executable
+            entry.external_attr = (0o100755 if files[name].startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, files[name], ZIP_DEFLATED)
     return content.getvalue()
 
 

@@ -1,7 +1,7 @@
 """Writes the cases that an author need not: other data for a cell, a quiz's and a plot's."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from textwrap import indent
@@ -17,12 +17,11 @@ from perckit.checking.statements import Statement, statements
 from perckit.checking.values import parts
 from perclib.errors import CourseError
 from perclib.exercises.definition import DECIMALS_OF_A_VALUE, Case, Exercise
+from perclib.exercises.key_cases import Run
 
 SEEDS = (1, 2, 3)  # the last is hidden
 OWN_DATA = "The notebook's own data"
 LOADS = re.compile(r"\b(read_\w+|load\w*|genfromtxt|fetch_\w+)\(")
-
-Run = Callable[[list[str]], list[Observation]]
 
 
 def with_cases(exercise: Exercise, model: Scope, run: Run) -> Exercise:
@@ -37,7 +36,7 @@ def with_cases(exercise: Exercise, model: Scope, run: Run) -> Exercise:
         return replace(exercise, cases=[Case("Your answer", ", ".join(exercise.defined))])
     if not exercise.is_cell and not exercise.plot:
         return exercise
-    completed = partial(_calling_cell if exercise.is_cell else _drawing, exercise)
+    completed = partial(_calling_cell, exercise) if exercise.is_cell else _drawing
     cases, hidden = map(completed, exercise.cases), map(completed, exercise.hidden)
     return replace(exercise, cases=[*cases], hidden=[*hidden])
 
@@ -79,7 +78,7 @@ def _quiz(exercise: Exercise) -> Exercise:
     return replace(exercise, cases=[given], hidden=[right], decimals=None)
 
 
-def _drawing(exercise: Exercise, case: Case) -> Case:
+def _drawing(case: Case) -> Case:
     code = f"with plots.drawing() as drawn:\n{indent(case.call, '    ')}\ndrawn"
     return Case(case.about, code, case.right_if, **case.inputs)
 

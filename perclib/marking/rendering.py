@@ -13,8 +13,9 @@ from perclib.course.regions import CellJson, flags, read_cells
 from perclib.gradebook.answers import answer_cells, is_added, with_added
 from perclib.gradebook.cells import Sources
 from perclib.gradebook.marks import StudentMarks
+from perclib.grading.graded_folders import notebook_digest
 from perclib.marking.questions import Question
-from perclib.repair.submission import fingerprint, read_submission
+from perclib.repair.submission import read_submission
 from perclib.report.cells import CellRenderer, Output, is_picture, outputs_html, text_html
 from perclib.report.instructor_notebook import InstructorNotebook
 from perclib.report.prose import displayable, student_html
@@ -91,7 +92,7 @@ class Rendering:
             digest = work.run.notebooks[name].digest if work.run else None
             if digest == "":
                 return with_added(read_cells(path), self._sources[name], self._course.config)
-            if digest == fingerprint({"": path.read_bytes()}):
+            if digest == notebook_digest(path.read_bytes()):
                 return read_cells(path)
         return []
 

@@ -61,7 +61,7 @@ class Saved(NamedTuple):
 def save_mark(
     gradebook: Gradebook, cell: GradedCell, seen: Mapping[str, Seen], save: Save
 ) -> Saved:
-    """For all the students in `seen`, or for none."""
+    """Saves one mark for all the students in `seen`, or for none."""
     with gradebook.changing(seen):
         rubrics, works = Rubrics(gradebook.facts, cell), by_work(gradebook.results(seen))
         if len(rubrics.current.chosen(save.choice.items)) != len(set(save.choice.items)):

@@ -1,20 +1,21 @@
-"""Gather files, and write them as a zip that is the same every time."""
+"""Gathers the files for a zip, and writes it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo, is_zipfile
+from zipfile import is_zipfile
 
-from perclib.course.folder import paths_in
+from perclib.course.folder import files_in, write_whole
+from perclib.course.originals import zipped
 from perclib.errors import CourseError
 
 LITTER = ["__pycache__", ".ipynb_checkpoints", ".DS_Store"]
 TEXTS = Path(__file__).parent / "files"
 
 
-def tree(folder: Path, under: str, leave_out: list[str] | None = None) -> dict[str, bytes]:
+def tree(folder: Path, under: str, leave_out: Sequence[str] = ()) -> dict[str, bytes]:
     """The files of `folder`, by the names that they have in a zip's folder `under`."""
-    files = paths_in(folder, [*LITTER, *(leave_out or [])])
-    return {f"{under}/{file.relative_to(folder).as_posix()}": file.read_bytes() for file in files}
+    files = files_in(folder, [*LITTER, *leave_out])
+    return {f"{under}/{name}": content for name, content in files.items()}
 
 
 def refuse_to_overwrite(path: Path) -> None:
@@ -24,12 +25,4 @@ def refuse_to_overwrite(path: Path) -> None:
 
 
 def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.part")
-    with ZipFile(unfinished, "w") as archive:
-        for name, content in sorted(files.items()):
-            entry = ZipInfo(name)
-            entry.create_system = 3  # Unix, so that a script stays executable
-            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, content, ZIP_DEFLATED)
-    unfinished.replace(path)
+    write_whole(path, zipped(files))

@@ -5,14 +5,13 @@ to one who sent a notebook, and in a zip to one who sent a zip. In a group assig
 every member, and only the name in the download shows that the assignment is one.
 """
 
-import io
-import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from perclib.course.originals import zipped
 from perclib.gradebook.marks import total
 from perclib.lms.canvas.download import readings, sender_in, sender_of
 from perclib.lms.interface import Recipient
@@ -33,7 +32,7 @@ def feedback(recipient: Recipient) -> dict[str, bytes]:
             return {}
         # Canvas takes the first two numbers in a name for the user and the file.
         who = f"anon_{found['anon']}" if found["anon"] else f"feedback_{found['id']}"
-        pack = _as_a_zip if suffix == "zip" else _as_a_notebook
+        pack = zipped if suffix == "zip" else _as_a_notebook
         return {f"{who}_{found['attachment']}_feedback.{suffix}": pack(recipient.pages(marks))}
     return {}
 
@@ -49,11 +48,3 @@ def _as_a_notebook(pages: Mapping[str, bytes]) -> bytes:
     kernel = {"name": "python3", "display_name": "Python 3"}  # or Jupyter asks for one
     text: str = nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": kernel}))
     return text.encode()
-
-
-def _as_a_zip(pages: Mapping[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, page in pages.items():
-            archive.writestr(name, page)
-    return buffer.getvalue()
