@@ -75,6 +75,12 @@ def test_feedback_gives_the_diagnosis_and_the_markers_comments(course):
     assert "Twice is not squared." in words(page.find(id="mark-test-square"))
 
 
+def test_feedback_replays_the_failing_case(course):
+    replay = feedback(course, "wrong").select_one("#mark-test-distance > details")
+    assert "x = [-2, 0] # array, shape (2,)" in words(replay)
+    assert "returns -1.0 ✗ The check expects 1" in words(replay)
+
+
 def test_feedback_shows_the_students_own_code_plots_and_formulas(course):
     page = feedback(course, "right")
     assert "return x * x" in page.get_text()

@@ -4,6 +4,7 @@ It goes by the public key alone. A note says what holds at a line, and never tha
 """
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from perckit.checking.spelling import outline, spell
 from perckit.checking.values import Value, as_value
 
 FIRST_PASSES = 3
+LAST_CHANGE = "gets its last value here"
+CONVERSIONS = re.compile(r"(\.(copy|clone|detach|numpy|item|tolist)\(\))+$")
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,7 @@ def record(key: Key, case: KeyCase, namespace: Namespace, seconds: float) -> Rep
         return None
     last = tracer.calls[-1]
     if "endless" in seen:
-        last.start.inside.append(
-            Event("gap", "The replay ends", note="Your code is still running.")
-        )
+        last.start.inside.append(Event("gap", "Your code is still running, and the replay ends"))
     elif tracer.raised and type(tracer.raised[0]).__name__ == seen.get("error"):
         tracer.raised[1].note = f"It stops here, with `{seen['error']}`."
     elif "value" in seen and "value" in case.expected and not case.rule:
@@ -67,7 +68,7 @@ def _mark_result(key: Key, case: KeyCase, seen: Observation, call: Call) -> None
         return  # the case has done more with it
     returned = call.statement.value if isinstance(call.statement, ast.Return) else None
     nodes = returned.elts if isinstance(returned, ast.Tuple) else [returned] if returned else []
-    names = key.defines if key.is_cell else [ast.unparse(node) for node in nodes]
+    names = key.defines if key.is_cell else [CONVERSIONS.sub("", ast.unparse(n)) for n in nodes]
     place = key.steps.index(case) if case in key.steps else 0
     before = key.steps[place - 1] if place else None
     results = (got, expected, before.expected.get("value") if before else None)
@@ -81,12 +82,15 @@ def _mark_result(key: Key, case: KeyCase, seen: Observation, call: Call) -> None
         if agree(ours, right, key.tolerance):
             continue
         event, fact = _turning_point(history, right, key.tolerance)
+        # A starting value is no fault: the change that never came is.
+        if event is call.start or (len(history) == 1 and call.last_pass and fact == LAST_CHANGE):
+            event, fact = call.event, "still has the value that it started with"
         if before and call.last_pass and agree(ours, earlier, key.tolerance):
             event, fact = call.last_pass, f'keeps the value that was right at "{before.about}"'
-        event.note = f"{event.note} `{name}` {fact}. It should end as `{spell(right)}`.".strip()
+        event.note = f"{event.note} `{name}` {fact}. The check expects `{spell(right)}`.".strip()
         is_marked = True
     if not is_marked and not key.is_cell:
-        call.event.note = f"The result should be `{spell(expected)}`."
+        call.event.note = f"The check expects `{spell(expected)}`."
 
 
 def _parts(value: Value, count: int) -> list[Value]:
@@ -104,7 +108,7 @@ def _turning_point(
     if (form := outline(values[-1])) != outline(right):
         since = max((i + 1 for i, each in enumerate(values) if outline(each) != form), default=0)
         return events[since], f"has the wrong form from here on: {form}, and not {outline(right)}"
-    return events[-1], "does not change after this"
+    return events[-1], LAST_CHANGE
 
 
 def _fold(event: Event) -> None:
@@ -115,7 +119,8 @@ def _fold(event: Event) -> None:
         return
     # The last look at a loop's heading only finds that the loop is over.
     passes = [each for each in event.inside if each.inside or each.note]
-    event.outcome, event.inside = f"{len(passes)} pass{'es' * (len(passes) != 1)}", []
+    event.outcome += f"{len(passes)} pass{'es' * (len(passes) != 1)}"
+    event.inside = []
     for number, each in enumerate(passes, start=1):
         is_kept = number <= FIRST_PASSES or number == len(passes) or len(passes) < FIRST_PASSES + 3
         if is_kept or has_note(each):

@@ -108,10 +108,10 @@ class Call:
                 self._note_changes(frame)
                 self.event, self.statement = Event("gap", "More lines run, too many to show"), None
                 self.start.inside.append(self.event)
+                for _, loop in self._loops:
+                    loop.outcome = "at least "
                 self._loops, self.last_pass = [], None
             return self.trace
-        if self.event.kind == "gap" and (what == "return" or argument[0] is not StopIteration):
-            self._reach(frame)
         if what == "exception":
             self._is_failing = True
             if not tracer.raised or tracer.raised[0] is not argument[1]:
@@ -145,10 +145,15 @@ class Call:
             passes.append(self.event)
 
     def _leave(self, frame: FrameType, returned: object) -> None:
+        tracer, has_failed = self._tracer, self._is_failing and returned is None
+        if (gap := self.event).kind == "gap":
+            self._reach(frame)
+            if tracer.raised and tracer.raised[1] is gap:
+                tracer.raised = tracer.raised[0], self.event
         self._note_changes(frame)
-        self._tracer.stack.pop()
+        tracer.stack.pop()
         self.returned = returned
-        if self._is_failing or self._is_cell:
+        if has_failed or self._is_cell:
             return
         if returned is None and not isinstance(self.statement, ast.Return):
             self.event = Event("gap", "The function ends")

@@ -66,7 +66,7 @@ def test_each_line_comes_with_what_it_changed():
 @pytest.mark.parametrize(
     ("old", "new", "line", "note"),
     [
-        ("+= a", "-= a", "found -= a", "`found` does not change after this. It should end as `5`."),
+        ("+= a", "-= a", "found -= a", "`found` gets its last value here. The check expects `5`"),
         (
             "    return",
             "    count *= 2\n    return",
@@ -75,8 +75,14 @@ def test_each_line_comes_with_what_it_changed():
         ),
         ("0, 0", "np.zeros(1), 0", "found, count = np.zeros(1), 0", "shape (1,), and not a single"),
         ("+= a", "+= a[0]", "found += a[0]", "It stops here, with `IndexError`."),
-        ("return found, count", "print(found)", "The function ends", "should be `[5, 2]`"),
-        ("count += 1", "while a:\n                a += 0", "The replay ends", "still running"),
+        ("return found, count", "print(found)", "The function ends", "expects `[5, 2]`"),
+        (
+            "count += 1",
+            "pass",
+            "return found, count",
+            "`count` still has the value that it started",
+        ),
+        ("in x:", "in [*range(999), None]:", "if a > 0:", "It stops here, with `TypeError`."),
     ],
 )
 def test_it_marks_where_the_result_goes_wrong(old, new, line, note):
@@ -95,9 +101,17 @@ def test_a_long_loop_folds_and_opens_at_the_pass_that_goes_wrong():
 
 def test_a_run_too_long_to_record_still_shows_its_end():
     found = replay(TOTAL.replace("in x", "in range(1000)"))
-    gap, end = found.calls[0].inside[-2:]
+    loop, gap, end = found.calls[0].inside[-3:]
+    assert loop.outcome.startswith("at least ")
     assert (gap.kind, end.outcome) == ("gap", "returns (499500, 999)")
     assert len(replay_html(found)) < 40_000
+
+
+def test_an_endless_loop_is_short_however_often_it_catches_an_error():
+    source = "def total(x):\n while x.size:\n  try: x[9]\n  except IndexError: pass"
+    found = replay(source)
+    assert "still running" in found.calls[0].inside[-1].text
+    assert len(rows(found.calls)) < 30
 
 
 def test_a_loop_that_swallows_its_stop_is_ended_by_the_clock():
