@@ -24,7 +24,7 @@ def other_folders(folder: Path) -> list[Path]:
 
 
 def home_folder(folder: Path, others: list[Path]) -> Path:
-    """Where to work: `folder` if it has work, else the last used, by preference on its lessons."""
+    """Where to work: `folder` if it has work, else the one last used for its lessons."""
     if _notebooks(folder):
         return folder
     notebooks = [notebook for other in others for notebook in _notebooks(other)]

@@ -71,7 +71,7 @@ class Lesson:
             self._update_file(Path(self.name, name), files[name], is_ours)
 
     def _update_notebook(self, name: Path, original: Path) -> bool:
-        """Returns whether the student's copy had no record of its release."""
+        """Makes or corrects one. Returns whether the student's had no record of its release."""
         file = self.home / name
         release = _read(original, "Unpack the zip again.")
         if not file.exists():
@@ -98,7 +98,7 @@ class Lesson:
         return not merge.packed_at(work)
 
     def _point_out_renamed_copies(self, name: Path, original: Path, released: list[Path]) -> None:
-        """Such a copy may be a backup, so it is never changed."""
+        """Tells of renamed copies that lack a correction. As possible backups, they stay."""
         release = merge.read(original.read_bytes())
         for file in sorted((self.home / self.name).glob("*.ipynb")):
             with suppress(OSError, ValueError):

@@ -25,7 +25,7 @@ LOADS = re.compile(r"\b(read_\w+|load\w*|genfromtxt|fetch_\w+)\(")
 
 
 def with_cases(exercise: Exercise, model: Scope, run: Run) -> Exercise:
-    """With its cases as they are run. `model` holds the model answer, and `run` tries it."""
+    """The exercise with its cases as they are run. `run` tries the answer in `model`."""
     if exercise.quiz:
         return _quiz(exercise)
     if exercise.is_cell and not exercise.cases:

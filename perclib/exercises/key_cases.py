@@ -108,7 +108,7 @@ def _matters(argument: str, case: str, value: Value, run: Run) -> bool:
 
 
 def _as_stored(seen: Observation) -> Observation:
-    """Only what the judge compares: a wrong answer's own lines would be close to the answer."""
+    """An observation less a wrong answer's own lines, which are close to the answer."""
     if "sealed" in seen:
         return {"sealed": seen["sealed"], "outline": seen["outline"]}
     if "error" in seen:

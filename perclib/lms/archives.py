@@ -122,7 +122,7 @@ def _inner(file: File, store: Path, budget: _Budget, depth: int) -> list[File]:
 
 
 def _unzip(path: Path, above: Parts, store: Path, budget: _Budget, depth: int) -> list[File]:
-    """Empty for an inner zip of data alone, which a notebook may want just as it is."""
+    """A zip's files. None for an inner zip of data, which a notebook may want as it is."""
     try:
         with _Capped(path) as raw, zipfile.ZipFile(raw) as archive:
             raw.listing = False
@@ -136,7 +136,7 @@ def _unzip(path: Path, above: Parts, store: Path, budget: _Budget, depth: int) -
 
 
 class _Capped(io.FileIO):
-    """zipfile reads the list of files in one go, and makes an object of each before it returns."""
+    """A zip that refuses a vast list of files, which zipfile would read in one go."""
 
     listing = True
 

@@ -44,7 +44,7 @@ def uploads(download: Download) -> list[Upload]:
 
 
 def _time(label: re.Match[str]) -> str | None:
-    """None also for a day such as 05-03-2027, where either figure could be the month."""
+    """The time in a name. None also for a day such as 05-03-2027, which is ambiguous."""
     text = f"{label['day']} {label['hour']}:{label['minute']}{label['half'] or ''}"
     try:
         return None if re.match(r"\d\d?\W\d\d?\W", text) else str(parser.parse(text))
@@ -79,7 +79,7 @@ def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
 
 
 def feedback(recipient: Recipient) -> dict[str, bytes]:
-    """Brightspace knows the student, or the group, by the start of a name in its download."""
+    """The pages, under the start of a name in the download, by which Brightspace goes."""
     marks, author = recipient.marks, recipient.author
     if not author or not (author.is_group or author.student == marks.student):
         return {}

@@ -16,14 +16,14 @@ OURS = re.compile(
 
 
 def closing_line(student: Outgoing, mark: Decimal, maximum: Decimal) -> str:
-    """`mark` and `maximum` are the LMS's."""
+    """A comment's last line, with the total. `mark` and `maximum` are the LMS's."""
     own = f"{CLOSING} {student.score:g} of {student.out_of:g}."
     rescaled = f" That makes {float(mark):g} of {float(maximum):g}."
     return own if float(maximum) == student.out_of else own + rescaled
 
 
 def in_a_cell(remarks: Sequence[str], closing: str, before: str, *, is_html: bool) -> str:
-    """As HTML. What a person has written in the LMS stays; what we wrote there gives way."""
+    """The LMS's comment as HTML, with our part replaced and a person's words kept."""
     if not (remarks or OURS.search(before)):
         return before
     text = html.escape("\n".join([OPENING, *remarks, closing]), quote=False)

@@ -68,6 +68,6 @@ def with_groups(
 
 
 def _as_a_groups(sender: str, person: Person) -> str:
-    """A group's number may be some participant's too."""
+    """The sender's label as a group's, since a participant may have the same number."""
     source, _, number = sender.partition(" ")
     return f"{source} group {number}" if number == person.ids.get("participant") else sender

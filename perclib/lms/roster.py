@@ -174,7 +174,7 @@ def _whole(text: str) -> str:
 
 
 def _is_remark(row: Row, columns: dict[Column, int]) -> bool:
-    """A total or a note below the list."""
+    """Whether a row is a total or a note below the list."""
     first, *others = filter(None, row.texts)
     if not simplified("".join(row.texts)) or re.match(
         r"#(?!\d)|(grand |sub)?totals?\b(?![\w.@-])", first, re.IGNORECASE

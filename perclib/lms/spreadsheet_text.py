@@ -14,5 +14,5 @@ def as_text(cell: str) -> str:
 
 
 def as_html_text(cell: str) -> str:
-    """For a comment that the LMS shows as HTML, where an apostrophe would be seen."""
+    """Like `as_text`, for a comment in HTML, where an apostrophe would be seen."""
     return FORMULA.sub("<wbr>", cell)

@@ -100,7 +100,7 @@ class Marking:
         return MarkedAnswer.of(alias, self.work(alias), question.key)
 
     def groups(self, question: Question) -> list[Group]:
-        """In the order of the aliases, which says nothing of who the students are."""
+        """A question's groups of answers, by alias, so that their order identifies nobody."""
         known = self._answers[question.key]
         for alias, work in self.works.items():
             if alias not in known or known[alias].work is not work:

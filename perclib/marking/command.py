@@ -55,7 +55,7 @@ def mark(
 
 
 def _refuse_public(host: str) -> None:
-    """The page is not encrypted, and shows every student's work."""
+    """Refuses a public address: the page is not encrypted, and shows everybody's work."""
     with suppress(OSError, UnicodeError):  # `_listen` says what is wrong with it
         for *_, (found, *_) in socket.getaddrinfo(host or "0.0.0.0", None):
             if (address := ipaddress.ip_address(found)).is_global or address.is_unspecified:
@@ -66,7 +66,7 @@ def _refuse_public(host: str) -> None:
 
 
 def _listen(host: str, port: int | None, links: Links) -> list[socket.socket]:
-    """On the same port as last time if that is free, so that links and open tabs go on working."""
+    """Listens on last time's port if it is free, so that links and open tabs still work."""
     if port and port > LAST_PORT:
         raise CourseError(f"A port is a number up to {LAST_PORT}.")
     try:

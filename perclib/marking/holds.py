@@ -21,7 +21,7 @@ class Holds:
         self._by_tab: dict[str, Hold] = {}
 
     def take(self, tab: str, marker: str, question: str, students: Iterable[str]) -> None:
-        """In place of whatever that tab held."""
+        """Holds these answers for a tab, in place of whatever it held."""
         self._by_tab[tab] = Hold(marker, question, frozenset(students), self._clock() + LASTS)
 
     def release(self, tab: str) -> None:

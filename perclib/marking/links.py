@@ -45,7 +45,7 @@ class Links:
         return _digest(self.tokens[INSTRUCTOR], student)
 
     def invite(self, name: str) -> None:
-        """Whoever has a link already keeps it."""
+        """Makes a link for a marker, unless they have one."""
         name = " ".join(name.split())
         if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
             raise CourseError(f"A marker needs a name of 1 to {LONGEST_NAME} characters.")

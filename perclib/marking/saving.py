@@ -45,7 +45,7 @@ class Seen(NamedTuple):
 
 
 class Save(NamedTuple):
-    """A browser tab numbers its saves, so that none clashes with its own earlier one."""
+    """One request to save. A tab numbers them, so that none clashes with its own last."""
 
     choice: Choice
     by: str

@@ -54,7 +54,7 @@ NO_LINK = "This link is not valid, or has been withdrawn. Ask the instructor for
 
 
 def application(marking: Marking, local: bool) -> web.Application:
-    """A `local` one answers only to this machine's own names."""
+    """The server's routes. A `local` one answers only to this machine's own names."""
     shared = {"marking": marking, "local": local}
     routes: Any = [(r"/\w+/api/(\w+)", Action, shared), (r".*", PageFile, shared)]
     # No log of requests: each address holds a token.
@@ -118,7 +118,7 @@ class PageFile(Guarded):
 
 class Action(Guarded):
     def post(self, name: str) -> None:
-        """One at a time, which is what keeps two markers from being given one answer."""
+        """Does one action. They run in turn, so no two markers are given one answer."""
         if name not in ACTIONS:
             return self.refuse(404, "There is no such action.")
         try:

@@ -84,7 +84,7 @@ class ClassSummary:
 
 
 def _needs_review(student: StudentMarks) -> bool:
-    """So does someone who is missing with a note: their work may lie under another id."""
+    """Whether a person should look. If missing with a note, the work may have another id."""
     return bool(student.notes) if student.status == "missing" else student.status != "graded"
 
 

@@ -71,7 +71,7 @@ class Feedback:
 
 
 def _cells(path: Path) -> list[CellJson]:
-    """None of a notebook that is absent or damaged: the page then says that it is not shown."""
+    """A graded notebook's cells. None if it is absent or damaged, and the page says so."""
     try:
         return read_cells(path)
     except (FileNotFoundError, ValueError, KeyError, TypeError):

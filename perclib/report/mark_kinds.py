@@ -24,7 +24,7 @@ BY_VERDICT = {"right": MarkKind.RIGHT, "wrong": MarkKind.WRONG, "not-attempted":
 
 
 def mark_kind(mark: Mark) -> MarkKind:
-    """Extra credit changes nothing here: it says nothing of whether the answer is right."""
+    """What kind of mark it is. Extra credit says nothing of that, and is left out."""
     if mark.earned is None:
         return MarkKind.WAITING
     if mark.overruled:

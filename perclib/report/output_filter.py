@@ -39,7 +39,7 @@ class OutputFilter:
         return _printed(error + QUOTES_A_SECRET)
 
     def _failure(self, error: Output, visible: list[str]) -> str:
-        """Never the traceback: it quotes the lines around the one that failed."""
+        """Says how a test failed, without the traceback, which quotes hidden lines."""
         arrow = FAILED_LINE.search(TERMINAL_CODE.sub("", output_text(error)))
         number = int(arrow[1]) if arrow else 0
         if 0 < number <= len(visible):

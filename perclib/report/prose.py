@@ -51,7 +51,7 @@ def code_html(source: str) -> Markup:
 
 
 def student_html(markdown: str, pictures: Pictures = lambda _: None) -> Markup:
-    """Emphasis, lists, tables, formulas and pictures work. Other tags and links show as typed."""
+    """A student's Markdown as HTML, with formulas and pictures. Tags and links show as typed."""
     pasted: dict[str, str] = {}
 
     def set_aside(picture: re.Match[str]) -> str:
@@ -82,7 +82,7 @@ def marker_html(markdown: str) -> Markup:
 
 
 def instructor_html(markdown: str, pictures: Pictures) -> Markup:
-    """Links and harmless tags work too."""
+    """The instructor's Markdown as HTML, in which links and harmless tags work too."""
     formulas: list[str] = []
     html = _INSTRUCTOR.render(markdown, {"formulas": formulas})
 

@@ -15,7 +15,7 @@ _replay = TypeAdapter(Replay)
 
 
 def replay_of(cell: CellJson, mark: Mark | None) -> Markup:
-    """Nothing, if there is none or it cannot be read: it comes from the student's kernel."""
+    """The replay as HTML. It comes from the student's kernel, so it may be unreadable."""
     if not (mark and mark.verdict and mark.verdict.evidence and cell.get("outputs")):
         return Markup()
     stored = cell["outputs"][0].get("metadata", {})
@@ -30,7 +30,7 @@ def replay_of(cell: CellJson, mark: Mark | None) -> Markup:
 
 
 def _renumber(events: list[Event], answer: list[str]) -> None:
-    """A kernel does not count the blank lines at the top of a cell, but an editor does."""
+    """Numbers lines as an editor does: a kernel skips the blank ones at a cell's top."""
     blank = next((number for number, line in enumerate(answer) if line), 0)
     for event in events:
         place = event.line + blank

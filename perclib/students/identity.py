@@ -98,7 +98,7 @@ def each_called(texts: Iterable[str], people: Sequence[Person]) -> dict[str, lis
 
 
 def spellings(person: Person) -> set[str]:
-    """A name without spaces, from each of its words on: Canvas writes Jane Doe as "doejane"."""
+    """The ways to write a name without spaces: Canvas writes Jane Doe as "doejane"."""
     parts = words(person.name)
     return {"".join(parts[i:] + parts[:i]) for i in range(len(parts))}
 
@@ -143,7 +143,7 @@ def _loosely(person: Person) -> set[str]:
 
 
 def _as_listed(person: Person) -> set[str]:
-    """From one roster to the next, Li Wang is not Wang Li."""
+    """A name exactly as a roster has it: from one to the next, Li Wang is not Wang Li."""
     return {person.name} if person.enrolled and person.name else set()
 
 
@@ -153,7 +153,7 @@ def _no_clash(this: Person, that: Person) -> bool:
 
 
 def _names_agree(this: Person, that: Person) -> bool:
-    """One system's number may be another student's in the next; then the names differ."""
+    """Whether names bear out a shared number, which in another system may be another's."""
     if any(not text.isdecimal() for text in _any_kind(this) & _any_kind(that)):
         return _no_clash(this, that)
     names = [words(p.name) for p in (this, that) if p.name and p.name != p.ids.get("id")]

@@ -46,7 +46,7 @@ class Table:
         return CourseError(f"{self.path.name}, line {row.line}: {problem}")
 
     def column(self, *headings: str) -> int | None:
-        """The first with one of these headings."""
+        """The index of the first column that has one of these headings."""
         wanted = set(map(simplified, headings))
         found = (i for i, text in enumerate(self.headings.texts) if simplified(text) in wanted)
         return next(found, None)
@@ -78,7 +78,7 @@ def simplified(heading: str) -> str:
 
 
 def read_table(path: Path, is_heading: Callable[[str], bool], may_be_empty: bool = False) -> Table:
-    """The separator and the row of headings are those that give the most known headings."""
+    """Reads a CSV file, with the separator and top row that give the most known headings."""
     if not path.is_file():
         raise CourseError(f"There is no file {path}.")
     if path.stat().st_size > MAX_BYTES:

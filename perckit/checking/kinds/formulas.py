@@ -59,7 +59,7 @@ def describe(content: Any) -> str:
 
 
 def difference(got: Any, expected: Any, same: Callable[[Any, Any], bool]) -> str:
-    """Only where both are real, so that log(x * y) is log(x) + log(y); failing that, everywhere."""
+    """Compares values where both are real, so log(x * y) is log(x) + log(y); else everywhere."""
     both = [(a, b) for a, b in zip(got[1], expected[1], strict=True) if a and b]
     real = [(a, b) for a, b in both if not a[1] and not b[1]]
     pairs = [(complex(*a), complex(*b)) for a, b in (both, real)[len(real) >= FEWEST_POINTS]]

@@ -99,7 +99,7 @@ def _panel(axes: Any) -> Panel:
 
 
 def _thinned(points: list[Any]) -> list[Any]:
-    """In order of x, since the order of drawing does not show, with the last one kept."""
+    """A sample of the points, with the last. It is sorted, as the order does not show."""
     finite = (p for p in points if None not in p and all(map(math.isfinite, p)))
     kept = sorted(finite, key=lambda point: (float(f"{point[0]:.9g}"), point[1]))
     return kept[: -1 : len(kept) // MOST_POINTS + 1] + kept[-1:]

@@ -135,7 +135,7 @@ def _types(values: list[Any]) -> str:
 
 
 def _order(value: Any) -> tuple[Any, ...]:
-    """Rounded, so that two ways of working out one number sort alike."""
+    """A sort key. It rounds, so that two ways of working out one number sort alike."""
     if isinstance(value, list):
         return 2, [*map(_order, value)]
     is_number = isinstance(value, int | float) and value == value

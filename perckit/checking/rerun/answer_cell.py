@@ -74,7 +74,7 @@ class AnswerCell:
         return tuple(map(abridged, result)) if len(self.variables) > 1 else abridged(result)
 
     def on_data_in_full(self, seed: int = 0, *names: str, resample: bool = False) -> Any:
-        """With other values in `names`, from where they are loaded or made."""
+        """Runs the cell with other values in `names`, from where they are loaded or made."""
         derived: set[str] = set()
 
         def vary(statement: Statement | None, scope: Scope) -> None:
@@ -100,7 +100,7 @@ class AnswerCell:
         return bool(nodes) and all(map(_is_literal, nodes))
 
     def statements(self) -> list[ast.stmt]:
-        """The cell's own. For variables, less what only shows and what follows their setting."""
+        """The cell's code to run. For variables, it ends where they are set, and shows nothing."""
         found = statements(self.source)
         setting = [i for i, each in enumerate(found) if written(each) & {*self.variables}]
         body = WithoutSaving().visit(parse(self.source)).body
@@ -186,7 +186,7 @@ def bind_cell(key: Key, namespace: Any, cells: Sequence[str]) -> None:
 
 @contextmanager
 def _seeded() -> Iterator[None]:
-    """Cell by cell, so that what one draws does not depend on which others are run."""
+    """Seeds one cell, so that what it draws does not depend on which others are run."""
     with borrowed_generators() as seed:
         seed(0)
         yield

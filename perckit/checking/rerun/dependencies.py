@@ -92,7 +92,7 @@ def only_shows(node: ast.stmt) -> bool:
 
 
 class WithoutSaving(ast.NodeTransformer):
-    """A run on other data must not overwrite the student's files."""
+    """Takes out code that saves, so that a run on other data overwrites no file."""
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         is_saving = isinstance(node.value, ast.Call) and SAVES.search(_callee(node.value))

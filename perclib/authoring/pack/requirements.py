@@ -60,7 +60,7 @@ def for_conda(library: str) -> str:
 
 
 def for_colab(library: str) -> list[str]:
-    """Loose, because a running Colab has loaded its own NumPy and cannot take another."""
+    """Loose requirements, as a running Colab has loaded its NumPy and cannot take another."""
     oldest = f">={OLDEST[library]}," if library in OLDEST else ""
     bounded = f"{library}{oldest}<{Version(version(library)).major + 1}"
     if library.startswith("torch"):  # on Linux, pip would bring gigabytes of CUDA with it

@@ -65,7 +65,7 @@ def _upload(file: File, found: re.Match[str], below: Parts) -> Upload:
 def _likelier(
     student: Upload, group: Upload, sure: Sequence[Upload], users: dict[str, Person]
 ) -> Upload:
-    """In a_1_15_904_x, either user 1 sent 904_x, or user 15 sent x for the group a_1."""
+    """Picks one reading of a_1_15_904_x: user 1's 904_x, or user 15's x for the group a_1."""
 
     def user(upload: Upload) -> Person | None:
         return users.get(upload.person.ids["lms_user"])
@@ -100,7 +100,7 @@ def _likelier(
 
 
 def _really_canvas(uploads: Sequence[Upload], files: Sequence[File]) -> bool:
-    """Students' own names can look like Canvas's: amy_2027_3_lesson, or amy/try_1_2_lesson."""
+    """Whether these are Canvas's names, and not students' own, such as amy_2027_3_lesson."""
     names = {(upload.sender, upload.person.name) for upload in uploads if upload.sender}
     folders = {(upload.file.parts[: -len(upload.parts)], upload.sender) for upload in uploads}
     named, all_work = (

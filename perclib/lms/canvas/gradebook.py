@@ -31,7 +31,7 @@ def roster(table: Table) -> list[Listed] | None:
 
 
 def _is_the_test_student(person: Person) -> bool:
-    """Student View makes one. In any language it has no SIS id, and a hash for a login."""
+    """Whether Student View made this row: it has no SIS id, and a hash for a login."""
     hashed = re.fullmatch(r"[0-9a-f]{40}", person.ids.get("login", ""))
     return sorted(words(person.name)) == ["student", "test"] or bool(
         hashed and "sis" not in person.ids

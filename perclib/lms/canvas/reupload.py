@@ -19,7 +19,7 @@ from perclib.students.identity import spellings
 
 
 def feedback(recipient: Recipient) -> dict[str, bytes]:
-    """Empty unless their latest work in Canvas came in a download, as a notebook or a zip."""
+    """One student's file, if their latest work came in a download as a notebook or a zip."""
     marks, author, paths = recipient.marks, recipient.author, recipient.paths
     for found in (found for path in paths for part in path.split("/") for found in readings(part)):
         sender, suffix = sender_in(found), (found["file"] or "").casefold().rpartition(".")[2]

@@ -106,7 +106,7 @@ class Api:
         raise RequestFailed("Canvas redirects without end")
 
     def _send(self, method: str, url: str, signed: bool = True, **more: Any) -> requests.Response:
-        """Throttled, nothing has happened. After other failures only the caller may PUT again."""
+        """One request, retried if throttled or failed. Only the caller may retry a failed PUT."""
         if urlsplit(url).scheme not in ("https", urlsplit(self._origin).scheme):
             raise RequestFailed("Canvas names an address that is not https")
         signed = signed and self._is_ours(url)

@@ -30,7 +30,7 @@ USER_IDS: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class CanvasSubmission:
-    """Canvas has one for each student who was set the work, whether or not they handed it in."""
+    """Canvas's record for one student who was set the work, handed in or not."""
 
     fields: Json
     kind: Kind  # of the id by which the student goes
@@ -38,18 +38,18 @@ class CanvasSubmission:
 
     @property
     def mark(self) -> float | None:
-        """As it was entered: Canvas's own late policy may take some off."""
+        """The mark as it was entered, before Canvas's own late policy takes any off."""
         mark: float | None = self.fields.get("entered_score", self.fields.get("score"))
         return mark
 
     @property
     def marked_as_missing(self) -> bool:
-        """Canvas's own policy gave that mark, and then the work came."""
+        """Whether Canvas's policy for missing work gave the mark, and the work came later."""
         return self.needs_grading and not self.fields.get("grader_id")
 
     @property
     def needs_grading(self) -> bool:
-        """Work has come since the mark. Canvas lists it until one is posted, even the same."""
+        """Whether work has come since the mark. Posting any mark, even the same, ends that."""
         return self.fields.get("grade_matches_current_submission") is False
 
     @property
@@ -62,7 +62,7 @@ class CanvasSubmission:
 
     @property
     def due(self) -> str | None:
-        """A teacher who sets the status to None or Extended forgives any lateness."""
+        """The student's due date, moved if a teacher has set the status to None or Extended."""
         due = _in_utc(self.fields.get("cached_due_date"))
         forgiven = self.fields.get("late_policy_status") in ("none", "extended")
         return max(due or "", self.time) if forgiven and self.time else due
@@ -74,7 +74,7 @@ class CanvasSubmission:
 
     @property
     def comments(self) -> list[str]:
-        """The earliest first."""
+        """The text of each comment, the earliest first."""
         comments = sorted(self.fields.get("submission_comments") or [], key=lambda c: c["id"])
         return [comment.get("comment") or "" for comment in comments]
 

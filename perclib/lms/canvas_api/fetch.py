@@ -27,7 +27,7 @@ class Fetched:
 
 
 def class_rows(canvas: CanvasAssignment, submissions: Sequence[CanvasSubmission]) -> list[Listed]:
-    """One for each submission, as a worksheet would have them."""
+    """A roster's row for each submission, with its time, due date and group."""
     groups, rows = _groups(submissions), []
     in_groups = bool(canvas.settings.get("group_category_id") or groups)
     for each in submissions:
@@ -94,7 +94,7 @@ def _work(submission: CanvasSubmission) -> tuple[set[int], str | None]:
 def _downloaded(
     canvas: CanvasAssignment, submission: CanvasSubmission, blank: Upload, folder: Path
 ) -> list[Upload]:
-    """Each file goes into a folder of its own, named after its id."""
+    """Downloads one submission's files, each into a folder named after its id."""
     uploads = []
     for attachment in submission.attachments:
         name = re.sub(

@@ -127,7 +127,7 @@ class Publication:
             self._name(HELD + reason, self._parcels.pop(key).marks)
 
     def _note(self, parcels: Sequence[Parcel], arrived: bool) -> None:
-        """Each is noted before it is sent, and again once it is there, so a kill loses nothing."""
+        """Records deliveries: before sending and again on arrival, so a kill loses nothing."""
         deliveries = (
             Delivery(
                 student=each.marks.student,
@@ -145,7 +145,7 @@ class Publication:
             gradebook.add(*(each for each in deliveries if each != last.get(each.student)))
 
     def show(self) -> bool:
-        """Whether there is anything to send."""
+        """Prints what would change, and returns whether there is anything to send."""
         if self.changes:
             show_table(
                 ("student", "in Canvas", "new mark", "comment and page"), map(_row, self.changes)

@@ -26,7 +26,7 @@ class Sender:
     failed: dict[str, str] = field(default_factory=dict)
 
     def send(self, groups: Sequence[Sequence[CanvasSubmission]]) -> None:
-        """Each of `groups` is those whom Canvas gives one mark: most often one student."""
+        """Sends to each group that Canvas gives one mark, which is most often one student."""
         pool, unavailable = ThreadPoolExecutor(AT_ONCE), 0
         try:
             tasks = {pool.submit(self._persist, group): group for group in groups}
@@ -43,7 +43,7 @@ class Sender:
             pool.shutdown(cancel_futures=True)
 
     def _persist(self, group: Sequence[CanvasSubmission]) -> None:
-        """An answer may be lost after Canvas has acted, so each try starts by looking."""
+        """Sends, with retries. Canvas may act and lose its answer, so each try looks first."""
         files: dict[str, list[int]] = {}
         for failures in range(1, TRIES + 1):
             try:

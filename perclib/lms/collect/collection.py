@@ -56,7 +56,7 @@ class Collection:
     def take(
         self, source: str, uploads: list[Upload], left_out: list[File], rows: list[Listed], lms: str
     ) -> None:
-        """`lms` is the one that wrote the `rows`, if any."""
+        """Places the work and stores the facts. `lms` is the one that wrote the `rows`."""
         enroller, logs = self.enroller, self._logs
         by_sender = defaultdict(list)
         for upload in sorted(uploads, key=lambda upload: upload.sender):
@@ -117,7 +117,7 @@ class Collection:
         return work
 
     def _forget_deleted(self, source: str, authors: set[str]) -> None:
-        """Deleting collected/ASSIGNMENT/ is how the wrong week's download is taken back."""
+        """Withdraws attempts deleted from collected/, which is how a download is undone."""
         for student in (entry.student for entry in self.enroller.entries):
             if student in authors or not self._placer.submitted(student).exists():
                 log = self._logs[student]

@@ -52,7 +52,7 @@ class Enroller:
         return changed if self.class_list == self._facts.class_list else [self.class_list, *changed]
 
     def forget_downloads(self, but: Collection[str]) -> None:
-        """The numbers in another week's download mean nothing in this assignment."""
+        """Forgets the labels and numbers of downloads that were another assignment's."""
         for entry in self.entries:
             if not any(sender in but for sender in entry.senders):
                 entry.senders = []
@@ -70,7 +70,7 @@ class Enroller:
         return listed, self._of_senders(people) | groups
 
     def _of_rows(self, rows: Sequence[Listed]) -> list[Enrolment]:
-        """Who is no longer listed, and has no work, leaves the class."""
+        """The student of each row. One who is no longer listed, and has no work, leaves."""
         pools = (
             [entry for entry in self.entries if entry.senders and not entry.is_group],
             [entry for entry in self.entries if not (entry.senders or entry.is_group)],
@@ -141,7 +141,7 @@ class Enroller:
         return students
 
     def _of_group(self, sender: str, name: str) -> Enrolment:
-        """Work that comes another way joins the group's own. Two ids in one LMS are two groups."""
+        """Finds or enrols a group. Two ids in one LMS are two groups, whatever their names."""
         groups = [entry for entry in self.entries if entry.is_group]
         source = sender.split()[0]
         found = [entry for entry in groups if sender in entry.senders] or [
@@ -162,7 +162,7 @@ class Enroller:
         return entry
 
     def _take_groups(self, listed: Sequence[tuple[Listed, Enrolment]]) -> None:
-        """Where the LMS itself takes one submission a group, no other list changes the groups."""
+        """Sets each student's group. No roster overrules the LMS's own groups."""
         grouped = [(row, entry) for row, entry in listed if row.group is not None]
         from_lms = any(row.lms_group for row, _ in grouped)
         if not grouped or (self.class_list.lms_groups and not from_lms):
@@ -227,7 +227,7 @@ def _are_strangers(entry: Person, row: Person) -> bool:
 
 
 def _release_ids(rows: Sequence[Listed], entries: Sequence[Enrolment]) -> None:
-    """Work stays with its author when a new roster gives their id to another student."""
+    """Takes from a student any id that a new roster gives to another. Their work stays."""
     by_name = defaultdict(list)
     for row in rows:
         by_name[min(spellings(row), default="")].append(row)
@@ -253,7 +253,7 @@ def _release_ids(rows: Sequence[Listed], entries: Sequence[Enrolment]) -> None:
 def _drop_foreign_numbers(
     rows: Sequence[Listed], people: Sequence[Person], senders: Sequence[Upload]
 ) -> None:
-    """Another assignment's worksheet lists the class, but its numbers and times do not apply."""
+    """Drops the numbers and times of a roster that is another assignment's worksheet."""
     listed, known = (
         {p.ids["participant"] for p in each if "participant" in p.ids} for each in (rows, people)
     )

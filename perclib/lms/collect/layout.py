@@ -76,7 +76,7 @@ def attempts_in(
 def _resubmissions(
     attachments: list[list[Upload]], notebooks: list[str], seen: Collection[str]
 ) -> Iterator[tuple[list[Upload], list[tuple[Parts, File]]]]:
-    """Where an LMS numbers files and not attempts, a name that comes again starts a new attempt."""
+    """Splits numbered files into attempts: a name that comes again starts a new one."""
     names = {*seen, *(attachment[0].parts[0] for attachment in attachments)}
     batch: list[Upload] = []
     files: dict[Parts, list[File]] = {}
@@ -100,7 +100,7 @@ def _resubmissions(
 
 
 def _flat(uploads: list[Upload], notebooks: list[str]) -> list[tuple[Parts, File]]:
-    """The notebook's folder becomes the top, so that what stood beside it still does."""
+    """Each file with its path from the notebook's folder, which becomes the top."""
     usable = [upload for upload in uploads if not upload.file.left_out]
     found = [upload.parts for upload in usable if is_notebook(upload.parts[-1])]
     best = min(found, key=lambda p: (not lesson_of(p[-1], notebooks), len(p), p), default=())

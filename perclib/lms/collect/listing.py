@@ -32,7 +32,7 @@ def left_out_of(files: Iterable[File], uploads: Sequence[Upload]) -> list[File]:
 def listing(
     left_out: Iterable[File], work: Mapping[str, Sequence[Received]], gradebook: Gradebook
 ) -> str:
-    """A line for each file."""
+    """The text of files.txt, which says what became of each file."""
     fates = {file: f"left out: {file.left_out}" for file in left_out}
     for student, own in work.items():
         placed = with_files(in_order(gradebook.facts.of(Attempt, student)))[-1:]
@@ -54,7 +54,7 @@ def on_files(left_out: Iterable[File]) -> Iterator[str]:
 
 
 def on_students(gradebook: Gradebook, work: Mapping[str, Sequence[Received]]) -> Iterator[str]:
-    """`work` has this download's attempts, by student."""
+    """Warnings that name students. `work` has this download's attempts, by student."""
     named, entries = defaultdict(list), gradebook.facts.enrolled
     for marks in gradebook.results():
         headings = [each.text.rstrip(".") for each in marks.reasons if each.kind in TOLD]

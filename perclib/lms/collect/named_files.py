@@ -77,7 +77,7 @@ def _label(name: str, title: str) -> str:
 
 
 def _helper_of(name: str, labels: set[str]) -> tuple[str, Parts]:
-    """As in jdoe_helper.py beside jdoe.ipynb."""
+    """Whose a loose file is, and its own name, as for jdoe_helper.py beside jdoe.ipynb."""
     for gap in reversed(list(re.finditer(r"[ _-]+", name))):
         if name[: gap.start()] in labels:
             return name[: gap.start()], (name[gap.end() :],)

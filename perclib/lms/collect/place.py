@@ -39,7 +39,7 @@ class Placer:
         return read_folder(kept, self._course.directory.ignore, hashed=True).digest
 
     def prepare(self, logs: Iterable[AttemptLog]) -> list[tuple[AttemptLog, Path | None]]:
-        """Each with the draft of its new folder in submitted/, if it needs one."""
+        """Each log, with a draft of its new folder in submitted/ if it needs one."""
         drafts: list[tuple[AttemptLog, Path | None]] = []
         for log in logs:
             old, new = (with_files(each)[-1:] for each in (log.before, log.attempts))
@@ -66,14 +66,14 @@ class Placer:
         return sum(draft is not None for _, draft in drafts)
 
     def write(self, name: str, text: str) -> Path:
-        """A file of collected/, unless it says this already."""
+        """Writes a file of collected/, unless it holds this text already."""
         path = self.collected / name
         if not path.is_file() or path.read_bytes() != text.encode():
             write_whole(path, text.encode())
         return path
 
     def _set_aside(self, folder: Path, log: AttemptLog) -> None:
-        """Work that came another way, or was mended by hand, has no other copy."""
+        """Moves a folder out of submitted/, and keeps it if it has no other copy."""
         student = log.student
         if any(each.folder and _same(folder, self.kept(each)) for each in log.attempts):
             _move(folder, self._store / "replaced" / student)

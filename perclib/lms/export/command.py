@@ -63,13 +63,13 @@ def export(
 
 
 def encoded(text: str, format: str, output: Path | None) -> bytes:
-    """Without the byte order mark, Excel garbles every name that is not ASCII."""
+    """The file's bytes. Without a byte order mark, Excel garbles names that are not ASCII."""
     for_excel = output and format == "csv" and not text.isascii()
     return text.encode("utf-8-sig" if for_excel else "utf-8")
 
 
 def write_export(course: Course, path: Path | None, content: bytes, marks: int, of: int) -> None:
-    """To the screen, if there is no `path`."""
+    """Writes to `path`, or to the screen if there is none."""
     if path:
         _write(course, path, content)
         say(f"Wrote {path}, with marks for {marks} of {of} students.")

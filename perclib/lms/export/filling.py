@@ -29,7 +29,7 @@ class Filled:
 def fill(
     going: Sequence[Outgoing], rows: Mapping[str, Listed], roster: Roster, sheet: Sheet
 ) -> Filled:
-    """`rows` are those of the whole class, as `outgoing.matched` gives them."""
+    """The LMS's file with the marks that are `going`. `rows` come from `outgoing.matched`."""
     table, name = roster.table, roster.table.path.name
     if not rows:
         raise CourseError(
@@ -84,7 +84,7 @@ def _comment(student: Outgoing, closing: str, sheet: Sheet, row: Row) -> dict[in
 
 
 def _decimal_mark(table: Table, sheet: Sheet) -> str:
-    """That of the marks and their maximum; else of other numbers; else the separator's usual."""
+    """A point or a comma: as in the marks, else in other numbers, else by the separator."""
     near = (text for row in table.rows for text in (row[sheet.marks], sheet.maximum(row)))
     anywhere = (text for row in table.rows for text in row.texts)
     for cells in (near, anywhere):

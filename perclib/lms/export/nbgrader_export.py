@@ -18,7 +18,7 @@ HEADINGS = (
 
 
 class CsvExport(ExportPlugin):
-    """nbgrader's tables hold a group's work once, and only as it was when perclib last ran."""
+    """Exports today's marks. nbgrader's tables may be older, and hold a group's work once."""
 
     def export(self, gradebook: Gradebook) -> None:
         course = Course(Path(self.parent.coursedir.root))

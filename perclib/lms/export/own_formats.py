@@ -55,7 +55,7 @@ def as_json(students: Sequence[StudentMarks]) -> str:
 
 
 def as_csv(students: Sequence[StudentMarks]) -> str:
-    """An empty cell is no mark, and never stands for a zero."""
+    """A row for each student. An empty cell is no mark, and never stands for a zero."""
     kinds = [k for k in ID_COLUMNS if any(s.ids.get(k, s.student) != s.student for s in students)]
     names = list(dict.fromkeys(name for student in students for name in _by_name(student.marks)))
     sources = {student.attempt.source for student in students if student.attempt}
@@ -81,7 +81,7 @@ def as_csv(students: Sequence[StudentMarks]) -> str:
 
 
 def _by_name(marks: Sequence[Mark]) -> dict[str, Mark]:
-    """Two notebooks, or two cells, may mark things of one name."""
+    """The marks by heading: a name, or the cell's path where two marks share a name."""
     uses = Counter(mark.name for mark in marks)
     return {m.name if uses[m.name] == 1 else f"{m.notebook}/{m.cell}": m for m in marks}
 

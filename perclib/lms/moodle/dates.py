@@ -30,7 +30,7 @@ def read_duration(text: str) -> int | None:
 
 @cache
 def _unit(word: str, language: str) -> int:
-    """Its seconds, or 0. Moodle shortens some, as in "mins", and Japanese runs on after one."""
+    """A unit's seconds, or 0. Moodle shortens some ("mins"), and Japanese runs on."""
     for unit, seconds in SECONDS.items():
         forms = (format_unit(n, f"duration-{unit}", locale=language) for n in (1, 2, 5))
         for _, name in AMOUNT.findall(" ".join(forms).casefold()):
@@ -85,7 +85,7 @@ def _days(text: str, year: int, figures: list[int]) -> Iterator[tuple[datetime, 
 
 
 def _holds(text: str, name: str) -> bool:
-    """Basque, for one, adds an ending to a month's name."""
+    """Whether `name` is a word of `text`, with or without the ending that Basque adds."""
     return bool(re.search(rf"(?<![^\W\d]){re.escape(name)}(?:ren)?(?![^\W\d])", text))
 
 

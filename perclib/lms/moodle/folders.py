@@ -28,7 +28,7 @@ def uploads(download: Download) -> list[Upload]:
 
 
 def feedback(recipient: Recipient) -> dict[str, bytes]:
-    """Moodle shows a group's file to all its members, so that is the group's page."""
+    """The pages in a student's folder. A group's members all get the group's page."""
     marks, row, author = recipient.marks, recipient.row, recipient.author
     if not row:
         return in_own_folder(recipient)

@@ -79,7 +79,7 @@ class Worksheet:
         return [part for i in self._status for part in row[i].split(" - ")]
 
     def _lateness(self, row: Row) -> str:
-        """As in "Submitted for grading - 2 hours late", in any language."""
+        """The part of a status such as "Submitted for grading - 2 hours late" that has a number."""
         parts = [part for i in self._status for part in row[i].split(" - ")[1:2]]
         return next((p for p in parts if re.search(r"\d", p) and not has_a_time(p)), "")
 
@@ -114,7 +114,7 @@ def roster(table: Table) -> list[Listed] | None:
 
 
 def _who_columns(table: Table) -> dict[Column, int]:
-    """Moodle translates the headings, but the name always follows the participant's number."""
+    """The columns that say who a student is. In any language, the name follows the number."""
     columns = columns_of(table)
     columns.pop("id", None)
     first = next(index for index, text in enumerate(table.headings.texts) if text)

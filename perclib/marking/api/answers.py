@@ -42,7 +42,7 @@ def overview(marking: Marking, request: Request) -> Json:
 
 
 def read_more(marking: Marking, request: Request) -> Json:
-    """A tab asks for this until the whole class is at hand, and its marker works meanwhile."""
+    """Reads another batch of the class. A tab asks for these while its marker works."""
     marking.update(BATCH)
     gc.freeze()  # Searching the class's results for garbage would hold up an answer.
     return {"reading": bool(marking.results.to_come)}
@@ -55,7 +55,7 @@ def question(marking: Marking, request: Request) -> Json:
 
 
 def next_answer(marking: Marking, request: Request) -> Json:
-    """One that nobody else holds and this tab has not passed over, as like the `last` as may be."""
+    """Opens an answer that nobody holds and this tab has not skipped, most like the `last`."""
     asked = marking.question(request.question)
     groups, held = marking.groups(asked), marking.holds.others(request.tab, asked.key)
     free, taken = [], []
@@ -84,7 +84,7 @@ def next_answer(marking: Marking, request: Request) -> Json:
 
 
 def answer(marking: Marking, request: Request) -> Json:
-    """One student's, with those that are marked as one with it, or `alone`."""
+    """Opens one student's answer, with the rest of its group unless asked for `alone`."""
     marking.work(request.id)  # which may be still to read
     groups = marking.groups(marking.question(request.question))
     return _opened(marking, request, groups, request.id)
@@ -96,7 +96,7 @@ def work(marking: Marking, request: Request) -> Json:
 
 
 def hold(marking: Marking, request: Request) -> Json:
-    """An open tab says now and then what it has on its screen. With no members, it lets go."""
+    """Renews a tab's hold on the answers that it shows. With no members, it lets go."""
     if not request.members:
         marking.holds.release(request.tab)
         return {}

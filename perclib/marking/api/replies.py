@@ -28,7 +28,7 @@ def mark_json(answer: MarkedAnswer) -> Json:
 
 
 def member_json(answer: MarkedAnswer) -> Json:
-    """The page sends this back with a mark, to say what its marker had seen."""
+    """Which answer and which mark a marker has seen. The page sends it back on saving."""
     run, hand = answer.work.run, answer.mark.hand
     return {"id": answer.alias, "version": hand.id if hand else 0, "work": run and run.work}
 

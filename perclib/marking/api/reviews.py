@@ -11,7 +11,7 @@ from perclib.marking.assignment import Marking
 
 
 def listing(marking: Marking, request: Request) -> Json:
-    """Open ones and cleared ones. What no marker can settle is only counted."""
+    """Lists open and cleared reviews. What no marker can settle is only counted."""
     marking.read_whole_class()
     held_back = (each for work in marking.results.works.values() for each in work.held_back)
     others = Counter(r.text for r in held_back if r.kind not in (*REVIEWS, "unmarked", "no-mark"))
@@ -55,7 +55,7 @@ def submission(marking: Marking, request: Request) -> Json:
 
 
 def clear(marking: Marking, request: Request) -> Json:
-    """The reviews that the marker saw, and none that was raised since."""
+    """Clears the reviews that the marker saw, and none that was raised since."""
     work, gradebook = marking.work(request.id), marking.gradebook
     with gradebook.changing([work.student]):
         for reason in (each for each in work.reviews if each in request.reviews):

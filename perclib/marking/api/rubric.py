@@ -11,7 +11,7 @@ LONGEST_ITEM = 1_000  # characters
 
 
 def change_item(marking: Marking, request: Request) -> Json:
-    """From `old`, as the marker saw it, to `new`. Without the one it adds, or else it removes."""
+    """Replaces the item `old` by `new`. With no `old` it adds, and with no `new` it removes."""
     asked, old, new = marking.question(request.question), request.old, request.new
 
     def change(rubric: Rubric) -> Rubric:
