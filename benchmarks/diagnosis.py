@@ -39,7 +39,7 @@ def key_of(question: Path) -> Key:
     nodes = [node for case in cases for node in ast.walk(ast.parse(case.code))]
     names = list(dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name)))
     names.remove("repr")
-    return Key(names[0], names, [], cases, len(cases), [], [], [], 1e-6, None)
+    return Key(names[0], names, [], cases, len(cases), [], [], [], 1e-6, None, defines=names)
 
 
 def notebook_of(program: Path) -> dict[str, Any]:
