@@ -33,24 +33,20 @@ def diagnosed(
     """A known mistake's own message comes first, then the line, or else the behaviour."""
     if not verdict.evidence:
         return verdict
-    is_unexplained, shown = not verdict.message, None
-    if repair and not repair.is_one_edit and is_unexplained and 0 <= repair.case < key.shown:
-        shown = key.cases[repair.case]
-    if (
-        is_unexplained
-        and not (repair and repair.is_one_edit)
-        and (found := behaviour(key, seen, probe))
-    ):
+    is_unexplained, is_one_edit = not verdict.message, repair and repair.is_one_edit
+    public = zip(key.cases[: key.shown], seen, strict=False)
+    # The first failing case is shown, unless it takes a later one to show what is said.
+    later = [case for case, result in public if not passes(result, case, key)][1:]
+    shown = key.cases[repair.case % key.shown] if repair and is_unexplained else None
+    found = behaviour(key, seen, probe) if is_unexplained and not is_one_edit else None
+    if found and not (key.steps and found.case in later):
         verdict = replace(with_sentence(verdict, found.sentence), finding=found.finding)
         shown = found.case or shown
     if repair:
         verdict = repair.told(verdict)
     elif _stops(verdict) and is_searchable(key, verdict):
         verdict = with_sentence(verdict, "Once it runs, there may be more to mend.")
-    failing = [
-        c for c, s in zip(key.cases[: key.shown], seen, strict=False) if not passes(s, c, key)
-    ]
-    if shown and shown in failing[1:]:  # the first failing case is another fault's
+    if shown and shown in later:
         return replace(verdict, evidence=evidence(shown, seen[key.cases.index(shown)], key))
     if is_unexplained and (tried := steps()):
         found = None if verdict.finding else behaviour_at_step(key, tried)

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -99,3 +100,14 @@ def test_an_answer_whose_cell_fails_was_attempted(runner, source, words, line):
     verdict = results(runner, double=source)["double"].verdict
     assert (verdict.status, verdict.line) == ("wrong", line)
     assert words in verdict.message
+
+
+def test_one_more_slip_never_raises_the_mark_of_a_repair(runner):
+    code = "def double(x):\n    half = x / 2\n    whole = half + half\n    return whole * 2"
+    slips = [("x / 2", "x / 3"), ("half + half", "half * half"), ("whole * 2", "whole * 5")]
+    Random(0).shuffle(slips)
+    scores = [
+        results(runner, double=(code := code.replace(*slip)))["double"].score for slip in slips
+    ]
+    assert scores == sorted(scores, reverse=True)
+    assert scores[0] == 0.6 > scores[-1]
