@@ -17,7 +17,7 @@ from traitlets.config import Config
 from perckit.checking.answer_text import parameters_used
 from perckit.checking.judge import passes
 from perckit.checking.key import Key, KeyCase, KeyMistake, cell_name
-from perckit.checking.observe import observe, silence
+from perckit.checking.observe import Observation, observe, silence
 from perckit.checking.rerun.answer_cell import AnswerCell
 from perckit.checking.sources import run_as_cell
 from perckit.checking.statements import statements
@@ -44,6 +44,7 @@ class Catalogue(Mapping[str, Exercise]):
     def __init__(self, exercises: Iterable[Exercise], files: Mapping[str, bytes] = {}) -> None:
         self._exercises = {exercise.name: exercise for exercise in exercises}
         self._files = files  # the data and modules that the model answers may use
+        self._observed: dict[tuple[str, ...], list[Observation]] = {}
 
     @classmethod
     def of(cls, root: Path, assignment: str) -> "Catalogue":
@@ -121,6 +122,12 @@ class Catalogue(Mapping[str, Exercise]):
             within(seconds, lambda: run_as_cell(dedent(answer), namespace))
         return namespace
 
+    def observed(self, key: Key, answer: str) -> list[Observation]:
+        """What `answer` does on the key's cases. The audit asks again, so it is remembered."""
+        if (run := (key.name, answer, *key.code)) not in self._observed:
+            self._observed[run] = observe(key.code, key.names, self.namespace(key.name, answer))
+        return self._observed[run]
+
     def key(self, name: str, *, hidden: bool = False, mistakes: bool = True) -> Key:
         """Run the model answer and each known mistake on the cases. `hidden` adds the grader's."""
         with self.beside_notebook():
@@ -169,7 +176,7 @@ class Catalogue(Mapping[str, Exercise]):
             KeyMistake(
                 mistake.id,
                 mistake.message,
-                mistake_results(key, observe(key.code, names, self.namespace(name, answer))),
+                mistake_results(key, self.observed(key, answer)),
                 mistake.share,
                 dict(mistake.review_if_uses) if hidden else {},
                 sorted(used - parameters_used(answer, key.defines)),

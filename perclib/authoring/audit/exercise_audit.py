@@ -151,8 +151,7 @@ class ExerciseAudit:
                 self._short(f"a right answer uses {name}, which the exercise forbids")
 
     def _verdicts(self, answer: str, what: str) -> tuple[Verdict, Verdict]:
-        namespace = self.catalogue.namespace(self.found.name, answer)
-        seen = observe(self.hidden.code, self.hidden.names, namespace)
+        seen = self.catalogue.observed(self.hidden, answer)
         check, grader = judge(self.visible, seen[: self.hidden.shown]), judge(self.hidden, seen)
         if check.status == "right" and grader.status != "right" and not self.exercise.quiz:
             self._disagree(what)
