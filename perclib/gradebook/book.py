@@ -96,10 +96,11 @@ class Gradebook:
             self._append(facts)
 
     @contextmanager
-    def changing(self, students: Students = None) -> Iterator[None]:
+    def changing(self, students: Students = None, *, rewrite: bool = True) -> Iterator[None]:
         """One transaction about these students, during which nobody else writes.
 
         It begins by taking in what others have done, and ends by writing nbgrader's tables.
+        Without `rewrite`, it writes them only if it has added a fact.
         """
         if self._is_changing:
             yield
@@ -114,7 +115,8 @@ class Gradebook:
             }
             self._take_in_edits(students)
             yield
-            self.write_tables(students)
+            if rewrite or len(self.facts.entries) != len(before):
+                self.write_tables(students)
             self.db.commit()
         except BaseException:
             self.facts = Facts(before)
@@ -123,10 +125,10 @@ class Gradebook:
             self._is_changing = False
             self.db.rollback()
 
-    def catch_up(self, only: Students = None) -> None:
+    def catch_up(self, only: Students = None, *, rewrite: bool = True) -> None:
         """Take in what has happened without us: in submitted/, in the formgrader, in nbgrader."""
         found = self.in_folders(only)
-        with self.changing(only):
+        with self.changing(only, rewrite=rewrite):
             self.take_in_folders(found)
             self._take_in_runs(only)
 

@@ -61,7 +61,7 @@ def read_term(course: Course) -> Term:
         books = [first, *(Gradebook(course, first.db, name) for name in names[1:])]
         known = sum(len(book.facts.entries) for book in books)
         for book in books[1:]:
-            book.catch_up()
+            book.catch_up(rewrite=False)  # which for a whole term would double the time
         if known != sum(len(book.facts.entries) for book in books):
             for book in books:
                 book.forget_rules()  # new work may have spent slip days
