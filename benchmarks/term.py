@@ -72,7 +72,7 @@ def one_week(samples: Course, course: Course, lesson: str, students: list[str]) 
         )
     for share in (0.95, 0.05):
         with zipfile.ZipFile(download := course.root.parent / "download.zip", "w") as archive:
-            for student in (each for each in students if chance.random() < share):
+            for student in chance.sample(students, math.ceil(share * len(students))):
                 hours = (
                     chance.uniform(0, 90) if chance.random() < 1 / 8 else chance.uniform(-48, -1)
                 )
@@ -120,6 +120,7 @@ def expected_totals(samples: Course, weeks: dict[str, Week], students: list[str]
 
 def whole_term(scratch: Path, size: int) -> Course:
     samples = graded_samples(scratch / "samples", LESSONS, 10)
+    shutil.rmtree(scratch / "term", ignore_errors=True)
     course, students = (
         without_students(samples, scratch / "term"),
         [f"s{n:04}" for n in range(size)],

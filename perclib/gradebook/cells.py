@@ -1,6 +1,6 @@
 """An assignment's graded cells, with their points and rubrics, as source/ has them now."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +43,11 @@ class GradedCell:
             name: self.path if [name] == self.answers[-1:] else cell_path(self.notebook, name)
             for name in self.commented
         }
+
+
+def comments_kept_at(cells: Iterable[GradedCell]) -> dict[str, str]:
+    """From the path of each of nbgrader's comments to that of the hand mark that holds it."""
+    return {cell_path(c.notebook, n): path for c in cells for n, path in c.comment_paths.items()}
 
 
 def cell_path(notebook: str, cell: str) -> str:

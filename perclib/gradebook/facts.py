@@ -95,7 +95,7 @@ class TestResult:
 
 
 @dataclass(frozen=True)
-class NotebookRun:
+class NotebookResult:
     digest: str = ""  # of the file in autograded/
     inputs: str = ""  # of all that running it depends on; empty if it is to be tried again
     notes: list[str] = field(default_factory=list)
@@ -110,7 +110,7 @@ class Run(Fact):
     tests: str  # `Rules.tests`
     grader: str = ""  # of the release, and all else that autograded/ was made from
     code: str = ""  # of the part of the work that runs
-    notebooks: dict[str, NotebookRun] = field(default_factory=dict)  # those that could be read
+    notebooks: dict[str, NotebookResult] = field(default_factory=dict)  # those that could be read
     answers: dict[str, Answer] = field(default_factory=dict)
     scores: dict[str, tuple[float, float]] = field(default_factory=dict)  # each with its points
     versions: dict[str, str] = field(default_factory=dict)  # of each test cell and its exercise

@@ -30,7 +30,7 @@ from perclib.repair.submission import fingerprint, printable
 from perclib.repair.template import Template, lines_of
 from perclib.terminal import warn
 
-GRADING_PACKAGES = ("exercises", "repair", "sandbox", "grading")
+GRADING_PACKAGES = ("exercises", "credit", "repair", "sandbox", "grading")
 
 
 class Assignment:

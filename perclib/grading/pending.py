@@ -18,7 +18,7 @@ from perclib.course.regions import flags
 from perclib.gradebook.answers import answers_in
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.cells import cell_path
-from perclib.gradebook.facts import Answer, NotebookRun, Run
+from perclib.gradebook.facts import Answer, NotebookResult, Run
 from perclib.grading.assignment import Assignment, merged
 from perclib.grading.control import ControlRun
 from perclib.grading.graded_folders import GradedFolders, notebook_bytes, notebook_digest
@@ -112,7 +112,7 @@ class Pending:
         run = replace(
             self._run,
             notebooks={
-                name: NotebookRun(
+                name: NotebookResult(
                     notebook_digest(files[name]), self._inputs[name], o.notes, o.review
                 )
                 for name, o in ran.items()

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from perclib.cli import main
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.facts import Attempt, ClassList, Enrolment, HandMark, NotebookRun, Run
+from perclib.gradebook.facts import Attempt, ClassList, Enrolment, HandMark, NotebookResult, Run
 from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.opening import class_marks, for_writing, read_term
 from perclib.gradebook.term import Part, _with_drops
@@ -52,7 +52,12 @@ def graded(course, assignment, student, test, essay=0, at="2020-03-01 12:00"):
         scores = {"lesson/test": (test, 6), "lesson/bonus": (0, 0)}
         book.add(
             Attempt(student=student, number=1, source="LMS", digest=work["work"], time=at),
-            Run(**work, tests=book.rules.tests, notebooks={"lesson": NotebookRun()}, scores=scores),
+            Run(
+                **work,
+                tests=book.rules.tests,
+                notebooks={"lesson": NotebookResult()},
+                scores=scores,
+            ),
             HandMark(**work, cell="lesson/essay", answer="", by="Marker A", typed=essay),
         )
 

@@ -12,7 +12,7 @@ from perclib.gradebook.facts import (
     Delivery,
     Enrolment,
     HandMark,
-    NotebookRun,
+    NotebookResult,
     Run,
     TestResult,
 )
@@ -73,7 +73,7 @@ def _facts(student, week, score, tests):
         student=student,
         work="work",
         tests=tests,
-        notebooks={"shapes": NotebookRun()},
+        notebooks={"shapes": NotebookResult()},
         answers={"shapes/why": Answer("why")},
         scores={"shapes/test-area": (score, 8)},
         results=[TestResult("shapes", "test-area", "area", score, 8, verdict)],

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from perclib.gradebook.cells import GradedCell, cell_path
+from perclib.gradebook.cells import GradedCell, cell_path, comments_kept_at
 from perclib.gradebook.facts import FORMGRADER, Decision, HandMark, Run
 from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.migration.old_runs import EARLIER_MARKS
@@ -26,12 +26,13 @@ def hand_marks(
     The old formats applied those columns to the last of `runs`, so opening changes no mark.
     """
     points = {cell.path: cell.max_score for cell in cells}
-    kept_at = {cell_path(c.notebook, n): path for c in cells for n, path in c.comment_paths.items()}
+    kept_at = comments_kept_at(cells)
 
     def blank(run: Run, path: str) -> HandMark:
-        answer = run.answers[path].digest if path in run.answers else ""
-        fields: dict[str, Any] = {"student": run.student, "work": run.work, "answer": answer}
-        return HandMark(**fields, cell=path, by=FORMGRADER, points=points.get(path))
+        read: dict[str, Any] = {"work": run.work, "answer": run.answer_digest(path)}
+        return HandMark(
+            student=run.student, cell=path, by=FORMGRADER, points=points.get(path), **read
+        )
 
     latest: dict[str, tuple[HandMark, float | None]] = {}
     for row in entries:

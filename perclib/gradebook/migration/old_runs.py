@@ -8,7 +8,7 @@ from typing import Any
 from perclib.course.regions import CellJson, flags, is_written, joined, read_cells
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.cells import Sources, cell_path
-from perclib.gradebook.facts import Answer, NotebookRun, Run
+from perclib.gradebook.facts import Answer, NotebookResult, Run
 from perclib.gradebook.migration.old_stores import Record
 from perclib.gradebook.nbgrader_tables.edits import run_in_tables
 from perclib.repair.submission import fingerprint, read_submission
@@ -44,7 +44,7 @@ def latest_runs(
         unreadable = replace(run, notebooks={}, answers=unread, scores=zeros, review=review)
         return [replace(run, work="earlier", results=record.tests), unreadable]
 
-    run.notebooks = {name: NotebookRun() for name in record.runs}
+    run.notebooks = {name: NotebookResult() for name in record.runs}
     run.answers |= {p: each for p, each in unread.items() if p.split("/")[0] not in record.runs}
     for test in record.tests:
         if (path := cell_path(test.notebook, test.cell)) in run.scores:
@@ -69,7 +69,7 @@ def with_earlier_runs(run: Run, history: Sequence[Any], never_lower: bool) -> It
             at=row.at,
             work=run.work if is_same else submission,
             tests="",
-            notebooks={path.split("/")[0]: NotebookRun() for path in row.marks["cells"]},
+            notebooks={path.split("/")[0]: NotebookResult() for path in row.marks["cells"]},
             answers=run.answers if is_same else dict.fromkeys(run.answers, Answer(submission)),
             scores=scores,
             versions=row.marks["basis"]["tests"],

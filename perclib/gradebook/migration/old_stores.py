@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.cells import cell_path
-from perclib.gradebook.facts import NotebookRun, TestResult
+from perclib.gradebook.facts import NotebookResult, TestResult
 
 TABLES = [f"perclib_{name}" for name in ("review", "history", "basis", "hand_mark", "rubric")]
 
@@ -26,7 +26,7 @@ class Record:
     notes: list[str]
     review: list[str]
     tests: list[TestResult]
-    runs: dict[str, NotebookRun]
+    runs: dict[str, NotebookResult]
     fingerprints: dict[str, str] = field(default_factory=dict)
 
 

@@ -9,8 +9,8 @@ from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.course.regions import CellJson, read_cells
 from perclib.gradebook.answers import answers_in, with_added
 from perclib.gradebook.cell_marks import Rubrics
-from perclib.gradebook.cells import cell_path
-from perclib.gradebook.facts import FORMGRADER, Decision, Fact, Facts, HandMark, NotebookRun, Run
+from perclib.gradebook.cells import cell_path, comments_kept_at
+from perclib.gradebook.facts import FORMGRADER, Decision, Fact, Facts, HandMark, NotebookResult, Run
 from perclib.gradebook.reasons import Reason
 from perclib.gradebook.rules import Rules
 from perclib.gradebook.work import Work
@@ -52,11 +52,7 @@ def entered(
                 if not is_marked or reason.cell == path:
                     yield Decision(student=work.student, reason=reason, cleared=True, by=FORMGRADER)
 
-    kept_at = {
-        cell_path(cell.notebook, name): path
-        for cell in rules.cells
-        for name, path in cell.comment_paths.items()
-    }
+    kept_at = comments_kept_at(rules.cells)
     for row in comments:
         if (row.manual_comment or "") != (row.was_manual_comment or ""):
             path = cell_path(row.notebook, row.cell)
@@ -103,7 +99,7 @@ def with_answers(
         notebook = with_added(notebook, rules.sources[name], course.config)
         blank = {cell.path for cell in cells if cell.written and scores.get(cell.path) == 0}
         run.answers |= answers_in(notebook, cells, blank, run.work)
-        run.notebooks[name] = NotebookRun()
+        run.notebooks[name] = NotebookResult()
         for cell in cells:
             if (score := scores.get(cell.path)) is not None:
                 run.scores[cell.path] = score, cell.max_score
