@@ -15,7 +15,7 @@ LOOKS = {
     "right": ("✓", "#009e73"),
     "wrong": ("✗", "#d55e00"),
     "not-attempted": ("○", "#888888"),
-    "note": ("ⓘ", "#56b4e9"),
+    "note": ("", "#56b4e9"),
 }
 CODE = (
     "margin:0.3em 0;padding:0.4em 0.6em;white-space:pre-wrap;color:inherit;"
@@ -92,5 +92,5 @@ def _bundle(look: str, title: str, blocks: list[tuple[str, str]], more: str = ""
     return {
         "text/plain": "\n".join([title, *text]),
         "text/html": f'<div style="border-left:4px solid {colour};padding:0.3em 0.8em">'
-        f"<strong>{symbol} {words_html(title)}</strong>{''.join(html)}{more}</div>",
+        f"<strong>{words_html(f'{symbol} {title}'.lstrip())}</strong>{''.join(html)}{more}</div>",
     }
