@@ -56,11 +56,11 @@ def lines_inside(source: str, region: Region) -> set[int]:
     return found
 
 
-def stubbed(source: str, region: Region, stub: str = STUB) -> str:
-    """With `stub`, suitably indented, in place of each region."""
+def stubbed(source: str, region: Region) -> str:
+    """With nbgrader's stub, suitably indented, in place of each region."""
     begin, end = map(re.escape, region)
     regions = re.compile(rf"^([ \t]*).*{begin}(?s:.*?)(?:{end}.*|\Z)", re.MULTILINE)
-    return prompted(regions.sub(lambda found: indent(stub, found[1]), source))
+    return prompted(regions.sub(lambda found: indent(STUB, found[1]), source))
 
 
 def prompted(code: str) -> str:

@@ -87,6 +87,11 @@ def _apply(step: Any, notebook: NotebookNode, resources: dict[str, Any], name: s
     return result
 
 
+def has_python_kernel(notebook: NotebookNode) -> bool:
+    language = notebook.metadata.get("kernelspec", {}).get("language") or "python"
+    return bool(language.lower().startswith("python"))
+
+
 def cell_place(notebook: str, cell: NotebookNode, index: int) -> str:
     label = cell.metadata.get("nbgrader", {}).get("grade_id") or cell.get("id")
     return f"{notebook}, cell {index + 1}" + (f" ({label})" if label else "")

@@ -36,13 +36,13 @@ from perclib.exercises.model_answers import with_answer
 from perclib.exercises.ties import other_tie_rules
 
 
-class Catalogue(Mapping[str, Exercise]):
+class Catalogue(dict[str, Exercise]):
     """Exercises by name. A later one takes the place of an earlier one with its name."""
 
     regions = Regions(Config())  # as its course marks them
 
     def __init__(self, exercises: Iterable[Exercise], files: Mapping[str, bytes] = {}) -> None:
-        self._exercises = {exercise.name: exercise for exercise in exercises}
+        super().__init__({exercise.name: exercise for exercise in exercises})
         self._files = files  # the data and modules that the model answers may use
         self._observed: dict[tuple[str, ...], list[Observation]] = {}
 
@@ -80,15 +80,6 @@ class Catalogue(Mapping[str, Exercise]):
                 for name, module in list(sys.modules.items()):
                     if str(getattr(module, "__dict__", {}).get("__file__")).startswith(scratch):
                         del sys.modules[name]
-
-    def __getitem__(self, name: str) -> Exercise:
-        return self._exercises[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._exercises)
-
-    def __len__(self) -> int:
-        return len(self._exercises)
 
     def needs(self, name: str) -> list[Exercise]:
         """All that an answer may rely on, directly or not, earliest first."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from perckit.checking.rerun.dependencies import only_shows
 from perckit.checking.statements import defined, parse, statements
+from perclib.course.regions import flags
 from perclib.errors import CourseError
 from perclib.exercises.definition import Exercise
 
@@ -40,13 +41,10 @@ def exercise_cells(
     found = []
     answers: list[NotebookNode] = []
     for cell in notebook.cells:
-        flags = cell.metadata.get("nbgrader", {})
-        if cell.cell_type != "code":
-            continue
-        if flags.get("solution"):
+        if cell.cell_type == "code" and flags(cell).get("solution"):
             answers.append(cell)
-        elif flags.get("grade") and (call := HIDDEN_CALL.search(cell.source)):
-            place = f"Cell {flags.get('grade_id')} grades {call[1]!r}"
+        elif is_test(cell) and (call := HIDDEN_CALL.search(cell.source)):
+            place = f"Cell {flags(cell).get('grade_id')} grades {call[1]!r}"
             if call[1] not in catalogue:
                 raise CourseError(
                     f"{place}, but no exercise has that name in the assignment's exercises/."
@@ -67,8 +65,8 @@ def holds(cell: str, names: Sequence[str]) -> bool:
 
 
 def is_test(cell: NotebookNode) -> bool:
-    flags = cell.metadata.get("nbgrader", {})
-    return bool(cell.cell_type == "code" and flags.get("grade") and not flags.get("solution"))
+    kind = flags(cell)
+    return bool(cell.cell_type == "code" and kind.get("grade") and not kind.get("solution"))
 
 
 def is_value(exercise: Exercise, answer: str) -> bool:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from perckit.checking.answer_text import code_lines
 from perckit.checking.statements import Statement, reads, statements
-from perclib.course.regions import Regions, stubbed
-from perclib.exercises.cells import RUN, holds, is_value, named_in
+from perclib.course.regions import Regions, flags, stubbed
+from perclib.exercises.cells import RUN, holds, is_test, is_value, named_in
 from perclib.exercises.definition import DECIMALS_OF_A_VALUE, Exercise
 
 if TYPE_CHECKING:
@@ -133,17 +133,12 @@ def code_cells(name: str, notebooks: Mapping[str, NotebookNode]) -> list[Noteboo
 
 
 def above_test(cells: list[NotebookNode], name: str) -> list[NotebookNode]:
-    tests = [
-        index
-        for index, cell in enumerate(cells)
-        if cell.metadata.get("nbgrader", {}).get("grade") and not _is_answer(cell)
-        if name in named_in(cell.source)
-    ]
+    tests = [i for i, cell in enumerate(cells) if is_test(cell) and name in named_in(cell.source)]
     return cells[: tests[0]] if tests else cells
 
 
 def _is_answer(cell: NotebookNode) -> bool:
-    return bool(cell.metadata.get("nbgrader", {}).get("solution"))
+    return bool(flags(cell).get("solution"))
 
 
 def _defines(cell: NotebookNode, exercise: Exercise) -> bool:

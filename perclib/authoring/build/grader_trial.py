@@ -6,11 +6,12 @@ from pathlib import Path
 
 from perclib.course.folder import Course
 from perclib.course.regions import flags
+from perclib.course.source_notebooks import has_python_kernel
 from perclib.errors import CourseError
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import first_trouble
 from perclib.grading.course_limits import course_limits
-from perclib.grading.running.plan import Plan, is_python, libraries
+from perclib.grading.running.plan import Plan, libraries
 from perclib.grading.running.runner import run_job
 from perclib.sandbox.launch import Launcher
 
@@ -25,7 +26,9 @@ class GraderTrial:
     """Warms up as soon as it is made, with one forkserver for all the assignments. Close it."""
 
     def __init__(self, course: Course, assignments: Sequence[Assignment], key_store: Path) -> None:
-        self._assignments = [each for each in assignments if all(map(is_python, each.sources))]
+        self._assignments = [
+            each for each in assignments if all(map(has_python_kernel, each.sources))
+        ]
         self._key_store = key_store
         sources = [source for each in self._assignments for source in each.sources]
         # It is the instructor's own code, so it may run where confinement is not to be had.

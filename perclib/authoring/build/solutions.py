@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,7 +74,7 @@ class Solutions:
             write_files(folder, {**files, "../opened": b""})
             code = (LOG_FILES if set(files) - {"checks.json"} else "") + startup
             Path(scratch, "startup.py").write_text(f"exec({code!r}, {{}})")
-            environment = {"OMP_NUM_THREADS": "1", "PYTHONSTARTUP": f"{scratch}/startup.py"}
+            environment = {"PYTHONSTARTUP": f"{scratch}/startup.py"}
             ran = [_executed(source, each, folder, environment) for source, each in pairs]
             opened = os.fsdecode((folder.parent / "opened").read_bytes()).splitlines()
         errors = [e for pair in zip(self.sources, ran, strict=True) for e in _errors(*pair)]
@@ -105,24 +105,42 @@ def _solution(source: SourceNotebook, course: Course) -> NotebookNode:
     return notebook
 
 
-def _executed(
-    source: SourceNotebook, notebook: NotebookNode, folder: Path, environment: dict[str, str]
-) -> NotebookNode:
-    executed = deepcopy(notebook)
-    started: list[int] = []
-    client = NotebookClient(
-        executed,
+def run_in_plain_kernel(
+    notebook: NotebookNode,
+    folder: Path,
+    environment: Mapping[str, str],
+    on_cell: Callable[..., None] | None = None,
+) -> None:
+    """Fills in the notebook's outputs, going on past any error."""
+    NotebookClient(
+        notebook,
         timeout=SECONDS_PER_CELL,
         startup_timeout=SECONDS_PER_CELL,
         allow_errors=True,
         record_timing=False,
         coalesce_streams=True,
         shutdown_kernel="immediate",
-        on_cell_execute=lambda cell, cell_index: started.append(cell_index),
+        on_cell_execute=on_cell,
         resources={"metadata": {"path": str(folder)}},
-    )
+    ).execute(env={**os.environ, "OMP_NUM_THREADS": "1", **environment}, stderr=DEVNULL)
+
+
+def unexpected_error(cell: NotebookNode) -> str:
+    """The error in which a cell ended, unless it is tagged to raise one."""
+    errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
+    is_meant = "raises-exception" in cell.metadata.get("tags", [])
+    return f"{errors[0].ename}: {errors[0].evalue}" if errors and not is_meant else ""
+
+
+def _executed(
+    source: SourceNotebook, notebook: NotebookNode, folder: Path, environment: dict[str, str]
+) -> NotebookNode:
+    executed = deepcopy(notebook)
+    started: list[int] = []
     try:
-        client.execute(env=os.environ | environment, stderr=DEVNULL)
+        run_in_plain_kernel(
+            executed, folder, environment, lambda cell_index, **_: started.append(cell_index)
+        )
     except NoSuchKernel as error:
         raise CourseError(f"{source.name}: {error} is installed.") from error
     except (CellTimeoutError, DeadKernelError) as error:
@@ -138,7 +156,6 @@ def _executed(
 
 def _errors(source: SourceNotebook, executed: NotebookNode) -> Iterator[str]:
     for index, cell in enumerate(executed.cells):
-        errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
-        if errors and "raises-exception" not in cell.metadata.get("tags", []):
+        if error := unexpected_error(cell):
             what = "the model answer fails this test" if is_test(cell) else "it raises an error"
-            yield f"{source.place(index)}: {what}. {errors[0].ename}: {errors[0].evalue}"
+            yield f"{source.place(index)}: {what}. {error}"

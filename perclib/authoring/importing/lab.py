@@ -14,8 +14,8 @@ from perclib.authoring.importing.otter import Config, from_otter, is_otter
 from perclib.course.answer_modules import text_of
 from perclib.course.folder import RELEASE_LIST, read_notebook
 from perclib.course.regions import SOLUTION, flags
+from perclib.course.source_notebooks import has_python_kernel
 from perclib.errors import CourseError
-from perclib.grading.running.plan import is_python
 
 NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell, "raw": new_raw_cell}
 
@@ -65,7 +65,7 @@ class Lab:
         """Its cells, less what only another editor or an older nbgrader understands."""
         if not file.is_file():
             raise CourseError(f"There is no file {file}.")
-        if not is_python(notebook := read_notebook(file, file.name)):
+        if not has_python_kernel(notebook := read_notebook(file, file.name)):
             raise CourseError(f"{file.name} is not in Python.")
         cells = []
         for old in notebook.get("cells", []):

@@ -12,22 +12,26 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from jupyter_client.kernelspec import NoSuchKernel
-from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 from packaging.utils import canonicalize_name
 
+from perclib.authoring.build.solutions import run_in_plain_kernel, unexpected_error
 from perclib.authoring.pack.archive import TEXTS
 from perclib.authoring.pack.requirements import with_dependencies
 from perclib.course.answer_modules import answer_modules
 from perclib.course.folder import Course, write_files
 from perclib.course.regions import Regions
-from perclib.course.source_notebooks import SourceNotebook, cell_place, read_source_notebooks
+from perclib.course.source_notebooks import (
+    SourceNotebook,
+    cell_place,
+    has_python_kernel,
+    read_source_notebooks,
+)
 from perclib.errors import CourseError
 from perclib.terminal import progress
 
-SECONDS_PER_CELL = 300
 MOST_KERNELS = 4
 EVERY_HINT = """
 from perckit.checking.key_files import public_keys
@@ -83,7 +87,7 @@ def _problems(source: SourceNotebook, folder: Path, first_cell: str) -> Iterator
     """The first thing that goes wrong, if any: later ones mostly follow from it."""
     name = f"{folder.name}/{source.id}.ipynb"
     notebook = nbformat.read(folder.parent / name, 4)
-    if not notebook.metadata.get("kernelspec", {}).get("language", "python").startswith("python"):
+    if not has_python_kernel(notebook):
         return
     places = [cell_place(name, cell, index) for index, cell in enumerate(notebook.cells)]
     for cell, model in zip(notebook.cells, source.solved.cells, strict=True):
@@ -92,16 +96,8 @@ def _problems(source: SourceNotebook, folder: Path, first_cell: str) -> Iterator
     nbformat.write(notebook, folder.parent / name)
     first, last = map(nbformat.v4.new_code_cell, (first_cell, EVERY_HINT))
     notebook.cells = [first, *notebook.cells, last]
-    client = NotebookClient(
-        notebook,
-        timeout=SECONDS_PER_CELL,
-        startup_timeout=SECONDS_PER_CELL,
-        allow_errors=True,
-        shutdown_kernel="immediate",
-        resources={"metadata": {"path": str(folder)}},
-    )
     try:
-        client.execute(env=os.environ | {"OMP_NUM_THREADS": "1"}, stderr=subprocess.DEVNULL)
+        run_in_plain_kernel(notebook, folder, {})
     except (CellTimeoutError, DeadKernelError, NoSuchKernel) as error:
         yield f"{name}: {str(error).splitlines()[0]}"
         return
@@ -114,7 +110,6 @@ def _problems(source: SourceNotebook, folder: Path, first_cell: str) -> Iterator
 def _fault(cell: NotebookNode) -> str:
     outputs = cell.get("outputs", [])
     shown = "\n".join(output.get("data", {}).get("text/plain", "") for output in outputs)
-    errors = [output for output in outputs if output.output_type == "error"]
-    if errors and "raises-exception" not in cell.metadata.get("tags", []):
-        return f"{errors[0].ename}: {errors[0].evalue}\n{shown}".strip()
+    if error := unexpected_error(cell):
+        return f"{error}\n{shown}".strip()
     return broken[0] if (broken := BROKEN_WIDGET.match(shown.strip())) else ""

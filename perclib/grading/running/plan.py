@@ -11,6 +11,7 @@ from perckit.checking.key import Key
 from perckit.checking.statements import DEFINITIONS, defined, parse
 from perclib.course.kit_imports import imports_in, reached
 from perclib.course.regions import Region, flags, split
+from perclib.course.source_notebooks import has_python_kernel
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import HIDDEN_CALL, exercise_cells, is_test
@@ -39,7 +40,7 @@ class Plan:
     def of(cls, sources: Sequence[NotebookNode], catalogue: Catalogue, keys: Path | None) -> "Plan":
         exercises = {}
         for source in sources:
-            if not is_python(source):
+            if not has_python_kernel(source):
                 language = source.metadata.kernelspec.language
                 raise CourseError(
                     f"perclib grades Python only, and this assignment is in {language}."
@@ -77,11 +78,6 @@ class Plan:
         if is_students(cell) or self.hidden_region[0] not in cell.source:
             return cell
         return NotebookNode(cell, source=split(cell.source, self.hidden_region)[0])
-
-
-def is_python(notebook: NotebookNode) -> bool:
-    language = notebook.metadata.get("kernelspec", {}).get("language") or "python"
-    return bool(language.lower().startswith("python"))
 
 
 def is_students(cell: NotebookNode) -> bool:
