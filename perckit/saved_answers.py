@@ -1,13 +1,12 @@
 """Judges the answers as a saved notebook holds them, whatever the kernel happens to remember."""
 
 import ast
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
-from perckit.checking.answer_text import defining_cell
+from perckit.checking.answer_text import CHECK_CALL, defining_cell
 from perckit.checking.judge import Verdict
 from perckit.checking.key import Key
 from perckit.checking.observe import SECONDS_PER_CASE, Namespace, silence
@@ -16,8 +15,6 @@ from perckit.checking.statements import statements
 from perckit.checking.tutor import assess
 from perckit.checking.watchdog import TookTooLong, within
 from perckit.open_notebook import SavedCell
-
-CHECK = re.compile(r"""^(?:perckit\.)?check\(\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
 
 
 def saved_verdicts(
@@ -40,7 +37,7 @@ def saved_verdicts(
                     _run(statement.node, variables)
                 else:
                     variables |= {n: _copy(kernel[n]) for n in statement.binds if n in kernel}
-            for name in (name for name in CHECK.findall(source) if name in keys):
+            for name in (name for name in CHECK_CALL.findall(source) if name in keys):
                 verdicts[name] = assess(keys[name], keys, variables, sources[:place])
     return list(verdicts.values())
 

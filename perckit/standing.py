@@ -6,13 +6,13 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from perckit.checking.answer_text import cells_run, code_lines
+from perckit.checking.answer_text import CHECK_CALL, cells_run, code_lines
 from perckit.checking.key import Key
 from perckit.checking.key_files import public_keys
 from perckit.checking.render import LOOKS, headline, note_bundle, show
 from perckit.checking.tutor import assess
 from perckit.open_notebook import SavedCell, cells, in_colab, notebook_file
-from perckit.saved_answers import CHECK, saved_verdicts
+from perckit.saved_answers import saved_verdicts
 
 STUB = "YOUR ANSWER HERE"
 # Less a closing remark in brackets, such as "(2 marks)".
@@ -55,7 +55,7 @@ def _exercises(notebook: list[SavedCell], kernel: Mapping[str, Any]) -> list[str
         )
     elif right < len(verdicts) and not in_colab():
         lines.append("This is the notebook as last saved. Each exercise's own check says more.")
-    if others := sum(_is_test(cell) and not CHECK.search(cell.source) for cell in code):
+    if others := sum(_is_test(cell) and not CHECK_CALL.search(cell.source) for cell in code):
         lines.append(f"Test cells without a `check`, which you must run yourself: {others}.")
     return lines
 

@@ -18,6 +18,7 @@ from perckit.checking.statements import (
     syntax_tree,
 )
 
+CHECK_CALL = re.compile(r"""^(?:perckit\.)?check\(\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
 FILLER = re.compile(r"""pass$|raise NotImplementedError|(\w+ = |return ?)?(\.\.\.)?$|['"]""")
 
 

@@ -58,5 +58,5 @@ def moved_past_next(one: ast.stmt, other: ast.stmt) -> Iterator[Move]:
         yield [altered(one, orelse=[other])], other.lineno
 
 
-def is_docstring(statement: ast.stmt) -> bool:
+def is_docstring(statement: ast.AST) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)

@@ -62,6 +62,11 @@ def defined(source: str) -> dict[str, ast.stmt]:
     return found
 
 
+def binds(source: str) -> set[str]:
+    """The names that a cell sets, defines or imports."""
+    return {name for statement in statements(source) for name in statement.binds}
+
+
 @lru_cache(maxsize=512)
 def reads(source: str) -> frozenset[str]:
     """The names that a cell, or a function that it defines, needs from the cells above it."""
@@ -84,6 +89,11 @@ def commented_out(source: str, unwanted: Iterable[Statement]) -> str:
         return source
     lines = dedent(source).split("\n")
     return "\n".join(f"# {line}" if n in numbers else line for n, line in enumerate(lines))
+
+
+def line_numbers(node: ast.stmt) -> set[int]:
+    """Those of its lines, counted from 1."""
+    return set(range(node.lineno, (node.end_lineno or node.lineno) + 1))
 
 
 def parse(source: str) -> ast.Module:

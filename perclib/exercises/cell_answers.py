@@ -9,7 +9,7 @@ from textwrap import dedent
 from typing import TYPE_CHECKING
 
 from perckit.checking.rerun.dependencies import needed_cells, written
-from perckit.checking.statements import DEFINITIONS, defined, reads, statements
+from perckit.checking.statements import DEFINITIONS, binds, defined, reads, statements
 from perclib.course.regions import flags
 from perclib.errors import CourseError
 from perclib.exercises.cells import holds, is_test, named_in
@@ -91,7 +91,7 @@ def _variables_set(exercise: str, cells: Sequence[str]) -> list[str]:
     unset = set(names) - {"np", "torch", "random"}  # which seeding seems to change
     for cell in cells[1:]:
         asked |= reads(cell) & unset
-        unset -= {name for each in statements(cell) for name in each.binds}
+        unset -= binds(cell)
     # Failing those, what it ends by setting.
     last = next((sorted(each.binds) for each in reversed(own) if written(each) & each.binds), [])
     if not (found := [name for name in names if name in asked] or last):

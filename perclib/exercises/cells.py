@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from perckit.checking.answer_text import CHECK_CALL
 from perckit.checking.rerun.dependencies import only_shows
 from perckit.checking.statements import defined, parse, statements
 from perclib.course.regions import flags
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 HIDDEN_CALL = re.compile(
     r"""^from perclib\.exercises import grade\s+grade\(["']([^"']+)["']\)""", re.MULTILINE
 )
-CHECK_CALL = re.compile(r"""^(?:perckit\.)?check\(\s*["']([^"']+)["']\s*\)""", re.MULTILINE)
 RUN = re.compile(r"""^%run +(?:-\w+ +)*["']?(?:\./)?(.+?)\.ipynb""", re.MULTILINE)
 ASKED = re.compile(r"""\b(?:check|hint|solved)\(\s*["']([^"']+)["']""")
 

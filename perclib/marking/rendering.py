@@ -7,7 +7,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from perckit.checking.statements import reads, statements
+from perckit.checking.statements import binds, reads
 from perclib.course.folder import Course
 from perclib.course.regions import CellJson, flags, read_cells
 from perclib.gradebook.answers import answer_cells, is_added, with_added
@@ -114,11 +114,11 @@ class Rendering:
 def _drawn_with(answer: list[CellJson], notebook: list[CellJson]) -> Iterator[Output]:
     """The figures of the given cells that use an answer's code, down to the next answer."""
     code = (cell["source"] for cell in answer if cell["cell_type"] == "code")
-    names = {name for text in code for each in statements(text) for name in each.binds}
+    names = {name for text in code for name in binds(text)}
     below = notebook[notebook.index(answer[-1]) + 1 :] if names else []
     for cell in takewhile(lambda cell: not flags(cell).get("solution"), below):
         if not flags(cell).get("grade") and not names.isdisjoint(reads(cell["source"])):
-            names.update(name for each in statements(cell["source"]) for name in each.binds)
+            names |= binds(cell["source"])
             yield from filter(is_picture, cell.get("outputs", []))
 
 

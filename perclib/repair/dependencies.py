@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 from importlib.util import find_spec
 
-from perckit.checking.statements import Statement, statements
+from perckit.checking.statements import Statement, binds, statements
 from perclib.repair.findings import Findings, listed
 from perclib.repair.reading import Cell
 from perclib.repair.template import Template
@@ -78,7 +78,7 @@ class _Scope:
     def missing_for(self, answer: str) -> dict[str, str]:
         """The code that defines each name which `answer` would lack, in an order that runs."""
         own = statements(answer)
-        seen = {name for statement in own for name in statement.binds} | ALWAYS_THERE
+        seen = binds(answer) | ALWAYS_THERE
         found: dict[str, str] = {}
         self._supply((name for statement in own for name in statement.uses), seen, found)
         for code in found.values():

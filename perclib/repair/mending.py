@@ -7,12 +7,12 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
 from perckit.checking.statements import is_python
+from perclib.course.folder import NBGRADER_SCHEMA
 from perclib.repair.findings import Findings, listed
 from perclib.repair.matching import beside, copies, is_as_released, unfenced
 from perclib.repair.reading import CONFLICT, Cell
 from perclib.repair.template import Place, Template, lines_of
 
-SCHEMA_VERSION = 3
 MOST_PIECES = 12
 AS_IT_STANDS = "Taken from the assignment as it now stands"
 DEFINES = re.compile(r"^(def|class) ", re.MULTILINE)
@@ -124,11 +124,11 @@ def _repairs(cell: Cell, place: Place, pieces: Sequence[Cell]) -> Iterator[str]:
     given = place.cell.metadata.get("nbgrader", {})
     if cell.kind != place.kind:
         yield "Restored the cell type"
-    if is_as_released(cell) and cell.flags.get("schema_version") == SCHEMA_VERSION:
+    if is_as_released(cell) and cell.flags.get("schema_version") == NBGRADER_SCHEMA:
         return  # whatever differs, the instructor has changed since
     if place.grade_id and cell.grade_id != place.grade_id:
         yield "Restored lost nbgrader metadata"
-    elif place.grade_id and cell.flags.get("schema_version") != SCHEMA_VERSION:
+    elif place.grade_id and cell.flags.get("schema_version") != NBGRADER_SCHEMA:
         yield "Replaced metadata of another schema version"
     elif any(cell.flags.get(flag) != given.get(flag) for flag in ("grade", "solution", "points")):
         yield "Replaced metadata that differs from the instructor's"

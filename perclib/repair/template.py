@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from nbgrader import utils
 from traitlets.config import Config
 
-from perckit.checking.statements import Statement, statements
+from perckit.checking.statements import Statement, binds, statements
 from perclib.course.regions import flags
 from perclib.course.source_notebooks import SourceNotebook
 from perclib.exercises.cell_titles import cell_titles
@@ -36,7 +36,7 @@ class Place:
 
     @cached_property
     def grade_id(self) -> str:
-        return str(self.cell.metadata.get("nbgrader", {}).get("grade_id", ""))
+        return str(flags(self.cell).get("grade_id", ""))
 
     @property
     def label(self) -> str:
@@ -130,7 +130,7 @@ class Template:
         self.code_answers = [place for place in self.answers if place.is_code_answer]
         self.names = [name for place in self.code_answers for name in place.names]
         given = [p.released for p in self.places if p.kind == "code" and not p.is_answer]
-        self.variables = {name for code in given for s in statements(code) for name in s.binds}
+        self.variables = {name for code in given for name in binds(code)}
         self.values = {name for p in self.code_answers if not p.asks_definition for name in p.names}
         released = [statements(place.released) for place in self.places if place.kind == "code"]
         self.imports = [[s for s in cell if s.is_import] for cell in released]
@@ -155,10 +155,9 @@ def _asked(solved: NotebookNode, blank: NotebookNode, words: set[str]) -> tuple[
     """What the model answer defines and the stub does not, less the model's own private names."""
     if blank.cell_type != "code" or not utils.is_solution(blank):
         return ()
-    stub = statements(blank.source)
-    given = {statement.meaning for statement in stub}
+    given = {statement.meaning for statement in statements(blank.source)}
     written = [s for s in statements(solved.source) if s.meaning not in given and not s.is_import]
     names = [name for statement in written for name in sorted(statement.binds)]
-    in_stub = [name for name in names if any(name in statement.binds for statement in stub)]
+    in_stub = [name for name in names if name in binds(blank.source)]
     defined = [name for s in written if s.is_definition for name in s.binds if name in words]
     return tuple(dict.fromkeys(in_stub or defined or [name for name in names if name in words]))

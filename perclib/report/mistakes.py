@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import inf
 
 from perckit.checking.judge import Verdict
-from perckit.checking.statements import defined, parse
+from perckit.checking.statements import defined, line_numbers, parse
 from perckit.checking.values import digest
 from perclib.gradebook import rubrics
 from perclib.gradebook.marks import Mark, StudentMarks
@@ -157,13 +157,9 @@ def _sample(answer: str, name: str) -> str:
     lines = answer.split("\n")
     kept = set(range(1, len(lines) + 1))
     if "." in name and (method := defined(answer).get(name)):
-        kept &= _line_numbers(method)
+        kept &= line_numbers(method)
     for node in ast.walk(parse(answer)):
         if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
-            kept -= _line_numbers(node.body[0]) - {node.lineno}
+            kept -= line_numbers(node.body[0]) - {node.lineno}
     shown = [lines[number - 1] for number in sorted(kept) if lines[number - 1].strip()]
     return "\n".join(shown[:LONGEST_SAMPLE] + ["# …"] * (len(shown) > LONGEST_SAMPLE))
-
-
-def _line_numbers(statement: ast.stmt) -> set[int]:
-    return set(range(statement.lineno, (statement.end_lineno or statement.lineno) + 1))

@@ -13,13 +13,13 @@ from itertools import accumulate, pairwise
 from pygments.lexers import PythonLexer
 from pygments.token import Comment, Name, String
 
-from perckit.checking.statements import syntax_tree
+from perckit.checking.moves import is_docstring
+from perckit.checking.statements import DEFINITIONS, syntax_tree
 from perclib.similarity.words import Fingerprint, Span
 
 SMALLEST_EXPRESSION = 4  # nodes
 LONGEST_NAME_IN_QUOTES = 12
 BLOCKS = ("body", "handlers", "orelse", "finalbody", "cases")
-SCOPES = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 UNSEEN = {*BLOCKS, "ctx", "kind", "annotation", "returns", "type_comment", "type_params"}
 NOWHERE: Span = (0, 0)
 
@@ -47,9 +47,11 @@ class _Tree:
     def _block(self, statements: list[ast.AST] | list[ast.stmt], roles: Roles, above: int) -> None:
         siblings = []
         for statement in _normalised(statements):
-            if isinstance(statement, ast.Pass | ast.Import | ast.ImportFrom) or _is_text(statement):
+            if isinstance(statement, ast.Pass | ast.Import | ast.ImportFrom) or is_docstring(
+                statement
+            ):
                 continue
-            inner = _roles(statement, roles) if isinstance(statement, SCOPES) else roles
+            inner = _roles(statement, roles) if isinstance(statement, DEFINITIONS) else roles
             parts: list[int] = []
             shape, span = _shape(statement, inner, parts)[0], self._span(statement)
             self.fingerprints += [(value, span) for value in (*parts, shape, hash((above, shape)))]
@@ -82,10 +84,6 @@ def _normalised(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
                 yield node
 
 
-def _is_text(statement: ast.AST) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-
-
 def _roles(scope: ast.AST, outer: Roles) -> Roles:
     """A variable is known by how it first gets a value, and a parameter by its position."""
     bound: dict[str, ast.AST | int] = {}
@@ -96,7 +94,7 @@ def _roles(scope: ast.AST, outer: Roles) -> Roles:
             bound.setdefault(node.arg, len(bound))
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             bound.setdefault(node.id, binder)
-        elif isinstance(node, SCOPES):
+        elif isinstance(node, DEFINITIONS):
             bound.setdefault(node.name, -2)
         else:
             binder = node if isinstance(node, ast.stmt | ast.comprehension) else binder

@@ -23,7 +23,7 @@ from perckit.checking.rerun.memory import has_large_data, memory_cap
 from perckit.checking.rerun.other_data import abridged, other_values
 from perckit.checking.seeding import borrowed_generators
 from perckit.checking.sources import cell_file
-from perckit.checking.statements import Statement, is_python, parse, reads, statements
+from perckit.checking.statements import Statement, binds, is_python, parse, reads, statements
 from perckit.checking.values import as_value, digest
 
 Scope = dict[str, Any]
@@ -119,11 +119,10 @@ class AnswerCell:
 
     def caveat(self) -> str:
         """Why the result may be wrong though the cell is right, going by the order of the runs."""
-        is_changed = {name for c in self._later for s in statements(c) for name in s.binds}
+        is_changed = {name for cell in self._later for name in binds(cell)}
         if stale := sorted(is_changed & reads(self.source)):
             return f"You have set `{stale[0]}` since you ran this answer's cell. Run it again."
-        rebound = {name for each in statements(self.source) for name in each.binds}
-        if self.source in self._above and rebound & reads(self.source):
+        if self.source in self._above and binds(self.source) & reads(self.source):
             return (
                 "This cell changes variables that it reads, and you have run it more than once. "
                 "Run the notebook from the top to here, then check again."

@@ -10,7 +10,7 @@ from perckit.checking.judge import Verdict, judge, passes
 from perckit.checking.key import KeyCase
 from perckit.checking.observe import observe
 from perckit.checking.rerun.dependencies import only_shows
-from perckit.checking.statements import defined, parse
+from perckit.checking.statements import defined, line_numbers, parse
 from perclib.authoring.audit.memorising import memorised
 from perclib.authoring.audit.mutants import mutants
 from perclib.course.regions import Regions, lines_inside
@@ -135,7 +135,7 @@ class ExerciseAudit:
         nodes = [node for name, node in defined(source).items() if name in self.exercise.defined]
         if self.exercise.is_cell:
             nodes = [node for node in parse(source).body if not only_shows(node)]
-        own = {line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1)}
+        own = {line for node in nodes for line in line_numbers(node)}
         return own & lines_inside(source, self.regions.solution) or own
 
     def _try_unearned_marks(self) -> None:
@@ -178,11 +178,8 @@ class ExerciseAudit:
 
     def _survives(self, cases: list[KeyCase], namespace: dict[str, Any]) -> bool:
         key = self.hidden
-        for case in cases:
-            (seen,) = observe([case.code], key.names, namespace, SECONDS_PER_MUTANT)
-            if not passes(seen, case, key):
-                return False
-        return True
+        seen = (observe([case.code], key.names, namespace, SECONDS_PER_MUTANT)[0] for case in cases)
+        return all(passes(each, case, key) for each, case in zip(seen, cases, strict=True))
 
     def _disagree(self, what: str) -> None:
         self.found.disagreements += 1

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 
 from perckit.checking.observe import observe
 from perckit.checking.rerun.dependencies import sets, written
-from perckit.checking.statements import Statement, defined, reads, statements
+from perckit.checking.statements import Statement, defined, line_numbers, reads, statements
 from perckit.checking.values import opaque
 from perclib.authoring.build.solutions import Solutions
 from perclib.course.regions import SOLUTION, flags, lines_inside, stubbed
@@ -110,8 +110,7 @@ def functions_in(source: str) -> list[str]:
     return [
         name
         for name, node in defined(source).items()
-        if isinstance(node, ast.FunctionDef)
-        and not inside.isdisjoint(range(node.lineno, (node.end_lineno or 0) + 1))
+        if isinstance(node, ast.FunctionDef) and inside & line_numbers(node)
     ]
 
 

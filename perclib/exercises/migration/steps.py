@@ -18,6 +18,7 @@ from tempfile import mkdtemp
 
 from filelock import FileLock
 
+from perckit.checking.answer_text import CHECK_CALL
 from perckit.checking.key import BESIDE_NOTEBOOK, dumps
 from perckit.checking.statements import parse
 from perclib.course.folder import (
@@ -34,7 +35,7 @@ from perclib.course.regions import Regions
 from perclib.course.settings import CourseSettings
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
-from perclib.exercises.cells import CHECK_CALL, HIDDEN_CALL, is_test
+from perclib.exercises.cells import HIDDEN_CALL, is_test
 from perclib.exercises.loading import (
     COPIES,
     LISTING,

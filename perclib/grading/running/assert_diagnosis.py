@@ -15,7 +15,7 @@ from perckit.checking.attempt import unreadable
 from perckit.checking.judge import Verdict, in_cell, with_sentence
 from perckit.checking.key import Key, KeyCase, cell_name
 from perckit.checking.rerun.dependencies import needed_cells, only_shows, written
-from perckit.checking.statements import Statement, statements
+from perckit.checking.statements import Statement, binds, statements
 from perckit.checking.values import digest
 from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
@@ -104,7 +104,7 @@ def diagnoses(
                 yield from (
                     dict.fromkeys(tests if is_put_right else (), EARLIER) | verdicts
                 ).items()
-            run.substitute(answer.model, sorted(_set_by(answer.model).intersection(answer.names)))
+            run.substitute(answer.model, sorted(binds(answer.model).intersection(answer.names)))
             above[-1], is_put_right = answer.model, True
 
 
@@ -118,7 +118,7 @@ class _Diagnosis:
         self._functions = [name for s in own if s.is_definition for name in s.binds]
         # An edit to a bare number would be a guess at it.
         self._is_worked_out = any(each.uses for each in own)
-        known = _set_by(self._source) | _set_by(answer.stub)  # a name of the model's is a secret
+        known = binds(self._source) | binds(answer.stub)  # a name of the model's is a secret
         public = sorted(known.intersection(answer.names))
         self._name = next(iter(self._functions or public), flags(answer.cell)["grade_id"])
 
@@ -156,8 +156,8 @@ class _Diagnosis:
                 verdict = replace(verdict, finding=f"it stops with {error or 'an error'}")
                 return with_sentence(verdict, advice(error, str(seen.get("message"))))
         error = str(trace["error"])
-        asked = _set_by(self._answer.stub).intersection(self._answer.names)
-        if error == "NameError" and (unset := asked - _set_by(self._source)):
+        asked = binds(self._answer.stub).intersection(self._answer.names)
+        if error == "NameError" and (unset := asked - binds(self._source)):
             return with_sentence(verdict, f"Your answer does not define `{min(unset)}`.")
         otherwise = f"This test stops with {builtin_error(error) or 'an error'} on your answer."
         return with_sentence(verdict, SYMPTOMS.get(error, otherwise))
@@ -176,7 +176,7 @@ class _Diagnosis:
             for stage in _stages(answer.tests[name])
         ]
         cases.sort(key=lambda case: len(case.code))
-        supplied = sorted(set().union(*map(_set_by, self._cells)) - _set_by(self._source))
+        supplied = sorted(set().union(*map(binds, self._cells)) - binds(self._source))
         key = Key(self._name, names, [], cases, len(cases), [], [], [], 0, None)
         return replace(key, defines=answer.names, stub=answer.stub, supplied=supplied)
 
@@ -208,7 +208,3 @@ def _stages(test: str) -> list[str]:
 def _prepares(statement: Statement) -> bool:
     is_test = isinstance(statement.node, ast.Expr) and "assert" in statement.meaning
     return not is_test and not only_shows(statement.node)
-
-
-def _set_by(source: str) -> set[str]:
-    return {name for each in statements(source) for name in each.binds}

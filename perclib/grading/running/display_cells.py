@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from nbformat import NotebookNode
 
-from perckit.checking.statements import reads, statements
+from perckit.checking.statements import binds, reads, statements
 from perclib.course.regions import flags
 from perclib.grading.running.plan import Plan, is_students
 
@@ -68,7 +68,6 @@ def declarations(cell: NotebookNode) -> str:
 def _is_needed(cell: NotebookNode, below: Sequence[NotebookNode]) -> bool:
     """Whether its own functions, or later cells, read a variable that skipping it would lose."""
     kept = statements(declarations(cell))
-    left = {name for s in statements(cell.source) for name in s.binds}
-    left -= {name for s in kept for name in s.binds}
+    left = binds(cell.source) - binds(declarations(cell))
     read = (*(s.uses for s in kept), *(reads(other.source) for other in below))
     return any(not left.isdisjoint(names) for names in read)

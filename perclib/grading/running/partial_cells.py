@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from perckit.checking.statements import parse
 
-DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 DEFINE_NOTHING = (ast.Expr, ast.Assert, ast.Raise, ast.Delete, ast.Pass)
 ARRAYS = ("np.array", "np.asarray", "torch.tensor")
 
@@ -37,7 +37,7 @@ def below_error(source: str, line: int, *, is_answer: bool) -> list[str]:
 def _is_cheap(statement: ast.stmt) -> bool:
     """A definition, or the assignment of a literal, an array of literals, or a lambda."""
     if not isinstance(statement, ast.Assign | ast.AnnAssign) or not statement.value:
-        return isinstance(statement, DEFINITIONS)
+        return isinstance(statement, DECLARATIONS)
     value = statement.value
     if isinstance(value, ast.Call) and value.args and ast.unparse(value.func) in ARRAYS:
         value = value.args[0]
