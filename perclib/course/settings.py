@@ -1,11 +1,15 @@
-"""perclib's own sections of nbgrader_config.py, checked by traitlets."""
+"""perclib's own sections of nbgrader_config.py, checked by traitlets or by pydantic."""
 
-from typing import Self
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any, Self, TypeVar
 
 from traitlets import Int, List, TraitError, Unicode
 from traitlets.config import Config, Configurable
 
 from perclib.errors import CourseError
+
+Section = TypeVar("Section")
 
 
 class Settings(Configurable):
@@ -20,6 +24,22 @@ class Settings(Configurable):
             return cls(config=Config({cls.__name__: config[section]}))
         except TraitError as error:
             raise CourseError(f"c.{section} in nbgrader_config.py: {error}") from error
+
+
+def validated(kind: type[Section], settings: Mapping[str, Any]) -> Section:
+    """A section that is a dataclass, since it travels to other machines with the jobs."""
+    from pydantic import TypeAdapter, ValidationError
+
+    known = [each.name for each in fields(kind) if not is_dataclass(each.default)]  # type: ignore[arg-type]
+    try:
+        # A misspelt setting must not pass for a safeguard that is on.
+        if not (unknown := sorted(settings.keys() - known)):
+            return TypeAdapter(kind).validate_python(dict(settings))
+        name, cause = unknown[0], f"The settings are: {', '.join(known)}"
+    except ValidationError as error:
+        name, cause = str(error.errors()[0]["loc"][0]), error.errors()[0]["msg"]
+    setting = f"c.{kind.__name__}.{name} in nbgrader_config.py"
+    raise CourseError(f"{setting} cannot be {settings[name]!r}. {cause}.")
 
 
 class CourseSettings(Settings):

@@ -1,39 +1,30 @@
 """What share of its marks a wrong answer earns, and the reason that the student is given."""
 
+from dataclasses import dataclass
 from typing import Annotated, Self
 
-from pydantic import ConfigDict, Field, ValidationError
-from pydantic.dataclasses import dataclass
+from pydantic import Field, StrictBool
 from traitlets.config import Config
 
 from perckit.checking.judge import Verdict
-from perclib.course.folder import CONFIG_FILE
+from perclib.course.settings import validated
 from perclib.credit.overlap import Overlap
-from perclib.errors import CourseError
 
 AMOUNTS = {1: "about a quarter", 2: "about half", 3: "most", 4: "nearly all"}
 
 
-@dataclass(frozen=True, config=ConfigDict(strict=True, extra="forbid"))
+@dataclass(frozen=True)
 class PartialCredit:
     """The settings `c.PartialCredit`."""
 
-    enabled: bool = True
+    enabled: StrictBool = True
     # How generous it is: what an answer earns that is one edit from right. Others earn part of it.
-    one_edit: Annotated[float, Field(ge=0, lt=1)] = 0.75
-    one_edit_only: bool = False  # an answer that is further from right earns nothing
+    one_edit: Annotated[float, Field(ge=0, lt=1, strict=True)] = 0.75
+    one_edit_only: StrictBool = False  # an answer that is further from right earns nothing
 
     @classmethod
     def of(cls, config: Config) -> Self:
-        try:
-            return cls(**config.get("PartialCredit", {}))
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise CourseError(
-                f"c.PartialCredit.{fault['loc'][0]} in {CONFIG_FILE} cannot be {fault['input']!r}. "
-                "The settings are one_edit (a share, from 0 to less than 1), and enabled and "
-                "one_edit_only (True or False)."
-            ) from None
+        return validated(cls, config.PartialCredit)
 
     def award(self, verdict: Verdict, overlap: Overlap | None, points: float) -> tuple[float, str]:
         """The score, and the reason if it is not all or nothing. A value has no `overlap`."""

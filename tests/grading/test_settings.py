@@ -7,6 +7,7 @@ import pytest
 from perclib.errors import CourseError
 from perclib.grading.assignment import Assignment
 from perclib.grading.course_limits import course_limits
+from perclib.grading.partial_credit import PartialCredit
 from perclib.sandbox.limits import Limits
 from tests.grading.classroom import ASSIGNMENT, hand_in, write_course
 
@@ -35,6 +36,12 @@ def test_limits_can_be_set(tmp_path, setting, limits):
 def test_a_wrong_setting_is_named(tmp_path, setting, cause):
     with pytest.raises(CourseError, match=cause):
         course_limits(write_course(tmp_path, setting))
+
+
+@pytest.mark.parametrize("setting", ["one_edit = 1", "enabled = 'no'", "on_edit = 0.5"])
+def test_so_is_one_of_partial_credit(tmp_path, setting):
+    with pytest.raises(CourseError, match=f"c.PartialCredit.{setting.split()[0]} .* cannot be"):
+        PartialCredit.of(write_course(tmp_path, f"c.PartialCredit.{setting}").config)
 
 
 def test_the_instructors_files_win_unless_left_to_students(tmp_path):
