@@ -28,7 +28,7 @@ def hidden_key(catalogue: Catalogue, name: str, store: Path | None) -> Key:
     key = catalogue.key(name, hidden=True)
     with suppress(OSError):
         store.mkdir(parents=True, exist_ok=True)
-        for outdated in store.glob(f"{name}-*.json"):
+        for outdated in store.glob(f"{name}-{'?' * 32}.json"):  # not those of "name-2"
             outdated.unlink()
         with tempfile.NamedTemporaryFile(dir=store, delete=False) as unfinished:
             unfinished.write(dumps([key]).encode())

@@ -28,3 +28,9 @@ def test_a_store_that_is_damaged_or_cannot_be_written_only_costs_time(tmp_path):
     file.write_bytes(file.read_bytes()[:50])
     assert hidden_key(CATALOGUE, "double", tmp_path) == key
     assert hidden_key(CATALOGUE, "double", file / "beneath") == key
+
+
+def test_an_exercise_leaves_the_key_of_one_with_a_longer_name(tmp_path):
+    (other := tmp_path / f"double-2-{'0' * 32}.json").touch()
+    hidden_key(CATALOGUE, "double", tmp_path)
+    assert other.exists()
