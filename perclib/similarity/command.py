@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from perclib.course.folder import Course
+from perclib.course.git_ignore import keep_out_of_git
 from perclib.errors import CourseError
 from perclib.grading.assignment import Assignment
 from perclib.report.command import REPORTS
@@ -28,6 +29,8 @@ def similar(
         raise CourseError(f"Nobody has handed in an answer to {assignment}. Run `perclib collect`.")
     ranking = Ranking([*students, *terms, model_answers(loaded)], OwnMaterial.of(loaded))
 
+    if output:
+        keep_out_of_git(course, output)
     output = output or course.root / REPORTS / f"{assignment}-similar.html"
     output.parent.mkdir(exist_ok=True)
     rows = [([author.id for author in pair.authors], pair.score) for pair in ranking.pairs]

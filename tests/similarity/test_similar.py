@@ -82,6 +82,11 @@ def test_usual_answers_list_nobody_and_change_nothing(course, capsys):
     assert snapshot(course.root) == before
 
 
+def test_a_ranking_in_the_course_folder_stays_out_of_git(course):
+    similar(course, ASSIGNMENT, course.root / "ranking.json")
+    assert "/ranking.json" in (course.root / ".gitignore").read_text().splitlines()
+
+
 def test_a_disguised_copy_is_found_and_shown_side_by_side_as_text(course):
     hand_in(course, "author", copier(course, 1))
     hand_in(course, "copier", copier(course, 2, DISGUISED, ESSAY.replace("enough", "lots")))
