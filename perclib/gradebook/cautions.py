@@ -37,6 +37,10 @@ def in_general(reason: Reason) -> str:
 def unapplied(rules: Rules, students: Sequence[StudentMarks]) -> Iterator[str]:
     """Of each extension or adjustment that names no one student."""
     known = {each for student in students for each in (student.student, student.work)}
+    for each in students:
+        if each.status == "missing" and any(rules.adjustments.get(each.student, ())):
+            who = label(each.student, each.name)
+            yield f"The adjustment for {who} is not applied, as they have no work to mark."
     for what, names in rules.names.items():
         for text, found in names.ambiguous.items():
             meant = " or ".join(label(entry.student, entry.name) for entry in found)

@@ -59,10 +59,10 @@ def open_database(course: Course, *, copy: bool = False) -> Iterator[Session]:
         engine = _in_memory(course) if copy else _engine(course)
         try:
             with Session(engine) as db:
+                TABLES.create_all(engine)
+                _refuse_lost_marks(course, db)  # first, so that the latest copy is one with them
                 if not copy:
                     back_up(course)
-                TABLES.create_all(engine)
-                _refuse_lost_marks(course, db)
                 yield db
         finally:
             engine.dispose()

@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 # Only says something.
-Note = Literal["repair", "attempts", "late", "no-time", "matching", "draft", "withdrawn", "excused"]
+Note = Literal[
+    "repair",
+    "attempts",
+    "late",
+    "no-time",
+    "matching",
+    "draft",
+    "withdrawn",
+    "excused",
+    "slip-days",
+]
 # Holds the mark back until a person clears it.
 Review = Literal[
     "grader",  # it had to guess
@@ -29,7 +39,8 @@ OutOfDate = Literal["not-collected", "new-work", "new-tests"]
 
 NOTES, REVIEWS, OUT_OF_DATE = (frozenset(get_args(kinds)) for kinds in (Note, Review, OutOfDate))
 FOR_THE_STUDENT = frozenset(
-    ("repair", "attempts", "late", "no-time", "grader", "collect", "timestamp", "late-flag")
+    {"repair", "attempts", "late", "no-time", "slip-days"}
+    | {"grader", "collect", "timestamp", "late-flag"}
 )
 
 
@@ -53,8 +64,11 @@ NEW_TESTS = Reason(
 )
 NOTHING_COLLECTED = Reason("not-collected", "It is due, but no work has been collected yet.")
 UNCLAIMED = Reason(
-    "unclaimed", "Work came in under this name, and may be theirs. Collect it with a roster."
+    "unclaimed",
+    "Work came in under this name with other ids, and may be theirs. If so, collect that "
+    "assignment again with today's roster; if not, give both students a row in it.",
 )
+OWN_DAYS = Reason("slip-days", "A member with more slip days left has less of a late penalty.")
 EXCUSED = Reason("excused", "Excused: this assignment is left out of the total for the term.")
 UNMARKED = Reason("unmarked", "A written answer waits for a marker.")
 NO_MARK = Reason("no-mark", "The work is unreadable, and has no mark by hand.")

@@ -51,6 +51,7 @@ class _Class:
         if team.work:
             shared = self.of_work(team.work, team)
             shared = replace(shared, name=team.name, ids={}, group=team.name)
+            shared = _with_common_slip_days(shared, team.members, self._rules)
         for member in team.members:
             if team.work:
                 entry = self.people[member]
@@ -215,6 +216,14 @@ def _slipped(marks: StudentMarks, rules: Rules) -> StudentMarks:
         score = total([score, marks.late_penalty, -total(late.penalties.values())])
     reasons = [said if each.kind == "late" else each for each in marks.reasons]
     return replace(marks, lateness=late, score=score, reasons=reasons)
+
+
+def _with_common_slip_days(shared: StudentMarks, members: list[str], rules: Rules) -> StudentMarks:
+    """A group's own marks take the slip days that every member has to spend."""
+    own = [_slipped(replace(shared, student=member), rules) for member in members]
+    common = min(own, key=lambda marks: marks.lateness.slip_days)
+    differ = any(marks.score != common.score for marks in own)
+    return replace(common, student=shared.student, reasons=common.reasons + [why.OWN_DAYS] * differ)
 
 
 def _adjusted(marks: StudentMarks, rules: Rules) -> StudentMarks:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from perclib.gradebook.classlist import with_lasting_ids
 from perclib.gradebook.facts import Enrolment, Facts
@@ -14,7 +14,7 @@ from perclib.gradebook.reasons import NOTHING_COLLECTED, OUT_OF_DATE, UNCLAIMED,
 from perclib.gradebook.results import results
 from perclib.gradebook.rules import Rules, TermSettings
 from perclib.gradebook.slip_days import in_order_of_due_dates
-from perclib.students.identity import Kind, Person, could_be, spellings
+from perclib.students.identity import Kind, Person, spellings
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def term(course: Mapping[str, tuple[Facts, Rules]], same: Mapping[str, str], now
     rosters = [each.on_roster for each in classes if each.on_roster]
     totals = []
     for student, person in sorted(people.items()):
-        parts = [each.part(student, person, now) for each in classes if each.weight]
+        parts = [each.part(student, person, now, classes) for each in classes if each.weight]
         has_left = person.enrolled and student not in rosters[-1]
         parts = _with_drops(parts, classes[0].rules.term.drop_lowest)
         totals.append(Total(student, person.name, person.ids, parts, has_left))
@@ -134,7 +134,7 @@ class _Class:
             for spelling in spellings(Person(marks.name)) if marks.attempt else ():
                 self._authors[spelling].append(student)
 
-    def part(self, student: str, person: Person, now: datetime) -> Part:
+    def part(self, student: str, person: Person, now: datetime, classes: Sequence[Self]) -> Part:
         marks = self.marks.get(student)
         part = Part(self.name, "counted", marks, self.max_score, self.weight)
         if student in self._excused:
@@ -148,22 +148,24 @@ class _Class:
         if due > now if due else not self._is_collected:
             return replace(part, state="not-due")
         if part.is_missing:
-            doubts = [*self._doubts(person)]
+            doubts = [*self._doubts(student, person, classes)]
             return replace(part, state="no-mark" if doubts else "counted", held_back=doubts)
         assert marks
         part = replace(part, held_back=marks.held_back)
         return replace(part, state="no-mark") if marks.score is None else part
 
-    def _doubts(self, person: Person) -> Iterator[Reason]:
+    def _doubts(self, student: str, person: Person, classes: Sequence[Self]) -> Iterator[Reason]:
         """Whether it is certain that this student handed in nothing."""
         if not self._is_collected:
             yield NOTHING_COLLECTED
-        vouched = replace(person, enrolled=True)
-        for other in {s for spelling in spellings(person) for s in self._authors.get(spelling, ())}:
-            is_unsure = not (person.enrolled and other in self.on_roster)
-            if is_unsure and could_be(vouched, Person(ids=self.marks[other].ids)):
-                yield UNCLAIMED
-                return
+        namesakes = {other for name in spellings(person) for other in self._authors.get(name, ())}
+        if not all(any(c.tells_apart(student, other) for c in classes) for other in namesakes):
+            yield UNCLAIMED
+
+    def tells_apart(self, *students: str) -> bool:
+        """Whether it shows them to be different people: all on its roster, or all with work."""
+        have_work = all(s in self.marks and self.marks[s].attempt for s in students)
+        return have_work or self.on_roster.issuperset(students)
 
 
 def _with_drops(parts: list[Part], number: int) -> list[Part]:

@@ -31,7 +31,7 @@ def uploads(download: Download) -> list[Upload]:
     groups = {getattr(person, "group", None) for person in download.people}
     found = []
     for file, label, parts in labelled(download.files, LABEL):
-        person = Person(label["name"], {"lms_user": label["user"]})
+        person = Person(label["name"], {"download": label["user"]})
         upload = Upload(file, f"{NAME} {label['user']}", person, parts)
         if (group := person.name.partition(" - ")[0]) in groups:
             upload = replace(upload, sender=f"{NAME} group {label['user']}", group=group)

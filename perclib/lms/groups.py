@@ -8,7 +8,7 @@ from perclib.gradebook.facts import Enrolment
 from perclib.lms.file_names import as_file_name
 from perclib.lms.roster import Listed
 from perclib.lms.uploads import Upload
-from perclib.students.identity import Person, each_called, words
+from perclib.students.identity import LMS_NUMBERS, Person, each_called, words
 
 ANONYMOUS = ("participant", "teilnehmerin", "participante", "partecipante", "deelnemer")
 
@@ -24,7 +24,7 @@ def groups_among(senders: Sequence[Person], listed: Sequence[Listed | Enrolment]
     found = {i: senders[i].name for i in _misnumbered(senders, listed)}
     for i, sender in enumerate(senders):
         meant = names.get(as_file_name(sender.name or labels[i]).casefold(), set())
-        if meant and "lms_user" not in sender.ids and not students.get(labels[i]):
+        if meant and sender.ids.keys().isdisjoint(LMS_NUMBERS) and not students.get(labels[i]):
             # In a file's name, "A/B" and "AB" are one. Such work goes to nobody.
             found[i] = min(meant) if len(meant) == 1 else f"{sender.name} (one of several)"
     return found

@@ -17,7 +17,8 @@ Column = Kind | Literal["student", "name", "first", "last"]
 
 HEADINGS: dict[Column, str] = {
     "id": "id, identifier, user id, roster id",
-    "lms_user": "canvas id, canvas user id, brightspace id",
+    "lms_user": "canvas id, canvas user id",
+    "download": "brightspace id",
     "login": "login, login id, sis login id, username, user, netid, lms user id",
     "sis": "sis id, sis user id, sid, id number, student id, student number, student no, "
     "matrikelnummer, org defined id",
@@ -29,7 +30,7 @@ HEADINGS: dict[Column, str] = {
 }
 MEANINGS = {simplified(h): column for column, text in HEADINGS.items() for h in text.split(",")}
 # In the order in which they serve as a student's id.
-LASTING: tuple[Kind, ...] = ("lms_user", "id", "login", "sis", "email")
+LASTING: tuple[Kind, ...] = ("lms_user", "id", "login", "sis", "email", "download")
 NOTHING = ("", "-", "n/a", "#n/a")
 NO_TEAM = "na, none, no, no group, no team, individual, solo, alone, tbd, tba, unassigned, 0"
 

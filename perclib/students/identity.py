@@ -9,10 +9,12 @@ from typing import Literal
 
 # "id" is whatever a roster or a file name calls a student: it may be any of the others.
 # "lms_user" is the LMS's own number for them, and "sis" the institution's.
-Kind = Literal["id", "lms_user", "login", "sis", "email", "participant", "anonymous"]
+# "download" is a number in an LMS's downloads that none of its lists has.
+Kind = Literal["id", "lms_user", "login", "sis", "email", "download", "participant", "anonymous"]
 # Moodle's participant numbers and Canvas's anonymous ids change with each assignment.
 FOR_ONE_ASSIGNMENT: tuple[Kind, ...] = ("participant", "anonymous")
-NEVER_TWO: tuple[Kind, ...] = ("lms_user", *FOR_ONE_ASSIGNMENT)
+LMS_NUMBERS: tuple[Kind, ...] = ("lms_user", "download")
+NEVER_TWO: tuple[Kind, ...] = (*LMS_NUMBERS, *FOR_ONE_ASSIGNMENT)
 
 
 @dataclass
@@ -157,7 +159,7 @@ def _names_agree(this: Person, that: Person) -> bool:
     if any(not text.isdecimal() for text in _any_kind(this) & _any_kind(that)):
         return _no_clash(this, that)
     names = [words(p.name) for p in (this, that) if p.name and p.name != p.ids.get("id")]
-    if len(names) < 2 or not ("lms_user" in this.ids) ^ ("lms_user" in that.ids):
+    if len(names) < 2 or this.ids.keys() & LMS_NUMBERS == that.ids.keys() & LMS_NUMBERS:
         return _no_clash(this, that)
     shorter, longer = sorted(names, key=len)
     return _no_clash(this, that) and any(word in "".join(shorter) for word in longer)

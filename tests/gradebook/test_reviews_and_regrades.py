@@ -23,6 +23,7 @@ from tests.grading.classroom import (
     WRONG_AREA,
     Work,
     cell,
+    empty_gradebook,
     entered_by_hand,
     hand_in,
     lesson,
@@ -135,10 +136,13 @@ def test_a_setting_keeps_a_regrade_from_lowering_unchanged_work_only(course, cap
     assert "diagonal 8 to 0 new work" in " ".join(capsys.readouterr().out.split())
 
 
-@pytest.mark.parametrize("content", [None, b"", b"SQLite format 3\0" + b"x" * 9000])
+@pytest.mark.parametrize("content", [None, b"", b"SQLite format 3\0" + b"x" * 9000, "no marks"])
 def test_a_lost_gradebook_stops_grading_and_its_copy_restores_it(course, content):
     file = course.root / "gradebook.db"
-    file.unlink() if content is None else file.write_bytes(content)
+    if content == "no marks":
+        empty_gradebook(course)
+    else:
+        file.unlink() if content is None else file.write_bytes(content)
     with pytest.raises(CourseError, match=r"gradebook\.db") as refusal:
         grade(course, ASSIGNMENT)
     (command,) = [line for line in str(refusal.value).splitlines() if line.startswith("  cp ")]

@@ -150,6 +150,10 @@ def test_a_team_shares_its_lateness_but_not_its_slip_days(course):
     graded(course, "hw", "amy", 6, 4, "2020-03-21 11:00")
     found = class_marks(configured(course, DUE, "c.Term.slip_days = 1"), "hw")
     assert {each.student: each.score for each in found} == {"amy": 9, "bob": 10}
+    assert found[0].shared.score == 9
+    assert "more slip days" in found[0].shared.for_student[-1]
+    found = class_marks(configured(course, DUE, "c.Term.slip_days = 2"), "hw")
+    assert [(each.score, each.shared.late_penalty) for each in found] == [(10, 0), (10, 0)]
 
 
 def test_unfinished_or_uncollected_work_holds_the_total_back(course):
@@ -175,6 +179,21 @@ def test_a_student_is_one_person_under_two_ids_but_never_by_name_alone(course):
     assert found.keys() == {"amy", "amy-7"}
     assert [part.state for part in found["amy"].parts] == ["counted", "counted", "no-mark"]
     assert not any(each.may_go_out(so_far=True) for each in found.values())
+
+
+def test_a_changed_id_holds_the_total_until_a_roster_joins_the_two(course):
+    for assignment, student in {"hw2": "amy", "hw": "amy-b", "hw3": "amy-b"}.items():
+        enrol(course, assignment, student, name="Amy", ids={"email": f"{student}@example.org"})
+        graded(course, assignment, student, 6, 4)
+    assert [each.may_go_out(so_far=True) for each in totals(course).values()] == [False, False]
+    enrol(course, "hw2", "amy", ids={"email": "amy-b@example.org"})
+    assert [(each.total, each.may_go_out()) for each in totals(course).values()] == [(100, True)]
+
+
+def test_an_adjustment_of_missing_work_is_named(course, amy, capsys):
+    (course.root / "adjustments.csv").write_text("student,assignment,points\nbob,hw,5\n")
+    assert main(["export"]) == 0
+    assert "The adjustment for bob (Bob) is not applied" in capsys.readouterr().err
 
 
 def test_students_join_late_and_leave(course, capsys):

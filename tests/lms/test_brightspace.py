@@ -3,7 +3,7 @@
 import pytest
 
 from perclib.lms.export.command import export
-from tests.lms.tools import DAILY, configured, enter, marks_of, notebook, unzipped
+from tests.lms.tools import CANVAS, DAILY, configured, enter, marks_of, notebook, unzipped
 
 A, B, C = map(notebook, "ABC")
 GRADES = (
@@ -61,6 +61,15 @@ def test_a_time_is_read_or_else_the_file_is_named(hand_in, capsys, written, time
     placed = hand_in({f"{JOSE} - l.ipynb": A, f"7-55 - Bo Li - {written} - l.ipynb": B})
     assert placed["7"].get("timestamp.txt") == time
     assert ("set to English" in capsys.readouterr().err) == (not time)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_student_stays_one_person_when_the_course_also_uses_canvas(course, hand_in, order):
+    downloads = [({f"{JOSE} - a.ipynb": A}, GRADES), ({"nunezjose_13_1_a.ipynb": B}, CANVAS)]
+    for assignment, download in zip(("hw", "hw2"), downloads[::order], strict=True):
+        hand_in(*download, assignment)
+    (folder,) = course.path("submitted").iterdir()
+    assert sorted(each.name for each in folder.iterdir()) == ["hw", "hw2"]
 
 
 def test_a_groups_work_goes_to_the_members_that_the_roster_names(course, hand_in):

@@ -20,8 +20,10 @@ Changes = dict[str, bytes | None]  # None deletes the file
 
 
 def upgrade(course: Course, dry_run: bool = False, yes: bool = False, undo: bool = False) -> None:
+    if not (course.root / ORIGINALS).is_file() and not _has_our_lessons(course):
+        return say("There is nothing to change: no lesson in this course is a copy of ours.")
     if course.root == template() or not (course.root / ORIGINALS).is_file():
-        raise CourseError(f"This course has no {ORIGINALS}, so no lesson in it is a copy of ours.")
+        raise CourseError(f"This course has no {ORIGINALS}, so its edits cannot be told from ours.")
     if undo and not (course.private / UNDO).is_file():
         raise CourseError("There is no upgrade to undo.")
     if not undo and not dry_run:
@@ -54,6 +56,10 @@ def upgrade(course: Course, dry_run: bool = False, yes: bool = False, undo: bool
         say("There is nothing to change.")
     if (course.root / CONFLICTS).exists():
         raise CourseError(f"Make the changes that you want of {CONFLICTS}, then delete that file.")
+
+
+def _has_our_lessons(course: Course) -> bool:
+    return not set(course.assignments()).isdisjoint(Course(template()).assignments())
 
 
 def _upgrading(course: Course) -> tuple[Changes, list[Conflict]]:

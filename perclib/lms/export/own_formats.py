@@ -6,11 +6,9 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 
-from perclib.gradebook.facts import FOLDER
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.lms.outgoing import comments_on_answers, markers_words
 from perclib.lms.spreadsheet_text import as_text
-from perclib.lms.uploads import NO_LMS
 from perclib.students.identity import Kind
 
 ID_COLUMNS: dict[Kind, str] = {
@@ -18,7 +16,8 @@ ID_COLUMNS: dict[Kind, str] = {
     "login": "login",
     "sis": "sis_id",
     "email": "email",
-    "lms_user": "{lms}_id",
+    "lms_user": "canvas_id",
+    "download": "brightspace_id",
     "participant": "moodle_participant",
 }
 TOTALS = ("status", "auto_score", "late_penalty", "score", "max_score")
@@ -58,10 +57,7 @@ def as_csv(students: Sequence[StudentMarks]) -> str:
     """A row for each student. An empty cell is no mark, and never stands for a zero."""
     kinds = [k for k in ID_COLUMNS if any(s.ids.get(k, s.student) != s.student for s in students)]
     names = list(dict.fromkeys(name for student in students for name in _by_name(student.marks)))
-    sources = {student.attempt.source for student in students if student.attempt}
-    lms = min(sources - {FOLDER, NO_LMS}, default="canvas").lower()
-    ids = [ID_COLUMNS[kind].format(lms=lms) for kind in kinds]
-    headings = ["student", "name", *ids, *TOTALS, *names, "notes"]
+    headings = ["student", "name", *(ID_COLUMNS[kind] for kind in kinds), *TOTALS, *names, "notes"]
     extras = [name for name in ("group", "adjustment") if any(getattr(s, name) for s in students)]
     headings += ["comments", *extras, "held_back"]
     text = io.StringIO()
