@@ -13,11 +13,12 @@ from nbformat import NotebookNode
 import perckit
 from perckit.checking.key import BESIDE_NOTEBOOK
 from perclib.course.answer_modules import modules_handed_in, stubs
-from perclib.course.folder import TIMESTAMP_FILE, Course
+from perclib.course.folder import TIMESTAMP_FILE, Course, files_in
 from perclib.course.regions import Regions, flags, is_written
 from perclib.course.source_notebooks import SourceNotebook, read_source_notebooks
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
+from perclib.exercises.loading import exercises_folder
 from perclib.exercises.migration.steps import migrate
 from perclib.gradebook.cells import cell_path
 from perclib.grading.course_limits import course_limits
@@ -129,7 +130,8 @@ class Assignment:
             for each in (notebook, *earlier):
                 beside = merged(beside, notebooks_named(each, others))
             job = Job(f"{whose}/{name}", name, notebook, beside, self.partial_credit, (*earlier,))
-            yield replace(job, titles=self._labels[name], originals=_originals(sources[name]))
+            job = replace(job, titles=self._labels[name], originals=_originals(sources[name]))
+            yield replace(job, held_out=self._held_out)
             if name in visible and may_write(visible[name], beside):
                 earlier.append(visible[name])
 
@@ -157,6 +159,16 @@ class Assignment:
                     digest = fingerprint({}, cell.source, exercises.get(name))
                     found[cell_path(source.id, name)] = digest[:8]
         return found
+
+    @cached_property
+    def _held_out(self) -> set[str]:
+        """The instructor's files that the build kept back, unless an exercise's cases name them."""
+        release = self.course.path("release", self.name)
+        cases = b"".join(files_in(exercises_folder(self.course.root), ["__pycache__"]).values())
+        kept_back = (
+            name for name in self.files if release.is_dir() and not (release / name).exists()
+        )
+        return {name for name in kept_back if PurePosixPath(name).name.encode() not in cases}
 
     @cached_property
     def _labels(self) -> dict[str, dict[str, str]]:

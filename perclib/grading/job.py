@@ -1,6 +1,6 @@
 """What goes into running a notebook, and what comes out. Running needs no course or database."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
@@ -21,6 +21,7 @@ class Job:
     files: Mapping[str, bytes]  # to stand beside it, by relative path; the instructor's have won
     partial_credit: PartialCredit = field(default_factory=PartialCredit)
     earlier: Sequence[NotebookNode] = ()  # to run first, unseen, for the files that they write
+    held_out: Collection[str] = ()  # the files that no run has whose outputs are kept
     titles: Mapping[str, str] = field(default_factory=dict)  # of the cells, by grade_id
     # By the grade_id of each answer's cell: the model answer, and the stub.
     originals: Mapping[str, tuple[str, str]] = field(default_factory=dict)

@@ -158,7 +158,8 @@ class Scoring:
     def _run_as_handed_in(self) -> dict[str, ExerciseRun]:
         runs: dict[str, ExerciseRun] = {}
         shared = shareable(self._code, self._plan) if any(map(is_display, self._code)) else {}
-        with self._new_run() as notebook_run:
+        files = {name: data for name, data in self._files.items() if name not in self._job.held_out}
+        with NotebookRun(self._launcher, files, self._timed_out) as notebook_run:
             for count, cell in enumerate(self._code, start=1):
                 cell.execution_count, name = count, flags(cell).get("grade_id", "")
                 if exercise := self._plan.exercise_tested_by(cell):
