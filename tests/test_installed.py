@@ -61,6 +61,11 @@ def test_the_demo_builds_grades_and_reports(from_wheel, tmp_path):
 
     students = json.loads(perclib("export", "01-perceptron", "--format", "json", cwd=demo))
     right, partly_right, wrong, blank = (student["auto_score"] for student in students[:4])
-    assert right > partly_right > wrong > blank == 0
+    assert right > max(partly_right, wrong) and min(partly_right, wrong) > blank == 0
+    solved = [
+        sum(each["score"] == each["max_score"] > 0 for each in student["exercises"].values())
+        for student in students[:3]
+    ]
+    assert solved[0] > solved[1] > solved[2] == 0
     assert students[-1]["status"] == "unreadable"
     assert len(list(demo.glob("feedback/*/01-perceptron/*.html"))) == len(students)

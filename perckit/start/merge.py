@@ -5,6 +5,7 @@ inherits the list, so it tells what the student typed from what the instructor h
 """
 
 import json
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
@@ -172,6 +173,11 @@ def _corrected(mine: Cell, new: Cell, released: list[str] | None) -> list[Cell]:
         return [mine | {"id": "", "metadata": {}, "source": f"{YOUR_CODE}\n{_text(mine)}"}, new]
     note = _markdown("\n\n".join([YOUR_TEXT, *typed]))
     return [new, note | {key: mine[key] for key in mine.keys() & {"attachments"}}]
+
+
+def without_note(source: str) -> str:
+    """A cell's text, less the note that a merge puts above an answer: that is not the student's."""
+    return re.sub(rf"\A{re.escape(NEW_STUB)}(\n(    .*|[ \t]*$))*", "", source, flags=re.MULTILINE)
 
 
 def _typed_lines(mine: Cell, new: Cell, released: list[str] | None) -> list[str]:

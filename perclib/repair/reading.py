@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from perckit.checking.receipt import passed_checks
-from perckit.start.merge import unchanged_cells
+from perckit.start.merge import unchanged_cells, without_note
 
 MAX_CELLS = 2_000
 MAX_LINES = 50_000
@@ -67,6 +67,8 @@ def read_work(content: bytes) -> Work:
     if len(found) > MAX_CELLS:
         raise Unreadable(f"has {len(found):,} cells, and the limit is {MAX_CELLS:,}")
     cells = [_cell(cell) for cell in found]
+    for cell in cells:
+        cell.source = without_note(cell.source)
     with suppress(LookupError, TypeError, AttributeError, ValueError, RecursionError):
         for cell, is_unchanged in zip(cells, unchanged_cells(notebook), strict=True):
             cell.is_as_packed = is_unchanged

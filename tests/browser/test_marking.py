@@ -235,6 +235,7 @@ def test_every_view_is_accessible_and_runs_no_students_script(visit, site, cours
     activate(tab, tab.get_by_label("Mark by hand for area"))
     tab.keyboard.type("0,5")
     press(tab, "Enter", "Escape")
+    expect(tab.locator("#total")).to_contain_text("Total 0.5")  # the button is drawn anew with it
     activate(tab, button(tab, "Clear"))
     expect(tab.locator("#reviews")).to_contain_text("Nothing is waiting for review")
     assert marks_of(course, AREA)["cut-short"].score == 0.5

@@ -49,7 +49,9 @@ def grade(root, running, die_at=None):
 
 
 def main(original):
-    lines = grade(shutil.copytree(original, original.with_name("unbroken")), remember)
+    grade(shutil.copytree(original, original.with_name("unbroken")), remember)
+    # Some lines run only once in a process, so the points are counted in a second run.
+    lines = grade(shutil.copytree(original, original.with_name("counted")), replay)
     choose = random.Random(20)
     for number in range(POINTS + POINTS_WITH_KERNELS):
         # By module and then by line, or the lines inside loops would take nearly every point.

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from dataclasses import dataclass
+from textwrap import indent
 
 import nbformat
 import pytest
@@ -11,6 +12,7 @@ from nbformat.v4 import new_markdown_cell
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.utils import compute_checksum
 
+from perckit.start.merge import NEW_STUB
 from perclib.course.source_notebooks import read_source_notebooks
 from perclib.gradebook.opening import class_marks
 from perclib.grading.assignment import Assignment
@@ -502,6 +504,13 @@ CASES = {
             ),
         },
         "Copy of shapes",
+    ),
+    "note-of-a-merge": Expect(
+        lambda w: w.untouched("question-why").add(
+            f"{NEW_STUB}\n\n{indent(AREA, '    ')}", "about-area", "markdown"
+        ),
+        "",
+        written=False,
     ),
     # Not to be marked
     "empty": unreadable(lambda w: b"", "is empty"),

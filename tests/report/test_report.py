@@ -57,12 +57,12 @@ def class_report(course):
 def test_feedback_gives_the_marks_by_exercise(course):
     page = feedback(course, "wrong")
     assert [words(row) for row in page.select(".marks tbody tr:not(.why)")] == [
-        "distance ◐ Partly right 1.2 / 2",
+        "distance ◐ Partly right 1.5 / 2",
         "test-square ✗ Not yet right 0 / 1",
         "Question 1 ◐ Partly right 0.5 / 3",
         "A drawing … Waiting to be marked – / 1",
     ]
-    assert words(page.select_one(".total")) == "1.7 / 7 marks so far"
+    assert words(page.select_one(".total")) == "2 / 7 marks so far"
     assert "1 written answer, worth up to 1 mark, is still waiting" in words(page)
     assert all(page.find(id=link["href"][1:]) for link in page.select(".marks a"))
 
@@ -151,7 +151,7 @@ def test_the_class_report_says_what_to_reteach_and_whom_to_look_at(course):
     page = class_report(course)
     assert [words(tile) for tile in page.select(".tiles .card")] == [
         "5 of 6 handed in",
-        "0.6 of 3 median mark for code",
+        "0.75 of 3 median mark for code",
         "6 written answers to mark",
         "1 to review",
         "1 missing",

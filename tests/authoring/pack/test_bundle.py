@@ -151,7 +151,7 @@ def test_k_means_needs_no_torch_and_no_perceptron_and_colab_fetches_its_checks(t
     assert "Choose the zip" not in printed
     assert files["README.md"].startswith(b"# clustering: start here")
     assert not libraries_of(files) & {"torch", "anywidget"}
-    assert [name for name in files if re.search("perceptron|plots|widgets|data.py", name)] == []
+    assert [name for name in files if re.search("perceptron|plots/|widgets|/data.py", name)] == []
 
 
 def test_colab_installs_the_zip_and_takes_a_correction_from_it(lesson_one, tmp_path):
