@@ -129,6 +129,8 @@ class _Reader:
                 self._assign(owner, self._value(item))
             case ast.Return(ast.expr() as value):
                 self._returned.append(self._conditional(self._value(value)))
+            case ast.Expr(ast.BinOp() as value):  # as if it were kept
+                self._conditional(self._value(value))
             case ast.Expr(value):
                 self._value(value)
             case ast.If(test, body, rest):

@@ -1,11 +1,14 @@
 """Measures how much of a right answer's dataflow a student's code has, less what was supplied."""
 
+import ast
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from perckit.checking.key import Key
+from perckit.checking.statements import defined
 from perclib.credit.dataflow import Node, operations
+from perclib.credit.typos import mended
 
 Edges = Counter[tuple[str, str]]
 
@@ -22,13 +25,20 @@ class Overlap:
     lines: tuple[int, ...] = ()  # those that have a whole operation of a right answer
     # How many operations on the inputs are the student's own, right or not. A non-answer has none.
     size: int = 0
+    slips: tuple[str, ...] = ()  # in words: those that leave the operations as they should be
+    lacks_parts: bool = False
+
+    @property
+    def earned(self) -> int:
+        """In quarters. Each slip after the first costs one, and what it lacks counts as a slip."""
+        return min(self.quarters, max(1, 5 - len(self.slips) - self.lacks_parts))
 
 
 def overlap(
     key: Key, cell: str, right_answers: Sequence[str], others: Sequence[str] = ()
 ) -> Overlap:
     """Compare the answer in `cell`, which may call the student's `others`. Nothing is run."""
-    names = (*key.defines,)
+    names, as_typed, cell = (*key.defines,), cell, mended(cell)
     supplied, given = _edges(operations(key.stub, names)), key.stub.split("\n")
     rights = [operations(answer, names) for answer in right_answers]
     found = operations(cell, names, (*others,))
@@ -41,8 +51,30 @@ def overlap(
     size = sum(not _is_negated_input(node) for node in own) * bool(written)
     # Scraps in common, such as a `+ b`, can be chance.
     if size and (lines or part >= 1 / 2):
-        return Overlap(min(4, round(4 * part / NEARLY_ALL)), tuple(lines), size)
+        slips = ["a typing error"] * (cell != as_typed) + _lost_results(cell, names, right_answers)
+        quarters = min(4, round(4 * part / NEARLY_ALL))
+        return Overlap(quarters, tuple(lines), size, tuple(slips), lacks_parts=part < 1)
     return Overlap(size=0 if size == 1 and _throws_together(own[-1]) else size)
+
+
+def _lost_results(cell: str, names: Sequence[str], right_answers: Sequence[str]) -> list[str]:
+    """Each slip by which something is worked out and then goes nowhere."""
+    functions = [node for name, node in defined(cell).items() if name in names]
+    unkept = [
+        "a result that is not kept"
+        for function in functions
+        for node in ast.walk(function)
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.BinOp | ast.Compare)
+    ]
+    is_due = all(_returns(answer, names) for answer in right_answers)
+    return unkept + ["a missing `return`"] * bool(
+        functions and is_due and not _returns(cell, names)
+    )
+
+
+def _returns(cell: str, names: Sequence[str]) -> bool:
+    nodes = (n for name, each in defined(cell).items() if name in names for n in ast.walk(each))
+    return any(isinstance(node, ast.Return) and node.value for node in nodes)
 
 
 def _throws_together(node: Node) -> bool:

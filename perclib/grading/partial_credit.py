@@ -6,11 +6,12 @@ from typing import Annotated, Self
 from pydantic import Field, StrictBool
 from traitlets.config import Config
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judge import Verdict, is_known
 from perclib.course.settings import validated
 from perclib.credit.overlap import Overlap
 
 AMOUNTS = {1: "about a quarter", 2: "about half", 3: "most", 4: "nearly all"}
+COURSES_SHARE = ", the share that the course gives for this mistake"
 
 
 @dataclass(frozen=True)
@@ -39,17 +40,17 @@ class PartialCredit:
 
     def is_settled(self, overlap: Overlap | None) -> bool:
         """Whether finding a repair could add nothing to the mark."""
-        return not self.enabled or bool(
-            overlap and overlap.quarters == 4 and not self.one_edit_only
-        )
+        return not self.enabled or bool(overlap and overlap.earned == 4 and not self.one_edit_only)
 
     def _share(self, verdict: Verdict, overlap: Overlap | None) -> tuple[float, str]:
+        if not overlap:
+            return self._share_of_values(verdict)
         if self.one_edit_only:
             overlap = None
         if overlap and not overlap.size:
             return 0.0, ", since your own code does none of the work of a right answer"
         if verdict.share is not None:
-            return verdict.share, ", the share that the course gives for this mistake"
+            return verdict.share, COURSES_SHARE
         if not self.one_edit:
             return 0.0, ""
         if not overlap and not verdict.one_edit:
@@ -57,7 +58,7 @@ class PartialCredit:
         # Each edit after the first costs a quarter. To little code, several are a new answer.
         is_rewritten = overlap and not overlap.quarters and 1 < verdict.edits > overlap.size / 2
         repaired = 5 - verdict.edits if verdict.edits and not is_rewritten else 0
-        if not overlap or repaired >= max(1, overlap.quarters):
+        if not overlap or repaired >= max(1, overlap.earned):
             changes = f"{verdict.edits} small changes" if verdict.edits > 1 else "one small change"
             return self.one_edit * repaired / 4, f", since {changes} would make it right"
         if not overlap.quarters:
@@ -65,6 +66,21 @@ class PartialCredit:
         *others, last = map(str, overlap.lines or [0])
         lines = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
         reason = f", for code that has {AMOUNTS[overlap.quarters]} of the parts of a right answer"
-        return self.one_edit * overlap.quarters / 4, reason + f" (see {lines})" * bool(
-            overlap.lines
-        )
+        reason += f" (see {lines})" * bool(overlap.lines)
+        if overlap.earned < overlap.quarters:
+            reason += f", less a deduction for {' and '.join(dict.fromkeys(overlap.slips))}"
+        return self.one_edit * overlap.earned / 4, reason
+
+    def _share_of_values(self, verdict: Verdict) -> tuple[float, str]:
+        """For an answer that is worked out by hand, or chosen. No repair is sought for those."""
+        if verdict.share is not None:
+            is_filler = not verdict.share and not is_known(verdict)
+            return (
+                verdict.share,
+                ", since all its numbers are alike" if is_filler else COURSES_SHARE,
+            )
+        if self.one_edit_only or not self.one_edit or not verdict.passed:
+            return 0.0, ""
+        verb = "is" if verdict.passed == 1 else "are"
+        reason = f", since {verdict.passed} of its {verdict.total} values {verb} right"
+        return min(verdict.passed / verdict.total, self.one_edit), reason

@@ -10,7 +10,6 @@ import pytest
 
 from perckit.checking.judge import Verdict
 from perclib.credit.overlap import overlap
-from perclib.credit.typos import mended
 from perclib.grading.partial_credit import PartialCredit
 from tests.lessons.stubs import GAP, catalogue, keys
 
@@ -26,7 +25,7 @@ WITH_INPUTS = [
 
 @cache
 def measured(name, code):
-    return overlap(keys()[name], mended(code), catalogue()[name].right_answers)
+    return overlap(keys()[name], code, catalogue()[name].right_answers)
 
 
 def share(name, code, credit=PartialCredit()):  # noqa: B008
@@ -85,6 +84,16 @@ def test_names_comments_and_typos_hide_none_of_the_work(name):
     renamed = re.sub(r"\b(s|m|label|guess|wrong|g)\b", r"my_\1", code)
     typos = [re.sub(pattern, "", code, count=1, flags=re.M) for pattern in (":$", r"\)$")]
     assert {share(name, each) for each in (code, f"# Mine\n{renamed}", *typos)} == {0.75}
+
+
+def test_several_slips_earn_less_than_one():
+    heading = "def weighted_sum(X, w, b):\n    "
+    assert share("weighted_sum", f"{heading}print(X @ w + b)") == 0.75
+    assert 0 < share("weighted_sum", f"{heading}s = X @ w +") < 0.5
+    code = catalogue()["train"].right_answers[0]
+    slips = [("w = w +", "w +"), ("b = b +", "b +"), ("if predict", "while predict")]
+    shares = [share("train", code := code.replace(*slip)) for slip in slips]
+    assert 0.75 == shares[0] > shares[1] > shares[2] > 0
 
 
 def test_the_one_setting_scales_every_mark():

@@ -111,7 +111,7 @@ class Scoring:
         if exercise.key.decimals is not None or exercise.key.is_quiz:
             return None  # a value that is worked out by hand, or chosen
         added = [cell.source for cell in self._code if not flags(cell) and "def " in cell.source]
-        return overlap(exercise.key, mended(self._answer(exercise)), exercise.right_answers, added)
+        return overlap(exercise.key, self._answer(exercise), exercise.right_answers, added)
 
     def _own(self, exercise: PlannedExercise) -> PlannedExercise:
         """With what this student's code tells before it is run."""
