@@ -21,7 +21,7 @@ ADVICE = {
     r"^AttributeError": "That value has no such attribute. Check the spelling, and print its "
     "`type`: lists, arrays and tensors each have their own methods.",
     r"positional argument|keyword argument": "A function was called with other arguments than it "
-    "takes. Keep the `def` line as it was given, and compare each call with its description.",
+    "takes. Compare the call with that function's parameters, one by one.",
     r"values to unpack|cannot unpack": "The number of names left of `=`, or after `for`, differs "
     "from the number of values on offer.",
     r"dtype|scalar type|Cannot cast": "The numbers on that line are of kinds that do not mix. "

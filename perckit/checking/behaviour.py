@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from perckit.checking.cases import arguments, inputs, variations
+from perckit.checking.cases import arguments, input_values, variations
 from perckit.checking.compare import agree
 from perckit.checking.judge import passes
 from perckit.checking.key import Key, KeyCase
@@ -116,7 +116,7 @@ class _Results:
     def changed_inputs(self) -> Iterator[Behaviour]:
         for result in self.wrong:
             changed = {*result.seen.get("changed", ())} - {*result.case.expected.get("changed", ())}
-            for name in sorted(changed & inputs(result.case.code).keys() if changed else ()):
+            for name in sorted(changed & input_values(result.case.code).keys() if changed else ()):
                 yield Behaviour(
                     f"it changes its input `{name}`",
                     f"Your code changes its input `{name}`, so the caller is left with other "
@@ -128,7 +128,7 @@ class _Results:
         for name in dict.fromkeys(name for result in self.values for name in result.case.matters):
             tried = [result for result in self.values if name in result.case.matters]
             shown = next((result.case for result in tried if not result.is_right), None)
-            if shown and all(self._is_unmoved(result, name) for result in tried):
+            if shown and self._is_ignored(name):
                 yield Behaviour(
                     f"`{name}` has no effect",
                     f"Changing `{name}` had no effect on your result, in cases where it should. "
@@ -136,9 +136,15 @@ class _Results:
                     shown,
                 )
 
-    def _is_unmoved(self, result: _Result, name: str) -> bool:
-        others = (self.probe(case, 0) for case in variations(result.case.code, name))
-        return all("value" in seen and agree(seen["value"], result.got, 0.0) for seen in others)
+    def _is_ignored(self, name: str) -> bool:
+        """On every case that may be shown: a fault can keep it from use on just a few."""
+        return all(self._is_unmoved(r.case, r.seen, name) for r in self.values) and all(
+            self._is_unmoved(step, self.probe(step.code, 0), name) for step in self.key.steps
+        )
+
+    def _is_unmoved(self, case: KeyCase, seen: Observation, name: str) -> bool:
+        others = (self.probe(varied, 0) for varied in variations(case.code, name))
+        return all("value" in o and agree(o["value"], seen.get("value"), 0.0) for o in others)
 
     def out_of_range(self) -> Iterator[Behaviour]:
         def overflows(value: Value) -> bool:
@@ -313,7 +319,7 @@ def _traits(case: str) -> Iterator[str]:
 
 def _rows(case: str) -> int:
     """The most that any matrix among the inputs has."""
-    forms = [shape(as_value(value)) or () for value in inputs(case).values()]
+    forms = [shape(as_value(value)) or () for value in input_values(case).values()]
     return max((form[0] for form in forms if len(form) == 2), default=0)
 
 

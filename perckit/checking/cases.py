@@ -45,10 +45,24 @@ def inputs(case: str) -> dict[str, Any]:
     return found
 
 
+def input_values(case: str) -> dict[str, Any]:
+    """The inputs, to be looked at only. Tensors come as arrays, since torch is slow to load."""
+    opening = _split(case)[0]
+    for statement in opening:
+        match statement:
+            case ast.Assign(_, ast.Call(ast.Attribute(ast.Name("torch"), "tensor"), [data])):
+                statement.value = ast.parse(f"np.array({ast.unparse(data)})", mode="eval").body
+    plain = "\n".join([*map(ast.unparse, opening), "None"])
+    names = (n for each in opening for n in ast.walk(each) if isinstance(n, ast.Name))
+    # An input that is worked out from a tensor needs a real one.
+    is_plain = all(name.id == "np" or isinstance(name.ctx, ast.Store) for name in names)
+    return inputs(plain if is_plain else case)
+
+
 def arguments(case: str) -> dict[str, Any]:
-    """The inputs, and the numbers that the case passes by keyword."""
+    """The inputs' values, and the numbers that the case passes by keyword."""
     given = {k.arg: ast.literal_eval(k.value) for k in _keywords(ast.parse(case)) if k.arg}
-    return inputs(case) | given
+    return input_values(case) | given
 
 
 def variations(case: str, name: str) -> list[str]:

@@ -17,8 +17,8 @@ from perckit.checking.values import ELLIPSIS, Value, digest, opaque, parts, roun
 
 # Mistakes that can be made in any exercise.
 GENERAL = {
-    "never-ends": "Your code was still running after several seconds, on an input that needs "
-    "a moment. Look for a loop whose condition never changes.",
+    "never-ends": "Your code did not finish, on an input that needs only a moment, and was "
+    "stopped. Look for a loop whose condition never changes.",
     "prints-instead": "Your code prints something but hands back `None`. Printing shows a value "
     "to you; only `return` gives it to the caller.",
     "returns-none": "Your code hands back `None`, as Python does when a function ends without "
@@ -30,6 +30,10 @@ GENERAL = {
     "description of the exercise, and print `.shape` along the way.",
 }
 SUPPLIED = "That line was given to you, and is right. Look at what your own code hands to it."
+KEEP_PARAMETERS = (
+    "The check could not call your function with these arguments. Keep the `def` line as it was "
+    "given."
+)
 START_HERE = (
     "Put your own code in place of `raise NotImplementedError()`, run that cell, then check again."
 )
@@ -86,13 +90,15 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     failures = [(observations[i], key.cases[i]) for i in failed]
     known = known_mistake(key, seen)
     if public:
-        endless = [i for i in public if "endless" in seen[i] and not known]
-        first, case = observations[place := (endless or public)[0]], key.cases[place]
+        telling = [i for i in public if _shows(key, known, seen[i], i)]
+        first, case = observations[place := (telling or public)[0]], key.cases[place]
         verdict = _with_place(key, replace(verdict, evidence=evidence(case, first, key)), first)
     form = wrong_form(failures, key.tolerance)
     verdict = replace(verdict, edits=1) if form else verdict
     if known:
         return replace(with_sentence(verdict, known.message), mistake=known.id, share=known.share)
+    if key.decimals is not None and _is_one_number_throughout(seen):
+        verdict = replace(verdict, share=0.0)
     if form:
         return replace(with_sentence(verdict, form), mistake="wrong-shape")
     if general := _general_mistake(failures[: len(public) or None]):
@@ -108,6 +114,23 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
         verdict = with_sentence(verdict, SUPPLIED * _stopped_in_supplied_code(key, first))
         return replace(verdict, finding=f"it stops with {first['error']}")
     return replace(verdict, finding=verdict.message)
+
+
+def _shows(key: Key, known: KeyMistake | None, seen: Observation, place: int) -> bool:
+    """Whether a failing case shows the fault that will be named: `known`, or an endless loop.
+
+    A mistake's message is written for its first form. Its other forms can fail in further ways.
+    """
+    if not known:
+        return "endless" in seen
+    usual = next(each for each in key.mistakes if each.id == known.id).observations[place]
+    return not _meets(usual, key.cases[place], key) and ("value" in usual) == ("value" in seen)
+
+
+def _is_one_number_throughout(seen: Sequence[Observation]) -> bool:
+    """Whether several values were all filled in with the same number, such as zero."""
+    found = [{p for p in parts(each.get("value")) if type(p) in (int, float)} for each in seen]
+    return len(found) > 1 and len(found[0]) == 1 and all(each == found[0] for each in found)
 
 
 def _wrong_choice(
@@ -224,6 +247,9 @@ def _explain(key: Key, seen: Sequence[Observation], failed: list[int]) -> str:
     if is_untouched(first):
         return _how_to_start(first)
     if "error" in first:
+        refused = re.match(r"([\w.]+)\(\) .*argument", first.get("message", ""))
+        if refused and refused[1] in key.defines and "where" not in first:
+            return KEEP_PARAMETERS
         return advice(first["error"], first.get("message", ""))
     if (
         "sealed" in case.expected

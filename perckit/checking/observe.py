@@ -6,17 +6,19 @@ Nothing here knows what the right result is, so it can run in a kernel that is n
 import ast
 import io
 import linecache
+import math
 import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
 from functools import cache, partial
 from pathlib import Path
 from types import FrameType
 from typing import Any, TypedDict
 
 from perckit.checking.cases import CompiledCase, compiled
+from perckit.checking.endless import has_while_loop, stopping_repeats
 from perckit.checking.seeding import borrowed_generators
 from perckit.checking.values import Value, as_value, digest
 from perckit.checking.watchdog import TookTooLong, within
@@ -112,8 +114,11 @@ def _observe(case: str, names: Sequence[str], namespace: Namespace, seconds: flo
         elif name in code.used:
             return {"missing": name}
 
+    # With no limit here, the grader keeps the time, and notes what it had to stop.
+    is_watched = seconds < math.inf and any(has_while_loop(scope.get(name)) for name in names)
+    watch = stopping_repeats(lambda frame: is_students(frame, namespace))
     try:
-        with silence() as output:
+        with silence() as output, watch if is_watched else nullcontext():
             seen = within(seconds, partial(_evaluate, code, scope))
     except TookTooLong as error:
         return {"endless": True, **_endless_loop(error, namespace)}
