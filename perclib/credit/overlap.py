@@ -51,10 +51,16 @@ def overlap(
     size = sum(not _is_negated_input(node) for node in own) * bool(written)
     # Scraps in common, such as a `+ b`, can be chance.
     if size and (lines or part >= 1 / 2):
-        slips = ["a typing error"] * (cell != as_typed) + _lost_results(cell, names, right_answers)
+        slips = _typos(as_typed, cell) + _lost_results(cell, names, right_answers)
         quarters = min(4, round(4 * part / NEARLY_ALL))
         return Overlap(quarters, tuple(lines), size, tuple(slips), lacks_parts=part < 1)
     return Overlap(size=0 if size == 1 and _throws_together(own[-1]) else size)
+
+
+def _typos(as_typed: str, cell: str) -> list[str]:
+    """A bracket may have been mended in the wrong place, which then already costs some parts."""
+    is_sure = all(as_typed.count(bracket) == cell.count(bracket) for bracket in ")]")
+    return ["a typing error"] * (cell != as_typed and is_sure)
 
 
 def _lost_results(cell: str, names: Sequence[str], right_answers: Sequence[str]) -> list[str]:
