@@ -8,12 +8,16 @@ import shutil
 import sqlite3
 import tempfile
 import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import combinations
 from pathlib import Path
 from random import Random
+from typing import Any
+from unittest.mock import patch
 
 from large_class import graded_samples
 from measuring import measure
@@ -22,6 +26,8 @@ from perclib.course.folder import Course, template
 from perclib.gradebook.facts import Enrolment, Fact
 from perclib.gradebook.opening import for_writing, open_gradebook, sync_assignment
 from perclib.grading.grade import grade
+from perclib.grading.job import Job, Outcome
+from perclib.grading.running.pool import run_jobs
 from perclib.lms.collect.command import collect
 from perclib.lms.export.term import export
 from perclib.terminal import say, show_table
@@ -58,6 +64,16 @@ Week = dict[str, HandIn]  # each student's latest
 def grades(course: Course, lesson: str) -> list[tuple[str, str, float | None, float]]:
     with closing(sqlite3.connect(course.root / "gradebook.db")) as db:
         return db.execute(GRADES, [lesson]).fetchall()
+
+
+def run_each_once(jobs: Iterable[Job], *arguments: Any, **options: Any) -> Iterator[Outcome]:
+    """The class copies ten notebooks a lesson. Running every copy would only add an hour."""
+    copies = defaultdict(list)
+    for job in jobs:
+        copies[*(cell.source for cell in job.notebook.cells)].append(job)
+    by_id = {same[0].id: same for same in copies.values()}
+    for outcome in run_jobs((same[0] for same in by_id.values()), *arguments, **options):
+        yield from (replace(outcome, id=job.id) for job in by_id[outcome.id])
 
 
 def one_week(samples: Course, course: Course, lesson: str, students: list[str]) -> Week:
@@ -130,7 +146,8 @@ def whole_term(scratch: Path, size: int) -> Course:
     (scratch / "roster.csv").write_text("\n".join(["username", *students]))
     excuse = f"student,assignment,points\n{','.join(EXCUSED)},excused"
     (course.root / "adjustments.csv").write_text(excuse)
-    weeks = {lesson: one_week(samples, course, lesson, students) for lesson in LESSONS}
+    with patch("perclib.grading.grade.run_jobs", run_each_once):
+        weeks = {lesson: one_week(samples, course, lesson, students) for lesson in LESSONS}
     export(course, "json", scratch / "term.json")
     found = json.loads((scratch / "term.json").read_bytes())
     for each, total in zip(found, expected_totals(samples, weeks, students), strict=True):
@@ -168,7 +185,9 @@ def multiplied(original: Course, folder: Path, times: int) -> Course:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--students", type=int, default=600, help="who are really graded")
+    parser.add_argument(
+        "--students", type=int, default=600, help="in the class whose totals are checked"
+    )
     parser.add_argument("--timed", type=int, nargs="*", default=[600, 6000], help="class sizes")
     parser.add_argument("--keep", type=Path, help="a folder in which the graded term is kept")
     options, rows = parser.parse_args(), []
