@@ -1,0 +1,56 @@
+"""Keeps a run short: what every test would pay for is paid once, and long files start first."""
+
+import gc
+from functools import cache
+
+import pytest
+from nbgrader import api
+from sqlalchemy import Engine, event
+from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite as SQLite
+from sqlalchemy.util import LRUCache
+
+# A long file that starts last leaves the other cores idle. `pytest --durations` finds them.
+LONGEST_FIRST = [
+    "test_real_lessons.py",
+    "test_jupyterlab.py",
+    "test_gradescope.py",
+    "test_still_nbgrader.py",
+    "test_installed.py",
+    "test_build.py",
+    "test_nothing_lost.py",
+    "test_own_course.py",
+    "test_canvas_api.py",
+    "test_trial.py",
+    "test_bundle.py",
+    "test_adapting.py",
+    "test_state_machine.py",
+    "test_damaged_submissions.py",
+    "test_limits.py",
+]
+
+# nbgrader starts a process to learn this constant, for every new gradebook.
+api.get_alembic_version = cache(api.get_alembic_version)
+
+# Each opening of a gradebook would compile the same SQL again. SQLAlchemy files a compiled
+# statement under its engine's dialect, and all of ours are alike.
+COMPILED_SQL = LRUCache(2000)
+SQLite.__eq__ = lambda self, other: type(self) is type(other)
+SQLite.__hash__ = lambda self: hash(type(self))
+
+
+@event.listens_for(Engine, "engine_connect")
+def share_compiled_sql(connection):
+    connection.execution_options(compiled_cache=COMPILED_SQL)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items):
+    yield  # pytest's own ordering, by fixture, holds within a file
+    places = {name: place for place, name in enumerate(LONGEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
+
+
+def pytest_collection_finish():
+    """As in the `perclib` command, the collector need never search the loaded libraries."""
+    gc.freeze()
+    gc.set_threshold(50_000)
