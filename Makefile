@@ -11,8 +11,13 @@ setup: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -c constraints.txt $(TORCH_INDEX) torch
+	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -c constraints.txt $(TORCH_INDEX) --no-deps torch
+ifdef WITH_UV # which is far quicker, but reads none of pip's settings
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python .venv -c constraints.txt -e '.[dev]'
+else
 	$(BIN)/python -m pip install --quiet $(PIP_OPTIONS) -c constraints.txt -e '.[dev]'
+endif
 	touch $@ $(ENGINE)
 
 # The demo needs neither torch nor the tools for development.

@@ -13,6 +13,7 @@ import pytest
 from perclib.course.folder import put_scripts_on_path
 
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+OPTIONS = [*QUIET_BROWSER, "--disable-gpu"]  # to imitate one costs more than to draw without
 PATIENCE = 120  # seconds; a busy machine is no failure
 
 
@@ -25,7 +26,7 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     playwright.expect.set_options(timeout=PATIENCE * 1000)
     with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=QUIET_BROWSER)
+        browser = driver.chromium.launch(executable_path=chromium, args=OPTIONS)
         yield browser
         browser.close()
 
