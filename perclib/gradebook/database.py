@@ -10,7 +10,7 @@ from pathlib import Path
 
 import sqlalchemy as sql
 from filelock import FileLock, Timeout
-from nbgrader import api
+from nbgrader import api, dbutil
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
@@ -75,9 +75,20 @@ def _engine(course: Course) -> sql.Engine:
     url, file = database_url(course), database_file(course)
     put_scripts_on_path()
     engine = sql.create_engine(url, connect_args={"timeout": PATIENCE} if file else {})
-    if not sql.inspect(engine).has_table(FACT.name):  # nbgrader makes its own tables
+    if not (tables := sql.inspect(engine).get_table_names()):
+        _stamp_version(engine)
+    if FACT.name not in tables:  # nbgrader makes its own tables
         api.Gradebook(url, course.directory.course_id or "default_course").close()
     return engine
+
+
+def _stamp_version(engine: sql.Engine) -> None:
+    """Say which schema a new gradebook has. nbgrader would start a process for it, in seconds."""
+    from alembic.migration import MigrationContext
+    from alembic.script import ScriptDirectory
+
+    with engine.begin() as connection:
+        MigrationContext.configure(connection).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
 
 
 def _in_memory(course: Course) -> sql.Engine:
