@@ -83,9 +83,7 @@ def one_week(samples: Course, course: Course, lesson: str, students: list[str]) 
     (source,) = course.notebooks(lesson)
     sound = source.read_text()
     if lesson == LESSONS[0]:
-        source.write_text(
-            sound.replace('"check(\\"predict\\")', '"assert False; check(\\"predict\\")')
-        )
+        source.write_text(sound.replace('grade(\\"predict\\")', "assert False"))
     for share in (0.95, 0.05):
         with zipfile.ZipFile(download := course.root.parent / "download.zip", "w") as archive:
             for student in chance.sample(students, math.ceil(share * len(students))):
@@ -100,8 +98,11 @@ def one_week(samples: Course, course: Course, lesson: str, students: list[str]) 
         collect(course, lesson, download, course.root.parent / "roster.csv")
         grade(course, lesson)
     if source.read_text() != sound:
+        before = grades(course, lesson)
         source.write_text(sound)
         grade(course, lesson)
+        if grades(course, lesson) == before:
+            raise SystemExit("Mending the test changed no mark.")
 
     with closing(sqlite3.connect(course.root / "gradebook.db")) as db, db:  # as the formgrader does
         for row, student, auto, points in grades(course, lesson):
