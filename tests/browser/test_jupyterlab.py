@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.browser.axe import serious_findings
+from tests.browser.axe import THEMES, serious_findings
 from tests.tiny import REPOSITORY
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -40,11 +40,14 @@ class Lesson:
         """In both themes. The present one goes first, since a change takes seconds."""
         found, body = [], self.page.locator("body")
         is_light = body.get_attribute("data-jp-theme-light") == "true"
-        for theme in ("Light", "Dark") if is_light else ("Dark", "Light"):
+        themes = ("Light", "Dark") if is_light else ("Dark", "Light")
+        for theme, rules in zip(themes, THEMES.values(), strict=True):
             self.command("apputils:change-theme", theme=f"JupyterLab {theme}")
             expect(body).to_have_attribute("data-jp-theme-name", f"JupyterLab {theme}")
             expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
-            found += [f"{theme}, {line}" for line in serious_findings(self.page, context)]
+            found += [
+                f"{theme}, {line}" for line in serious_findings(self.page, context, only=rules)
+            ]
         return found
 
     def go_to(self, cell_id):

@@ -28,7 +28,12 @@ def remember(jobs, *arguments, **options):
 
 
 def replay(jobs, *arguments, **options):
-    return (outcomes[job.id] for job in jobs)
+    """A kill between a run's record and its folder makes other notebooks run again too."""
+    for job in jobs:
+        if job.id in outcomes:
+            yield outcomes[job.id]
+        else:
+            yield from remember([job], *arguments, **options)
 
 
 def grade(root, running, die_at=None):

@@ -51,6 +51,7 @@ def course(tmp_path_factory):
     for name in ("data/sides.csv", ".ipynb_checkpoints/old.txt"):
         (source / name).parent.mkdir()
         (source / name).write_text("1,2")
+    (source / "release.txt").write_text("data")
     (course.root / "exercises" / ASSIGNMENT / "shapes.py").unlink()
     build(course)
 
