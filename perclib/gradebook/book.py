@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -25,7 +24,7 @@ from perclib.gradebook.nbgrader_tables.writing import write_results
 from perclib.gradebook.people import same_students
 from perclib.gradebook.results import results
 from perclib.gradebook.rules import Rules
-from perclib.gradebook.slip_days import spent_before
+from perclib.gradebook.slip_days import with_days_spent
 from perclib.gradebook.store import FACT, append_facts, happening_now, read_facts
 from perclib.gradebook.teams import teams
 from perclib.gradebook.work import Work
@@ -48,20 +47,20 @@ class Gradebook:
     @cached_property
     def rules(self) -> Rules:
         """As they were first needed, or since `forget_rules`."""
-        rules = self._own_rules()
+        rules = self.own_rules()
         if not rules.term.slip_days:
             return rules
         others = (Gradebook(self.course, self.db, name) for name in self.course.assignments())
         course = {
-            each.assignment: (each.facts, each._own_rules())
+            each.assignment: (each.facts, each.own_rules())
             for each in others
             if each.assignment != self.assignment and each.facts.students(Attempt)
         }
         course[self.assignment] = self.facts, rules
-        spent = spent_before(self.assignment, course, same_students(self.enrolments()))
-        return replace(rules, slip_days_spent=spent)
+        return with_days_spent(course, same_students(self.enrolments()))[self.assignment][1]
 
-    def _own_rules(self) -> Rules:
+    def own_rules(self) -> Rules:
+        """As if no slip day had been spent on another assignment."""
         enrolled, nbgrader = self.facts.enrolled, rows.set_in_nbgrader(self.db, self.assignment)
         return Rules.of(self.course, self.assignment, [*enrolled.values()], self.others(), nbgrader)
 

@@ -12,6 +12,7 @@ from perclib.gradebook.database import CannotWrite, open_database, sole_writer
 from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.migration import migrate
 from perclib.gradebook.people import same_students
+from perclib.gradebook.slip_days import with_days_spent
 from perclib.gradebook.store import now
 from perclib.gradebook.term import Term, term
 
@@ -26,22 +27,24 @@ def open_gradebook(course: Course, assignment: str, *, copy: bool = False) -> It
 
 
 @contextmanager
-def for_writing(course: Course, assignment: str, dry_run: bool = False) -> Iterator[Gradebook]:
+def for_writing(
+    course: Course, assignment: str, dry_run: bool = False, *, rewrite: bool = True
+) -> Iterator[Gradebook]:
     """Up to date, once no other command is writing. A dry run works on a copy in memory."""
     with ExitStack() as stack:
         if not dry_run:
             stack.enter_context(sole_writer(course))
         gradebook = stack.enter_context(open_gradebook(course, assignment, copy=dry_run))
-        gradebook.catch_up()
+        gradebook.catch_up(rewrite=rewrite)
         yield gradebook
 
 
 @contextmanager
-def for_reading(course: Course, assignment: str) -> Iterator[Gradebook]:
+def for_reading(course: Course, assignment: str, *, rewrite: bool = True) -> Iterator[Gradebook]:
     """Up to date. In a read-only archive, or on a full disk, it works on a copy."""
     with ExitStack() as stack:
         try:
-            gradebook = stack.enter_context(for_writing(course, assignment))
+            gradebook = stack.enter_context(for_writing(course, assignment, rewrite=rewrite))
         except CannotWrite:
             gradebook = stack.enter_context(for_writing(course, assignment, dry_run=True))
         yield gradebook
@@ -57,16 +60,14 @@ def read_term(course: Course) -> Term:
     """Every assignment, up to date, with each student's total."""
     if not (names := course.assignments()):
         raise CourseError("This course has no assignment yet.")
-    with for_reading(course, names[0]) as first:
+    # Writing nbgrader's tables anew would double the time.
+    with for_reading(course, names[0], rewrite=False) as first:
         books = [first, *(Gradebook(course, first.db, name) for name in names[1:])]
-        known = sum(len(book.facts.entries) for book in books)
         for book in books[1:]:
-            book.catch_up(rewrite=False)  # which for a whole term would double the time
-        if known != sum(len(book.facts.entries) for book in books):
-            for book in books:
-                book.forget_rules()  # new work may have spent slip days
-        assignments = {book.assignment: (book.facts, book.rules) for book in books}
-        return term(assignments, same_students(first.enrolments()), now())
+            book.catch_up(rewrite=False)
+        same = same_students(first.enrolments())
+        assignments = {book.assignment: (book.facts, book.own_rules()) for book in books}
+        return term(with_days_spent(assignments, same), same, now())
 
 
 def sync_assignment(course: Course, assignment: str) -> None:
