@@ -57,7 +57,7 @@ def with_attempt(
     is_blank = not is_begun(cell, key.defines, key.stub)
     if verdict.status == "wrong":
         # Supplied lines can fail through an earlier exercise, before the gap is reached.
-        is_gap = is_blank and "NotImplementedError" in cell
+        is_gap = is_blank and (key.is_cell or "NotImplementedError" in cell)
         blank = Verdict(key.name, "not-attempted", total=key.shown, message=START_HERE)
         return blank if is_gap else verdict
     if error and error[0] != "NotImplementedError":

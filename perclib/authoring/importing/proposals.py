@@ -166,7 +166,9 @@ def _is_asked(name: str, answer: NotebookNode, below: Sequence[NotebookNode]) ->
 
 
 def _last_set(own: Sequence[Statement], names: Sequence[str]) -> list[str]:
-    return [name for name in names if own and name in written(own[-1])]
+    """A cell often ends by showing what it has set."""
+    last = next(filter(None, map(written, reversed(own))), ())
+    return [name for name in names if name in last]
 
 
 def try_out(proposal: Proposal, catalogue: Catalogue) -> str:

@@ -97,3 +97,20 @@ def test_model_answers_that_do_not_run_leave_no_assignment(course, tmp_path):
     with pytest.raises(CourseError, match=r"(?s)Nothing was imported.*NameError"):
         import_lab(course, lab, "lab")
     assert [*course.path("source").iterdir(), *(course.root / "exercises").iterdir()] == []
+
+
+def test_an_answer_that_ends_by_showing_its_result_is_checked_and_a_blank_is_no_mistake(
+    course, tmp_path
+):
+    given = "import numpy as np\nx = np.arange(1.0, 9.0)"
+    worksheet = write(tmp_path / "w.ipynb", given, "top = None", "md:Now `mean`.", "# YOUR CODE")
+    answers = write(
+        tmp_path / "a.ipynb", given, "top = x.max()", "md:Now `mean`.", "mean = x.mean()\nmean"
+    )
+    import_lab(course, worksheet, "lab", answers)
+    write_files(course.path("submitted", "blank", "lab"), files_in(course.path("release", "lab")))
+    grade(course, "lab", jobs=1)
+    (blank,) = class_marks(course, "lab")
+    assert {mark.name: mark.verdict.status for mark in blank.marks} == dict.fromkeys(
+        ("top", "mean"), "not-attempted"
+    )
