@@ -86,7 +86,8 @@ def test_a_slip_in_the_loop_is_named_whatever_the_random_stream(old, new, mistak
     assert (verdict.status, verdict.mistake) == ("wrong" if mistake else "right", mistake)
 
 
-def test_an_unknown_slip_is_traced_to_its_row_and_epoch():
+def test_an_unknown_slip_is_traced_to_its_row_and_epoch(monkeypatch):
+    monkeypatch.setattr("perckit.checking.tutor.find_repair", lambda *_, **__: None)
     verdict = perceptron("optimizer.step()", "if label > 0:\n    optimizer.step()\n    break")
     assert (verdict.mistake, verdict.evidence.about) == (None, "Epoch 1, row 2")
 
