@@ -27,6 +27,8 @@ from perclib.terminal import warn
 
 SECONDS_TO_ANSWER = 5
 SECONDS_BETWEEN_LOOKS = 2
+# Every call has this deadline: Dask's client can wait for ever on a scheduler that has gone.
+SECONDS_SILENT = 60
 # After this long without a job, a worker takes it that the grader has gone.
 SECONDS_IDLE = 60
 
@@ -50,21 +52,24 @@ def run_on_cluster(
     limits: Limits,
     keys: Path | None,
 ) -> Iterator[Outcome]:
-    with _connect(address) as client:
-        plan = Plan.of(sources, catalogue, keys)
-        run = _Run(uuid.uuid4().hex, plan, libraries(sources), list(private), limits)
-        try:
-            yield from _outcomes(client, address, jobs, run, at_once)
-        except CourseError:
+    plan = Plan.of(sources, catalogue, keys)
+    run = _Run(uuid.uuid4().hex, plan, libraries(sources), list(private), limits)
+    client = _connect(address)
+    try:
+        yield from _outcomes(client, address, jobs, run, at_once)
+    except CourseError:
+        raise
+    except Exception as error:
+        if client.status == "running":
             raise
-        except Exception as error:
+        raise _lost(address) from error
+    finally:
+        with suppress(Exception):
             if client.status == "running":
-                raise
-            raise _lost(address) from error
-        finally:
-            if client.status == "running":
-                with suppress(Exception):
-                    client.run(*_task(_release, run.id), on_error="ignore")
+                release = _task(_release, run.id)
+                client.run(*release, on_error="ignore", callback_timeout=SECONDS_TO_ANSWER)
+        with suppress(Exception):
+            client.close(SECONDS_TO_ANSWER)
 
 
 def _connect(address: str) -> Any:
@@ -80,15 +85,16 @@ def _connect(address: str) -> Any:
         return Client(address, timeout=SECONDS_TO_ANSWER, set_as_default=False)
     except Exception as error:
         cause = error.__cause__ or error
+        why = str(cause) or "it timed out"
         if address.startswith("tls://") and not isinstance(cause, ConnectionRefusedError):
             raise CourseError(
-                f"No TLS connection could be made to {address}: {str(cause) or repr(cause)}. "
+                f"No TLS connection could be made to {address}: {why}. "
                 "Export the variables of docs/cluster.md in this terminal too."
             ) from error
         raise CourseError(
-            f"No Dask scheduler answers at {address} ({str(cause) or 'it timed out'}). If it "
-            "uses TLS, its address begins with tls://. Otherwise start one as docs/cluster.md "
-            "says, or leave out --scheduler to grade here."
+            f"No Dask scheduler answers at {address} ({why}). If it uses TLS, its address begins "
+            "with tls://. Otherwise start one as docs/cluster.md says, or leave out --scheduler "
+            "to grade here."
         ) from error
 
 
@@ -122,7 +128,7 @@ def _outcomes(
         for future in [future for future in running if future.done()]:
             job = running.pop(future)
             try:
-                outcome, gaps = future.result()
+                outcome, gaps = future.result(SECONDS_SILENT)
             except KilledWorker:
                 outcome, gaps = failure(job, "each worker that tried it died."), []
             except CourseError as error:
@@ -140,7 +146,7 @@ def _outcomes(
 def _threads(client: Any, address: str) -> int:
     """This can fail before the client has noticed that its scheduler is gone."""
     try:
-        return sum(client.nthreads().values())
+        return sum(client.nthreads(callback_timeout=SECONDS_SILENT).values())
     except OSError as error:
         raise _lost(address) from error
 

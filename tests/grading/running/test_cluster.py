@@ -76,6 +76,23 @@ def from_a_mac(dask, runner, monkeypatch):
         yield
 
 
+def test_a_scheduler_that_falls_silent_is_not_waited_for(dask, from_a_mac, monkeypatch):
+    address, (process, *_), _ = dask
+    scheduler = psutil.Process(process.pid)
+
+    def jobs():
+        yield job()  # drawn before the connection is made
+        monkeypatch.setattr(cluster, "SECONDS_SILENT", 0.2)
+        monkeypatch.setattr(cluster, "SECONDS_TO_ANSWER", 0.2)
+        scheduler.suspend()
+
+    try:
+        with pytest.raises(CourseError, match="stopped answering"):
+            list(run_jobs(jobs(), [LESSON], CATALOGUE, scheduler=address, limits=LIMITS))
+    finally:
+        scheduler.resume()
+
+
 def test_marks_survive_a_killed_worker_and_a_lost_scheduler_is_reported(dask, runner, from_a_mac):
     address, (scheduler, *workers), _ = dask
     files = {"aid.py": b"def double(x): return x + x"}
