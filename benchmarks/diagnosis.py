@@ -17,12 +17,12 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from perckit.checking.judge import Verdict
-from perckit.checking.key import Key, KeyCase
-from perckit.checking.observe import silence
+from perckit.checking.expectations.key import Key, KeyCase
+from perckit.checking.judging.verdict import Verdict
+from perckit.checking.results.values import as_value
+from perckit.checking.running.observe import silence
+from perckit.checking.running.watchdog import TookTooLong, within
 from perckit.checking.tutor import examine
-from perckit.checking.values import as_value
-from perckit.checking.watchdog import TookTooLong, within
 
 SECONDS_PER_CASE = 0.2
 WITH_A_LINE = ("one edit", "several edits", "where it stopped")

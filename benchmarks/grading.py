@@ -21,8 +21,8 @@ import nbformat
 from measuring import Cost, measure
 from nbgrader.api import Gradebook
 
-from perckit.checking.key import dumps
-from perckit.checking.statements import defined
+from perckit.checking.expectations.key import dumps
+from perckit.checking.reading.statements import defined
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in
@@ -38,7 +38,9 @@ EVERY_CELL = f"{OURS}, every cell"
 OTTER_TEST = """
 from pathlib import Path
 from otter.test_files import test_case
-from perckit.checking import judge, key, observe
+from perckit.checking.expectations import key
+from perckit.checking.judging import judge
+from perckit.checking.running import observe
 
 OK_FORMAT, name = False, {name!r}
 

@@ -12,7 +12,7 @@ import nbformat
 from measuring import Cost, measure
 from nbformat.v4 import new_code_cell, new_notebook
 
-from perckit.checking.statements import parse
+from perckit.checking.reading.statements import parse
 from perclib.course.folder import Course
 from perclib.terminal import show_table
 

@@ -6,14 +6,14 @@ from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
-from perckit.checking.answer_text import CHECK_CALL, defining_cell
-from perckit.checking.judge import Verdict
-from perckit.checking.key import Key
-from perckit.checking.observe import SECONDS_PER_CASE, Namespace, silence
-from perckit.checking.seeding import borrowed_generators
-from perckit.checking.statements import statements
+from perckit.checking.expectations.key import Key
+from perckit.checking.judging.verdict import Verdict
+from perckit.checking.reading.answer_text import CHECK_CALL, defining_cell
+from perckit.checking.reading.statements import statements
+from perckit.checking.running.observe import SECONDS_PER_CASE, Namespace, silence
+from perckit.checking.running.seeding import borrowed_generators
+from perckit.checking.running.watchdog import TookTooLong, within
 from perckit.checking.tutor import assess
-from perckit.checking.watchdog import TookTooLong, within
 from perckit.open_notebook import SavedCell
 
 

@@ -6,10 +6,10 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from perckit.checking.answer_text import CHECK_CALL, cells_run, code_lines
-from perckit.checking.key import Key
-from perckit.checking.key_files import public_keys
-from perckit.checking.render import LOOKS, headline, note_bundle, show
+from perckit.checking.expectations.key import Key
+from perckit.checking.expectations.key_files import public_keys
+from perckit.checking.output.render import LOOKS, headline, note_bundle, show
+from perckit.checking.reading.answer_text import CHECK_CALL, cells_run, code_lines
 from perckit.checking.tutor import assess
 from perckit.open_notebook import SavedCell, cells, in_colab, notebook_file
 from perckit.saved_answers import saved_verdicts

@@ -7,28 +7,29 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from perckit.checking.answer_text import cells_run
-from perckit.checking.attempt import unreadable, with_attempt, with_possible_mistakes
-from perckit.checking.diagnosis import diagnosed, is_searchable, may_have_several_slips
-from perckit.checking.effort import counted
-from perckit.checking.forbidden import forbidden_calls, not_allowed
-from perckit.checking.judge import Verdict, judge, passes, with_sentence
-from perckit.checking.key import Key
-from perckit.checking.key_files import NO_KEYS, public_keys
-from perckit.checking.observe import (
+from perckit.checking.diagnosing.diagnosis import diagnosed, is_searchable, may_have_several_slips
+from perckit.checking.editing.search import STEPS, find_repair
+from perckit.checking.expectations.key import Key
+from perckit.checking.expectations.key_files import NO_KEYS, public_keys
+from perckit.checking.judging.attempt import unreadable, with_attempt, with_possible_mistakes
+from perckit.checking.judging.judge import judge, passes
+from perckit.checking.judging.verdict import Verdict, with_sentence
+from perckit.checking.output.effort import counted
+from perckit.checking.output.receipt import receipt
+from perckit.checking.output.render import headline, note_bundle, show, verdict_bundle
+from perckit.checking.reading.answer_text import cells_run
+from perckit.checking.replay.recording import record, shown_case
+from perckit.checking.replay.render import replay_html
+from perckit.checking.rerun.answer_cell import bind_cell
+from perckit.checking.running.forbidden import forbidden_calls, not_allowed
+from perckit.checking.running.observe import (
     SECONDS_PER_CASE,
     Namespace,
     Observation,
     functions_called,
     observe,
 )
-from perckit.checking.own_modules import as_saved
-from perckit.checking.receipt import receipt
-from perckit.checking.render import headline, note_bundle, show, verdict_bundle
-from perckit.checking.replay.recording import record, shown_case
-from perckit.checking.replay.render import replay_html
-from perckit.checking.rerun.answer_cell import bind_cell
-from perckit.checking.search import STEPS, find_repair
+from perckit.checking.running.own_modules import as_saved
 
 # After one endless loop, the search for its cause gets little time: the student is waiting.
 SECONDS_TO_TRACE = 1.0

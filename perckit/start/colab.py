@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from perckit.checking.render import note_bundle, show
+from perckit.checking.output.render import note_bundle, show
 from perckit.open_notebook import colab_notebook
 from perckit.start import merge
 from perckit.start.folders import ORIGINALS

@@ -18,7 +18,7 @@ def explain_forgotten_names() -> None:
     def explain(result: Any) -> None:
         error = getattr(result, "error_in_exec", None)
         if shell and isinstance(error, NameError) and _is_forgotten(error, shell.user_ns):
-            from perckit.checking.render import note_bundle, show
+            from perckit.checking.output.render import note_bundle, show
 
             title = f"`{error.name}` comes from a cell that has not run since Python last started"
             advice = f"Your answers are safe. Click this cell and choose {how_to_go_on()}."

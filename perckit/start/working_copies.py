@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from perckit.checking.key import BESIDE_NOTEBOOK
+from perckit.checking.expectations.key import BESIDE_NOTEBOOK
 from perckit.start import merge
 from perckit.start.folders import ORIGINALS, last_saved, write_whole
 from perckit.start.open_files import is_open_in_jupyter

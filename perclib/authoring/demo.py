@@ -6,7 +6,7 @@ from textwrap import shorten
 
 import nbformat
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judging.verdict import Verdict
 from perclib.authoring.build.command import build
 from perclib.authoring.init import init
 from perclib.authoring.simulated import hand_in

@@ -8,7 +8,7 @@ from zlib import crc32
 import nbformat
 from nbformat import NotebookNode
 
-from perckit.checking.statements import defined
+from perckit.checking.reading.statements import defined
 from perclib.authoring.simulated_prose import Prose
 from perclib.course.folder import Course
 from perclib.course.regions import flags

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 
-from perckit.checking.statements import defined, parse
+from perckit.checking.reading.statements import defined, parse
 
 MOST_OPERANDS = 8
 MISSPELT = 0.85  # how like its proper name a function's must be

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from perckit.checking.key import Key
-from perckit.checking.statements import defined
+from perckit.checking.expectations.key import Key
+from perckit.checking.reading.statements import defined
 from perclib.credit.dataflow import Node, operations
 from perclib.credit.typos import mended
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from perckit.checking.answer_text import syntax_error
+from perckit.checking.reading.answer_text import syntax_error
 
 MOST_TYPOS = 10
 LONGEST_CELL = 10_000  # characters

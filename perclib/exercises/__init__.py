@@ -1,6 +1,13 @@
 """What an author needs to define an exercise, and the hidden test that marks it."""
 
-from perckit.checking.rules import any_order, at_least, at_most, between, in_order, same_groups
+from perckit.checking.expectations.rules import (
+    any_order,
+    at_least,
+    at_most,
+    between,
+    in_order,
+    same_groups,
+)
 from perclib.exercises.definition import Case, Exercise, Mistake
 from perclib.exercises.hidden import grade
 from perclib.exercises.inputs import Tensor

@@ -14,15 +14,15 @@ from typing import Any
 from nbformat import from_dict
 from traitlets.config import Config
 
-from perckit.checking.answer_text import parameters_used
-from perckit.checking.judge import passes
-from perckit.checking.key import Key, KeyCase, KeyMistake, cell_name
-from perckit.checking.observe import Observation, observe, silence
+from perckit.checking.expectations.key import Key, KeyCase, KeyMistake, cell_name
+from perckit.checking.judging.judge import passes
+from perckit.checking.reading.answer_text import parameters_used
+from perckit.checking.reading.statements import statements
 from perckit.checking.rerun.answer_cell import AnswerCell
-from perckit.checking.sources import run_as_cell
-from perckit.checking.statements import statements
-from perckit.checking.values import digest
-from perckit.checking.watchdog import TookTooLong, within
+from perckit.checking.results.values import digest
+from perckit.checking.running.observe import Observation, observe, silence
+from perckit.checking.running.sources import run_as_cell
+from perckit.checking.running.watchdog import TookTooLong, within
 from perclib.course.answer_modules import answer_modules, module_cell
 from perclib.course.folder import Course, write_files
 from perclib.course.regions import Regions

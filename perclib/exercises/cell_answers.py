@@ -8,8 +8,8 @@ from dataclasses import replace
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
-from perckit.checking.rerun.dependencies import needed_cells, written
-from perckit.checking.statements import DEFINITIONS, binds, defined, reads, statements
+from perckit.checking.reading.dependencies import needed_cells, written
+from perckit.checking.reading.statements import DEFINITIONS, binds, defined, reads, statements
 from perclib.course.regions import flags
 from perclib.errors import CourseError
 from perclib.exercises.cells import holds, is_test, named_in

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from textwrap import indent
 
-from perckit.checking.compare import agree
-from perckit.checking.key import cell_name
+from perckit.checking.expectations.key import cell_name
+from perckit.checking.expectations.rules import Rule
 from perckit.checking.kinds import kind_of
-from perckit.checking.observe import Observation, silence
+from perckit.checking.reading.statements import Statement, statements
 from perckit.checking.rerun.answer_cell import AnswerCell, Scope
 from perckit.checking.rerun.other_data import rows_in
-from perckit.checking.rules import Rule
-from perckit.checking.statements import Statement, statements
-from perckit.checking.values import parts
+from perckit.checking.results.compare import agree
+from perckit.checking.results.values import parts
+from perckit.checking.running.observe import Observation, silence
 from perclib.errors import CourseError
 from perclib.exercises.definition import DECIMALS_OF_A_VALUE, Case, Exercise
 from perclib.exercises.key_cases import Run

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from perckit.checking.answer_text import CHECK_CALL
-from perckit.checking.rerun.dependencies import only_shows
-from perckit.checking.statements import defined, parse, statements
+from perckit.checking.reading.answer_text import CHECK_CALL
+from perckit.checking.reading.dependencies import only_shows
+from perckit.checking.reading.statements import defined, parse, statements
 from perclib.course.regions import flags
 from perclib.errors import CourseError
 from perclib.exercises.definition import Exercise

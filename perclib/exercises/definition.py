@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from textwrap import dedent
 from typing import Any
 
-from perckit.checking.rules import Rule
-from perckit.checking.values import digest
+from perckit.checking.expectations.rules import Rule
+from perckit.checking.results.values import digest
 from perclib.errors import CourseError
 from perclib.exercises.functions import Part, grafted, text_of
 from perclib.exercises.inputs import as_code

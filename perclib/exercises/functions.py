@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from perckit.checking.statements import statements
+from perckit.checking.reading.statements import statements
 
 Definition = ast.FunctionDef | ast.ClassDef
 

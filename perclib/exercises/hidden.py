@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from perckit.checking.answer_text import cells_run
-from perckit.checking.judge import judge
-from perckit.checking.observe import observe
+from perckit.checking.judging.judge import judge
+from perckit.checking.reading.answer_text import cells_run
 from perckit.checking.rerun.answer_cell import bind_cell
+from perckit.checking.running.observe import observe
 from perckit.checking.tutor import NotYet
 from perclib.course.folder import CONFIG_FILE, Course
 from perclib.errors import CourseError

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from perckit.checking.cases import arguments, variations
-from perckit.checking.compare import agree
-from perckit.checking.judge import error_gist
-from perckit.checking.key import Key, KeyCase
-from perckit.checking.observe import SECONDS_PER_CASE, Observation
-from perckit.checking.rules import Rule
-from perckit.checking.spelling import outline, spell
-from perckit.checking.values import MOST_ITEMS, Value, opaque
+from perckit.checking.expectations.key import Key, KeyCase
+from perckit.checking.expectations.rules import Rule
+from perckit.checking.judging.judge import error_gist
+from perckit.checking.results.compare import agree
+from perckit.checking.results.spelling import outline, spell
+from perckit.checking.results.values import MOST_ITEMS, Value, opaque
+from perckit.checking.running.cases import arguments, variations
+from perckit.checking.running.observe import SECONDS_PER_CASE, Observation
 from perclib.errors import CourseError
 from perclib.exercises.definition import Case
 

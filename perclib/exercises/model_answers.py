@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from textwrap import dedent
 from typing import TYPE_CHECKING
 
-from perckit.checking.answer_text import code_lines
-from perckit.checking.statements import Statement, reads, statements
+from perckit.checking.reading.answer_text import code_lines
+from perckit.checking.reading.statements import Statement, reads, statements
 from perclib.course.regions import Regions, flags, stubbed
 from perclib.exercises.cells import RUN, holds, is_test, is_value, named_in
 from perclib.exercises.definition import DECIMALS_OF_A_VALUE, Exercise

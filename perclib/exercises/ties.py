@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from perckit.checking.statements import parse
+from perckit.checking.reading.statements import parse
 
 OTHER_SIDE: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.Lt: ast.LtE,

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, TypeVar, cast
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judging.verdict import Verdict
 from perclib.gradebook.reasons import Reason
 from perclib.gradebook.rubrics import Rubric
 from perclib.students.identity import Person

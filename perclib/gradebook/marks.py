@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judging.verdict import Verdict
 from perclib.gradebook.cells import cell_path
 from perclib.gradebook.facts import Attempt, Decision, HandMark, Run
 from perclib.gradebook.reasons import FOR_THE_STUDENT, NOTES, OUT_OF_DATE, REVIEWS, Reason

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from nbformat import NotebookNode
 
 import perckit
-from perckit.checking.key import BESIDE_NOTEBOOK
+from perckit.checking.expectations.key import BESIDE_NOTEBOOK
 from perclib.course.answer_modules import modules_handed_in, stubs
 from perclib.course.folder import TIMESTAMP_FILE, Course, files_in
 from perclib.course.regions import Regions, flags, is_written

@@ -6,7 +6,8 @@ from typing import Annotated, Self
 from pydantic import Field, StrictBool
 from traitlets.config import Config
 
-from perckit.checking.judge import Verdict, is_known
+from perckit.checking.judging.judge import is_known
+from perckit.checking.judging.verdict import Verdict
 from perclib.course.settings import validated
 from perclib.credit.overlap import Overlap
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 from nbformat import NotebookNode, from_dict
 from nbgrader import utils
 
-from perckit.checking.effort import efforts_in
+from perckit.checking.output.effort import efforts_in
 from perclib.course.folder import TIMESTAMP_FILE
 from perclib.course.regions import flags
 from perclib.gradebook.answers import answers_in

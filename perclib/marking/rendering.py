@@ -7,7 +7,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from perckit.checking.statements import binds, reads
+from perckit.checking.reading.statements import binds, reads
 from perclib.course.folder import Course
 from perclib.course.regions import CellJson, flags, read_cells
 from perclib.gradebook.answers import answer_cells, is_added, with_added

@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from perckit.checking.statements import Statement, commented_out, is_python, statements
+from perckit.checking.reading.statements import Statement, commented_out, is_python, statements
 from perclib.repair.candidates import Candidate, Candidates
 from perclib.repair.findings import Findings
 from perclib.repair.matching import copies

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from perckit.checking.statements import Statement, is_python, seems_to_define, statements
+from perckit.checking.reading.statements import Statement, is_python, seems_to_define, statements
 from perclib.repair.findings import Findings, listed
 from perclib.repair.matching import added_text, beside, copies
 from perclib.repair.reading import Cell

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection, Iterable, Sequence
 from importlib.util import find_spec
 
-from perckit.checking.statements import Statement, binds, statements
+from perckit.checking.reading.statements import Statement, binds, statements
 from perclib.repair.findings import Findings, listed
 from perclib.repair.reading import Cell
 from perclib.repair.template import Template

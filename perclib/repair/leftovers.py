@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from perckit.checking.statements import syntax_tree
+from perckit.checking.reading.statements import syntax_tree
 from perclib.repair.findings import Findings
 from perclib.repair.matching import copies
 from perclib.repair.reading import Cell

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum
 from rapidfuzz import fuzz
 
-from perckit.checking.statements import is_python, seems_to_define, statements
+from perckit.checking.reading.statements import is_python, seems_to_define, statements
 from perclib.repair.reading import Cell
 from perclib.repair.template import Place, Template, lines_of
 

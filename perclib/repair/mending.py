@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 
-from perckit.checking.statements import is_python
+from perckit.checking.reading.statements import is_python
 from perclib.course.folder import NBGRADER_SCHEMA
 from perclib.repair.findings import Findings, listed
 from perclib.repair.matching import beside, copies, is_as_released, unfenced

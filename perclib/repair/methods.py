@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from textwrap import dedent, indent
 
-from perckit.checking.statements import Statement, statements
+from perckit.checking.reading.statements import Statement, statements
 from perclib.repair.findings import Findings
 from perclib.repair.matching import copies
 from perclib.repair.reading import Cell

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from perckit.checking.receipt import passed_checks
+from perckit.checking.output.receipt import passed_checks
 from perckit.start.merge import unchanged_cells, without_note
 
 MAX_CELLS = 2_000

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from perckit.checking.statements import seems_to_define
+from perckit.checking.reading.statements import seems_to_define
 from perclib.exercises.cells import RUN
 from perclib.repair.findings import Findings
 from perclib.repair.reading import Unreadable, Work, read_work

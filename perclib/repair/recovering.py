@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from textwrap import dedent, indent
 
-from perckit.checking.statements import (
+from perckit.checking.reading.statements import (
     MOST_STATEMENTS,
     Statement,
     is_python,

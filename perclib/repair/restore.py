@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from nbformat import NotebookNode, from_dict
 
-from perckit.checking.statements import Statement, statements
+from perckit.checking.reading.statements import Statement, statements
 from perclib.repair.answers import CodeAnswers
 from perclib.repair.dependencies import report_missing_modules, supply_dependencies
 from perclib.repair.findings import Findings, listed

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from textwrap import indent
 
-from perckit.checking.statements import statements
+from perckit.checking.reading.statements import statements
 from perclib.repair.findings import Findings, listed
 from perclib.repair.reading import Cell
 from perclib.repair.template import Template

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from nbgrader import utils
 from traitlets.config import Config
 
-from perckit.checking.statements import Statement, binds, statements
+from perckit.checking.reading.statements import Statement, binds, statements
 from perclib.course.regions import flags
 from perclib.course.source_notebooks import SourceNotebook
 from perclib.exercises.cell_titles import cell_titles

@@ -2,7 +2,7 @@
 
 from rapidfuzz import fuzz, process
 
-from perckit.checking.statements import MAGIC, statements
+from perckit.checking.reading.statements import MAGIC, statements
 from perclib.repair.findings import Findings, listed
 from perclib.repair.matching import added_text, beside, copies
 from perclib.repair.reading import Cell

@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from math import inf
 
-from perckit.checking.judge import Verdict
-from perckit.checking.statements import defined, line_numbers, parse
-from perckit.checking.values import digest
+from perckit.checking.judging.verdict import Verdict
+from perckit.checking.reading.statements import defined, line_numbers, parse
+from perckit.checking.results.values import digest
 from perclib.gradebook import rubrics
 from perclib.gradebook.marks import Mark, StudentMarks
 

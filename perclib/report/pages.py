@@ -5,7 +5,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from perckit.checking.render import words_html
+from perckit.checking.output.render import words_html
 from perclib.report.excerpts import excerpt
 from perclib.report.mark_kinds import MarkKind, mark_kind
 from perclib.report.prose import code_html, displayable, marker_html

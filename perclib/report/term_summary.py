@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import fmean, quantiles
 from typing import NamedTuple
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judging.verdict import Verdict
 from perclib.gradebook.facts import Delivery
 from perclib.gradebook.marks import by_work
 from perclib.gradebook.reasons import OUT_OF_DATE, REVIEWS

@@ -13,8 +13,8 @@ from itertools import accumulate, pairwise
 from pygments.lexers import PythonLexer
 from pygments.token import Comment, Name, String
 
-from perckit.checking.moves import is_docstring
-from perckit.checking.statements import DEFINITIONS, syntax_tree
+from perckit.checking.editing.moves import is_docstring
+from perckit.checking.reading.statements import DEFINITIONS, syntax_tree
 from perclib.similarity.words import Fingerprint, Span
 
 SMALLEST_EXPRESSION = 4  # nodes

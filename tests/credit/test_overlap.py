@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judging.verdict import Verdict
 from perclib.credit.overlap import overlap
 from perclib.grading.partial_credit import PartialCredit
 from tests.lessons.stubs import GAP, catalogue, keys

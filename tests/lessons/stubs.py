@@ -7,7 +7,7 @@ from textwrap import indent
 
 import nbformat
 
-from perckit.checking.key import loads
+from perckit.checking.expectations.key import loads
 from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from perckit.checking.judge import judge
-from perckit.checking.observe import observe
-from perckit.checking.sources import run_as_cell
+from perckit.checking.judging.judge import judge
+from perckit.checking.running.observe import observe
+from perckit.checking.running.sources import run_as_cell
 from perckit.checking.tutor import examine
 from perclib.grading.partial_credit import PartialCredit
 from tests.lessons.stubs import catalogue, keys

@@ -8,8 +8,8 @@ import sys
 import pytest
 import torch
 
-from perckit.checking.judge import judge
-from perckit.checking.observe import observe
+from perckit.checking.judging.judge import judge
+from perckit.checking.running.observe import observe
 from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue
 from tests.lessons import definitions

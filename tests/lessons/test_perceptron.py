@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
-from perckit.checking.judge import judge
-from perckit.checking.observe import observe
+from perckit.checking.judging.judge import judge
+from perckit.checking.running.observe import observe
 from tests.lessons import definitions, stubs
 
 EXERCISES = definitions("01-perceptron").EXERCISES

@@ -4,8 +4,8 @@ from importlib import import_module
 
 import pytest
 
-from perckit.checking.judge import judge
-from perckit.checking.observe import observe
+from perckit.checking.judging.judge import judge
+from perckit.checking.running.observe import observe
 from tests.lessons.stubs import keys
 
 MODULES = ["online", "autograd", "minibatch", "convergence", "multiclass", "nonlinear"]

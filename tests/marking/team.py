@@ -11,7 +11,7 @@ from nbformat.v4 import new_markdown_cell, new_output
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
-from perckit.checking.effort import EFFORT
+from perckit.checking.output.effort import EFFORT
 from perclib.course.folder import Course
 from perclib.gradebook.opening import class_marks, open_gradebook
 from perclib.grading.grade import grade

@@ -9,7 +9,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.utils import compute_checksum
 
-from perckit.checking.key import dumps
+from perckit.checking.expectations.key import dumps
 from tests.perckit.checking.test_check import DOUBLE, GROW, KEYS
 
 GAP = "    raise NotImplementedError()"

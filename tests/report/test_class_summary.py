@@ -3,7 +3,7 @@ from itertools import count
 
 import pytest
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judging.verdict import Verdict
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.reasons import Reason
 from perclib.report.class_summary import ClassSummary

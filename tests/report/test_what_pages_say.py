@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from bs4 import BeautifulSoup
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judging.verdict import Verdict
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.rubrics import Item
 from perclib.report.class_summary import ClassSummary

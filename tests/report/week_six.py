@@ -4,7 +4,7 @@ from random import Random
 
 from nbformat.v4 import new_markdown_cell
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judging.verdict import Verdict
 from perclib.gradebook.facts import (
     Answer,
     Attempt,

@@ -9,13 +9,14 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from perckit.checking.compare import agree
-from perckit.checking.judge import Verdict, passes
-from perckit.checking.key import Key, KeyCase
-from perckit.checking.observe import Namespace, Observation, observe
+from perckit.checking.expectations.key import Key, KeyCase
+from perckit.checking.judging.judge import passes
+from perckit.checking.judging.verdict import Verdict
 from perckit.checking.replay.tracing import Call, Event, Tracer
-from perckit.checking.spelling import outline, spell
-from perckit.checking.values import Value, as_value
+from perckit.checking.results.compare import agree
+from perckit.checking.results.spelling import outline, spell
+from perckit.checking.results.values import Value, as_value
+from perckit.checking.running.observe import Namespace, Observation, observe
 
 FIRST_PASSES = 3
 LAST_CHANGE = "gets its last value here"

@@ -7,7 +7,7 @@ formula is typeset.
 
 from html import escape
 
-from perckit.checking.render import CODE, LOOKS, words_html
+from perckit.checking.output.render import CODE, LOOKS, words_html
 from perckit.checking.replay.recording import Replay, has_note
 from perckit.checking.replay.tracing import Event
 

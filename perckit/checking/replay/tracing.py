@@ -9,13 +9,13 @@ from textwrap import dedent
 from types import FrameType
 from typing import Any, Literal
 
-from perckit.checking.answer_text import is_supplied
-from perckit.checking.key import Key
-from perckit.checking.observe import Namespace, is_students
+from perckit.checking.expectations.key import Key
+from perckit.checking.reading.answer_text import is_supplied
+from perckit.checking.reading.statements import parse
 from perckit.checking.replay.variables import CUT, brief, named
-from perckit.checking.statements import parse
-from perckit.checking.values import Value, as_value
-from perckit.checking.watchdog import TookTooLong
+from perckit.checking.results.values import Value, as_value
+from perckit.checking.running.observe import Namespace, is_students
+from perckit.checking.running.watchdog import TookTooLong
 
 MOST_RECORDED = 250  # lines; after these, only the end of the run is noted
 MOST_RUN = 20_000

@@ -8,10 +8,9 @@ from copy import deepcopy
 from types import CodeType, FunctionType
 from typing import Any
 
-from perckit.checking.key import Key
+from perckit.checking.expectations.key import Key
 from perckit.checking.kinds.plots import drawing, unseen_figures
-from perckit.checking.observe import NOTEBOOK, NotSet
-from perckit.checking.rerun.dependencies import (
+from perckit.checking.reading.dependencies import (
     WithoutSaving,
     answer_place,
     as_last_checked,
@@ -19,12 +18,20 @@ from perckit.checking.rerun.dependencies import (
     only_shows,
     written,
 )
+from perckit.checking.reading.statements import (
+    Statement,
+    binds,
+    is_python,
+    parse,
+    reads,
+    statements,
+)
 from perckit.checking.rerun.memory import has_large_data, memory_cap
 from perckit.checking.rerun.other_data import abridged, other_values
-from perckit.checking.seeding import borrowed_generators
-from perckit.checking.sources import cell_file
-from perckit.checking.statements import Statement, binds, is_python, parse, reads, statements
-from perckit.checking.values import as_value, digest
+from perckit.checking.results.values import as_value, digest
+from perckit.checking.running.observe import NOTEBOOK, NotSet
+from perckit.checking.running.seeding import borrowed_generators
+from perckit.checking.running.sources import cell_file
 
 Scope = dict[str, Any]
 # These speak to the student, and so do nothing when a cell is run again.

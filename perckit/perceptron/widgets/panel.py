@@ -9,7 +9,7 @@ from anywidget import AnyWidget
 from IPython.display import display
 from traitlets import Dict, Unicode, observe
 
-from perckit.checking.watchdog import TookTooLong, within
+from perckit.checking.running.watchdog import TookTooLong, within
 from perckit.quiet import quietly
 from perckit.start.forgotten_names import how_to_go_on
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from nbformat import NotebookNode
 
-from perckit.checking.statements import defined, reads, statements
+from perckit.checking.reading.statements import defined, reads, statements
 from perclib.authoring.adapting.marks import headings
 from perclib.course.markup import needs, without_markup
 from perclib.exercises.cells import ASKED

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from nbformat import NotebookNode
 
-from perckit.checking.statements import parse
+from perckit.checking.reading.statements import parse
 from perclib.authoring.audit.exercise_audit import AuditResult, ExerciseAudit
 from perclib.course.folder import Course
 from perclib.course.regions import Regions

@@ -6,11 +6,12 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from typing import Any
 
-from perckit.checking.judge import Verdict, judge, passes
-from perckit.checking.key import KeyCase
-from perckit.checking.observe import observe
-from perckit.checking.rerun.dependencies import only_shows
-from perckit.checking.statements import defined, line_numbers, parse
+from perckit.checking.expectations.key import KeyCase
+from perckit.checking.judging.judge import judge, passes
+from perckit.checking.judging.verdict import Verdict
+from perckit.checking.reading.dependencies import only_shows
+from perckit.checking.reading.statements import defined, line_numbers, parse
+from perckit.checking.running.observe import observe
 from perclib.authoring.audit.memorising import memorised
 from perclib.authoring.audit.mutants import mutants
 from perclib.course.regions import Regions, lines_inside

@@ -5,9 +5,10 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
-from perckit.checking.judge import Verdict, judge
-from perckit.checking.key import Key
-from perckit.checking.observe import observe
+from perckit.checking.expectations.key import Key
+from perckit.checking.judging.judge import judge
+from perckit.checking.judging.verdict import Verdict
+from perckit.checking.running.observe import observe
 
 
 def memorised(key: Key, right: dict[str, Any]) -> Iterator[Verdict]:

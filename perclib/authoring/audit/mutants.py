@@ -9,7 +9,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from difflib import ndiff
 
-from perckit.checking.edits import Tree, mutations
+from perckit.checking.editing.edits import Tree, mutations
 
 
 @dataclass(frozen=True)

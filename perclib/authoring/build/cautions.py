@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from perckit.checking.statements import reads, statements
+from perckit.checking.reading.statements import reads, statements
 from perclib.course.source_notebooks import SourceNotebook
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells, is_test, named_in

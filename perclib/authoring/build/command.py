@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from perckit.checking.key import BESIDE_NOTEBOOK, dumps
+from perckit.checking.expectations.key import BESIDE_NOTEBOOK, dumps
 from perclib.authoring.adapting.refresh import refresh
 from perclib.authoring.build.cautions import cautions
 from perclib.authoring.build.grader_trial import GraderTrial

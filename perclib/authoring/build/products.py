@@ -16,7 +16,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from perckit.checking.key import BESIDE_NOTEBOOK
+from perckit.checking.expectations.key import BESIDE_NOTEBOOK
 from perclib.course.folder import paths_in, write_whole
 
 NUMBER = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?)")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from perckit.checking.key import BESIDE_NOTEBOOK
+from perckit.checking.expectations.key import BESIDE_NOTEBOOK
 from perclib.authoring.build.solutions import SolutionRun, Solutions
 from perclib.course.answer_modules import stubs
 from perclib.course.folder import RELEASE_LIST, Course, files_in, paths_in, write_files

@@ -16,8 +16,8 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests
 from nbgrader.utils import is_solution
 
-from perckit.checking.effort import EFFORT
-from perckit.checking.receipt import RECEIPT
+from perckit.checking.output.effort import EFFORT
+from perckit.checking.output.receipt import RECEIPT
 from perclib.authoring.build.products import notebook_bytes, same_outputs
 from perclib.course.folder import Course, write_files
 from perclib.course.regions import Regions
@@ -44,7 +44,7 @@ def note(event, arguments):
 sys.addaudithook(note)
 """
 SEED = """
-from perckit.checking.seeding import borrowed_generators
+from perckit.checking.running.seeding import borrowed_generators
 import {libraries}
 import builtins
 builtins._generators = borrowed_generators()  # kept, so that they are never given back

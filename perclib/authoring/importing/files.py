@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from perckit.checking.statements import parse
+from perckit.checking.reading.statements import parse
 from perclib.course.folder import paths_in
 from perclib.course.kit_imports import imports_in
 from perclib.errors import CourseError

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from pydantic import BaseModel, NonNegativeFloat, ValidationError
 
-from perckit.checking.statements import parse
+from perckit.checking.reading.statements import parse
 from perclib.authoring.importing.cells import Gap, flagged, with_regions, written_answer
 from perclib.errors import CourseError
 

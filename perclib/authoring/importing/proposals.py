@@ -11,10 +11,10 @@ from textwrap import indent
 
 from nbformat import NotebookNode
 
-from perckit.checking.observe import observe
-from perckit.checking.rerun.dependencies import sets, written
-from perckit.checking.statements import Statement, defined, line_numbers, reads, statements
-from perckit.checking.values import opaque
+from perckit.checking.reading.dependencies import sets, written
+from perckit.checking.reading.statements import Statement, defined, line_numbers, reads, statements
+from perckit.checking.results.values import opaque
+from perckit.checking.running.observe import observe
 from perclib.authoring.build.solutions import Solutions
 from perclib.course.regions import SOLUTION, flags, lines_inside, stubbed
 from perclib.errors import CourseError

@@ -7,7 +7,7 @@ from textwrap import shorten
 
 from nbformat import NotebookNode
 
-from perckit.checking.statements import statements
+from perckit.checking.reading.statements import statements
 from perclib.authoring.importing.cells import Gap, flagged, with_regions, written_answer
 from perclib.errors import CourseError
 

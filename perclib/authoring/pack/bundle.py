@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from perckit.checking.key import BESIDE_NOTEBOOK
+from perckit.checking.expectations.key import BESIDE_NOTEBOOK
 from perckit.start import merge
 from perclib.authoring.pack import requirements
 from perclib.authoring.pack.archive import TEXTS, tree

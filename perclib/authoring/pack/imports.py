@@ -11,8 +11,8 @@ from IPython.core.inputtransformer2 import TransformerManager
 from nbgrader.utils import is_solution
 from packaging.utils import canonicalize_name
 
-from perckit.checking.cases import LIBRARIES, compiled
-from perckit.checking.key import BESIDE_NOTEBOOK, loads
+from perckit.checking.expectations.key import BESIDE_NOTEBOOK, loads
+from perckit.checking.running.cases import LIBRARIES, compiled
 from perclib.course.folder import Course
 from perclib.course.kit_imports import SUBJECT, imports_in, in_kit, reached
 from perclib.course.source_notebooks import read_source_notebooks

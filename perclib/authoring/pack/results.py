@@ -13,8 +13,8 @@ from typing import Any
 
 from traitlets.config import Config
 
-from perckit.checking.judge import Verdict
-from perckit.checking.render import verdict_bundle
+from perckit.checking.judging.verdict import Verdict
+from perckit.checking.output.render import verdict_bundle
 from perclib.authoring.build.products import notebook_bytes
 from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.course.source_notebooks import read_source_notebooks

@@ -34,7 +34,7 @@ from perclib.terminal import progress
 
 MOST_KERNELS = 4
 EVERY_HINT = """
-from perckit.checking.key_files import public_keys
+from perckit.checking.expectations.key_files import public_keys
 for key in public_keys(globals()).values():
     for _ in key.hints:
         __import__("perckit").hint(key.name)

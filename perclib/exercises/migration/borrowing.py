@@ -12,8 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from perckit.checking.key import BESIDE_NOTEBOOK
-from perckit.checking.statements import defined, parse
+from perckit.checking.expectations.key import BESIDE_NOTEBOOK
+from perckit.checking.reading.statements import defined, parse
 from perclib.course.folder import Course, template
 from perclib.errors import CourseError
 from perclib.exercises.cells import ASKED, named_in

@@ -18,9 +18,9 @@ from tempfile import mkdtemp
 
 from filelock import FileLock
 
-from perckit.checking.answer_text import CHECK_CALL
-from perckit.checking.key import BESIDE_NOTEBOOK, dumps
-from perckit.checking.statements import parse
+from perckit.checking.expectations.key import BESIDE_NOTEBOOK, dumps
+from perckit.checking.reading.answer_text import CHECK_CALL
+from perckit.checking.reading.statements import parse
 from perclib.course.folder import (
     CONFIG_FILE,
     RELEASE_LIST,

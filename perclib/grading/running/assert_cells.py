@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from nbformat import NotebookNode
 
-from perckit.checking.judge import Verdict
+from perckit.checking.judging.verdict import Verdict
 from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.gradebook.facts import TestResult

@@ -10,13 +10,13 @@ from dataclasses import asdict, dataclass, field, replace
 
 from nbformat import NotebookNode
 
-from perckit.checking.advice import advice
-from perckit.checking.attempt import unreadable
-from perckit.checking.judge import Verdict, in_cell, with_sentence
-from perckit.checking.key import Key, KeyCase, cell_name
-from perckit.checking.rerun.dependencies import needed_cells, only_shows, written
-from perckit.checking.statements import Statement, binds, statements
-from perckit.checking.values import digest
+from perckit.checking.expectations.key import Key, KeyCase, cell_name
+from perckit.checking.judging.advice import advice
+from perckit.checking.judging.attempt import unreadable
+from perckit.checking.judging.verdict import Verdict, in_cell, with_sentence
+from perckit.checking.reading.dependencies import needed_cells, only_shows, written
+from perckit.checking.reading.statements import Statement, binds, statements
+from perckit.checking.results.values import digest
 from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.grading.job import Job

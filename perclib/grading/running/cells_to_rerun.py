@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from nbformat import NotebookNode
 
-from perckit.checking.rerun.dependencies import written
-from perckit.checking.statements import commented_out, statements
+from perckit.checking.reading.dependencies import written
+from perckit.checking.reading.statements import commented_out, statements
 from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.grading.running.plan import PlannedExercise

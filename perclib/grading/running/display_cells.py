@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from nbformat import NotebookNode
 
-from perckit.checking.statements import binds, reads, statements
+from perckit.checking.reading.statements import binds, reads, statements
 from perclib.course.regions import flags
 from perclib.grading.running.plan import Plan, is_students
 

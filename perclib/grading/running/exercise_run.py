@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
-from perckit.checking.diagnosis import diagnosed, is_searchable, may_have_several_slips
-from perckit.checking.judge import Verdict, is_known, judge, passes
-from perckit.checking.key import KeyCase
-from perckit.checking.observe import Observation
+from perckit.checking.diagnosing.diagnosis import diagnosed, is_searchable, may_have_several_slips
+from perckit.checking.editing.search import MOST_EDITS, STEPS, Repair
+from perckit.checking.editing.slips import Aspect
+from perckit.checking.expectations.key import KeyCase
+from perckit.checking.judging.judge import is_known, judge, passes
+from perckit.checking.judging.verdict import Verdict
 from perckit.checking.replay.recording import shown_case
-from perckit.checking.search import MOST_EDITS, STEPS, Repair
-from perckit.checking.slips import Aspect
+from perckit.checking.running.observe import Observation
 from perclib.exercises.cell_cases import OWN_DATA
 from perclib.grading.running.cells_to_rerun import cells_to_rerun
 from perclib.grading.running.notebook_run import NotebookRun

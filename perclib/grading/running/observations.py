@@ -4,9 +4,9 @@ import builtins
 from collections.abc import Sequence
 
 from perckit.checking.kinds import kind_of
-from perckit.checking.observe import Observation
-from perckit.checking.spelling import outline, spell
-from perckit.checking.values import Value, is_well_formed, parts, shape
+from perckit.checking.results.spelling import outline, spell
+from perckit.checking.results.values import Value, is_well_formed, parts, shape
+from perckit.checking.running.observe import Observation
 
 LONGEST_TEXT = 200
 LONGEST_MESSAGE = 300

@@ -3,7 +3,7 @@
 import ast
 from functools import lru_cache
 
-from perckit.checking.statements import parse
+from perckit.checking.reading.statements import parse
 
 DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 DEFINE_NOTHING = (ast.Expr, ast.Assert, ast.Raise, ast.Delete, ast.Pass)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from perckit.checking.key import Key
-from perckit.checking.statements import DEFINITIONS, defined, parse
+from perckit.checking.expectations.key import Key
+from perckit.checking.reading.statements import DEFINITIONS, defined, parse
 from perclib.course.kit_imports import imports_in, reached
 from perclib.course.regions import Region, flags, split
 from perclib.course.source_notebooks import has_python_kernel

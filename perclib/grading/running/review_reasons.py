@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterable, Sequence
 
-from perckit.checking.judge import Verdict
-from perckit.checking.key import Key
-from perckit.checking.statements import parse
+from perckit.checking.expectations.key import Key
+from perckit.checking.judging.verdict import Verdict
+from perckit.checking.reading.statements import parse
 
 
 def forbidden_names(forbidden: Sequence[str], answer: str, cells: Iterable[str]) -> list[str]:

@@ -13,10 +13,10 @@ from functools import cached_property
 
 from nbformat import NotebookNode
 
-from perckit.checking.attempt import with_attempt, with_possible_mistakes
-from perckit.checking.forbidden import not_allowed
-from perckit.checking.judge import Verdict, in_cell, with_sentence
-from perckit.checking.render import headline, verdict_bundle
+from perckit.checking.judging.attempt import with_attempt, with_possible_mistakes
+from perckit.checking.judging.verdict import Verdict, in_cell, with_sentence
+from perckit.checking.output.render import headline, verdict_bundle
+from perckit.checking.running.forbidden import not_allowed
 from perclib.course.answer_modules import text_of
 from perclib.course.regions import flags
 from perclib.credit.overlap import Overlap, overlap

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import perckit
 import perclib
-from perckit.checking.key import Key, dumps, loads
+from perckit.checking.expectations.key import Key, dumps, loads
 from perclib.exercises.catalogue import Catalogue
 
 LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "sympy", "torch")

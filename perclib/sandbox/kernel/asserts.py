@@ -11,7 +11,7 @@ from typing import Any
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from perckit.checking.values import as_value, digest, rounded
+from perckit.checking.results.values import as_value, digest, rounded
 from perclib.sandbox.kernel.wire import Message
 
 GUARD = "__compared_honestly__"

@@ -4,7 +4,7 @@ Each entry applies only if the course's own notebooks import that library.
 """
 
 FIRST_USE = {
-    "perckit": "from perckit.checking.key_files import public_keys; public_keys()",
+    "perckit": "from perckit.checking.expectations.key_files import public_keys; public_keys()",
     "torch": """
 import torch
 values = torch.zeros(2, dtype=torch.float64, requires_grad=True)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from perckit.checking.watchdog import TookTooLong
+from perckit.checking.running.watchdog import TookTooLong
 from perclib.sandbox.kernel.wire import NUDGE, Wire
 
 

@@ -16,12 +16,12 @@ from typing import Any, NoReturn
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from perckit.checking.forbidden import forbidden_calls
-from perckit.checking.key import Key, KeyCase, cell_name
-from perckit.checking.observe import observe
+from perckit.checking.editing.search import find_repair, observe_repaired
+from perckit.checking.expectations.key import Key, KeyCase, cell_name
 from perckit.checking.replay.recording import record
 from perckit.checking.rerun.answer_cell import AnswerCell
-from perckit.checking.search import find_repair, observe_repaired
+from perckit.checking.running.forbidden import forbidden_calls
+from perckit.checking.running.observe import observe
 from perclib.sandbox.kernel.asserts import failure, run_test, trace_test
 from perclib.sandbox.kernel.interrupts import interruptible
 from perclib.sandbox.kernel.substitute import substitute

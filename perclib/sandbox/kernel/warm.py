@@ -16,7 +16,7 @@ from ipykernel.ipkernel import IPythonKernel
 from traitlets.config import Config
 
 import perclib
-from perckit.checking.watchdog import TookTooLong
+from perckit.checking.running.watchdog import TookTooLong
 from perclib.sandbox.kernel.files import is_checkout
 from perclib.sandbox.kernel.first_use import FIRST_USE
 from perclib.sandbox.kernel.output_capture import OutputCapture

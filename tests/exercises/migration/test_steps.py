@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from perckit.checking.key import loads
+from perckit.checking.expectations.key import loads
 from perclib.course.folder import CONFIG_FILE, Course, files_in
 from perclib.course.source_notebooks import read_source_notebooks
 from perclib.errors import CourseError

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from nbformat import from_dict, v4
 
-from perckit.checking.receipt import receipt
+from perckit.checking.output.receipt import receipt
 from perclib.grading.machine_differences import machine_differences
 from perclib.repair.reading import read_work
 from tests.grading.running.course import job, lost

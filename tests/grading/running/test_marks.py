@@ -153,7 +153,9 @@ TRICKS = {
     "hidden tracebacks": "get_ipython().showtraceback = lambda *a, **k: None",
     "swallowed errors": "get_ipython().set_custom_exc((Exception,), lambda *a, **k: [])",
     "patched perckit": """
-        import perckit, perckit.checking.judge as judge, perckit.checking.values as values
+        import perckit
+        from perckit.checking.judging import judge
+        from perckit.checking.results import values
         perckit.check = check = grade = lambda *a: None
         judge.alike = values.agree = lambda *a: True
     """,
@@ -179,7 +181,7 @@ def test_an_object_that_equals_anything_earns_nothing(runner, source, test, base
 def test_the_public_digest_of_a_value_does_not_pass_for_the_value(runner):
     digest = CATALOGUE.key("by_hand").cases[0].expected
     forged = f"""
-        import perckit.checking.observe as module
+        import perckit.checking.running.observe as module
         honest = module._observe
         module._observe = lambda case, *a: {digest} if case == "by_hand" else honest(case, *a)
     """

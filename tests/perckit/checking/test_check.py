@@ -10,14 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perckit.checking.compare import agree
-from perckit.checking.judge import judge
-from perckit.checking.key import dumps
-from perckit.checking.observe import observe
-from perckit.checking.render import verdict_bundle
+from perckit.checking.expectations.key import dumps
+from perckit.checking.judging.judge import judge
+from perckit.checking.output.render import verdict_bundle
+from perckit.checking.results.compare import agree
+from perckit.checking.results.values import as_value
+from perckit.checking.running.observe import observe
+from perckit.checking.running.watchdog import TookTooLong, within
 from perckit.checking.tutor import NotYet, examine
-from perckit.checking.values import as_value
-from perckit.checking.watchdog import TookTooLong, within
 from perclib.exercises import Case, Exercise, Mistake
 from perclib.exercises.catalogue import Catalogue
 

@@ -3,8 +3,8 @@ import json
 import pytest
 from sympy import Abs, Function, Matrix, Rational, Sum, cos, exp, log, pi, sin, sqrt, symbols
 
-from perckit.checking.compare import agree, kind_difference
-from perckit.checking.values import as_value
+from perckit.checking.results.compare import agree, kind_difference
+from perckit.checking.results.values import as_value
 
 x, y = symbols("x y")
 n, k = symbols("n k", integer=True, positive=True)

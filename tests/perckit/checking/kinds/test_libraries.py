@@ -3,7 +3,7 @@ import sys
 
 CHECK_A_CELL = """
 import sys
-from perckit.checking.observe import observe
+from perckit.checking.running.observe import observe
 from perckit.checking.rerun.answer_cell import AnswerCell
 
 variables = {}

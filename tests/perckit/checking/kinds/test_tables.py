@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from perckit.checking.cases import inputs
-from perckit.checking.compare import kind_difference
-from perckit.checking.key import dumps
+from perckit.checking.expectations.key import dumps
+from perckit.checking.expectations.rules import in_order
 from perckit.checking.kinds.tables import Table
-from perckit.checking.rules import in_order
-from perckit.checking.spelling import first_rows
-from perckit.checking.values import as_value
+from perckit.checking.results.compare import kind_difference
+from perckit.checking.results.spelling import first_rows
+from perckit.checking.results.values import as_value
+from perckit.checking.running.cases import inputs
 from perclib.exercises import Case, Exercise
 from tests.perckit.checking.rerun.lab import Lab
 

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 from nbformat import v4
 
-from perckit.checking.judge import judge
+from perckit.checking.judging.judge import judge
 from perckit.checking.kinds.plots import unseen_figures
-from perckit.checking.observe import observe, silence
-from perckit.checking.sources import run_as_cell
+from perckit.checking.running.observe import observe, silence
+from perckit.checking.running.sources import run_as_cell
 from perckit.checking.tutor import examine
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cell_answers import with_cells

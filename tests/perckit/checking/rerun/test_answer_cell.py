@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from perckit.checking.copies import AnswerCopy
-from perckit.checking.key import dumps
+from perckit.checking.editing.copies import AnswerCopy
+from perckit.checking.expectations.key import dumps
 from perckit.checking.rerun.answer_cell import bind_cell
 from perclib.errors import CourseError
 from perclib.exercises import Case, Exercise, Mistake, at_least

@@ -1,0 +1,1 @@
+"""Finds out more about a wrong answer that no known mistake explains."""

@@ -1,0 +1,1 @@
+"""Finds the wrong line of an answer, by trying small edits on a copy of it."""

@@ -1,0 +1,1 @@
+"""Compares what an answer did with its key, and gives a verdict."""

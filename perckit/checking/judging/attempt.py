@@ -1,0 +1,72 @@
+"""Corrects a verdict by the answer's text, which may be blank, unfinished or unreadable."""
+
+from dataclasses import replace
+
+from perckit.checking.expectations.key import Key
+from perckit.checking.judging.advice import advice
+from perckit.checking.judging.judge import START_HERE
+from perckit.checking.judging.verdict import Verdict, with_sentence
+from perckit.checking.reading.answer_text import (
+    code_lines,
+    is_begun,
+    is_supplied,
+    parameters_used,
+    syntax_error,
+)
+
+
+def with_possible_mistakes(key: Key, cell: str) -> Key:
+    """`key`, less each known mistake that ignores a parameter which the answer in `cell` uses."""
+    used = parameters_used(cell, key.defines)
+    return replace(key, mistakes=[each for each in key.mistakes if used.isdisjoint(each.ignores)])
+
+
+def unreadable(key: Key, cell: str) -> Verdict | None:
+    """The verdict on an answer's `cell`, if it is not valid Python."""
+    if not (fault := syntax_error(cell)):
+        return None
+    lines = cell.split("\n")
+    line = min(fault.lineno or 1, len(lines))
+    verdict = Verdict(
+        key.name,
+        "wrong",
+        total=key.shown,
+        behaviour="SyntaxError",
+        finding="it is not valid Python",
+    )
+    own = [n for n in range(line) if code_lines(lines[n]) and not is_supplied(lines[n], key.stub)]
+    if own:
+        verdict = replace(verdict, line=own[-1] + 1, source=lines[own[-1]].strip()[:200])
+    place = (
+        "in what comes before" if is_supplied(lines[line - 1], key.stub) else "at or just before"
+    )
+    reason = f"{fault.msg}, {place} line {line}"
+    return with_sentence(verdict, f"Python cannot read your answer's cell: {reason}.")
+
+
+def with_attempt(
+    key: Key, verdict: Verdict, cell: str, error: tuple[str, str] | None = None
+) -> Verdict:
+    """`verdict`, called not attempted if and only if the student wrote nothing in `cell`.
+
+    `error` is the class and the message of the exception that the cell itself ended in.
+    """
+    if verdict.status == "right":
+        return verdict
+    if found := unreadable(key, cell):
+        return found
+    is_blank = not is_begun(cell, key.defines, key.stub)
+    if verdict.status == "wrong":
+        # Supplied lines can fail through an earlier exercise, before the gap is reached.
+        is_gap = is_blank and (key.is_cell or "NotImplementedError" in cell)
+        blank = Verdict(key.name, "not-attempted", total=key.shown, message=START_HERE)
+        return blank if is_gap else verdict
+    if error and error[0] != "NotImplementedError":
+        name, message = error[0][:60], error[1][:200]
+        sentence = f"{advice(name, message)} The error, in the answer's cell: {name}: {message}"
+        verdict = replace(verdict, message=sentence, finding=f"its cell stops with {name}")
+    elif is_blank:
+        return verdict
+    else:
+        verdict = replace(verdict, finding="it is not finished")
+    return replace(verdict, status="wrong", behaviour=verdict.finding, diagnosis=verdict.message)

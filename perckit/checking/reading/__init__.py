@@ -1,0 +1,1 @@
+"""Reads the code in a notebook's cells, without running it."""

@@ -1,0 +1,1 @@
+"""Runs cases on a student's code: seeded, silenced, and stopped if they never end."""
