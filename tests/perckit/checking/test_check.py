@@ -1,7 +1,6 @@
 """What a student sees, for an exercise that needs an earlier one."""
 
 import os
-import threading
 import traceback
 from unittest.mock import patch
 
@@ -16,7 +15,6 @@ from perckit.checking.output.render import verdict_bundle
 from perckit.checking.results.compare import agree
 from perckit.checking.results.values import as_value
 from perckit.checking.running.observe import observe
-from perckit.checking.running.watchdog import TookTooLong, within
 from perckit.checking.tutor import NotYet, examine
 from perclib.exercises import Case, Exercise, Mistake
 from perclib.exercises.catalogue import Catalogue
@@ -90,20 +88,6 @@ def test_an_endless_loop_is_stopped():
         "def double(x):\n    while True:\n        try: x = x + 0\n        except Exception: pass"
     )
     assert verdict("double", source, seconds=0.1).mistake == "never-ends"
-
-
-def test_the_watchdog_works_off_the_main_thread():
-    stopped = []
-
-    def spin():
-        with pytest.raises(TookTooLong):
-            within(0.05, lambda: any(False for _ in iter(int, 1)))
-        stopped.append(True)
-
-    thread = threading.Thread(target=spin, daemon=True)
-    thread.start()
-    thread.join(60)
-    assert stopped
 
 
 def test_an_error_shows_the_students_own_line(tmp_path):

@@ -1,0 +1,78 @@
+"""Endless work is stopped, and nothing else ever is."""
+
+import _thread
+import sys
+import threading
+import time
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pytest
+
+from perckit.checking.running import watchdog
+from perckit.checking.running.watchdog import TookTooLong, within
+
+
+def spin():
+    while True:
+        pass
+
+
+def test_it_works_off_the_main_thread():
+    stopped = []
+
+    def run():
+        with pytest.raises(TookTooLong):
+            within(0.01, spin)
+        stopped.append(True)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(60)
+    assert stopped
+
+
+def test_a_loop_that_sleeps_is_stopped():
+    with pytest.raises(TookTooLong):
+        within(0.01, lambda: [time.sleep(0.01) for _ in range(6000)])
+
+
+def test_waiting_for_a_processor_costs_little_of_the_limit(monkeypatch):
+    ticks = []
+
+    def sleep(seconds):
+        ticks.append(seconds)
+        time.sleep(0.001)
+
+    def wait_for_four_times_the_limit():
+        deadline = time.monotonic() + 60
+        while sum(ticks) < 4 * 10 and time.monotonic() < deadline:
+            time.sleep(0.001)
+        return sum(ticks)
+
+    monkeypatch.setattr(watchdog, "TICK", 0.5)
+    monkeypatch.setattr(watchdog, "time", SimpleNamespace(sleep=sleep, process_time=lambda: 0))
+    assert within(10, wait_for_four_times_the_limit) >= 40
+
+
+def test_many_cases_share_one_thread_which_is_not_taken_for_a_students(monkeypatch):
+    within(60, int)
+    monkeypatch.setattr(_thread, "start_new_thread", None)
+    assert within(60, threading.enumerate) == threading.enumerate()
+
+
+def test_no_stop_arrives_after_the_work_has_ended(monkeypatch):
+    def swallow_one():
+        with suppress(TookTooLong):
+            spin()
+
+    monkeypatch.setattr(watchdog, "TICK", 1e-5)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        for _ in range(100):
+            with suppress(TookTooLong):
+                within(0, swallow_one)
+            time.sleep(1e-4)  # where a late one would land
+    finally:
+        sys.setswitchinterval(interval)
