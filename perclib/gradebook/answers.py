@@ -2,11 +2,12 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from traitlets.config import Config
 
+from perclib.course.answer_modules import module_cell, text_of
 from perclib.course.markup import without_markup
 from perclib.course.regions import CellJson, Regions, flags, joined
 from perclib.gradebook.cells import GradedCell
@@ -32,6 +33,12 @@ def answers_in(
         answer = _answer(cells, cell) if cells and cell.path not in blank else Answer(work)
         found |= dict.fromkeys((cell.path, *cell.comment_paths.values()), answer)
     return found
+
+
+def module_cells(graded: Sequence[GradedCell], read: Callable[[str], bytes]) -> list[CellJson]:
+    """The .py files that hold answers, as cells to go above the notebook's own."""
+    names = {name for cell in graded for name in cell.answers if name.endswith(".py")}
+    return [module_cell(name, text_of(read(name))) for name in sorted(names)]
 
 
 def answer_cells(notebook: Sequence[CellJson], graded: GradedCell) -> list[CellJson]:

@@ -1,9 +1,12 @@
 """An assignment's graded cells, with their points and rubrics, as source/ has them now."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from perckit.checking.reading.statements import seems_to_define
+from perclib.course.answer_modules import answer_modules
 from perclib.course.folder import Course
 from perclib.course.regions import CellJson, Regions, flags, is_written, read_cells
 from perclib.errors import CourseError
@@ -28,7 +31,7 @@ class GradedCell:
     title: str  # what people know it by; with its notebook, if the assignment has several
     written: bool  # marked by a person
     max_score: float
-    answers: list[str]  # the grade_ids of the cells that it marks
+    answers: list[str]  # what it marks: the names of .py files, then the grade_ids of cells
     commented: list[str]  # those whose comments in nbgrader belong to it
     rubric: Rubric  # as the source declares it
 
@@ -64,11 +67,12 @@ def source_cells(course: Course, assignment: str) -> Sources:
     return {path.stem: [*header, *_read(path), *footer] for path in course.notebooks(assignment)}
 
 
-def graded_cells(course: Course, sources: Sources) -> list[GradedCell]:
+def graded_cells(course: Course, assignment: str, sources: Sources) -> list[GradedCell]:
+    modules = answer_modules(course.files_beside(assignment), Regions(course.config))
     return [
         cell
         for name, cells in sources.items()
-        for cell in _graded(course, name, cells, f"{name}: " if len(sources) > 1 else "")
+        for cell in _graded(course, name, cells, modules, f"{name}: " if len(sources) > 1 else "")
     ]
 
 
@@ -108,12 +112,13 @@ def _definitions(course: Course, assignment: str, exercises: set[str]) -> dict[s
 
 
 def _graded(
-    course: Course, notebook: str, cells: list[CellJson], prefix: str
+    course: Course, notebook: str, cells: list[CellJson], modules: dict[str, str], prefix: str
 ) -> Iterator[GradedCell]:
     titles, regions = cell_titles(cells, course.config), Regions(course.config)
     found: list[GradedCell] = []
     tested: list[str] = []  # several tests may follow one answer
     above: list[str] = []
+    code = modules | {flags(cell).get("grade_id", ""): cell["source"] for cell in cells}
     for cell in cells:
         name, points = flags(cell).get("grade_id", ""), float(flags(cell).get("points", 0))
         title = prefix + titles.get(name, name)
@@ -125,8 +130,9 @@ def _graded(
         elif flags(cell).get("grade"):
             exercises, tested = named_in(cell["source"]), above or tested
             known_as, rubric = exercises[0] if len(exercises) == 1 else name, Rubric(points, True)
+            marked = _tested_answers(cell["source"], code, [*modules], tested, bool(above))
             found.append(
-                GradedCell(notebook, name, known_as, title, False, points, tested, [*above], rubric)
+                GradedCell(notebook, name, known_as, title, False, points, marked, [*above], rubric)
             )
             above = []
         elif flags(cell).get("solution"):
@@ -134,6 +140,21 @@ def _graded(
     if found:
         found[-1].commented.extend(above)
     yield from found
+
+
+def _tested_answers(
+    test: str, code: dict[str, str], modules: list[str], cells: list[str], is_first: bool
+) -> list[str]:
+    """What a test marks, of the .py files with answers and the nearest answer `cells` above it.
+
+    The first test below those cells marks them. A later one may be for a .py file instead.
+    """
+    words = set(re.findall(r"\w+", test)) if modules else ()
+    named = [n for n in (*modules, *cells) if any(seems_to_define(code[n], w) for w in words)]
+    files = [name for name in named if name in modules]
+    if named and named == files and not is_first:
+        return files
+    return (files if named or is_first else modules) + cells
 
 
 def _read(path: Path) -> list[CellJson]:

@@ -67,7 +67,7 @@ class Rules:
         nbgrader: SetInNbgrader,
     ) -> Self:
         sources = source_cells(course, assignment)
-        cells, term = graded_cells(course, sources), TermSettings.of(course.config)
+        cells, term = graded_cells(course, assignment, sources), TermSettings.of(course.config)
         for name in term.weights.keys() - set(course.assignments()):
             raise CourseError(f"c.Term.weights names {name!r}, which is no assignment in source/.")
         if min(term.weights.values(), default=0) < 0:

@@ -15,7 +15,7 @@ from nbgrader import utils
 from perckit.checking.output.effort import efforts_in
 from perclib.course.folder import TIMESTAMP_FILE
 from perclib.course.regions import flags
-from perclib.gradebook.answers import answers_in
+from perclib.gradebook.answers import answers_in, module_cells
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.cells import cell_path
 from perclib.gradebook.facts import Answer, NotebookResult, Run
@@ -165,6 +165,7 @@ class Pending:
         for name in names:
             graded = [cell for cell in self._gradebook.rules.cells if cell.notebook == name]
             cells = self._outcomes[name].notebook.cells if name in self._outcomes else []
+            cells = cells and [*module_cells(graded, self._files.__getitem__), *cells]
             unanswered = {cell.path for cell in graded if cell.written and cell.path in blank}
             answers |= answers_in(cells, graded, unanswered, self._run.work)
         return answers

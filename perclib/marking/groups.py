@@ -1,15 +1,36 @@
-"""Answers that are marked as one: identical ones, and wrong code that behaves alike."""
+"""Answers with their marks. Identical ones are marked as one, and so is alike wrong code."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self
 
 from perclib.gradebook.facts import Answer
 from perclib.gradebook.marks import Mark, StudentMarks
-from perclib.marking.saving import Choice
+from perclib.gradebook.reasons import Reason
 
 # "wrong" has an automatic mark short of full, so a person may look at it but need not.
 State = Literal["waiting", "asked", "marked", "wrong", "automatic", "blank", "unreadable"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What a marker enters for an answer."""
+
+    items: tuple[int, ...] = ()
+    typed: float | None = None  # wins over the items
+    comment: str = ""
+    query: str = ""  # a question for the instructor, which is kept as a review
+    again: bool = False  # the answer, its points or its rubric changed, and nobody has looked yet
+
+    @classmethod
+    def of(cls, work: StudentMarks, mark: Mark) -> Self:
+        query = " ".join(reason.text for reason in queries(work, mark.path))
+        again = any(reason in work.reasons for reason in mark.reviews)
+        if not (hand := mark.hand):
+            return cls(query=query, again=again)
+        if hand.typed is None and all(reason.kind != "rubric" for reason in mark.reviews):
+            return cls(hand.items, None, hand.comment, query, again)
+        return cls((), mark.by_hand, hand.comment, query, again)
 
 
 class MarkedAnswer(NamedTuple):
@@ -33,25 +54,16 @@ class MarkedAnswer(NamedTuple):
         if (verdict := mark.verdict) and verdict.status == "wrong":
             alike = verdict.mistake or verdict.behaviour or alike
         earlier = mark.lapsed and (mark.lapsed.items, mark.lapsed.typed)
-        group = (
-            alike or alias,
-            state,
-            *vars(choice).values(),
-            mark.auto_score,
-            mark.extra_credit,
-            earlier,
-        )
+        group = alike or alias, state, choice, mark.auto_score, mark.extra_credit, earlier
         return cls(alias, work, mark, choice, state, answer.text or mark.answer, group)
 
 
 Group = list[MarkedAnswer]
 
 
-def grouped(answers: Iterable[MarkedAnswer]) -> list[Group]:
-    groups: dict[Hashable, Group] = defaultdict(list)
-    for answer in answers:
-        groups[answer.group].append(answer)
-    return list(groups.values())
+def queries(work: StudentMarks, path: str) -> list[Reason]:
+    """What markers have asked the instructor about one answer."""
+    return [reason for reason in work.reasons if (reason.kind, reason.cell) == ("asked", path)]
 
 
 def _state(mark: Mark, choice: Choice) -> State:

@@ -2,12 +2,11 @@
 
 import hashlib
 import secrets
-import tempfile
-from functools import cache
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from perclib.course.folder import write_whole
 from perclib.errors import CourseError
 from perclib.gradebook.facts import FORMGRADER
 
@@ -26,6 +25,7 @@ class Links:
     def __init__(self, path: Path) -> None:
         self._path = path
         path.parent.mkdir(parents=True, exist_ok=True)
+        path.parent.chmod(0o700)  # for the instructor's account alone
         self.port = 0
         self.tokens = {INSTRUCTOR: secrets.token_hex(16)}
         if path.exists():
@@ -42,7 +42,7 @@ class Links:
 
     def alias(self, student: str) -> str:
         """What the page calls a submission. No marker can work out whose it is."""
-        return _digest(self.tokens[INSTRUCTOR], student)
+        return hashlib.sha256(f"{self.tokens[INSTRUCTOR]} {student}".encode()).hexdigest()[:16]
 
     def invite(self, name: str) -> None:
         """Makes a link for a marker, unless they have one."""
@@ -62,14 +62,5 @@ class Links:
         self.save()
 
     def save(self) -> None:
-        # A temporary file is one that only its owner can read.
-        with tempfile.NamedTemporaryFile(
-            "w", encoding="utf-8", dir=self._path.parent, delete=False
-        ) as draft:
-            draft.write(_Kept(port=self.port, tokens=self.tokens).model_dump_json(indent=1))
-        Path(draft.name).replace(self._path)
-
-
-@cache
-def _digest(secret: str, student: str) -> str:
-    return hashlib.sha256(f"{secret} {student}".encode()).hexdigest()[:16]
+        kept = _Kept(port=self.port, tokens=self.tokens)
+        write_whole(self._path, kept.model_dump_json(indent=1).encode())

@@ -8,16 +8,16 @@ from pathlib import Path
 from markupsafe import Markup
 
 from perckit.checking.reading.statements import binds, reads
-from perclib.course.folder import Course
 from perclib.course.regions import CellJson, flags, read_cells
-from perclib.gradebook.answers import answer_cells, is_added, with_added
-from perclib.gradebook.cells import Sources
+from perclib.gradebook.answers import answer_cells, is_added, module_cells, with_added
+from perclib.gradebook.book import Gradebook
+from perclib.gradebook.cells import GradedCell
 from perclib.gradebook.marks import StudentMarks
 from perclib.grading.graded_folders import notebook_digest
-from perclib.marking.questions import Question
+from perclib.marking.questions import question_cells
 from perclib.repair.submission import read_submission
-from perclib.report.cells import CellRenderer, Output, is_picture, outputs_html, text_html
 from perclib.report.instructor_notebook import InstructorNotebook
+from perclib.report.outputs import Output, is_picture, outputs_html, text_html
 from perclib.report.prose import displayable, student_html
 
 MOST_FILES = 20
@@ -27,35 +27,45 @@ NOTHING_BELOW = "The student has added nothing below this task. Press W to look 
 
 
 class Rendering:
-    def __init__(self, course: Course, assignment: str, sources: Sources) -> None:
-        self._course, self._assignment, self._sources = course, assignment, sources
-        self._renderers = {
-            path.stem: CellRenderer(InstructorNotebook(path, course.config))
+    """For the gradebook's rules as they are when it is made."""
+
+    def __init__(self, gradebook: Gradebook) -> None:
+        self._course, self._assignment = course, assignment = gradebook.course, gradebook.assignment
+        self.rules = gradebook.rules
+        self._originals = {
+            path.stem: InstructorNotebook(path, course.config)
             for path in course.notebooks(assignment)
         }
 
-    def question(self, question: Question) -> dict[str, str]:
-        renderer = self._renderers[question.cell.notebook]
-        advice = [{"cell_type": "markdown", "source": question.advice}]
-        parts = {"asked": question.asked, "model": question.model, "advice": advice}
-        return {
-            name: Markup().join(map(renderer.instructors, cells)).strip()
-            for name, cells in parts.items()
-        }
+    def reference(self, question: GradedCell) -> dict[str, list[CellJson]]:
+        original = self._originals[question.notebook]
+        source = self._with_modules(self.rules.sources[question.notebook], original.path)
+        return question_cells(question, source, original.regions)
 
-    def answer(self, work: StudentMarks, question: Question) -> Markup:
-        name, mark = question.cell.notebook, work.cell(question.key)
+    def question(self, question: GradedCell) -> dict[str, str]:
+        html, parts = self._originals[question.notebook].own_html, self.reference(question)
+        return {name: html(*cells).strip() for name, cells in parts.items()}
+
+    def answer(self, work: StudentMarks, question: GradedCell) -> Markup:
+        name, mark = question.notebook, work.cell(question.path)
         if not (notebook := self._read(work, name)):
             return _remark(UNREAD if mark.unread else NOT_THERE)
-        cells = answer_cells(notebook, question.cell)
+        cells = answer_cells(notebook, question)
         html = self._cells(work, name, cells) + outputs_html(_drawn_with(cells, notebook))
         if verdict := mark.verdict:
             said = "\n\n".join(filter(None, (verdict.message or verdict.diagnosis, mark.credit)))
             return Markup('<div class="verdict prose">{}</div>').format(student_html(said)) + html
-        if question.kind == "test":
+        if not question.written:
             tests = [each for each in notebook if flags(each).get("grade_id") == mark.cell]
             return html + self._cells(work, name, tests)
-        return html or _remark(NOTHING_BELOW if question.kind == "task" else NOT_THERE)
+        return html or _remark(NOTHING_BELOW if self.kind(question) == "task" else NOT_THERE)
+
+    def kind(self, question: GradedCell) -> str:
+        """One of "test", "task", "markdown" and "code"."""
+        source = self.rules.sources[question.notebook]
+        cell = next(cell for cell in source if flags(cell).get("grade_id") == question.cell)
+        written: str = "task" if flags(cell).get("task") else cell["cell_type"]
+        return written if question.written else "test"
 
     def notebook(self, work: StudentMarks, name: str, here: str = "") -> Markup:
         """The code, its outputs and whatever the student wrote. `here` is a grade_id."""
@@ -90,21 +100,28 @@ class Rendering:
         path = self._folder(work) / f"{name}.ipynb"
         with suppress(OSError, ValueError, KeyError, TypeError):
             digest = work.run.notebooks[name].digest if work.run else None
-            if digest == "":
-                return with_added(read_cells(path), self._sources[name], self._course.config)
-            if digest == notebook_digest(path.read_bytes()):
-                return read_cells(path)
+            if digest in ("", notebook_digest(path.read_bytes())):
+                cells = read_cells(path)
+                if not digest:  # nbgrader graded it alone
+                    cells = with_added(cells, self.rules.sources[name], self._course.config)
+                return self._with_modules(cells, path)
         return []
+
+    def _with_modules(self, cells: list[CellJson], path: Path) -> list[CellJson]:
+        """The cells of the notebook at `path`, below the .py files that hold its answers."""
+        graded = [cell for cell in self.rules.cells if cell.notebook == path.stem]
+        return module_cells(graded, lambda name: (path.parent / name).read_bytes()) + cells
 
     def _cells(
         self, work: StudentMarks, name: str, cells: Iterable[CellJson], here: str = ""
     ) -> Markup:
         return Markup().join(
-            Markup('<div class="cell {}{}{}">{}{}</div>').format(
+            Markup('<div class="cell {}{}{}">{}{}{}</div>').format(
                 "code" if cell["cell_type"] == "code" else "prose",
                 " own" * _is_own(cell),
                 " here" * (flags(cell).get("grade_id") == here),
-                self._renderers[name].of(cell, cell["source"], self._folder(work)),
+                _remark(file) if (file := flags(cell).get("grade_id", "")).endswith(".py") else "",
+                self._originals[name].html(cell, self._folder(work)),
                 outputs_html(cell.get("outputs", [])),
             )
             for cell in cells

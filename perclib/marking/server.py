@@ -10,8 +10,8 @@ from tornado import web
 
 import perclib.report
 from perclib.errors import CourseError
-from perclib.marking.api import answers, reviews, rubric, team
-from perclib.marking.api.request import Forbidden, Json, Request
+from perclib.marking.api import answers, reviews, rubric, saving, team
+from perclib.marking.api.request import Json, Refusal, Request
 from perclib.marking.assignment import Marking
 
 ACTIONS: dict[str, Callable[[Marking, Request], Json]] = {
@@ -23,7 +23,7 @@ ACTIONS: dict[str, Callable[[Marking, Request], Json]] = {
     "work": answers.work,
     "read": answers.read_more,
     "hold": answers.hold,
-    "save": answers.save,
+    "save": saving.save_mark,
     "item": rubric.change_item,
     "reviews": reviews.listing,
     "submission": reviews.submission,
@@ -125,15 +125,15 @@ class Action(Guarded):
             request = Request.parse(self.marker, self.request.body)
             try:
                 if name in FOLLOW_THE_SOURCE:
-                    self.marking.follow_source()
-                self.marking.update()
+                    self.marking.results.follow_source()
+                self.marking.results.update()
             except CourseError as error:  # no fault of the request's, so the page will try again
                 return self.refuse(503, str(error))
             self.write(ACTIONS[name](self.marking, request))
-        except answers.Clash as clash:
-            self.refuse(409, str(clash), theirs=clash.theirs)
+        except Refusal as refusal:
+            self.refuse(refusal.status, str(refusal), **refusal.more)
         except CourseError as error:
-            self.refuse(403 if isinstance(error, Forbidden) else 400, str(error))
+            self.refuse(400, str(error))
         except (DatabaseError, OSError) as error:
             self.refuse(
                 503, f"The gradebook cannot be used just now: {getattr(error, 'orig', error)}."

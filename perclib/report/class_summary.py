@@ -14,14 +14,6 @@ from perclib.report.mark_kinds import MarkKind, mark_kind
 MOST_BARS = 16
 
 
-@dataclass(frozen=True)
-class Bar:
-    """The marks from `low` up to the next bar's."""
-
-    low: int
-    count: int
-
-
 @dataclass
 class QuestionSummary:
     """How the class did on one exercise, test or written answer."""
@@ -71,11 +63,9 @@ class ClassSummary:
         self.unnamed = [group for group in groups if not group.verdict.mistake]
         self.misconceptions = mistakes.misconceptions(self.named, self.marked)
         self.costly_items = mistakes.costly_items(self.marked)
-        lessons: list[mistakes.Misconception | mistakes.CostlyItem] = [
-            *self.misconceptions,
-            *self.costly_items,
-        ]
-        self.reteach = sorted(lessons, key=mistakes.weight, reverse=True)
+        self.reteach = sorted(
+            [*self.misconceptions, *self.costly_items], key=mistakes.weight, reverse=True
+        )
 
     def _score(self, work: StudentMarks) -> float:
         if self.code_only:
@@ -88,10 +78,11 @@ def _needs_review(student: StudentMarks) -> bool:
     return bool(student.notes) if student.status == "missing" else student.status != "graded"
 
 
-def _bars(scores: list[float], max_score: float, width: int) -> list[Bar]:
+def _bars(scores: list[float], max_score: float, width: int) -> dict[int, int]:
+    """How many marks each bar of the histogram holds, by the mark at which it begins."""
     last = int(max_score // width)
     counts = Counter(min(max(int(score // width), 0), last) for score in scores)
-    return [Bar(index * width, counts[index]) for index in range(last + 1)]
+    return {index * width: counts[index] for index in range(last + 1)}
 
 
 def _items(students: list[StudentMarks]) -> list[QuestionSummary]:

@@ -8,9 +8,9 @@ from markupsafe import Markup
 from perclib.course.folder import Course
 from perclib.course.regions import CellJson, flags, read_cells
 from perclib.gradebook.marks import Mark, StudentMarks
-from perclib.report.cells import CellRenderer, outputs_html
 from perclib.report.instructor_notebook import InstructorNotebook
 from perclib.report.output_filter import OutputFilter
+from perclib.report.outputs import outputs_html
 from perclib.report.pages import render
 from perclib.report.replays import replay_of
 
@@ -29,13 +29,11 @@ class Feedback:
     """Makes the pages of one assignment: one for each student and notebook."""
 
     def __init__(self, course: Course, assignment: str) -> None:
-        self._course = course
-        self._assignment = assignment
+        self._course, self._assignment = course, assignment
         self.notebooks = {
             path.stem: InstructorNotebook(path, course.config)
             for path in course.notebooks(assignment)
         }
-        self._sources = {name: CellRenderer(original) for name, original in self.notebooks.items()}
         first, *others = self.notebooks.values()
         self.heading = first.heading if first.heading and not others else assignment
 
@@ -52,7 +50,7 @@ class Feedback:
             is_exercise = mark and mark.verdict and not mark.verdict.by_asserts
             return ShownCell(
                 kind=cell["cell_type"],
-                source=self._sources[notebook].of(cell, original.public(cell), folder),
+                source=original.html(cell | {"source": original.public(cell)}, folder),
                 outputs=outputs_html([] if is_exercise else output_filter.outputs(cell)),
                 answer=bool(flags(cell).get("solution")),
                 mark=mark,
@@ -71,7 +69,7 @@ class Feedback:
 
 
 def _cells(path: Path) -> list[CellJson]:
-    """A graded notebook's cells. None if it is absent or damaged, and the page says so."""
+    """A graded notebook's cells. There are none if it is absent or damaged."""
     try:
         return read_cells(path)
     except (FileNotFoundError, ValueError, KeyError, TypeError):

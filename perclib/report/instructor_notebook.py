@@ -1,13 +1,16 @@
-"""The instructor's notebook: what in it is secret, and what the marker needs from it."""
+"""The instructor's notebook: what in it is secret, and which cells of a student's copy it wrote."""
 
+from functools import partial
 from pathlib import Path
 
+from markupsafe import Markup
 from traitlets.config import Config
 
-from perclib.course import markup
-from perclib.course.regions import CellJson, Regions, flags, is_written, read_cells, split
+from perclib.course.markup import without_markup
+from perclib.course.regions import CellJson, Regions, flags, read_cells, split
 from perclib.exercises.cell_titles import HEADING
-from perclib.gradebook.mark_scheme import Scheme, scheme_of
+from perclib.report.outputs import picture_url, text_html
+from perclib.report.prose import code_html, instructor_html, student_html
 
 # Shorter lines, such as `return w, b`, turn up by chance and give nothing away.
 SHORTEST_SECRET = 12
@@ -17,44 +20,53 @@ class InstructorNotebook:
     """One notebook of source/, with its regions marked as the course's configuration says."""
 
     def __init__(self, path: Path, config: Config) -> None:
-        self.path = path
-        self._regions = regions = Regions(config)
-        self.public = regions.public
+        self.path, self.regions = path, Regions(config)
+        self.public = self.regions.public
         cells = read_cells(path) if path.is_file() else []
-        cells = [cell | {"source": markup.without_markup(cell["source"])} for cell in cells]
-        self._cells = {flags(cell).get("grade_id"): cell for cell in cells if flags(cell)}
-        self._prose = {
-            self.public(cell): cell
-            for cell in cells
-            if cell["cell_type"] == "markdown" and not flags(cell).get("solution")
-        }
+        cells = [cell | {"source": without_markup(cell["source"])} for cell in cells]
+        self.cells = {flags(cell).get("grade_id"): cell for cell in cells if flags(cell)}
+        self._prose = {self.public(cell): cell for cell in cells if _is_prose(cell)}
+        self._prose_html: dict[str, Markup] = {}  # it is the same for the whole class
         opening = next(iter(self._prose), "")
         self.heading = found[1] if opening[:2] == "# " and (found := HEADING.match(opening)) else ""
         lines = {line.strip() for cell in cells for line in self._secret(cell).split("\n")}
         self.secrets = {line for line in lines if len(line) >= SHORTEST_SECRET}
-        self.secrets |= {*regions.hidden, regions.scheme[0]}
+        self.secrets |= {*self.regions.hidden, self.regions.scheme[0]}
 
-    def prose(self, cell: CellJson) -> CellJson | None:
-        """The instructor's Markdown cell with this very text, if there is one."""
-        return None if flags(cell).get("solution") else self._prose.get(self.public(cell))
+    def html(self, cell: CellJson, folder: Path) -> Markup:
+        """The source of a cell of a student's copy, which lies in `folder` with its pictures."""
+        if _is_prose(cell) and (text := self.public(cell)) in self._prose:
+            if text not in self._prose_html:
+                self._prose_html[text] = self.own_html(self._prose[text] | {"source": text})
+            return self._prose_html[text]
+        if cell["cell_type"] == "markdown":
+            return student_html(cell["source"], partial(picture_url, cell, folder))
+        return (code_html if cell["cell_type"] == "code" else text_html)(cell["source"])
+
+    def own_html(self, *cells: CellJson) -> Markup:
+        """The sources of cells that are known to be the instructor's."""
+        return Markup().join(
+            code_html(cell["source"])
+            if cell["cell_type"] == "code"
+            else instructor_html(cell["source"], partial(picture_url, cell, self.path.parent))
+            for cell in cells
+        )
 
     def lines_before_hidden_tests(self, cell: CellJson) -> list[str] | None:
         """None if the cell hides no test, and hid none when it was graded."""
-        original = self._cells.get(flags(cell).get("grade_id"), cell)
+        original = self.cells.get(flags(cell).get("grade_id"), cell)
         for source in (cell["source"], original["source"]):
-            if (begin := self._regions.hidden[0]) in source:
+            if (begin := self.regions.hidden[0]) in source:
                 return list(source.partition(begin)[0].split("\n")[:-1])
         return None
 
-    def question(self, grade_id: str) -> tuple[CellJson, Scheme] | None:
-        """The instructor's cell and its mark scheme, if a person marks it."""
-        if not is_written(cell := self._cells.get(grade_id, {})):
-            return None
-        return cell, scheme_of(cell, float(flags(cell).get("points", 0)), self._regions)
-
     def _secret(self, cell: CellJson) -> str:
         source: str = cell["source"]
-        if flags(cell).get("solution") and self._regions.solution[0] not in source:
+        if flags(cell).get("solution") and self.regions.solution[0] not in source:
             return source
-        regions = self._regions.hidden, self._regions.scheme, self._regions.solution
+        regions = self.regions.hidden, self.regions.scheme, self.regions.solution
         return "\n".join(split(source, region)[1] for region in regions)
+
+
+def _is_prose(cell: CellJson) -> bool:
+    return cell["cell_type"] == "markdown" and not flags(cell).get("solution")

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from markupsafe import Markup, escape
+from markupsafe import escape
 from nbconvert.exporters import Exporter
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
@@ -12,16 +12,17 @@ from nbformat.v4 import new_notebook
 from traitlets import default
 
 from perclib.course.folder import Course
-from perclib.course.regions import flags
+from perclib.course.regions import flags, is_written
 from perclib.errors import CourseError
 from perclib.gradebook.cell_marks import Rubrics
 from perclib.gradebook.cells import cell_path
+from perclib.gradebook.mark_scheme import scheme_of
 from perclib.gradebook.marks import Mark, StudentMarks, by_work
 from perclib.gradebook.opening import class_marks, open_gradebook
 from perclib.gradebook.rubrics import Rubric
-from perclib.report.cells import CellRenderer, outputs_html
 from perclib.report.feedback import Feedback
 from perclib.report.instructor_notebook import InstructorNotebook
+from perclib.report.outputs import outputs_html
 from perclib.report.prose import displayable
 
 Resources = dict[str, Any]
@@ -90,21 +91,18 @@ class MarkersView(Preprocessor):
             with suppress(CourseError):  # the formgrader can do without
                 marked = _up_to_date(course, assignment, resources["student"])
         original = InstructorNotebook(source / assignment / f"{name}.ipynb", config)
-        renderer = CellRenderer(original)
 
         def shown(cell: NotebookNode) -> dict[str, Any]:
             grade_id, guide = flags(cell).get("grade_id", ""), None
-            if question := original.question(grade_id):
-                asked, scheme = question
+            if is_written(asked := original.cells.get(grade_id, {})):
+                scheme = scheme_of(asked, float(flags(asked).get("points", 0)), original.regions)
                 rubric, mark = marked.get(cell_path(name, grade_id), (scheme.rubric, None))
                 words = {"cell_type": "markdown", "source": _guide(scheme.advice, rubric, mark)}
-                guide = Markup().join(
-                    map(renderer.instructors, [asked | {"source": scheme.model}, words])
-                )
+                guide = original.own_html(asked | {"source": scheme.model}, words)
             return {
                 "metadata": {"nbgrader": flags(cell) | {"grade_id": escape(grade_id)}},
                 "kind": "code" if cell.cell_type == "code" else "prose",
-                "source": renderer.of(cell, cell.source, folder),
+                "source": original.html(cell, folder),
                 "outputs": outputs_html(cell.get("outputs", [])),
                 "scheme": guide,
             }

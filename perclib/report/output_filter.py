@@ -3,8 +3,8 @@
 import re
 
 from perclib.course.regions import CellJson
-from perclib.report.cells import Output, output_text
 from perclib.report.instructor_notebook import InstructorNotebook
+from perclib.report.outputs import Output, output_text
 from perclib.report.prose import TERMINAL_CODE
 
 QUOTES_A_SECRET = "[Not shown: this quotes a hidden test or a model answer.]"

@@ -5,6 +5,7 @@ import pytest
 from perclib.grading.grade import grade
 from perclib.marking.links import INSTRUCTOR
 from tests.browser.axe import serious_findings_in_both_themes
+from tests.browser.conftest import PATIENCE
 from tests.grading.classroom import ASSIGNMENT, entered_by_hand
 from tests.marking import conftest
 from tests.marking.team import AREA, MARKERS, WRITTEN, Site, hand_in, marks_of, status_of
@@ -18,7 +19,9 @@ graded, course, site = conftest.graded, conftest.course, conftest.site
 def visit(browser):
     """Opens a link in a new tab. No tab may raise an error, or ask another server for anything."""
     context = browser.new_context(viewport={"width": 1280, "height": 720})
-    context.set_default_timeout(120_000)
+    context.set_default_timeout(PATIENCE * 1000)
+    # On a busy machine the page would give up on a request, and rightly drop the keys behind it.
+    context.add_init_script("AbortSignal.timeout = () => new AbortController().signal")
     problems = []
 
     def visit(link):
@@ -37,6 +40,11 @@ def visit(browser):
 def press(tab, *keys):
     for key in keys:
         tab.keyboard.press(key)
+
+
+def until_idle(tab):
+    """Until every key and click so far has had its effect."""
+    expect(tab.locator("main")).not_to_have_attribute("aria-busy", "true")
 
 
 def activate(tab, control):
@@ -63,6 +71,7 @@ def go_to(tab, site, student):
 
 
 def stored(tab, course, student="short"):
+    until_idle(tab)
     expect(tab.locator("#saving")).to_have_text("Saved")
     return entered_by_hand(course, student)
 
@@ -167,6 +176,7 @@ def test_the_instructors_own_mark_settles_a_query_and_extra_credit_shows(visit, 
     tab = visit(site.url())
     press(tab, "r")
     button(tab, "Is this enough?").click()
+    until_idle(tab)
     expect(tab.locator(".detail")).to_contain_text("Is this enough?")
     tab.get_by_label("Mark by hand for Question").fill("3")
     press(tab, "Tab")
@@ -203,8 +213,8 @@ def test_a_failed_save_is_plain_to_see_and_outlasts_the_tab(visit, course):
     press(tab, "c", "O", "K")
     expect(tab.locator("#alarm")).to_contain_text("NOT SAVED")
     tab.close()
+    assert entered_by_hand(course, "short") == (2, None)
     with site.serving():
-        assert entered_by_hand(course, "short") == (2, None)
         assert stored(visit(site.url()), course) == (2, "OK")
 
 

@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import threading
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 
 import requests
@@ -60,6 +61,7 @@ WRONG_AREAS = {
     "near-1": "def area(side):\n    return 2 * side",
     "short": "def area(side):\n    return side",
 }
+PATIENCE = 120  # seconds; a busy machine is no failure
 NOTHING = {"items": [], "typed": None, "comment": "", "query": "", "again": False}
 
 
@@ -111,7 +113,14 @@ def graded_class(root):
     classroom.hand_in(course, "blank", Work.of(course, {}))
     classroom.hand_in(course, "cut-short", bytes(Work.of(course, {}))[:150])
     grade(course, ASSIGNMENT, jobs=1)
+    links = links_of(course)
+    links.tokens[INSTRUCTOR] = "same" * 8  # The aliases, and so the order of answers, come from it.
+    links.save()
     return course
+
+
+def links_of(course):
+    return Links(course.private / "marking" / f"{ASSIGNMENT}.json")
 
 
 def copy_of(course, root):
@@ -137,7 +146,7 @@ class Site:
 
     def __init__(self, course):
         self.course = course
-        self.links = Links(course.private / "marking" / f"{ASSIGNMENT}.json")
+        self.links = links_of(course)
         for name in MARKERS:
             self.links.invite(name)
         folders = course.path("submitted").iterdir()
@@ -163,13 +172,14 @@ class Site:
 
         with open_gradebook(self.course, ASSIGNMENT) as gradebook:
             marking = Marking(gradebook, self.links)
-            thread = threading.Thread(target=asyncio.run, args=[serve(marking)])
+            thread = threading.Thread(target=asyncio.run, args=[serve(marking)], daemon=True)
             thread.start()
             try:
                 yield self
             finally:
                 stop.set()
-                thread.join()
+                thread.join(PATIENCE)
+                assert not thread.is_alive()
 
 
 class Tab:
@@ -181,6 +191,7 @@ class Tab:
         self.url, self.ids, self.name = url, ids, f"tab {next(self.numbers)}"
         self.http = requests.Session()
         self.http.trust_env = False
+        self.http.request = partial(self.http.request, timeout=PATIENCE)
 
     def call(self, action, status=200, **fields):
         body = {"tab": self.name, "question": WHY} | fields
@@ -204,6 +215,7 @@ class Tab:
         """Whom it is offered, if it passes over each."""
         passed, found = [], []
         while "done" not in (answer := self.call("next", question=question, passed=passed)):
+            assert answer["id"] not in passed
             passed += [member["id"] for member in answer["members"]]
             found.append(self.students(answer))
         return found

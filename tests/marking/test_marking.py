@@ -1,8 +1,8 @@
 import json
-from concurrent.futures import ThreadPoolExecutor, wait
 
 from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
+from perclib.grading.graded_folders import GradedFolders
 from perclib.report.command import report
 from tests.grading.classroom import (
     ASSIGNMENT,
@@ -129,21 +129,22 @@ def test_the_instructor_sees_disagreements_and_means(site):
     }
 
 
-def test_a_changed_answer_comes_back_and_its_old_mark_is_only_offered(site, course):
+def test_a_changed_answer_comes_back_and_its_old_mark_is_only_offered(site, course, monkeypatch):
     tab = site.tab()
     for student in ("twin-1", "near-1"):
         tab.save(tab.open(student), items=[1])
     on_screen = tab.open("short")
     for student in ("twin-2", "short"):
         hand_in(course, student, f"Second thoughts, {len(student)}.")
-    with ThreadPoolExecutor() as pool:
-        grading, meanwhile = pool.submit(grade, course, ASSIGNMENT, jobs=1), tab.open("near-2")
-        saves = 0
-        while not wait([grading], timeout=0.05).done:
-            saves += 1
-            tab.save(meanwhile, typed=saves / 1000)
-    grading.result()
-    assert entered_by_hand(course, "near-2")[0] == saves / 1000
+    meanwhile, marks, put = tab.open("near-2"), [0.5, 1.5], GradedFolders.put
+
+    def put_and_mark(*graded):
+        tab.save(meanwhile, typed=marks.pop(0))
+        put(*graded)
+
+    monkeypatch.setattr(GradedFolders, "put", put_and_mark)  # so the grader is in mid-course
+    grade(course, ASSIGNMENT, jobs=1)
+    assert entered_by_hand(course, "near-2")[0] == 1.5
     assert tab.save(on_screen, items=[1])["changed"]
 
     offered = set().union(*tab.walk())
@@ -158,8 +159,7 @@ def test_a_changed_answer_comes_back_and_its_old_mark_is_only_offered(site, cour
 
 
 def test_a_large_class_is_marked_before_all_of_it_is_read(course, monkeypatch):
-    for module in ("assignment", "api.answers"):
-        monkeypatch.setattr(f"perclib.marking.{module}.BATCH", 2)
+    monkeypatch.setattr("perclib.marking.live_results.BATCH", 2)
     with Site(course).serving() as site:
         tab = site.tab()
         assert tab.call("overview")["reading"] and tab.call("read")["reading"]

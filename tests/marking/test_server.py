@@ -1,4 +1,5 @@
 import re
+import select
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ import pytest
 from perclib.errors import CourseError
 from perclib.marking.command import mark
 from tests.grading.classroom import ASSIGNMENT, entered_by_hand, write_course
-from tests.marking.team import Site, Tab
+from tests.marking.team import PATIENCE, Site, Tab
 
 
 def test_requests_need_a_token_and_our_own_origin(site):
@@ -57,6 +58,7 @@ def command(course, *options):
     line = [sys.executable, "-m", "perclib", "mark", ASSIGNMENT, "--no-browser", *options]
     with subprocess.Popen(line, cwd=course.root, stdout=subprocess.PIPE, text=True) as server:
         try:
+            assert select.select([server.stdout], [], [], PATIENCE)[0]
             yield re.fullmatch(r"Instructor: (\S+)\n", server.stdout.readline())[1]
         finally:
             server.kill()

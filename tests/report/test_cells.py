@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from traitlets.config import Config
 
 from perclib.course.regions import read_cells
-from perclib.report.cells import CellRenderer, output_text, outputs_html
 from perclib.report.formulas import formula_html
 from perclib.report.instructor_notebook import InstructorNotebook
 from perclib.report.output_filter import QUOTES_A_SECRET, OutputFilter
+from perclib.report.outputs import output_text, outputs_html
 from perclib.report.prose import LONGEST_TEXT, instructor_html, student_html
 from tests.tiny import REPOSITORY
 
@@ -125,10 +125,9 @@ def test_all_that_a_student_typed_is_shown():
 
 def test_the_instructors_tags_work_but_a_students_copy_with_one_change_is_text(original, tmp_path):
     text = "<details>More</details><script>x</script>"
-    sources = CellRenderer(original(cell(text, "markdown")))
+    lesson = original(cell(text, "markdown"))
     theirs, changed = (
-        parsed(sources.of(cell(source, "markdown"), source, tmp_path))
-        for source in (text, text + "!")
+        parsed(lesson.html(cell(source, "markdown"), tmp_path)) for source in (text, text + "!")
     )
     assert [element.name for element in theirs.find_all()] == ["details"]
     assert changed.get_text().strip() == text + "!"
@@ -140,13 +139,11 @@ def test_pictures_at_hand_are_embedded_and_no_others(original, tmp_path):
     (folder / "my plot.png").write_bytes(PNG)
     (tmp_path / "outside.png").write_bytes(PNG)
     (folder / "link.png").symlink_to(tmp_path / "outside.png")
-    sources = CellRenderer(
-        original(cell('<img src="outside.png"><img src="//far/a.png">', "markdown"))
-    )
+    lesson = original(cell('<img src="outside.png"><img src="//far/a.png">', "markdown"))
 
     def pictures(text):
         answer = cell(text, "markdown") | {"attachments": {"a": {"image/png": PNG_URL[22:]}}}
-        return [image.get("src") for image in parsed(sources.of(answer, text, folder))("img")]
+        return [image.get("src") for image in parsed(lesson.html(answer, folder))("img")]
 
     for address in ("my%20plot.png", "attachment:a", PNG_URL):
         assert pictures(f"![]({address})") == [PNG_URL]

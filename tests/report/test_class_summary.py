@@ -124,7 +124,7 @@ def test_missing_and_unreadable_work_is_no_zero():
     absent = [student(status=status, score=None) for status in ("missing", "unreadable")]
     summary = ClassSummary([*absent, student(mark(score=2.0), score=3.0)])
     assert summary.median == 3
-    assert [bar.count for bar in summary.bars] == [0, 0, 0, 1, 0]
+    assert summary.bars == {0: 0, 1: 0, 2: 0, 3: 1, 4: 0}
     assert summary.items[0].pass_rate == 1
 
 
@@ -132,7 +132,7 @@ def test_missing_and_unreadable_work_is_no_zero():
 def test_every_mark_is_in_one_bar_even_past_either_end(max_score):
     scores = [-1, 0, max_score / 3, max_score, max_score + 5]
     summary = ClassSummary([student(score=score, max_score=max_score) for score in scores])
-    assert sum(bar.count for bar in summary.bars) == len(scores)
+    assert sum(summary.bars.values()) == len(scores)
     assert len(summary.bars) <= 17
     assert "Distribution" in page(summary)
 

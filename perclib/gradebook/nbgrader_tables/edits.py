@@ -7,7 +7,7 @@ from typing import Any
 
 from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.course.regions import CellJson, read_cells
-from perclib.gradebook.answers import answers_in, with_added
+from perclib.gradebook.answers import answers_in, module_cells, with_added
 from perclib.gradebook.cell_marks import Rubrics
 from perclib.gradebook.cells import cell_path, comments_kept_at
 from perclib.gradebook.facts import FORMGRADER, Decision, Fact, Facts, HandMark, NotebookResult, Run
@@ -89,13 +89,13 @@ def with_answers(
 ) -> Run:
     """`run` with these scores, and with the answers that its notebooks in autograded/ hold."""
     run = replace(run, answers={}, scores={}, notebooks={})
+    folder = course.path("autograded", run.student, assignment)
     for name in dict.fromkeys(cell.notebook for cell in rules.cells):
         cells = [cell for cell in rules.cells if cell.notebook == name]
         notebook: list[CellJson] = []
         with suppress(OSError, ValueError, KeyError, TypeError):
-            notebook = read_cells(
-                course.path("autograded", run.student, assignment, f"{name}.ipynb")
-            )
+            notebook = read_cells(folder / f"{name}.ipynb")
+            notebook[:0] = module_cells(cells, lambda file: (folder / file).read_bytes())
         notebook = with_added(notebook, rules.sources[name], course.config)
         blank = {cell.path for cell in cells if cell.written and scores.get(cell.path) == 0}
         run.answers |= answers_in(notebook, cells, blank, run.work)

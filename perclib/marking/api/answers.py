@@ -1,84 +1,73 @@
-"""Finding an answer to mark, and saving its mark."""
+"""The questions, and their answers: which to mark next, one in full, or a list of all."""
 
 import gc
 from collections import Counter
 
-from perclib.errors import CourseError
+from perclib.gradebook.cells import GradedCell
 from perclib.marking.api.replies import mark_json, member_json, progress_json, rubric_json
 from perclib.marking.api.request import Json, Request
 from perclib.marking.assignment import Marking
 from perclib.marking.groups import Group
 from perclib.marking.links import INSTRUCTOR
-from perclib.marking.live_results import BATCH
 from perclib.marking.order import disagreements
-from perclib.marking.questions import Question
-from perclib.marking.saving import Save, Seen, save_mark
 
 MOST_COMMENTS = 30
 EXCERPT = 300  # characters
 
 
-class Clash(CourseError):
-    """Somebody else has changed these marks since the marker last saw them."""
-
-    def __init__(self, theirs: list[Json]) -> None:
-        super().__init__("This mark was changed while you had it open.")
-        self.theirs = theirs
-
-
 def overview(marking: Marking, request: Request) -> Json:
-    def described(question: Question) -> Json:
-        progress = progress_json(marking.groups(question)) if question.cell.written else None
-        return {"key": question.key, "title": question.cell.title, "progress": progress}
+    def described(question: GradedCell) -> Json:
+        progress = progress_json(marking.groups(question)) if question.written else None
+        return {"key": question.path, "title": question.title, "progress": progress}
 
     return {
-        "assignment": marking.name,
+        "assignment": marking.gradebook.assignment,
         "marker": request.marker,
         "instructor": request.marker == INSTRUCTOR,
-        "questions": [described(question) for question in marking.questions.values()],
+        "questions": [described(question) for question in marking.questions],
         "reading": bool(marking.results.to_come),
-        "reviews": sum(bool(work.reviews) for work in marking.works.values()),
+        "reviews": sum(bool(work.reviews) for work in marking.results.works.values()),
     }
 
 
 def read_more(marking: Marking, request: Request) -> Json:
     """Reads another batch of the class. A tab asks for these while its marker works."""
-    marking.update(BATCH)
+    marking.results.update(batches=1)
     gc.freeze()  # Searching the class's results for garbage would hold up an answer.
     return {"reading": bool(marking.results.to_come)}
 
 
 def question(marking: Marking, request: Request) -> Json:
     asked = marking.question(request.question)
-    about = {"key": asked.key, "title": asked.cell.title, "kind": asked.kind}
+    about = {"key": asked.path, "title": asked.title, "kind": marking.rendering.kind(asked)}
     return about | marking.rendering.question(asked)
 
 
 def next_answer(marking: Marking, request: Request) -> Json:
     """Opens an answer that nobody holds and this tab has not skipped, most like the `last`."""
     asked = marking.question(request.question)
-    groups, held = marking.groups(asked), marking.holds.others(request.tab, asked.key)
+    groups, held = marking.groups(asked), marking.holds.others(request.tab, asked.path)
     free, taken = [], []
     for group in groups:
-        if held and any(each.alias in held for each in group):
+        if _holder(group, held):
             taken.append(group[0].text)
         elif group[0].state in ("waiting", "wrong") and group[0].alias not in request.passed:
             free.append(group)
-    if marking.results.to_come and (not free or asked.kind == "test"):
-        marking.read_whole_class()
+    if marking.results.to_come and not (free and asked.written):
+        marking.results.read_whole_class()
         return next_answer(marking, request)
     if not free:
         marking.holds.release(request.tab)
         return {"done": True}
-    likeness, texts = marking.likeness[asked.key], [group[0].text for group in free]
-    if asked.kind == "test":
+    likeness, texts = marking.likeness[asked.path], [group[0].text for group in free]
+    if not asked.written:
         chosen = max(free, key=lambda group: (group[0].state == "waiting", len(group)))
-    elif request.last in marking.works:
+    elif request.last in marking.results.works:
         marked = (first for first, *_ in groups if first.state == "marked")
         marks = {each.text: (each.choice.items, each.choice.typed) for each in marked}
         chosen = free[likeness.after(marking.answer(asked, request.last).text, texts, marks)]
     else:
-        model = " ".join(cell["source"] for cell in asked.model)
+        model = " ".join(cell["source"] for cell in marking.rendering.reference(asked)["model"])
         chosen = free[likeness.first(model, texts, taken)]
     return _opened(marking, request, groups, chosen[0].alias)
 
@@ -91,7 +80,7 @@ def answer(marking: Marking, request: Request) -> Json:
 
 
 def work(marking: Marking, request: Request) -> Json:
-    cell = marking.question(request.question).cell
+    cell = marking.question(request.question)
     return {"html": marking.rendering.notebook(marking.work(request.id), cell.notebook, cell.cell)}
 
 
@@ -101,20 +90,8 @@ def hold(marking: Marking, request: Request) -> Json:
         marking.holds.release(request.tab)
         return {}
     asked = marking.question(request.question)
-    marking.holds.take(request.tab, request.marker, asked.key, (m.id for m in request.members))
+    marking.holds.take(request.tab, request.marker, asked.path, (m.id for m in request.members))
     return {"rubric": rubric_json(marking.rubric(asked))}
-
-
-def save(marking: Marking, request: Request) -> Json:
-    asked = marking.question(request.question)
-    seen = {marking.work(m.id).student: Seen(m.work, m.version) for m in request.members}
-    entered = Save(request.choice, request.marker, request.tab, request.step)
-    clashes, changed = save_mark(marking.gradebook, asked.cell, seen, entered)
-    if clashes:
-        marking.update()
-        theirs = (marking.answer(asked, marking.links.alias(student)) for student in clashes)
-        raise Clash([mark_json(each) | member_json(each) for each in theirs])
-    return {"changed": changed}
 
 
 def listing(marking: Marking, request: Request) -> Json:
@@ -126,12 +103,12 @@ def listing(marking: Marking, request: Request) -> Json:
             "size": len(group),
             "state": group[0].state,
             "text": group[0].text[:length],
-            "heldBy": next((held[each.alias] for each in group if each.alias in held), None),
+            "heldBy": _holder(group, held),
         }
 
-    marking.read_whole_class()
+    marking.results.read_whole_class()
     asked = marking.question(request.question)
-    groups, held = marking.groups(asked), marking.holds.others(request.tab, asked.key)
+    groups, held = marking.groups(asked), marking.holds.others(request.tab, asked.path)
     marked = [group for group in groups if group[0].mark.by_hand is not None and group[0].text]
     scored = [(group[0].text, group[0].mark.by_hand or 0.0) for group in marked]
     pairs = disagreements(scored)
@@ -143,18 +120,22 @@ def listing(marking: Marking, request: Request) -> Json:
     }
 
 
+def _holder(group: Group, held: dict[str, str]) -> str | None:
+    return next((held[each.alias] for each in group if each.alias in held), None) if held else None
+
+
 def _opened(marking: Marking, request: Request, groups: list[Group], alias: str) -> Json:
     asked = marking.question(request.question)
-    shown, held = marking.answer(asked, alias), marking.holds.others(request.tab, asked.key)
+    shown, held = marking.answer(asked, alias), marking.holds.others(request.tab, asked.path)
     group = [shown] if request.alone else next(g for g in groups if g[0].group == shown.group)
-    marking.holds.take(request.tab, request.marker, asked.key, (each.alias for each in group))
+    marking.holds.take(request.tab, request.marker, asked.path, (each.alias for each in group))
     comments = Counter(each[0].choice.comment for each in groups if each[0].choice.comment)
     return mark_json(shown) | {
-        "question": asked.key,
+        "question": asked.path,
         "label": marking.label(alias, request.names),
         "members": [member_json(each) for each in group],
         "html": marking.rendering.answer(shown.work, asked),
-        "heldBy": next((held[each.alias] for each in group if each.alias in held), None),
+        "heldBy": _holder(group, held),
         "reasons": [each.text for each in shown.work.reviews if not each.cell],
         "doubt": " ".join(each.text for each in shown.mark.reviews),
         "rubric": rubric_json(marking.rubric(asked)),

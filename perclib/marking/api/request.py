@@ -7,23 +7,27 @@ from pydantic import BaseModel, Field, ValidationError
 from perclib.errors import CourseError
 from perclib.gradebook.reasons import Reason
 from perclib.gradebook.rubrics import Item
+from perclib.marking.groups import Choice
 from perclib.marking.links import INSTRUCTOR
-from perclib.marking.saving import Choice
 
 Json = dict[str, Any]
 Id = Annotated[str, Field(max_length=64)]
 
 
-class Forbidden(CourseError):
-    """The link is good, but not for this."""
+class Refusal(CourseError):
+    """An error with an HTTP status of its own, and perhaps `more` fields for the page."""
+
+    def __init__(self, status: int, reason: str, **more: object) -> None:
+        super().__init__(reason)
+        self.status, self.more = status, more
 
 
 class Member(BaseModel):
     """One of the answers that a mark is for, as `member_json` gave it."""
 
     id: Id
-    work: str
-    version: int
+    work: str  # as in `Run.work`
+    version: int  # the id of its HandMark, or 0
 
 
 class Request(BaseModel, allow_inf_nan=False):
@@ -39,7 +43,7 @@ class Request(BaseModel, allow_inf_nan=False):
     passed: set[Id] = set()
     members: list[Member] = []
     choice: Choice = Choice()
-    step: int = 0
+    step: int = 0  # a tab numbers its saves, so that none clashes with its own last
     old: Item | None = None
     new: Item | None = None
     reviews: list[Reason] = []
@@ -56,4 +60,4 @@ class Request(BaseModel, allow_inf_nan=False):
 
     def require_instructor(self) -> None:
         if self.marker != INSTRUCTOR:
-            raise Forbidden("Only the instructor can do this.")
+            raise Refusal(403, "Only the instructor can do this.")

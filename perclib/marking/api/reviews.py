@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import asdict
 
 from perclib.gradebook.facts import Decision
+from perclib.gradebook.marks import by_work
 from perclib.gradebook.reasons import FLAGGED, NOTES, REVIEWS, UNMARKED
 from perclib.marking.api.replies import mark_json, member_json, signed_json
 from perclib.marking.api.request import Json, Request
@@ -12,8 +13,9 @@ from perclib.marking.assignment import Marking
 
 def listing(marking: Marking, request: Request) -> Json:
     """Lists open and cleared reviews. What no marker can settle is only counted."""
-    marking.read_whole_class()
-    held_back = (each for work in marking.results.works.values() for each in work.held_back)
+    marking.results.read_whole_class()
+    handed_in = by_work(each for each in marking.results.students.values() if each.attempt)
+    held_back = (each for work in handed_in.values() for each in work.held_back)
     others = Counter(r.text for r in held_back if r.kind not in (*REVIEWS, "unmarked", "no-mark"))
     rows = [
         {
@@ -22,7 +24,7 @@ def listing(marking: Marking, request: Request) -> Json:
             "unreadable": work.status == "unreadable",
             "reasons": [r.text for r in work.reasons if r.kind in (*REVIEWS, "no-mark")],
         }
-        for alias, work in marking.works.items()
+        for alias, work in marking.results.works.items()
         if work.reviews or work.cleared or work.status == "unreadable"
     ]
     return {"rows": rows, "others": others}
@@ -30,9 +32,9 @@ def listing(marking: Marking, request: Request) -> Json:
 
 def submission(marking: Marking, request: Request) -> Json:
     work, marks = marking.work(request.id), []
-    for question in marking.questions.values():
+    for question in marking.questions:
         answer = marking.answer(question, request.id)
-        about = {"question": question.key, "title": answer.mark.title, "max": answer.mark.max_score}
+        about = {"question": question.path, "title": question.title, "max": question.max_score}
         marks.append(mark_json(answer) | about | {"members": [member_json(answer)]})
     read = dict.fromkeys(mark.notebook for mark in work.cells if not mark.unread)
     return {

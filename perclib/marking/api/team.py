@@ -3,17 +3,17 @@
 from collections import defaultdict
 from statistics import fmean
 
+from perclib.gradebook.cells import GradedCell
 from perclib.marking.api.replies import progress_json
 from perclib.marking.api.request import Json, Request
 from perclib.marking.assignment import Marking
-from perclib.marking.questions import Question
 
 
 def team(marking: Marking, request: Request) -> Json:
     request.require_instructor()
-    marking.read_whole_class()
-    rows = [_question_json(marking, question) for question in marking.questions.values()]
-    rows = [row for row in rows if row["written"] or row["markers"]]
+    marking.results.read_whole_class()
+    rows = [_question_json(marking, question) for question in marking.questions]
+    rows = [row for row in rows if row["progress"] or row["markers"]]
     return {"questions": rows, "links": marking.links.tokens}
 
 
@@ -30,17 +30,16 @@ def withdraw(marking: Marking, request: Request) -> Json:
     return {}
 
 
-def _question_json(marking: Marking, question: Question) -> Json:
-    scores, written = defaultdict(list), question.cell.written
-    for mark in (work.cell(question.key) for work in marking.works.values()):
+def _question_json(marking: Marking, question: GradedCell) -> Json:
+    scores = defaultdict(list)
+    for mark in (work.cell(question.path) for work in marking.results.works.values()):
         if mark.hand and mark.by_hand is not None:
             scores[mark.hand.by].append(mark.by_hand)
     everyone = [score for each in scores.values() for score in each]
     return {
-        "title": question.cell.title,
-        "max": question.cell.max_score,
-        "written": written,
-        "progress": progress_json(marking.groups(question)) if written else None,
+        "title": question.title,
+        "max": question.max_score,
+        "progress": progress_json(marking.groups(question)) if question.written else None,
         "mean": fmean(everyone) if everyone else None,
         "markers": {name: {"count": len(s), "mean": fmean(s)} for name, s in scores.items()},
     }

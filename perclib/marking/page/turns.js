@@ -26,6 +26,7 @@ const mustWait = () => !isUrgent() && (isBusy() || typedAhead.length > 0);
 /** If a command fails or returns false, all that waits behind it was meant for another screen. */
 export async function inTurn(command) {
   if (commands.push(command) > 1) return;
+  document.querySelector("main").ariaBusy = "true";
   try {
     for (; commands.length; commands.shift()) {
       const result = commands[0]();
@@ -37,6 +38,7 @@ export async function inTurn(command) {
     if (!(error instanceof Refusal)) throw error;
   } finally {
     commands.length = 0;
+    document.querySelector("main").ariaBusy = null;
   }
   replayTypedAhead();
 }

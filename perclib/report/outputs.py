@@ -1,9 +1,8 @@
-"""A graded notebook's cells and outputs as inert HTML, for feedback and for the formgrader."""
+"""A cell's outputs and pictures as HTML in which nothing runs and nothing is fetched."""
 
 import mimetypes
 import re
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -11,15 +10,7 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from perclib.course.regions import CellJson, joined
-from perclib.report.instructor_notebook import InstructorNotebook
-from perclib.report.prose import (
-    DATA_URL,
-    code_html,
-    data_url,
-    displayable,
-    instructor_html,
-    student_html,
-)
+from perclib.report.prose import DATA_URL, data_url, displayable, student_html
 
 Output = dict[str, Any]
 
@@ -28,34 +19,6 @@ PICTURES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
 LARGEST_PICTURE_FILE = 10_000_000
 # What IPython offers as the text of an HTML or JavaScript object. Its source says more.
 BARE_OBJECT = re.compile(r"<IPython\.[\w.]+( object)?( at \w+)?>")
-
-
-class CellRenderer:
-    """Renders the sources of cells. The instructor's prose is the same for all, so it is kept."""
-
-    def __init__(self, original: InstructorNotebook) -> None:
-        self._original = original
-        self._prose: dict[str, Markup] = {}
-
-    def of(self, cell: CellJson, source: str, folder: Path) -> Markup:
-        """`source` in the manner of `cell`, whose pictures may be files in `folder`."""
-        if cell["cell_type"] == "code":
-            return code_html(source)
-        if cell["cell_type"] != "markdown":
-            return text_html(source)
-        if written := self._original.prose(cell):
-            text = self._original.public(written)
-            if text not in self._prose:
-                self._prose[text] = self.instructors(written | {"source": text})
-            return self._prose[text]
-        return student_html(source, partial(_picture_url, cell, folder))
-
-    def instructors(self, cell: CellJson) -> Markup:
-        """A cell that is known to be the instructor's."""
-        if cell["cell_type"] == "code":
-            return code_html(cell["source"])
-        pictures = partial(_picture_url, cell, self._original.path.parent)
-        return instructor_html(cell["source"], pictures)
 
 
 def outputs_html(outputs: Iterable[Output]) -> Markup:
@@ -106,7 +69,7 @@ def _bundled_picture(data: dict[str, Any]) -> str | None:
     return f"data:{kind};base64,{content.decode().strip()}"
 
 
-def _picture_url(cell: CellJson, folder: Path, address: str) -> str | None:
+def picture_url(cell: CellJson, folder: Path, address: str) -> str | None:
     """A picture pasted into the cell, or a file in the notebook's folder. Never a remote one."""
     if DATA_URL.fullmatch(address):
         return address
