@@ -211,11 +211,11 @@ class Tab:
         members = {member["id"] for member in answer["members"]}
         return {student for student, submission in self.ids.items() if submission in members}
 
-    def walk(self, question=WHY):
+    def walk(self, question=WHY, skipped=()):
         """Whom it is offered, if it passes over each."""
-        passed, found = [], []
+        passed, found = [self.ids[student] for student in skipped], []
         while "done" not in (answer := self.call("next", question=question, passed=passed)):
-            assert answer["id"] not in passed
+            assert any(member["id"] not in passed for member in answer["members"])
             passed += [member["id"] for member in answer["members"]]
             found.append(self.students(answer))
         return found

@@ -167,6 +167,11 @@ def test_a_large_class_is_marked_before_all_of_it_is_read(course, monkeypatch):
         assert not tab.call("overview")["reading"]
 
 
+def test_an_answer_that_joins_a_skipped_group_is_still_offered(site):
+    for twin in ("twin-1", "twin-2"):
+        assert {"twin-1", "twin-2"} in site.tab().walk(skipped=[twin])
+
+
 def test_attempts_and_hints_are_stored_with_the_run(graded):
     runs = {each.student: each.run for each in class_marks(graded, ASSIGNMENT)}
     assert (runs["short"].effort, runs["near-1"].effort) == ({"area": (3, 1)}, {})

@@ -51,7 +51,7 @@ def next_answer(marking: Marking, request: Request) -> Json:
     for group in groups:
         if _holder(group, held):
             taken.append(group[0].text)
-        elif group[0].state in ("waiting", "wrong") and group[0].alias not in request.passed:
+        elif group[0].state in ("waiting", "wrong") and not _is_passed(group, request):
             free.append(group)
     if marking.results.to_come and not (free and asked.written):
         marking.results.read_whole_class()
@@ -118,6 +118,11 @@ def listing(marking: Marking, request: Request) -> Json:
         "rows": [row(group) for group in groups],
         "pairs": [[row(marked[i], None), row(marked[j], None)] for i, j in pairs],
     }
+
+
+def _is_passed(group: Group, request: Request) -> bool:
+    """Whether the tab has skipped all of it. Others may have joined it since it was shown."""
+    return all(each.alias in request.passed for each in group)
 
 
 def _holder(group: Group, held: dict[str, str]) -> str | None:
