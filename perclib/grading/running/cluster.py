@@ -126,18 +126,20 @@ def _outcomes(
         news.wait(SECONDS_BETWEEN_LOOKS)
         news.clear()
         for future in [future for future in running if future.done()]:
-            job = running.pop(future)
             try:
                 outcome, gaps = future.result(SECONDS_SILENT)
             except KilledWorker:
-                outcome, gaps = failure(job, "each worker that tried it died."), []
+                outcome, gaps = failure(running[future], "each worker that tried it died."), []
             except CourseError as error:
                 raise CourseError(f"On a worker: {error}") from error
             except Exception as error:
+                if isinstance(error, TimeoutError) and future.status != "error":
+                    continue  # its worker died with the result, and another is running it again
                 raise CourseError(
                     f"The cluster could not grade: {error!r}. Check that the scheduler is up, and "
                     "that its workers have this version of perclib. Then grade again."
                 ) from error
+            del running[future]
             for gap in gaps:
                 warn_once(f"On a worker: {gap.text}")
             yield outcome
