@@ -22,7 +22,7 @@ PICTURE = re.compile(r"!\[|<img", re.IGNORECASE)
 def answers_in(
     notebook: Sequence[CellJson], graded: Sequence[GradedCell], blank: set[str], work: str
 ) -> dict[str, Answer]:
-    """By path, for the `graded` cells of one notebook. `blank` has the paths left unanswered.
+    """The answers to one notebook's `graded` cells, by path. `blank` has the unanswered paths.
 
     Whoever marks a blank or unreadable answer has found it somewhere else, so that mark is about
     the whole of the `work`.
@@ -42,7 +42,7 @@ def module_cells(graded: Sequence[GradedCell], read: Callable[[str], bytes]) -> 
 
 
 def answer_cells(notebook: Sequence[CellJson], graded: GradedCell) -> list[CellJson]:
-    """Its own cells and, where a person marks it, those that the student added below it."""
+    """The cells of one answer. A written one includes those that the student added below it."""
     places = [i for i, cell in enumerate(notebook) if flags(cell).get("grade_id") in graded.answers]
     own = [notebook[place] for place in places]
     if not graded.written or not own:
@@ -57,7 +57,7 @@ def answer_cells(notebook: Sequence[CellJson], graded: GradedCell) -> list[CellJ
 def with_added(
     notebook: list[CellJson], source: Sequence[CellJson], config: Config
 ) -> list[CellJson]:
-    """A notebook that nbgrader graded alone, with ids on added cells as our grader gives them."""
+    """Label the cells that a student added, in a notebook that plain nbgrader has graded."""
     public = Regions(config).public
 
     def words(cell: CellJson) -> tuple[str, ...]:
@@ -71,7 +71,7 @@ def with_added(
 
 
 def is_added(cell: CellJson) -> bool:
-    """By the student."""
+    """Whether the student added this cell."""
     return str(cell.get("id", "")).startswith(ADDED) and not flags(cell)
 
 
@@ -89,7 +89,7 @@ def _answer(cells: list[CellJson], graded: GradedCell) -> Answer:
 
 
 def _tidied(cell: CellJson) -> str:
-    """Without the white space that means nothing."""
+    """A cell's text without the white space that means nothing."""
     text = joined(cell["source"])
     if cell["cell_type"] != "code":
         return " ".join(text.split())

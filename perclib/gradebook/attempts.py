@@ -7,7 +7,7 @@ from perclib.gradebook.facts import FOLDER, Attempt, Facts
 
 
 def in_order(facts: Iterable[Attempt]) -> list[Attempt]:
-    """Each attempt as last stated, the latest last: by the LMS's order, or else as collected."""
+    """A student's attempts as last corrected, in the LMS's order or else as collected."""
     ordered: list[Attempt] = []
     for new in {attempt.number: attempt for attempt in facts}.values():
         later = (
@@ -20,7 +20,7 @@ def in_order(facts: Iterable[Attempt]) -> list[Attempt]:
 
 
 def handed_in(attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Less the drafts, and what was withdrawn where it was handed in. The last of them counts."""
+    """The attempts that are neither drafts nor withdrawn. The last of them counts."""
     found: list[Attempt] = []
     for attempt in attempts:
         if attempt.state == "withdrawn":
@@ -31,18 +31,18 @@ def handed_in(attempts: Sequence[Attempt]) -> list[Attempt]:
 
 
 def with_files(attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Those that are handed in and collected. The last of them lies in submitted/."""
+    """The attempts that are handed in and collected. The last of them lies in submitted/."""
     return [attempt for attempt in handed_in(attempts) if attempt.digest]
 
 
 def collected_from(source: str, facts: Facts, student: str) -> Attempt | None:
-    """The latest of `with_files` that came from this source."""
+    """A student's latest attempt that was collected from this source."""
     attempts = with_files(in_order(facts.of(Attempt, student)))
     return next((each for each in reversed(attempts) if each.source == source), None)
 
 
 def timed(attempts: Sequence[Attempt]) -> Attempt | None:
-    """The latest that says how late it is. Work that comes with no time keeps that lateness."""
+    """The latest attempt that says how late it is. Later work with no time keeps that lateness."""
     return next((each for each in reversed(attempts) if each.time or each.late), None)
 
 

@@ -15,6 +15,7 @@ from perclib.gradebook.location import database_file
 from perclib.terminal import some_of, warn
 
 LATEST, DAYS = 3, 5  # kept: the latest so many, and the last of each of so many days
+PATIENCE = 60  # seconds to wait for another's transaction
 NAME = "gradebook-%Y-%m-%d-%H%M%S.db"
 LOSSES = {
     "HandMark": "marks or comments entered by hand",
@@ -45,12 +46,12 @@ def back_up(course: Course) -> None:
 
 
 def copy_database(file: Path, copy: Path) -> None:
-    """Whole, even while a marker writes. A damaged file raises, and so displaces no sound copy."""
+    """Copy it whole, even while a marker writes. A damaged file raises, and replaces no copy."""
     status, draft = file.stat(), copy.with_name(".draft")
     try:
         draft.unlink(missing_ok=True)
-        with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(draft)) as target:
-            source.backup(target)
+        with closing(sqlite3.connect(draft)) as target:
+            copy_into(target, file)
             if target.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 error = sqlite3.DatabaseError("database disk image is malformed")
                 error.sqlite_errorname = "SQLITE_CORRUPT"
@@ -62,23 +63,23 @@ def copy_database(file: Path, copy: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
+def copy_into(target: sqlite3.Connection, file: Path) -> None:
+    with closing(sqlite3.connect(file, timeout=PATIENCE)) as source:
+        # Take the read lock first: `backup` by itself would wait for it for ever.
+        source.executescript("BEGIN; SELECT 1 FROM sqlite_master")
+        source.backup(target)
+
+
 def how_to_restore(course: Course) -> str:
     if not (file := database_file(course)):
         return "Restore the database from its backup."
-    # nbgrader on its own reads a `?` in the course's path as the end of the file's name.
-    astray = Path(str(file).partition("?")[0])
-    if copies := _copies(course):
-        source, made = copies[-1], datetime.strptime(copies[-1].name, NAME)
-        found = (
-            f"the latest automatic copy. Whatever was entered after {made:%Y-%m-%d %H:%M} UTC, "
-            "on the marking page or in the formgrader, is not in it"
-        )
-    elif astray != file and astray.is_file():
-        found, source = "the file that the `?` in this course's path has put outside it", astray
-    else:
+    if not (copies := _copies(course)):
         return f"Restore it from a backup of yours: {backup_folder(course)} has no copy yet."
-    command = shlex.join(["cp", str(source), str(file)])
-    return f"Close the formgrader, and restore it from {found}:\n  {command}"
+    return (
+        "Close the formgrader, and restore it from the latest automatic copy. Whatever was entered "
+        f"after {datetime.strptime(copies[-1].name, NAME):%Y-%m-%d %H:%M} UTC, on the marking page "
+        f"or in the formgrader, is not in it:\n  {shlex.join(['cp', str(copies[-1]), str(file)])}"
+    )
 
 
 def backup_folder(course: Course) -> Path:
@@ -86,7 +87,7 @@ def backup_folder(course: Course) -> Path:
 
 
 def _keep_what_a_restore_lost(course: Course, file: Path) -> None:
-    """Facts are only added to, so a copy that has more shows that an older one was put back."""
+    """Warn if an older gradebook was put back: the last copy then has facts that it lacks."""
     for copy in _copies(course)[-1:]:
         lost: dict[tuple[str, str], list[str]] = defaultdict(list)
         now = _entries(file)
@@ -115,5 +116,5 @@ def _thin_out(copies: list[Path]) -> None:
 
 
 def _copies(course: Course) -> list[Path]:
-    """The oldest first."""
+    """The automatic copies, the oldest first."""
     return sorted(backup_folder(course).glob("gradebook-????-??-??-??????.db"))

@@ -1,11 +1,10 @@
 """One assignment's gradebook: add facts to it, and ask it for the results."""
 
 import os
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import sqlalchemy as sql
 from sqlalchemy.orm import Session
@@ -13,29 +12,28 @@ from sqlalchemy.orm import Session
 from perclib.course.folder import Course
 from perclib.course.source_notebooks import SourceNotebook
 from perclib.gradebook.attempts import from_folder, in_order
-from perclib.gradebook.classlist import Enrolments, known_elsewhere
+from perclib.gradebook.classlist import Enrolments, Everyone
 from perclib.gradebook.facts import Attempt, ClassList, Enrolment, Fact, Facts, RubricVersion, Run
 from perclib.gradebook.marks import StudentMarks, by_work
 from perclib.gradebook.nbgrader_tables import rows
 from perclib.gradebook.nbgrader_tables.cell_rows import sync_notebooks
 from perclib.gradebook.nbgrader_tables.edits import entered, run_in_tables
+from perclib.gradebook.nbgrader_tables.rows import Students
 from perclib.gradebook.nbgrader_tables.student_rows import enter_students, listed_students
 from perclib.gradebook.nbgrader_tables.writing import write_results
-from perclib.gradebook.people import same_students
-from perclib.gradebook.results import results
+from perclib.gradebook.results import Results, results
 from perclib.gradebook.rules import Rules
-from perclib.gradebook.slip_days import with_days_spent
-from perclib.gradebook.store import FACT, append_facts, happening_now, read_facts
+from perclib.gradebook.slip_days import carry_slip_days
+from perclib.gradebook.store import FACT, append_facts, now, read_facts
 from perclib.gradebook.teams import teams
-from perclib.gradebook.work import Work
+from perclib.gradebook.work import WorkFacts
 from perclib.repair.submission import Submission, printable, read_submission
 
-Students = Collection[str] | None  # None is the whole class
 Folders = dict[str, tuple[str, str | None]]  # by student, the digest and the timestamp
 
 
 class Gradebook:
-    """`perclib.gradebook.opening` gives one. Others may write meanwhile, each in turn."""
+    """One assignment's facts in the database. Other processes may write too, each in turn."""
 
     def __init__(self, course: Course, db: Session, assignment: str) -> None:
         self.course, self.db, self.assignment = course, db, assignment
@@ -46,23 +44,21 @@ class Gradebook:
 
     @cached_property
     def rules(self) -> Rules:
-        """As they were first needed, or since `forget_rules`."""
-        rules = self.own_rules()
-        if not rules.term.slip_days:
-            return rules
-        others = (Gradebook(self.course, self.db, name) for name in self.course.assignments())
-        course = {
-            each.assignment: (each.facts, each.own_rules())
-            for each in others
-            if each.assignment != self.assignment and each.facts.students(Attempt)
-        }
-        course[self.assignment] = self.facts, rules
-        return with_days_spent(course, same_students(self.enrolments()))[self.assignment][1]
+        """The instructor's files as they stood when first needed, or after `forget_rules`."""
+        own = self.by_itself(everyone := self.everyone())
+        if own.rules.term.slip_days:
+            names = (name for name in self.course.assignments() if name != self.assignment)
+            books = (Gradebook(self.course, self.db, name) for name in names)
+            others = [book.by_itself(everyone) for book in books if book.facts.students(Attempt)]
+            carry_slip_days([own, *others], everyone)
+        return own.rules
 
-    def own_rules(self) -> Rules:
-        """As if no slip day had been spent on another assignment."""
-        enrolled, nbgrader = self.facts.enrolled, rows.set_in_nbgrader(self.db, self.assignment)
-        return Rules.of(self.course, self.assignment, [*enrolled.values()], self.others(), nbgrader)
+    def by_itself(self, everyone: Everyone) -> Results:
+        """The results as if no slip day had been spent on another assignment."""
+        enrolled, name = [*self.facts.enrolled.values()], self.assignment
+        others = everyone.outside(name, self.facts.students(Attempt))
+        rules = Rules(self.course, name, enrolled, others, rows.set_in_nbgrader(self.db, name))
+        return Results(self.facts, rules)
 
     def forget_rules(self) -> None:
         vars(self).pop("rules", None)
@@ -70,12 +66,12 @@ class Gradebook:
     def results(self, only: Students = None) -> list[StudentMarks]:
         return results(self.facts, self.rules, only)
 
-    def work(self, student: str) -> Work:
+    def work(self, student: str) -> WorkFacts:
         """The facts about what lies in this student's or group's folder."""
         return self._works([student])[student]
 
     def enrolments(self) -> Enrolments:
-        """Those of the whole course."""
+        """The latest enrolment of each student, in each assignment of the course."""
         found: dict[str, dict[str, Enrolment]] = {self.assignment: self.facts.latest(Enrolment)}
         which = FACT.c.kind == Enrolment.__name__, FACT.c.assignment != self.assignment
         for assignment, entry in read_facts(self.db, *which):
@@ -83,13 +79,15 @@ class Gradebook:
             found.setdefault(assignment, {})[entry.student] = entry.fact
         return dict(sorted(found.items()))
 
+    def everyone(self) -> Everyone:
+        return Everyone(self.enrolments(), listed_students(self.db))
+
     def others(self) -> list[Enrolment]:
         """The students of the course who are not enrolled in this assignment."""
-        known = self.enrolments(), listed_students(self.db), self.facts.students(Attempt)
-        return known_elsewhere(self.assignment, *known)
+        return self.everyone().outside(self.assignment, self.facts.students(Attempt))
 
     def add(self, *facts: Fact) -> None:
-        """In the `changing` that is under way, or else in a transaction of their own."""
+        """Store facts, in the `changing` that is under way or else in a transaction of its own."""
         for_all = any(isinstance(f, Enrolment | ClassList | RubricVersion) for f in facts)
         with self.changing(None if for_all else {fact.student for fact in facts}):
             self._append(facts)
@@ -137,15 +135,10 @@ class Gradebook:
         if version is not None and version == self._version:
             return
         self.read_new_facts()
-        grades, comments = (
-            rows.cell_rows(self.db, table, self.assignment, None, edited=True)
-            for table in (rows.GRADE, rows.COMMENT)
-        )
-        if graded := _graded_by_nbgrader(grades):
-            self.catch_up(graded)
-        if edited := {row.student for row in (*grades, *comments)} - graded:
-            with self.changing(edited):
-                pass
+        edited = self._edited_rows(None)
+        if students := edited[0].keys() | edited[1].keys():
+            with self.changing(students):
+                self._take_in_runs(students)
         if self.rules.nbgrader != rows.set_in_nbgrader(self.db, self.assignment):
             self.forget_rules()
         self._version = version
@@ -164,6 +157,7 @@ class Gradebook:
             self.forget_rules()
 
     def read_new_facts(self) -> None:
+        """Read those that anybody has stored since the last call."""
         last = [entry.fact for entry in self.facts.entries[-1:]]
         which = FACT.c.assignment == self.assignment, FACT.c.id >= (last[0].id if last else 0)
         new = [entry for _, entry in read_facts(self.db, *which)]
@@ -180,21 +174,21 @@ class Gradebook:
         graded = self.facts.students(Run)
         if works := self._works(graded if students is None else graded & set(students)):
             marks = by_work(self.results(students))
-            write_results(self.db, self.assignment, self.rules.cells, works, marks)
+            write_results(self.db, self.rules, works, marks)
 
     def _append(self, facts: Sequence[Fact]) -> None:
         if facts:
-            append_facts(self.db, self.assignment, happening_now(facts))
+            append_facts(self.db, self.assignment, [replace(fact, at=now()) for fact in facts])
             listed = (f for f in facts if isinstance(f, Enrolment) and f.state == "listed")
             enter_students(self.db, listed)
             self.read_new_facts()
 
-    def _works(self, students: Collection[str]) -> dict[str, Work]:
+    def _works(self, students: Collection[str]) -> dict[str, WorkFacts]:
         authors = {team.work: team.ids for team in teams(self.facts, students)}
-        return {each: Work(self.facts, each, authors.get(each, ())) for each in students}
+        return {each: WorkFacts(self.facts, each, authors.get(each, ())) for each in students}
 
     def in_folders(self, only: Students) -> Folders:
-        """What submitted/ holds. Reading it takes too long to do under a lock."""
+        """Read what submitted/ holds. For a class, that takes too long to do under a lock."""
         top, found = self.course.path("submitted"), {}
         for name in [folder.name for folder in top.glob("[!.]*")] if only is None else only:
             if name == printable(name) and os.path.lexists(top / name / self.assignment):
@@ -203,7 +197,7 @@ class Gradebook:
         return found
 
     def take_in_folders(self, found: Folders, graded: Collection[str] = ()) -> None:
-        """Those whom nbgrader has `graded` have handed in, even if their folder has gone."""
+        """Store new work as attempts. Whom nbgrader has `graded` has one, even with no folder."""
         if bare := set(graded) - found.keys() - self.facts.latest(Attempt).keys():
             query = rows.submitted_notebooks(self.assignment, bare)
             stamps = self.db.execute(query.add_columns(rows.SUBMISSION.c.timestamp))
@@ -215,43 +209,38 @@ class Gradebook:
         )
         self._append([attempt for attempt in new if attempt])
 
-    def _take_in_edits(self, students: Students) -> None:
-        grades, comments = (
-            by_student(rows.cell_rows(self.db, table, self.assignment, students, edited=True))
+    def _edited_rows(self, students: Students) -> list[rows.RowsByStudent]:
+        """The grades, and the comments, that differ from what we last wrote into them."""
+        return [
+            rows.cell_rows(self.db, table, self.assignment, students, edited=True)
             for table in (rows.GRADE, rows.COMMENT)
-        )
+        ]
+
+    def _take_in_edits(self, students: Students) -> None:
+        """Store what was entered in the formgrader."""
+        grades, comments = self._edited_rows(students)
         for student, work in self._works(grades.keys() | comments.keys()).items():
             if work.run:
-                edited = grades[student], comments[student]
-                self._append(list(entered(self.facts, self.rules, work, *edited)))
-                for table, own in zip((rows.GRADE, rows.COMMENT), edited, strict=True):
-                    # An automatic mark that has changed is still to be taken in, as a run.
-                    unrun = [
-                        {**r._mapping, "auto_score": r._mapping.get("was_auto_score")} for r in own
-                    ]
-                    rows.remember(self.db, table, unrun)
+                own = grades[student], comments[student]
+                self._append(list(entered(self.facts, self.rules, work, *own)))
+                # An automatic mark that has changed is still to be taken in, as a run.
+                unrun = [{**row._mapping, "auto_score": row.was_auto_score} for row in own[0]]
+                rows.remember(self.db, rows.GRADE, unrun)
+                rows.remember(self.db, rows.COMMENT, [row._mapping for row in own[1]])
 
     def _take_in_runs(self, only: Students) -> None:
-        """Those of plain nbgrader."""
+        """Store what plain nbgrader has graded."""
         edited = rows.cell_rows(self.db, rows.GRADE, self.assignment, only, edited=True)
-        if not (students := _graded_by_nbgrader(edited)):
+        students = {
+            student
+            for student, own in edited.items()
+            if any(row.auto_score != row.was_auto_score or not row.was_id for row in own)
+        }
+        if not students:
             return
-        self.take_in_folders({}, graded=students)
-        grades = by_student(rows.cell_rows(self.db, rows.GRADE, self.assignment, students))
-        runs = (
-            run_in_tables(self.course, self.assignment, self.rules, work, grades[student])
-            for student, work in sorted(self._works(students).items())
-        )
+        self.take_in_folders(self.in_folders(students), graded=students)
+        grades = rows.cell_rows(self.db, rows.GRADE, self.assignment, students)
+        works = sorted(self._works(students).items())
+        runs = (run_in_tables(self.rules, work, grades[student]) for student, work in works)
         self._append([run for run in runs if run])
         self._take_in_edits(students)
-
-
-def _graded_by_nbgrader(edited: Iterable[Any]) -> set[str]:
-    return {r.student for r in edited if r.auto_score != r.was_auto_score or not r.was_id}
-
-
-def by_student(found: Iterable[Any]) -> dict[str, list[Any]]:
-    grouped = defaultdict(list)
-    for row in found:
-        grouped[row.student].append(row)
-    return grouped

@@ -1,10 +1,10 @@
 """What an instructor should hear before marks leave the course, in feedback or in an export."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from perclib.gradebook.facts import grouped
 from perclib.gradebook.marks import StudentMarks, by_work
-from perclib.gradebook.reasons import NO_TIME, REVIEWS, UNMARKED, Reason
+from perclib.gradebook.reasons import DRAFT, NO_TIME, REVIEWS, UNMARKED, WITHDRAWN, Reason
 from perclib.gradebook.rules import Rules
 from perclib.students.identity import label
 from perclib.terminal import some_of
@@ -17,16 +17,23 @@ def cautions(rules: Rules, students: Sequence[StudentMarks]) -> Iterator[str]:
     if waiting := sum(mark.written and mark.score is None for mark in marks):
         answers = "written answer still waits" if waiting == 1 else "written answers still wait"
         yield f"{waiting} {answers} for a marker. These are the marks so far."
-    groups = defaultdict(list)
-    for student in students:
-        for heading in dict.fromkeys(_headings(student)):
-            groups[heading].append(label(student.student, student.name))
+    groups = grouped(
+        (heading, label(each.student, each.name))
+        for each in students
+        for heading in _headings(each)
+    )
     yield from (f"{heading} ({len(names)}): {some_of(names)}" for heading, names in groups.items())
     yield from unapplied(rules, students)
 
 
+def why_no_mark(student: StudentMarks) -> str:
+    """What to say of a student whose work is missing."""
+    said = (each.text.rstrip(".") for each in student.reasons if each in (DRAFT, WITHDRAWN))
+    return f"{next(said, 'Handed in nothing')}, so no mark"
+
+
 def why_held_back(student: StudentMarks) -> list[str]:
-    """In words that are the same for all who are held back for the same cause."""
+    """Why a mark is not final, in words that are the same for all who share the cause."""
     return list(dict.fromkeys(map(in_general, student.held_back)))
 
 
@@ -35,13 +42,18 @@ def in_general(reason: Reason) -> str:
 
 
 def unapplied(rules: Rules, students: Sequence[StudentMarks]) -> Iterator[str]:
-    """Of each extension or adjustment that names no one student."""
+    """A warning for each extension, adjustment or excuse that reaches no mark."""
     known = {each for student in students for each in (student.student, student.work)}
     for each in students:
         if each.status == "missing" and any(rules.adjustments.get(each.student, ())):
             who = label(each.student, each.name)
             yield f"The adjustment for {who} is not applied, as they have no work to mark."
-    for what, names in rules.names.items():
+    for what, names in (
+        ("extension", rules.extensions),
+        ("extension", rules.term_extensions),
+        ("adjustment", rules.adjustments),
+        ("excuse", rules.excused),
+    ):
         for text, found in names.ambiguous.items():
             meant = " or ".join(label(entry.student, entry.name) for entry in found)
             yield f"The {what} for {text!r} is not applied, as that may be {meant}. Give the id."
@@ -56,8 +68,7 @@ def unapplied(rules: Rules, students: Sequence[StudentMarks]) -> Iterator[str]:
 
 def _headings(student: StudentMarks) -> Iterator[str]:
     if student.status == "missing":
-        said = [each.text for each in student.reasons if each.kind in ("draft", "withdrawn")]
-        yield f"{said[0].rstrip('.') if said else 'Handed in nothing'}, so no mark"
+        yield why_no_mark(student)
     yield from (text for text in why_held_back(student) if text != UNMARKED.text.rstrip("."))
     if NO_TIME in student.reasons:
         yield "Handed in at an unknown time, so no penalty is applied"

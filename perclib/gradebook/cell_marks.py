@@ -7,7 +7,7 @@ from perclib.gradebook.facts import Facts, HandMark, RubricVersion, Run
 from perclib.gradebook.marks import Mark
 from perclib.gradebook.reasons import Reason
 from perclib.gradebook.rubrics import Rubric
-from perclib.gradebook.work import Work
+from perclib.gradebook.work import WorkFacts
 
 
 class Rubrics:
@@ -19,7 +19,7 @@ class Rubrics:
         self.current = last.following(cell.rubric)
 
     def behind(self, mark: HandMark) -> Rubric:
-        """The latest that has all the items of this mark, out of today's points."""
+        """The latest rubric that has all the items of this mark, out of today's points."""
         for rubric in (self.current, *reversed(self.stored)):
             if len(rubric.chosen(mark.items)) == len(mark.items):
                 return rubric if rubric is self.current else rubric.scaled(self.current.max_score)
@@ -29,8 +29,8 @@ class Rubrics:
         return self.behind(mark).score(mark.items) if mark.typed is None else mark.typed
 
 
-def cell_mark(cell: GradedCell, rubrics: Rubrics, work: Work, never_lower: bool) -> Mark:
-    """`work` has been graded."""
+def cell_mark(cell: GradedCell, rubrics: Rubrics, work: WorkFacts, never_lower: bool) -> Mark:
+    """One cell's mark, in work that has been graded."""
     run, path = work.run, cell.path
     assert run
     now = auto = _scaled(run, cell)
@@ -76,7 +76,7 @@ def cell_mark(cell: GradedCell, rubrics: Rubrics, work: Work, never_lower: bool)
 
 
 def _scaled(run: Run, cell: GradedCell) -> float | None:
-    """The automatic mark, as a share of today's points."""
+    """The automatic mark, scaled to today's points."""
     if cell.path not in run.scores:
         return None
     score, points = run.scores[cell.path]
@@ -86,7 +86,7 @@ def _scaled(run: Run, cell: GradedCell) -> float | None:
 def _on_hand_mark(
     cell: GradedCell, rubrics: Rubrics, hand: HandMark, auto: float | None
 ) -> Iterator[Reason]:
-    """A typed mark is never changed, so a person must say what it is worth when its grounds are."""
+    """Reviews of a hand mark whose rubric, points or automatic mark have changed since."""
     title, typed, points = cell.title, hand.typed, cell.max_score
     if typed is None:
         if rubrics.behind(hand) is not rubrics.current:

@@ -1,7 +1,7 @@
 """An assignment's graded cells, with their points and rubrics, as source/ has them now."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,7 +41,7 @@ class GradedCell:
 
     @property
     def comment_paths(self) -> dict[str, str]:
-        """For each of `commented`, where its comment is kept: the last answer's, with the mark."""
+        """The path under which each comment is stored. The last answer's goes with the mark."""
         return {
             name: self.path if [name] == self.answers[-1:] else cell_path(self.notebook, name)
             for name in self.commented
@@ -58,7 +58,7 @@ def cell_path(notebook: str, cell: str) -> str:
 
 
 def source_cells(course: Course, assignment: str) -> Sources:
-    """Each notebook's, between the header and the footer that nbgrader adds."""
+    """The cells of each notebook in source/, with the header and footer that nbgrader adds."""
     around = course.config.IncludeHeaderFooter
     header, footer = (
         _read(course.root / around[part]) if around.get(part) else []
@@ -77,7 +77,7 @@ def graded_cells(course: Course, assignment: str, sources: Sources) -> list[Grad
 
 
 def tests_digest(course: Course, assignment: str, sources: Sources) -> str:
-    """Of all that the instructor controls and an automatic mark depends on.
+    """A digest of all that the instructor controls and an automatic mark depends on.
 
     It reads files and runs none, so any command can tell that a run is out of date, and it is the
     same in every release.
@@ -113,7 +113,7 @@ def _definitions(course: Course, assignment: str, exercises: set[str]) -> dict[s
 
 def _graded(
     course: Course, notebook: str, cells: list[CellJson], modules: dict[str, str], prefix: str
-) -> Iterator[GradedCell]:
+) -> list[GradedCell]:
     titles, regions = cell_titles(cells, course.config), Regions(course.config)
     found: list[GradedCell] = []
     tested: list[str] = []  # several tests may follow one answer
@@ -139,7 +139,7 @@ def _graded(
             above.append(name)
     if found:
         found[-1].commented.extend(above)
-    yield from found
+    return found
 
 
 def _tested_answers(

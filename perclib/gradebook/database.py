@@ -5,8 +5,7 @@ import glob
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 
 import sqlalchemy as sql
 from filelock import FileLock, Timeout
@@ -14,15 +13,14 @@ from nbgrader import api, dbutil
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session
 
-from perclib.course.folder import Course, put_scripts_on_path
+from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.backups import back_up, how_to_restore
+from perclib.gradebook.backups import PATIENCE, back_up, copy_into, how_to_restore
 from perclib.gradebook.location import database_file, database_url
-from perclib.gradebook.nbgrader_tables.rows import ASSIGNMENT, SUBMISSION
+from perclib.gradebook.nbgrader_tables.rows import assignments_with_work
 from perclib.gradebook.store import FACT, TABLES
 from perclib.terminal import warn
 
-PATIENCE = 60  # seconds to wait for another's transaction
 NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN")
 
 
@@ -53,7 +51,7 @@ def sole_writer(course: Course) -> Iterator[None]:
 
 @contextmanager
 def open_database(course: Course, *, copy: bool = False) -> Iterator[Session]:
-    """The database itself, backed up before and after, or a `copy` that is thrown away."""
+    """Open the database, backed up before and after, or a `copy` of it that is thrown away."""
     with _explained(course):
         _refuse_lost_file(course)
         engine = _in_memory(course) if copy else _engine(course)
@@ -73,7 +71,6 @@ def open_database(course: Course, *, copy: bool = False) -> Iterator[Session]:
 def _engine(course: Course) -> sql.Engine:
     _refuse_read_only(course)
     url, file = database_url(course), database_file(course)
-    put_scripts_on_path()
     engine = sql.create_engine(url, connect_args={"timeout": PATIENCE} if file else {})
     if not (tables := sql.inspect(engine).get_table_names()):
         _stamp_version(engine)
@@ -96,8 +93,7 @@ def _in_memory(course: Course) -> sql.Engine:
         raise CourseError("A dry run needs a gradebook that is an SQLite file.")
     memory = sqlite3.connect(":memory:", check_same_thread=False)
     if file.exists():
-        with closing(sqlite3.connect(file, timeout=PATIENCE)) as source:
-            source.backup(memory)
+        copy_into(memory, file)
     engine = sql.create_engine("sqlite://", creator=lambda: memory, poolclass=sql.StaticPool)
     api.Base.metadata.create_all(engine)
     return engine
@@ -130,10 +126,7 @@ def _refuse_lost_file(course: Course) -> None:
 
 def _refuse_lost_marks(course: Course, db: Session) -> None:
     """nbgrader makes a new gradebook in silence, as soon as anyone opens the formgrader."""
-    in_tables = sql.select(ASSIGNMENT.c.name).where(
-        ASSIGNMENT.c.id.in_(sql.select(SUBMISSION.c.assignment_id))
-    )
-    for assignment in sorted(set(course.assignments()) - set(db.scalars(in_tables))):
+    for assignment in sorted(set(course.assignments()) - assignments_with_work(db)):
         has_facts = db.scalar(sql.select(FACT.c.id).filter_by(assignment=assignment).limit(1))
         if not has_facts and _was_graded(course, assignment):
             state = f"{database_file(course) or 'database'} has no marks for {assignment}"
@@ -154,18 +147,12 @@ def _lost(course: Course, state: str, assignment: str) -> CourseError:
     )
 
 
-def _read_only(course: Course) -> Path | None:
-    """What stands in the way of writing. The mode counts too, since root may write anywhere."""
+def _refuse_read_only(course: Course) -> None:
+    """The mode counts too, since root may write anywhere."""
     file = database_file(course)
     for path in (file, file.parent, course.private) if file else ():
         if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
-            return path
-    return None
-
-
-def _refuse_read_only(course: Course) -> None:
-    if path := _read_only(course):
-        raise CannotWrite(
-            f"{path} is read-only, so the gradebook cannot change. "
-            "`perclib export`, `perclib history` and `perclib grade --dry-run` still work."
-        )
+            raise CannotWrite(
+                f"{path} is read-only, so the gradebook cannot change. "
+                "`perclib export`, `perclib history` and `perclib grade --dry-run` still work."
+            )

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, KeysView
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Literal, TypeVar, cast
 
 from perckit.checking.judging.verdict import Verdict
@@ -174,10 +175,11 @@ class Delivery(Fact):
 
 
 SomeFact = TypeVar("SomeFact", bound=Fact)
+Value = TypeVar("Value")
 
 
 class Entry:
-    """A fact in the gradebook. Reading a class's runs takes seconds, so each waits to be asked."""
+    """A stored fact that is parsed on first use, since a large class's runs would take seconds."""
 
     def __init__(self, kind: type[Fact], student: str, fact: Fact | Callable[[], Fact]) -> None:
         self.kind, self.student, self._fact = kind, student, fact
@@ -190,7 +192,7 @@ class Entry:
 
 
 class Facts:
-    """Those of one assignment, in the order in which they happened."""
+    """The facts of one assignment, in the order in which they happened."""
 
     def __init__(self, facts: Iterable[Fact | Entry] = ()) -> None:
         self.entries: list[Entry] = []
@@ -202,19 +204,22 @@ class Facts:
             entry = each if isinstance(each, Entry) else Entry(type(each), each.student, each)
             self.entries.append(entry)
             self._filed[entry.kind].setdefault(entry.student, []).append(entry)
+            if entry.kind is Enrolment:
+                vars(self).pop("enrolled", None)
+                vars(self).pop("groups", None)
 
     @property
     def all(self) -> list[Fact]:
         return [entry.fact for entry in self.entries]
 
     def of(self, kind: type[SomeFact], *students: str) -> list[SomeFact]:
-        """Those of these students, the oldest first. The class's own are those of ""."""
+        """The facts of one kind about these students, the oldest first. "" stands for the class."""
         filed = self._filed[kind]
         found = [entry.fact for student in students for entry in filed.get(student, ())]
         return cast(list[SomeFact], sorted(found, key=lambda f: f.id) if students[1:] else found)
 
     def latest(self, kind: type[SomeFact]) -> dict[str, SomeFact]:
-        """By student."""
+        """Each student's latest fact of this kind."""
         return cast(dict[str, SomeFact], {s: own[-1].fact for s, own in self._filed[kind].items()})
 
     def students(self, kind: type[Fact]) -> KeysView[str]:
@@ -225,7 +230,20 @@ class Facts:
     def class_list(self) -> ClassList:
         return self.latest(ClassList).get("") or ClassList()
 
-    @property
+    @cached_property
     def enrolled(self) -> dict[str, Enrolment]:
         """The students and groups who are listed now."""
         return {s: each for s, each in self.latest(Enrolment).items() if each.state == "listed"}
+
+    @cached_property
+    def groups(self) -> dict[str, list[Enrolment]]:
+        """The same by the name of their group, for those who have one."""
+        return grouped((entry.group, entry) for entry in self.enrolled.values() if entry.group)
+
+
+def grouped(pairs: Iterable[tuple[str, Value]]) -> dict[str, list[Value]]:
+    """The values under each key. Any other key gives an empty list."""
+    found = defaultdict(list)
+    for key, value in pairs:
+        found[key].append(value)
+    return found

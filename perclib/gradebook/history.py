@@ -1,4 +1,4 @@
-"""How marks came to be: the same function over fewer facts, and what each fact changed."""
+"""Works out a student's marks after each fact in turn, and what changed between two."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -29,7 +29,7 @@ def states(facts: Facts, rules: Rules, student: str) -> Iterator[tuple[Fact, Stu
 
 
 def changes(old: StudentMarks, new: StudentMarks) -> list[Change]:
-    """Under the same rules. `old` has a score."""
+    """What differs between two results under the same rules, and why. `old` has a score."""
     if new.score is None or not old.run or not new.run:
         return [Change("all", spelt(old.score), "no mark", "unreadable work")] * bool(new.run)
     found = [

@@ -1,13 +1,14 @@
-"""Works out how late a piece of work is, and what that costs."""
+"""Works out how late a piece of work is, after extensions and slip days.
+
+What that costs is left to the course's late policy: see `perclib.grading.deadlines`.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import partial
 
 from perclib.gradebook.attempts import timed
-from perclib.gradebook.deadlines import in_utc, names_no_zone
+from perclib.gradebook.due_dates import in_utc, names_no_zone
 from perclib.gradebook.facts import FOLDER, Attempt, Enrolment
 from perclib.gradebook.marks import Lateness, total
 from perclib.gradebook.reasons import EARLIER_TIME, NO_TIME, NO_ZONE, Reason
@@ -24,13 +25,19 @@ def lateness(
     authors: Sequence[Enrolment],
     scores: Mapping[str, float] | None,
     rules: Rules,
+    spenders: Sequence[str],
 ) -> tuple[Lateness, list[Reason]]:
-    """Of equal `copies`, the first counts; the work is in time if it is so for any of its authors.
+    """The lateness of the work in `student`'s folder, and what there is to say about it.
 
-    Each copy is its attempts up to the one that counts. `scores` are by notebook, once graded.
+    `copies` has, for each of the `authors` who handed it in, their attempts up to that one. The
+    first copy counts, and the latest due date. `scores` are by notebook, once it is graded. It
+    takes a slip day for each day begun, while all of the `spenders` have one left.
     """
 
-    penalties = partial(_penalties, student, scores or {}, rules=rules)
+    def penalties(seconds: float) -> dict[str, float]:
+        marked = scores.items() if scores and seconds > 0 else ()
+        return {name: rules.late_penalty(student, score, seconds) for name, score in marked}
+
     due = max(filter(None, (due_date(author, rules) for author in authors)), default=None)
     said = [attempt for attempt in map(timed, copies) if attempt]
     times = [(at, a) for a in said if a.time and (at := rules.deadline.read(a.time))]
@@ -59,31 +66,20 @@ def lateness(
             return Lateness(at, due), [NO_ZONE]
     if not seconds:
         return Lateness(at, due), []
-    late = Lateness(at, due, seconds, penalties(seconds))
-    reasons = [on_lateness(late, is_marked=scores is not None)]
+    days = min(math.ceil(seconds / DAY), *map(rules.slip_days_left, spenders))
+    late = Lateness(at, due, seconds, penalties(seconds - days * DAY), days)
+    reasons = [_on_lateness(late, is_marked=scores is not None)]
     if all(attempt is not copy[-1] for copy in copies if copy):
         reasons.append(EARLIER_TIME)
     unread = [a.unread_due for a in authors if a.unread_due and a.student not in rules.extensions]
-    if any(late.penalties.values()) and unread:
+    if unread and any(penalties(seconds).values()):
         text = f"The late penalty leaves out a date in the LMS that cannot be read: {unread[0]}."
         reasons.append(Reason("unread-due", text))
     return late, reasons
 
 
-def with_slip_days(
-    student: str, late: Lateness, scores: Mapping[str, float], rules: Rules
-) -> Lateness:
-    """A student spends one for each day begun, while they last, on work that counts in the term."""
-    left = rules.term.slip_days - rules.slip_days_spent.get(student, 0)
-    days = min(left, math.ceil(late.seconds / DAY))
-    if days <= 0 or not rules.weight or student in rules.excused:
-        return late
-    penalties = _penalties(student, scores, late.seconds - days * DAY, rules)
-    return replace(late, penalties=penalties, slip_days=days)
-
-
-def on_lateness(late: Lateness, is_marked: bool) -> Reason:
-    parts, penalty = [f"Late by {in_words(late.seconds)}"], total(late.penalties.values())
+def _on_lateness(late: Lateness, is_marked: bool) -> Reason:
+    parts, penalty = [f"Late by {_in_words(late.seconds)}"], total(late.penalties.values())
     if late.slip_days:
         parts.append(f"{late.slip_days} slip day{'s' * (late.slip_days > 1)} spent")
     if is_marked:
@@ -92,7 +88,7 @@ def on_lateness(late: Lateness, is_marked: bool) -> Reason:
 
 
 def due_date(entry: Enrolment, rules: Rules) -> datetime | None:
-    """The later of the course's and the LMS's, with any extension."""
+    """A student's own due date: the later of the course's and the LMS's, with any extension."""
     from_lms = rules.deadline.read(entry.due) if entry.due else None
     start = rules.deadline.due or rules.nbgrader.due or from_lms
     granted = rules.extensions.get(entry.student) or [
@@ -105,20 +101,13 @@ def due_date(entry: Enrolment, rules: Rules) -> datetime | None:
     return max(filter(None, [*dates, None if overruled else from_lms]), default=None)
 
 
-def in_words(seconds: float) -> str:
+def _in_words(seconds: float) -> str:
     left, parts = math.ceil(seconds), []
     for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1)):
         number, left = divmod(left, length)
         if number:
             parts.append(f"{number} {unit}{'s' * (number > 1)}")
     return " and ".join(parts[:2])
-
-
-def _penalties(
-    student: str, scores: Mapping[str, float], seconds: float, rules: Rules
-) -> dict[str, float]:
-    marked = scores.items() if seconds > 0 else ()
-    return {name: rules.late_policy(student, score, seconds) for name, score in marked}
 
 
 def _may_be_late(attempt: Attempt) -> bool:

@@ -8,15 +8,15 @@ from sqlalchemy.exc import ArgumentError
 from perclib.course.folder import CONFIG_FILE, Course
 from perclib.errors import CourseError
 
-GRADEBOOK_FILE = "gradebook.db"
-
 
 def database_url(course: Course) -> URL:
-    """nbgrader pastes the course's path into its default, where `?` and `%` mean something else."""
-    usual = (course.root / GRADEBOOK_FILE).absolute()
-    given = course.directory.db_url
+    """The address of the course's database."""
+    usual, given = (course.root / "gradebook.db").absolute(), course.directory.db_url
+    if given == f"sqlite:///{usual}":
+        # nbgrader pastes the path into its default, where `?` and `%` mean something else.
+        return URL.create("sqlite", database=str(usual))
     try:
-        url = sqlite_url(usual) if given == f"sqlite:///{usual}" else make_url(given)
+        url = make_url(given)
     except ArgumentError as error:
         raise CourseError(f"c.CourseDirectory.db_url in {CONFIG_FILE}: {error}") from error
     if _is_a_file(url):
@@ -25,12 +25,8 @@ def database_url(course: Course) -> URL:
     return url
 
 
-def sqlite_url(file: Path) -> URL:
-    return URL.create("sqlite", database=str(file))
-
-
 def database_file(course: Course) -> Path | None:
-    """None if the course keeps its gradebook on a database server."""
+    """The gradebook's file, or None if the course keeps it on a database server."""
     url = database_url(course)
     return Path(str(url.database)) if _is_a_file(url) else None
 

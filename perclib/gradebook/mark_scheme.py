@@ -1,4 +1,4 @@
-"""From the instructor's mark scheme to a rubric."""
+"""Reads the instructor's mark scheme for a question, and makes a rubric of it."""
 
 import re
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Scheme(NamedTuple):
 
 
 def scheme_of(cell: CellJson, max_score: float, regions: Regions) -> Scheme:
-    """Of one of the instructor's cells that a person marks."""
+    """Read the scheme in one of the instructor's cells that a person marks."""
     rest, region = split(cell["source"], regions.scheme)
     is_asked = question_in(cell, regions)
     answer = split(rest, regions.solution)[1] if is_asked else model_answer(cell, regions)
@@ -51,7 +51,7 @@ def model_answer(cell: CellJson, regions: Regions) -> str:
 
 
 def scaled_rubric(text: str, total: float) -> str:
-    """With the items below `<!-- out of 2 -->` brought to `total`."""
+    """The text, with the items below its `<!-- out of 2 -->` scaled to `total`."""
     written = OUT_OF.search(text)
     if not written or float(written[1]) in (0, total):
         return text
@@ -65,7 +65,7 @@ def scaled_rubric(text: str, total: float) -> str:
 
 
 def read_scheme(answer: str, region: str, max_score: float, *, code: bool = False) -> Scheme:
-    """The scheme is the cell's MARK SCHEME `region`, and what follows a heading in its `answer`."""
+    """Read a cell's MARK SCHEME `region`, and what follows such a heading in its `answer`."""
     model, text = answer, ""
     if heading := HEADING.search(answer):
         model, text = answer[: heading.start()], answer[heading.end() :]
@@ -93,7 +93,7 @@ def _item(sign: str, number: str, text: str) -> Item:
 
 
 def _from_clauses(text: str, max_score: float) -> list[Item]:
-    """These tell the student nothing but their points, as a scheme gives the answer away."""
+    """Items from a scheme in prose. It gives the answer away, so students see only the points."""
     parts = CLAUSE.split(text)[1:]
     items = [
         Item(0, _number(number), " ".join(words.split()), "")

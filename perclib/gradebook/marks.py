@@ -62,6 +62,8 @@ class Mark:
 
 @dataclass(frozen=True)
 class Lateness:
+    """When the work came, when it was due, and what the difference costs."""
+
     handed_in: datetime | None = None  # both in UTC
     due: datetime | None = None
     seconds: float = 0.0
@@ -71,6 +73,8 @@ class Lateness:
 
 @dataclass(frozen=True)
 class StudentMarks:
+    """One student's result, or a group's."""
+
     student: str
     name: str
     status: Status
@@ -95,7 +99,7 @@ class StudentMarks:
 
     @property
     def marks(self) -> list[Mark]:
-        """Those that make up the score."""
+        """The cells that make up the score: none while there is no score."""
         return [] if self.score is None else self.cells
 
     def cell(self, path: str) -> Mark:
@@ -107,7 +111,7 @@ class StudentMarks:
 
     @property
     def notes(self) -> list[str]:
-        """For the instructor. That an answer has no mark shows in the marks themselves."""
+        """What the instructor should know, beyond what the marks themselves show."""
         return [each.text for each in self.reasons if each.kind not in ("unmarked", "no-mark")]
 
     @property
@@ -116,7 +120,7 @@ class StudentMarks:
 
     @property
     def reviews(self) -> list[Reason]:
-        """Those that are open."""
+        """The reviews that are open."""
         return [each for each in self.reasons if each.kind in REVIEWS]
 
     @property
@@ -136,5 +140,5 @@ def by_work(students: Iterable[StudentMarks]) -> dict[str, StudentMarks]:
 
 
 def total(scores: Iterable[float | None]) -> float:
-    """Rounded, so that 0.1 + 0.2 is exported as 0.3."""
+    """Add up marks. The sum is rounded, so that 0.1 + 0.2 is exported as 0.3."""
     return round(sum(filter(None, scores)), 6) + 0.0

@@ -11,15 +11,13 @@ from perclib.gradebook.book import Gradebook
 from perclib.gradebook.database import CannotWrite, open_database, sole_writer
 from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.migration import migrate
-from perclib.gradebook.people import same_students
-from perclib.gradebook.slip_days import with_days_spent
 from perclib.gradebook.store import now
 from perclib.gradebook.term import Term, term
 
 
 @contextmanager
 def open_gradebook(course: Course, assignment: str, *, copy: bool = False) -> Iterator[Gradebook]:
-    """Even while a grader is at work. It has not looked at submitted/ or nbgrader's tables yet."""
+    """Open it without waiting for a grader, and without a look at submitted/ or the formgrader."""
     migrate_course(course)  # first, or it would seem that the tests had changed
     with open_database(course, copy=copy) as db:
         migrate(course, db, is_copy=copy)
@@ -30,7 +28,7 @@ def open_gradebook(course: Course, assignment: str, *, copy: bool = False) -> It
 def for_writing(
     course: Course, assignment: str, dry_run: bool = False, *, rewrite: bool = True
 ) -> Iterator[Gradebook]:
-    """Up to date, once no other command is writing. A dry run works on a copy in memory."""
+    """Open it up to date, once no other command is writing. A dry run gets a copy in memory."""
     with ExitStack() as stack:
         if not dry_run:
             stack.enter_context(sole_writer(course))
@@ -41,7 +39,7 @@ def for_writing(
 
 @contextmanager
 def for_reading(course: Course, assignment: str, *, rewrite: bool = True) -> Iterator[Gradebook]:
-    """Up to date. In a read-only archive, or on a full disk, it works on a copy."""
+    """Open it up to date. In a read-only archive, or on a full disk, that is a copy in memory."""
     with ExitStack() as stack:
         try:
             gradebook = stack.enter_context(for_writing(course, assignment, rewrite=rewrite))
@@ -51,7 +49,7 @@ def for_reading(course: Course, assignment: str, *, rewrite: bool = True) -> Ite
 
 
 def class_marks(course: Course, assignment: str) -> list[StudentMarks]:
-    """Everyone on the roster or with work, by id. It waits for a grader at work."""
+    """The marks of everyone on the roster or with work, by id. It waits for a grader at work."""
     with for_reading(course, assignment) as gradebook:
         return gradebook.results()
 
@@ -65,9 +63,8 @@ def read_term(course: Course) -> Term:
         books = [first, *(Gradebook(course, first.db, name) for name in names[1:])]
         for book in books[1:]:
             book.catch_up(rewrite=False)
-        same = same_students(first.enrolments())
-        assignments = {book.assignment: (book.facts, book.own_rules()) for book in books}
-        return term(with_days_spent(assignments, same), same, now())
+        everyone = first.everyone()
+        return term([book.by_itself(everyone) for book in books], everyone, now())
 
 
 def sync_assignment(course: Course, assignment: str) -> None:

@@ -5,7 +5,7 @@ returns, and nbgrader's tables are written from it.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,12 +13,12 @@ from perclib.gradebook import reasons as why
 from perclib.gradebook.attempts import handed_in, in_order
 from perclib.gradebook.cell_marks import Rubrics, cell_mark
 from perclib.gradebook.facts import FOLDER, Attempt, Enrolment, Facts
-from perclib.gradebook.lateness import due_date, lateness, on_lateness, with_slip_days
+from perclib.gradebook.lateness import due_date, lateness
 from perclib.gradebook.marks import Lateness, Mark, Status, StudentMarks, total
 from perclib.gradebook.reasons import Reason
 from perclib.gradebook.rules import Rules
 from perclib.gradebook.teams import Team, teams
-from perclib.gradebook.work import Work
+from perclib.gradebook.work import WorkFacts
 from perclib.students.identity import could_be, spellings
 
 
@@ -27,47 +27,57 @@ def results(facts: Facts, rules: Rules, only: Collection[str] | None = None) -> 
 
     A group stands in the list itself only while its members are unknown.
     """
-    marking, in_teams = _Class(facts, rules), teams(facts, only)
-    found = [member for team in in_teams for member in marking.of_team(team)]
-    alone = marking.people.keys() - {each for team in in_teams for each in team.ids}
-    found += map(marking.of_work, alone if only is None else alone.intersection(only))
-    return sorted(
-        (_adjusted(_slipped(m, rules), rules) for m in found), key=lambda each: each.student
-    )
+    return Results(facts, rules).of(only)
 
 
-class _Class:
+class Results:
+    """`results` in two steps, for a caller that asks about the same facts many times."""
+
     def __init__(self, facts: Facts, rules: Rules) -> None:
-        self._facts, self._rules = facts, rules
+        self.facts, self.rules = facts, rules
         self._rubrics = [Rubrics(facts, cell) for cell in rules.cells]
-        self._max_score = total(cell.max_score for cell in rules.cells)
-        self._enrolled, self._has_roster = facts.enrolled, facts.class_list.has_roster
-        self.people = ({} if self._has_roster else rules.others) | self._enrolled
-        for student in facts.students(Attempt) - self.people.keys():
-            unknown = Enrolment(ids={"id": student}, student=student)
-            self.people[student] = rules.others.get(student, unknown)
+        self._has_roster = facts.class_list.has_roster
 
-    def of_team(self, team: Team) -> Iterator[StudentMarks]:
-        if team.work:
-            shared = self.of_work(team.work, team)
-            shared = replace(shared, name=team.name, ids={}, group=team.name)
-            shared = _with_common_slip_days(shared, team.members, self._rules)
-        for member in team.members:
-            if team.work:
-                entry = self.people[member]
-                yield replace(shared, student=member, name=entry.name, ids=entry.ids, shared=shared)
-                continue
-            own = replace(self.of_work(member), group=team.name)
-            if team.versions:
-                reasons = [*own.reasons, why.SEVERAL_VERSIONS]
-                own = replace(own, status="needs-review", reasons=reasons)
-            yield own
+    def of(self, only: Collection[str] | None = None) -> list[StudentMarks]:
+        in_teams, others = teams(self.facts, only), () if self._has_roster else self.rules.others
+        lists = self.facts.enrolled, self.facts.students(Attempt), others
+        alone = {s for each in lists for s in (each if only is None else only) if s in each}
+        alone -= {each for team in in_teams for each in team.ids}
+        found = [member for team in in_teams for member in self._of_team(team)]
+        found += map(self._of_work, alone)
+        return sorted((_adjusted(m, self.rules) for m in found), key=lambda each: each.student)
 
-    def of_work(self, student: str, team: Team | None = None) -> StudentMarks:
+    def _entry(self, student: str) -> Enrolment:
+        known = self.facts.enrolled.get(student) or self.rules.others.get(student)
+        return known or Enrolment(ids={"id": student}, student=student)
+
+    def _of_team(self, team: Team) -> Iterator[StudentMarks]:
+        if not team.work:
+            doubt = [why.SEVERAL_VERSIONS] if team.versions else []
+            for marks in map(self._of_work, team.members):
+                status = "needs-review" if doubt else marks.status
+                yield replace(marks, group=team.name, status=status, reasons=marks.reasons + doubt)
+            return
+        # The group's own marks take the slip days that all have left. Each member spends their own.
+        shared = self._of_work(team.work, team.ids, team.members)
+        own = dict.fromkeys(team.members, shared)
+        if shared.lateness.seconds:
+            own = {member: self._of_work(team.work, team.ids, [member]) for member in own}
+        note = [why.OWN_DAYS] * any(marks.score != shared.score for marks in own.values())
+        reasons = shared.reasons + note
+        shared = replace(shared, name=team.name, ids={}, group=team.name, reasons=reasons)
+        for member, marks in own.items():
+            entry = self._entry(member)
+            marks = replace(marks, student=member, name=entry.name, ids=entry.ids)
+            yield replace(marks, group=team.name, shared=shared, reasons=marks.reasons + note)
+
+    def _of_work(
+        self, student: str, team: Sequence[str] = (), spenders: Sequence[str] = ()
+    ) -> StudentMarks:
         """The marks of what lies in this student's or group's own folder."""
-        entry, rules = self.people[student], self._rules
-        work = Work(self._facts, student, team.ids if team else ())
-        blank = StudentMarks(student, entry.name, "missing", None, None, self._max_score, entry.ids)
+        entry, rules = self._entry(student), self.rules
+        work = WorkFacts(self.facts, student, team)
+        blank = StudentMarks(student, entry.name, "missing", None, None, rules.max_score, entry.ids)
         if not work.handed_in:
             due = Lateness(due=due_date(entry, rules))
             return replace(blank, reasons=[*self._on_no_work(entry, work)], lateness=due)
@@ -78,9 +88,9 @@ class _Class:
             cells = [cell_mark(cell, rubrics, work, rules.never_lower) for cell, rubrics in pairs]
         is_unreadable = bool(work.runs and not work.runs[-1].notebooks)
         has_score = bool(run and (run.notebooks or any(c.by_hand is not None for c in cells)))
-        authors = [self.people[each] for each in work.authors]
+        authors, copies = [*map(self._entry, work.authors)], self._copies(work, entry)
         scores = _by_notebook(cells) if has_score else None
-        late, on_time = lateness(student, self._copies(work, entry), authors, scores, rules)
+        late, on_time = lateness(student, copies, authors, scores, rules, spenders or [student])
         found = [
             *_on_grading(work, rules),
             *(reason for cell in cells for reason in cell.reviews),
@@ -109,17 +119,17 @@ class _Class:
             run=run,
         )
 
-    def _copies(self, work: Work, entry: Enrolment) -> list[list[Attempt]]:
+    def _copies(self, work: WorkFacts, entry: Enrolment) -> list[list[Attempt]]:
         """For each author who handed in the work that is marked, their attempts up to that one."""
         digest = work.run.work if work.run else work.handed_in[-1].digest
         found = []
         for author in [work.student] if entry.is_group else work.authors:
-            attempts = handed_in(in_order(self._facts.of(Attempt, author)))
+            attempts = handed_in(in_order(self.facts.of(Attempt, author)))
             if places := [i for i, attempt in enumerate(attempts) if attempt.digest == digest]:
                 found.append(attempts[: places[-1] + 1])
         return found or [work.handed_in]
 
-    def _on_no_work(self, entry: Enrolment, work: Work) -> Iterator[Reason]:
+    def _on_no_work(self, entry: Enrolment, work: WorkFacts) -> Iterator[Reason]:
         if work.attempts:
             yield why.DRAFT if work.attempts[-1].state == "draft" else why.WITHDRAWN
         elif any(
@@ -131,7 +141,7 @@ class _Class:
 
     @cached_property
     def _unclaimed(self) -> dict[str, Enrolment]:
-        strangers = (e for e in self._enrolled.values() if not e.enrolled and e.senders)
+        strangers = (e for e in self.facts.enrolled.values() if not e.enrolled and e.senders)
         return {spelling: entry for entry in strangers for spelling in spellings(entry)}
 
     def _on_matching(self, entry: Enrolment) -> Iterator[Reason]:
@@ -143,11 +153,11 @@ class _Class:
             yield Reason("matching", "Not matched to anyone on the roster.")
 
 
-def _is_current(work: Work) -> bool:
+def _is_current(work: WorkFacts) -> bool:
     return work.runs[-1].work == work.handed_in[-1].digest
 
 
-def _on_grading(work: Work, rules: Rules) -> Iterator[Reason]:
+def _on_grading(work: WorkFacts, rules: Rules) -> Iterator[Reason]:
     if not work.handed_in[-1].digest:
         yield why.NOT_COLLECTED
     elif not work.run:
@@ -163,7 +173,7 @@ def _on_grading(work: Work, rules: Rules) -> Iterator[Reason]:
         yield work.on_earlier_work
 
 
-def _on_attempts(work: Work) -> Iterator[Reason]:
+def _on_attempts(work: WorkFacts) -> Iterator[Reason]:
     if (count := sum(attempt.source != FOLDER for attempt in work.handed_in)) > 1:
         yield Reason("attempts", f"The latest of {count} attempts counts.")
     if work.attempts[-1].state == "draft":
@@ -173,7 +183,7 @@ def _on_attempts(work: Work) -> Iterator[Reason]:
     yield from (Reason("collect", text, about=latest.digest) for text in latest.notes)
 
 
-def _on_authors(authors: list[Enrolment], work: Work) -> Iterator[Reason]:
+def _on_authors(authors: list[Enrolment], work: WorkFacts) -> Iterator[Reason]:
     if stray := next((a for a in work.handed_in[-1:] if a.by_name), None):
         text = "Only a name ties this file to the student. Confirm it, or name it after their id."
         yield Reason("whose", text, about=stray.digest)
@@ -182,8 +192,8 @@ def _on_authors(authors: list[Enrolment], work: Work) -> Iterator[Reason]:
         yield Reason("whose", text, about=f"{entry.name} {entry.group}")
 
 
-def _as_decided(found: list[Reason], work: Work) -> Iterator[Reason]:
-    """With the reviews that people have raised, and without those that they have cleared."""
+def _as_decided(found: list[Reason], work: WorkFacts) -> Iterator[Reason]:
+    """Add the reviews that people have raised, and leave out those that they have cleared."""
     for reason, decision in work.decisions.items():
         marked_since = any(mark.id > decision.id for mark in work.entered(reason.cell))
         if (
@@ -204,26 +214,6 @@ def _by_notebook(cells: list[Mark]) -> dict[str, float]:
     for cell in cells:
         scores[cell.notebook] += cell.score or 0.0
     return scores
-
-
-def _slipped(marks: StudentMarks, rules: Rules) -> StudentMarks:
-    """Slip days are a student's own, also in a group."""
-    late = with_slip_days(marks.student, marks.lateness, _by_notebook(marks.marks), rules)
-    if not late.slip_days:
-        return marks
-    said, score = on_lateness(late, is_marked=marks.score is not None), marks.score
-    if score is not None:
-        score = total([score, marks.late_penalty, -total(late.penalties.values())])
-    reasons = [said if each.kind == "late" else each for each in marks.reasons]
-    return replace(marks, lateness=late, score=score, reasons=reasons)
-
-
-def _with_common_slip_days(shared: StudentMarks, members: list[str], rules: Rules) -> StudentMarks:
-    """A group's own marks take the slip days that every member has to spend."""
-    own = [_slipped(replace(shared, student=member), rules) for member in members]
-    common = min(own, key=lambda marks: marks.lateness.slip_days)
-    differ = any(marks.score != common.score for marks in own)
-    return replace(common, student=shared.student, reasons=common.reasons + [why.OWN_DAYS] * differ)
 
 
 def _adjusted(marks: StudentMarks, rules: Rules) -> StudentMarks:

@@ -31,7 +31,7 @@ class Rubric:
         return [item for item in self.items if item.id in ids]
 
     def score(self, ids: Collection[int]) -> float | None:
-        """None if no item is chosen: nobody has marked that answer."""
+        """The mark that these items add up to. None if there is none: nobody has marked."""
         if not ids:
             return None
         total = self.max_score * self.from_full + sum(item.points for item in self.chosen(ids))
@@ -67,7 +67,7 @@ class Rubric:
         return replace(self, items=tuple(filter(None, items)))
 
     def following(self, source: "Rubric") -> "Rubric":
-        """With what the source has changed since. Edits made on the page outlast the rest."""
+        """This rubric with the changes made in the source since. Other edits on the page stay."""
         if source.from_full != self.from_full:
             # Items that counted one way mean nothing the other way.
             return Rubric(source.max_score, source.from_full, next_id=self.next_id).following(

@@ -1,20 +1,23 @@
-"""The instructor's side of one assignment, read as it stands: all that marks need but facts."""
+"""All that marks depend on besides facts: the instructor's files, read as they stand."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import NamedTuple
 
+from nbgrader.plugins import LateSubmissionPlugin
+from nbgrader.preprocessors import AssignLatePenalties
 from traitlets import Bool, Dict, Float, Int
 
 from perclib.course.folder import Course
 from perclib.course.settings import Settings
 from perclib.errors import CourseError
-from perclib.gradebook.adjustments import adjustments
-from perclib.gradebook.cells import GradedCell, Sources, graded_cells, source_cells, tests_digest
-from perclib.gradebook.classlist import Names
-from perclib.gradebook.deadlines import Deadline, LatePolicy, late_policy
-from perclib.gradebook.extensions import Extension
+from perclib.gradebook.cells import graded_cells, source_cells, tests_digest
+from perclib.gradebook.classlist import ByStudent
+from perclib.gradebook.due_dates import Deadline
 from perclib.gradebook.facts import Enrolment
+from perclib.gradebook.marks import total
+from perclib.gradebook.special_cases import read_adjustments
 
 
 class Regrade(Settings):
@@ -37,65 +40,58 @@ class SetInNbgrader(NamedTuple):
     flagged: set[str]
 
 
-@dataclass(frozen=True)
 class Rules:
-    sources: Sources
-    cells: list[GradedCell]
-    tests: str  # their digest: a run under another is out of date
-    never_lower: bool
-    term: TermSettings
-    weight: float  # in the term; 0 leaves the assignment out
-    deadline: Deadline
-    late_policy: LatePolicy
-    nbgrader: SetInNbgrader
-    others: dict[str, Enrolment]  # the students of the course who are not enrolled here
-    names: dict[str, Names]  # whom each "extension", "adjustment" and "excuse" is for
-    # By student:
-    extensions: dict[str, list[Extension]]
-    term_extensions: dict[str, list[Extension]]
-    adjustments: dict[str, list[float]]
-    excused: set[str]
-    slip_days_spent: dict[str, int] = field(default_factory=dict)  # on earlier assignments
+    """One assignment's points, rubrics, deadline, late policy and special cases."""
 
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         course: Course,
         assignment: str,
         enrolled: list[Enrolment],
         others: list[Enrolment],
         nbgrader: SetInNbgrader,
-    ) -> Self:
-        sources = source_cells(course, assignment)
-        cells, term = graded_cells(course, assignment, sources), TermSettings.of(course.config)
-        for name in term.weights.keys() - set(course.assignments()):
+    ) -> None:
+        self.course, self.assignment, self.nbgrader = course, assignment, nbgrader
+        self.others = {entry.student: entry for entry in others}  # in the course, but not enrolled
+        self.sources = source_cells(course, assignment)
+        self.cells = graded_cells(course, assignment, self.sources)
+        self.max_score = points = total(cell.max_score for cell in self.cells)
+        self.tests = tests_digest(course, assignment, self.sources)  # other runs are out of date
+        self.never_lower = Regrade.of(course.config).never_lower
+
+        self.term = TermSettings.of(course.config)
+        weights = self.term.weights
+        for name in weights.keys() - set(course.assignments()):
             raise CourseError(f"c.Term.weights names {name!r}, which is no assignment in source/.")
-        if min(term.weights.values(), default=0) < 0:
+        if min(weights.values(), default=0) < 0:
             raise CourseError("c.Term.weights cannot be less than 0.")
-        points = sum(cell.max_score for cell in cells)
-        deadline, listed = Deadline.of(course, assignment), adjustments(course, assignment)
-        adjusted = [(who, change) for who, change in listed if change is not None]
-        excused = [(who, True) for who, change in listed if change is None]
-        granted = [who for who, _ in (*deadline.extensions, *deadline.term_extensions)]
-        names = {
-            "extension": Names(granted, enrolled, others),
-            "adjustment": Names([who for who, _ in adjusted], enrolled, others),
-            "excuse": Names([who for who, _ in excused], enrolled, others),
-        }
-        return cls(
-            sources,
-            cells,
-            tests_digest(course, assignment, sources),
-            Regrade.of(course.config).never_lower,
-            term,
-            term.weights.get(assignment, 0.0) if term.weights and points else points,
-            deadline,
-            late_policy(course),
-            nbgrader,
-            {entry.student: entry for entry in others},
-            names,
-            names["extension"].by_student(deadline.extensions),
-            names["extension"].by_student(deadline.term_extensions),
-            names["adjustment"].by_student(adjusted),
-            set(names["excuse"].by_student(excused)),
-        )
+        self.weight: float = weights.get(assignment, 0.0) if weights and points else points
+        # On the assignments before this one, as `carry_slip_days` works it out.
+        self.slip_days_spent: Callable[[str], int] = lambda student: 0
+
+        self.deadline = Deadline(course, assignment)
+        self.extensions = ByStudent(self.deadline.extensions, enrolled, others)
+        self.term_extensions = ByStudent(self.deadline.term_extensions, enrolled, others)
+        rows = [(who, by) for name, who, by in read_adjustments(course) if name == assignment]
+        adjusted = [(who, by) for who, by in rows if by is not None]
+        self.adjustments = ByStudent(adjusted, enrolled, others)
+        self.excused = ByStudent([(who, True) for who, by in rows if by is None], enrolled, others)
+
+    def slip_days_left(self, student: str) -> int:
+        """How many a student can spend here. Work that does not count in the term takes none."""
+        if not (self.term.slip_days and self.weight) or student in self.excused:
+            return 0
+        return max(0, self.term.slip_days - self.slip_days_spent(student))
+
+    def late_penalty(self, student: str, score: float, seconds_late: float) -> float:
+        """What the course's late policy takes off one notebook's marks."""
+        try:
+            taken = self._late_policy.late_submission_penalty(student, score, seconds_late)
+            return max(0.0, min(float(taken or 0), score))
+        except Exception as error:
+            raise CourseError(f"The late policy failed for {student}: {error!r}.") from error
+
+    @cached_property
+    def _late_policy(self) -> LateSubmissionPlugin:
+        (step := AssignLatePenalties(config=self.course.config)).init_plugin()
+        return step.plugin_inst

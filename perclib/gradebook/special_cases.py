@@ -1,18 +1,32 @@
-"""The tables in a course folder that treat single students apart. They are kept out of git."""
+"""Reads extensions.csv and adjustments.csv, the tables that treat single students apart."""
 
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
+
+from dateutil import parser
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.students.table import Row, Table, read_table, simplified
 
 Value = TypeVar("Value")
+Extension = datetime | timedelta  # a later due date, or a length of time
 
 WHOLE_TERM = "*"
 # Three decimals could be thousands. A spreadsheet may write 2 as 2.00E+00.
 NUMBER = r"\d{1,6}(?:[.,]\d\d?)?(?:[Ee][+-]0[0-2])?"
+LENGTH = re.compile(rf"\+?\s*({NUMBER})\s*(d|h)(?:ays?|ours?)?", re.IGNORECASE)
+# Spreadsheets rewrite a date in their user's way.
+RESPELT = re.compile(
+    r"(?=.*\d{4})(?!\d{4}-)(?:\w+\W+){3,4}\d\d?(?::\d\d){1,2}\s*(?:[AP]M)?", re.IGNORECASE
+)
+# The headings that each column may have.
+UNTIL = ("until", "due", "due date", "new due date", "deadline", "extension")
+POINTS = ("points", "adjustment", "marks")
 WHO = (
     *("id", "student id", "login", "username", "sis user id", "sis login id", "student number"),
     *("email", "email address", "student", "name", "full name", "group"),
@@ -23,7 +37,64 @@ SAVED_TOGETHER = 60  # seconds; a workbook that is newer by more has changes tha
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 
 
-def special_cases(
+def read_adjustments(course: Course) -> list[tuple[str, str, float | None]]:
+    """Each row's assignment, whom it names, and the points to add. None excuses them."""
+
+    def points(table: Table, row: Row, assignment: str) -> float | None:
+        text = row[table.column(*POINTS)].removeprefix("'").replace("−", "-")
+        if assignment == WHOLE_TERM:
+            raise ValueError("an adjustment needs its assignment")
+        if text.casefold() in ("excused", "ex"):
+            return None
+        if re.fullmatch(f"[+-]?{NUMBER}", text):
+            return float(text.replace(",", "."))
+        raise ValueError(f"{text!r} is not a number of points such as -2.5, or the word excused")
+
+    return _read(course, "adjustments.csv", POINTS, points)
+
+
+def read_extensions(
+    course: Course, read_date: Callable[[str], datetime]
+) -> list[tuple[str, str, Extension]]:
+    """Each row's assignment or WHOLE_TERM, whom it names, and their extension."""
+
+    def extension(table: Table, row: Row, assignment: str) -> Extension:
+        until = row[table.column(*UNTIL)]
+        lengths = [
+            text if LENGTH.fullmatch(text) else f"{text} {unit}"
+            for unit in ("days", "hours")
+            if (text := row[table.column(unit)])
+        ]
+        if bool(until) == bool(lengths):
+            raise ValueError("give either a date or a number of days")
+        if lengths or LENGTH.fullmatch(until):
+            return sum(map(_length, lengths or [until]), timedelta())
+        date = read_date(_in_iso(until))
+        if assignment == WHOLE_TERM:
+            raise ValueError("a date needs its assignment. For the whole term, give days")
+        return date
+
+    return _read(course, "extensions.csv", (*UNTIL, "days", "hours"), extension)
+
+
+def _length(text: str) -> timedelta:
+    if not (parts := LENGTH.fullmatch(text)):
+        raise ValueError(f"{text!r} is not a length of time such as 2 days")
+    unit = timedelta(days=1) if parts[2].lower() == "d" else timedelta(hours=1)
+    return float(parts[1].replace(",", ".")) * unit
+
+
+def _in_iso(text: str) -> str:
+    """A spreadsheet's date in ISO form. One that can be read in two ways is left as it is."""
+    if RESPELT.fullmatch(text):
+        orders = {True} if re.match(r"\d\d?\.", text) else {False, not text[:4].isdecimal()}
+        with suppress(ValueError, OverflowError):
+            (only,) = {parser.parse(text, dayfirst=order) for order in orders}
+            return str(only)
+    return text
+
+
+def _read(
     course: Course, name: str, headings: Sequence[str], value: Callable[[Table, Row, str], Value]
 ) -> list[tuple[str, str, Value]]:
     """For each row: its assignment or WHOLE_TERM, whom it names, and what `value` reads in it."""
@@ -56,7 +127,7 @@ def special_cases(
 
 
 def _the_file(course: Course, name: str) -> Path | None:
-    """In any letter case. One that a spreadsheet has saved in its own format is not passed over."""
+    """Find the table, in any letter case. A workbook in its place is refused, not passed over."""
     names = {f"{stem}{suffix}" for stem in (name, Path(name).stem) for suffix in TABLES}
     found = sorted(path for path in course.root.iterdir() if path.name.casefold() in names)
     texts = [path for path in found if path.suffix.casefold() in (".csv", ".tsv")]
@@ -71,7 +142,7 @@ def _the_file(course: Course, name: str) -> Path | None:
 
 
 def _assignments_column(table: Table, known: set[str], assignments: list[str]) -> int | None:
-    """Without one each row holds for the whole term, so no column that may be one is ignored."""
+    """Find the column of assignments. Without one all rows hold for the term, so doubt raises."""
     if (column := table.column(*WHICH)) is not None:
         return column
     names = set(map(str.casefold, assignments))

@@ -5,7 +5,6 @@ Rows go by names and have no foreign keys: nbgrader must stay free to delete and
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
 from typing import Any
@@ -35,7 +34,7 @@ IN_COLUMNS = {"id", "student", "at"}
 
 
 def read_facts(db: Session, *which: Any) -> Iterator[tuple[str, Entry]]:
-    """Each with its assignment, the oldest first. `which` are conditions on FACT."""
+    """The facts that meet the conditions `which`, each with its assignment, the oldest first."""
     rows = db.execute(sql.select(FACT).where(*which).order_by(FACT.c.id))
     for number, assignment, student, kind, at, fields in rows:
         read = partial(_read, number, student, kind, at, fields)
@@ -55,7 +54,7 @@ def _read(number: int, student: str, kind: str, at: datetime | None, fields: str
 
 
 def append_facts(db: Session, assignment: str, facts: Sequence[Fact]) -> None:
-    """The caller commits."""
+    """Store facts. The caller commits."""
     rows = [
         {
             "assignment": assignment,
@@ -72,12 +71,8 @@ def append_facts(db: Session, assignment: str, facts: Sequence[Fact]) -> None:
         db.execute(sql.insert(FACT), rows)
 
 
-def happening_now(facts: Sequence[Fact]) -> list[Fact]:
-    return [replace(fact, at=now()) for fact in facts]
-
-
 def now() -> datetime:
-    """In UTC and with no zone, as nbgrader keeps its times."""
+    """The time in UTC and with no zone, as nbgrader keeps its times."""
     return datetime.now(UTC).replace(tzinfo=None)
 
 

@@ -1,12 +1,11 @@
 """Whose folder in submitted/ holds the work that counts for each member of a group."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from math import inf
 
 from perclib.gradebook.attempts import handed_in, in_order
-from perclib.gradebook.facts import Attempt, Enrolment, Facts, Run
+from perclib.gradebook.facts import Attempt, Facts, Run
 
 
 @dataclass(frozen=True)
@@ -18,21 +17,18 @@ class Team:
 
     @property
     def work(self) -> str | None:
-        """Between different versions there is no guessing."""
+        """The folder whose work counts. Between different versions there is no guessing."""
         return self.versions[0] if len(self.versions) == 1 else None
 
 
 def teams(facts: Facts, only: Collection[str] | None = None) -> list[Team]:
-    """All, or `only` these students'. Work under the group's name counts, or else its members'."""
-    groups: dict[str, list[Enrolment]] = defaultdict(list)
-    for entry in facts.enrolled.values():
-        if entry.group:
-            groups[entry.group].append(entry)
-    found = []
-    for name, entries in sorted(groups.items()):
+    """All teams, or `only` these students'. Work under the group's name beats its members'."""
+    enrolled, found = facts.enrolled, []
+    names = facts.groups if only is None else {enrolled[s].group for s in only if s in enrolled}
+    for name in sorted(filter(None, names)):
+        entries = facts.groups[name]
         ids = sorted(entry.student for entry in entries)
-        members = sorted(entry.student for entry in entries if not entry.is_group)
-        if members and (only is None or any(each in only for each in ids)):
+        if members := sorted(entry.student for entry in entries if not entry.is_group):
             own = [entry.student for entry in entries if entry.is_group]
             candidates = own or ([] if facts.class_list.lms_groups else members)
             found.append(Team(name, members, ids, _versions(facts, candidates)))
@@ -45,7 +41,7 @@ def covered(facts: Facts) -> set[str]:
 
 
 def _versions(facts: Facts, students: list[str]) -> list[str]:
-    """Of equal copies, the one that was graded first stays."""
+    """A folder for each different piece of work. Of equal copies, the first graded stands."""
 
     def first_graded(student: str) -> float:
         return min((run.id for run in facts.of(Run, student)), default=inf)

@@ -1,19 +1,18 @@
 """Works out each student's total for the term from the results of its assignments."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal, Self
 
-from perclib.gradebook.classlist import with_lasting_ids
-from perclib.gradebook.facts import Enrolment, Facts
+from perclib.gradebook.classlist import Everyone, with_lasting_ids
+from perclib.gradebook.facts import Enrolment, Facts, grouped
 from perclib.gradebook.lateness import due_date
 from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.reasons import NOTHING_COLLECTED, OUT_OF_DATE, UNCLAIMED, Reason
-from perclib.gradebook.results import results
+from perclib.gradebook.results import Results
 from perclib.gradebook.rules import Rules, TermSettings
-from perclib.gradebook.slip_days import in_order_of_due_dates
+from perclib.gradebook.slip_days import carry_slip_days
 from perclib.students.identity import Kind, Person, spellings
 
 
@@ -34,12 +33,14 @@ class Part:
 
     @property
     def share(self) -> float:
-        """Of the assignment's points. Missing work has 0."""
+        """The mark as a share of the assignment's points. Missing work has 0."""
         return ((self.marks and self.marks.score) or 0.0) / self.max_score
 
 
 @dataclass(frozen=True)
 class Total:
+    """One student's total for the term, and the parts that make it up."""
+
     student: str
     name: str
     ids: dict[Kind, str]
@@ -52,23 +53,23 @@ class Total:
 
     @property
     def total(self) -> float | None:
-        """Out of 100. None while nothing counts."""
+        """The total out of 100, or None while nothing counts."""
         return round(100 * _mean(self.counted), 6) if self.counted else None
 
     def percent_of(self, part: Part) -> float:
-        """How much of the total it makes up."""
+        """How much of the total this assignment makes up."""
         weights = sum(each.weight for each in self.counted)
         return 100 * part.weight / weights if part.state == "counted" else 0.0
 
     @property
     def slip_days(self) -> dict[str, int]:
-        """Where they went, by assignment."""
+        """The slip days that were spent, by assignment."""
         spent = {p.assignment: p.marks.lateness.slip_days for p in self.parts if p.marks}
         return {assignment: days for assignment, days in spent.items() if days}
 
     @property
     def held_back(self) -> list[tuple[str, Reason]]:
-        """Each with its assignment. A dropped one counts too: its mark decides what is dropped."""
+        """Why the total is not final. A dropped mark counts too, as it decides what is dropped."""
         return [(part.assignment, reason) for part in self.parts for reason in part.held_back]
 
     def may_go_out(self, so_far: bool = False) -> bool:
@@ -80,6 +81,8 @@ class Total:
 
 @dataclass(frozen=True)
 class Term:
+    """All that the term's export, page and history are made from."""
+
     facts: dict[str, Facts]  # each of these by assignment, in the order of the due dates
     rules: dict[str, Rules]
     results: dict[str, list[StudentMarks]]
@@ -90,10 +93,9 @@ class Term:
         return next(iter(self.rules.values())).term
 
 
-def term(course: Mapping[str, tuple[Facts, Rules]], same: Mapping[str, str], now: datetime) -> Term:
-    """`same` gives the id that stands for a student in the term. `now` is in UTC."""
-    names = in_order_of_due_dates(course)
-    classes = [_Class(name, *course[name], same) for name in names]
+def term(assignments: Sequence[Results], everyone: Everyone, now: datetime) -> Term:
+    """The term as it stands `now`, which is in UTC."""
+    classes = [_Class(each, everyone) for each in carry_slip_days(assignments, everyone)]
     people: dict[str, Person] = {}
     for each in classes:
         for student, marks in each.marks.items():
@@ -102,13 +104,13 @@ def term(course: Mapping[str, tuple[Facts, Rules]], same: Mapping[str, str], now
     rosters = [each.on_roster for each in classes if each.on_roster]
     totals = []
     for student, person in sorted(people.items()):
-        parts = [each.part(student, person, now, classes) for each in classes if each.weight]
+        parts = [each.part(student, person, now, classes) for each in classes if each.rules.weight]
         has_left = person.enrolled and student not in rosters[-1]
         parts = _with_drops(parts, classes[0].rules.term.drop_lowest)
         totals.append(Total(student, person.name, person.ids, parts, has_left))
     return Term(
-        {name: course[name][0] for name in names},
-        {name: course[name][1] for name in names},
+        {each.name: each.facts for each in classes},
+        {each.name: each.rules for each in classes},
         {each.name: each.results for each in classes},
         totals,
     )
@@ -117,26 +119,23 @@ def term(course: Mapping[str, tuple[Facts, Rules]], same: Mapping[str, str], now
 class _Class:
     """One assignment's results, under the ids of the term."""
 
-    def __init__(self, name: str, facts: Facts, rules: Rules, same: Mapping[str, str]) -> None:
-        self.name, self.rules, self.results = name, rules, results(facts, rules)
-        self.max_score = sum(cell.max_score for cell in rules.cells)
-        self.weight = rules.weight
+    def __init__(self, assignment: Results, everyone: Everyone) -> None:
+        self.facts, self.rules, self.results = assignment.facts, assignment.rules, assignment.of()
+        self.name, term_id = self.rules.assignment, everyone.term_id
         # Under two ids of one student, the one with work wins.
         ordered = sorted(self.results, key=lambda marks: marks.status != "missing")
-        self.marks = {same.get(marks.student, marks.student): marks for marks in ordered}
-        self.on_roster = {same.get(s, s) for s, entry in facts.enrolled.items() if entry.enrolled}
-        self._excused = {same.get(student, student) for student in rules.excused}
+        self.marks = {term_id(marks.student): marks for marks in ordered}
+        self.on_roster = {term_id(s) for s, entry in self.facts.enrolled.items() if entry.enrolled}
+        self._excused = set(map(term_id, self.rules.excused))
         self._is_collected = any(marks.attempt for marks in self.results)
         dues = sorted(filter(None, (marks.lateness.due for marks in self.results)))
         self._usual_due = dues[len(dues) // 2] if dues else None
-        self._authors: dict[str, list[str]] = defaultdict(list)  # by each spelling of their names
-        for student, marks in self.marks.items():
-            for spelling in spellings(Person(marks.name)) if marks.attempt else ():
-                self._authors[spelling].append(student)
+        with_work = ((s, Person(marks.name)) for s, marks in self.marks.items() if marks.attempt)
+        self._authors = grouped((name, s) for s, person in with_work for name in spellings(person))
 
     def part(self, student: str, person: Person, now: datetime, classes: Sequence[Self]) -> Part:
         marks = self.marks.get(student)
-        part = Part(self.name, "counted", marks, self.max_score, self.weight)
+        part = Part(self.name, "counted", marks, self.rules.max_score, self.rules.weight)
         if student in self._excused:
             return replace(part, state="excused")
         if marks:
@@ -155,7 +154,7 @@ class _Class:
         return replace(part, state="no-mark") if marks.score is None else part
 
     def _doubts(self, student: str, person: Person, classes: Sequence[Self]) -> Iterator[Reason]:
-        """Whether it is certain that this student handed in nothing."""
+        """Why it is not certain that this student handed in nothing."""
         if not self._is_collected:
             yield NOTHING_COLLECTED
         namesakes = {other for name in spellings(person) for other in self._authors.get(name, ())}

@@ -1,11 +1,10 @@
 """The facts about one piece of work, and which of them count now."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
 from perclib.gradebook.attempts import handed_in, in_order
-from perclib.gradebook.facts import Attempt, Decision, Facts, HandMark, Run
+from perclib.gradebook.facts import Attempt, Decision, Facts, HandMark, Run, grouped
 from perclib.gradebook.reasons import Reason
 
 EARLIER_WORK = (
@@ -14,8 +13,8 @@ EARLIER_WORK = (
 )
 
 
-class Work:
-    """That in one folder of submitted/.
+class WorkFacts:
+    """The attempts, runs, hand marks and decisions for one folder of submitted/.
 
     What people entered is looked up under the ids of all its `authors`, so that it follows a
     group's answers from one member's folder to another's.
@@ -28,13 +27,11 @@ class Work:
         self.runs = facts.of(Run, student)
         self.decisions = {each.reason: each for each in facts.of(Decision, *self.authors)}
         self._all_runs = facts.of(Run, *self.authors)
-        self._entered: dict[str, list[HandMark]] = defaultdict(list)
-        for mark in facts.of(HandMark, *self.authors):
-            self._entered[mark.cell].append(mark)
+        self._entered = grouped((mark.cell, mark) for mark in facts.of(HandMark, *self.authors))
 
     @cached_property
     def run(self) -> Run | None:
-        """The latest, unless that was unreadable and a person has let the one before it stand."""
+        """The run that counts: the latest, unless a person has let `earlier_run` stand."""
         if (earlier := self.earlier_run) and self.is_cleared(self.on_earlier_work):
             latest = self.runs[-1]
             if not any(_is_a_mark(self._for_the_answer(path, latest)) for path in self._entered):
@@ -43,7 +40,7 @@ class Work:
 
     @property
     def earlier_run(self) -> Run | None:
-        """The last that was readable, if the latest is not."""
+        """The last run of readable work, if the latest work is unreadable."""
         readable = [run for run in self.runs if run.notebooks]
         return readable[-1] if readable and not self.runs[-1].notebooks else None
 
@@ -55,7 +52,7 @@ class Work:
         return reason in self.decisions and self.decisions[reason].cleared
 
     def entered(self, path: str) -> list[HandMark]:
-        """Every version for one cell, whichever answer it was for."""
+        """Every hand mark for one cell, whichever answer it was for."""
         return self._entered.get(path, [])
 
     def hand_mark(self, path: str) -> HandMark | None:

@@ -1,4 +1,7 @@
-"""Late policies: nbgrader plugins, which a course names in c.AssignLatePenalties.plugin_class."""
+"""Late policies: what a given lateness costs. A new one goes here, beside `DailyPenalty`.
+
+Each is an nbgrader plugin, which a course names in c.AssignLatePenalties.plugin_class.
+"""
 
 import math
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from perclib.gradebook.attempts import in_order, with_files
-from perclib.gradebook.deadlines import in_utc, names_no_zone
+from perclib.gradebook.due_dates import in_utc, names_no_zone
 from perclib.gradebook.facts import FOLDER, Attempt, Enrolment, Facts
 from perclib.lms.roster import HandIn, Listed
 from perclib.lms.uploads import NO_LMS

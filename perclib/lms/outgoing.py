@@ -7,7 +7,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from perclib.errors import CourseError
 from perclib.gradebook.book import Gradebook
-from perclib.gradebook.cautions import why_held_back
+from perclib.gradebook.cautions import why_held_back, why_no_mark
 from perclib.gradebook.facts import Delivery, Facts
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.results import results
@@ -79,8 +79,7 @@ def select(
             row and row.lms_group and facts.class_list.lms_groups and row.group != marks.group
         )
         if told.status == "missing":
-            said = [each.text for each in told.reasons if each.kind in ("draft", "withdrawn")]
-            causes = [f"{said[0].rstrip('.') if said else 'Handed in nothing'}, so no mark"]
+            causes = [why_no_mark(told)]
         elif blocked := [each for each in (told, marks) if not each.may_go_out(so_far)]:
             causes = [HELD + cause for cause in why_held_back(blocked[0]) or [OTHER_TERMS]]
         elif told.score != marks.score or has_moved:

@@ -1,7 +1,7 @@
 """What the manual says that marks are, for the state machine. It imports nothing of perclib.
 
 The assignment has a test of 6 points and an essay of 4. A day late costs a tenth. Before it came
-a quiz, on which amy spent the one slip day that each student has.
+a quiz, on which amy spent the one slip day that each student has. She may be in a team with bob.
 """
 
 from dataclasses import dataclass, field
@@ -19,6 +19,7 @@ class HandIn(NamedTuple):
 
 @dataclass
 class Model:
+    team: tuple = ()
     roster: set = field(default_factory=lambda: set(QUIZ))
     in_lms: dict = field(default_factory=dict)  # each student's latest HandIn, or None
     collected: dict = field(default_factory=dict)
@@ -28,6 +29,13 @@ class Model:
     deduction: float = 1
     adjustments: dict = field(default_factory=dict)
     drop_lowest: int = 0
+
+    def with_teammates(self, student):
+        return self.team if student in self.team else (student,)
+
+    def mark(self, student, mark):
+        for each in self.with_teammates(student):
+            self.by_hand[each, self.runs[each][1]] = mark
 
     def collect(self):
         self.collected |= {student: self.in_lms.get(student) for student in self.roster}
@@ -41,14 +49,18 @@ class Model:
         mark = self.by_hand.get((student, self.runs[student][1]))
         return 4 - self.deduction if mark == "item" else mark
 
-    def score(self, student):
-        if not (work := self.collected.get(student)) or student not in self.runs:
-            return None
+    def earned(self, student, slip_days):
         x, _, wanted = self.runs[student]
-        days = max(0, work.days_late - (student != "amy" and not self.is_excused(student)))
-        earned = (6 * (x == wanted) + (self.essay_mark(student) or 0)) * (1 - days / 10)
-        change = 0 if self.is_excused(student) else self.adjustments.get(student, 0)
-        return round(max(0, earned + change), 6)
+        days = max(0, self.collected[student].days_late - slip_days)
+        return (6 * (x == wanted) + (self.essay_mark(student) or 0)) * (1 - days / 10)
+
+    def score(self, student):
+        if not self.collected.get(student) or student not in self.runs:
+            return None
+        if self.is_excused(student):
+            return round(self.earned(student, slip_days=0), 6)
+        earned = self.earned(student, slip_days=student != "amy")
+        return round(max(0, earned + self.adjustments.get(student, 0)), 6)
 
     def is_excused(self, student):
         return self.adjustments.get(student) == "excused"

@@ -3,8 +3,9 @@
 import errno
 import os
 import shutil
+import sqlite3
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -149,6 +150,14 @@ def test_a_lost_gradebook_stops_grading_and_its_copy_restores_it(course, content
     subprocess.run(command, shell=True, check=True)
     grade(course, ASSIGNMENT)
     assert entered_by_hand(course, "ada") == (3, "Well put.")
+
+
+def test_a_dry_run_gives_up_on_a_gradebook_that_stays_locked(course, monkeypatch):
+    monkeypatch.setattr("perclib.gradebook.backups.PATIENCE", 0)
+    with closing(sqlite3.connect(course.root / "gradebook.db")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(CourseError, match="Close the program that is writing"):
+            grade(course, ASSIGNMENT, dry_run=True)
 
 
 @pytest.mark.parametrize("name", ["why not?", "term%202"])

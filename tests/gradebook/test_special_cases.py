@@ -3,7 +3,7 @@
 import pytest
 
 from perclib.errors import CourseError
-from perclib.gradebook.deadlines import Deadline
+from perclib.gradebook.due_dates import Deadline
 from tests.lms.tools import make_course, unpacked
 
 
@@ -19,7 +19,7 @@ def extended(blank):
     def run(name, text):
         unpacked(blank.root, {name: text})
         try:
-            deadlines = {each: Deadline.of(blank, each) for each in ("hw", "hw2")}
+            deadlines = {each: Deadline(blank, each) for each in ("hw", "hw2")}
         finally:
             (blank.root / name).unlink()
         return [each for each, d in deadlines.items() if d.extensions or d.term_extensions]

@@ -51,6 +51,7 @@ from tests.lms.canvas_stand_in import TOKEN, StandIn
 CANVAS_IDS = {"amy": 11, "bob": 12, "cy": 13}
 STUDENTS = st.sampled_from(sorted(QUIZ))
 ESSAY = "shapes/essay"
+TEAM = "Team-7"  # the id of its work
 SETTINGS = """c = get_config()
 c.Deadlines.timezone = "UTC"
 c.Deadlines.due = {"quiz": "2020-03-01 17:00", "shapes": "2020-03-05 17:00"}
@@ -99,15 +100,20 @@ def at_the_start(root):
 
 
 class Week(RuleBasedStateMachine):
-    def __init__(self, root):
+    def __init__(self, root, team):
         super().__init__()
-        self.root, self.model, self.canvas = root, Model(), StandIn()
-        self.numbers, self.backup, self.in_canvas = count(1), None, {}
+        self.root, self.model, self.canvas = root, Model(team), StandIn()
+        self.numbers, self.backup, self.in_canvas, self.latest = count(1), None, {}, {}
         self.write_source("No reason.")
         for student, user in CANVAS_IDS.items():
             self.canvas.enrol(user, student.title(), cached_due_date="2020-03-05T17:00:00Z")
             self.canvas.users[user]["login_id"] = student
         self.canvas.settings["points_possible"] = 10
+        if team:
+            self.canvas.settings |= {
+                "group_category_id": 3,
+                "grade_group_students_individually": True,
+            }
         self.everyone = dict(self.canvas.users), dict(self.canvas.rows)
         self.released = Work.of(self.course, {}).notebook
 
@@ -135,6 +141,15 @@ class Week(RuleBasedStateMachine):
                 body = {"tab": f"{next(self.numbers)}", "question": ESSAY} | fields(page, reply)
                 reply = ACTIONS[action](page, Request.parse(INSTRUCTOR, json.dumps(body).encode()))
         return reply
+
+    def work_of(self, student):
+        return TEAM if student in self.model.team else student
+
+    def opening(self, student):
+        return "answer", lambda page, _: {
+            "id": page.links.alias(self.work_of(student)),
+            "alone": True,
+        }
 
     def graded(self):
         return sorted(student for student in QUIZ if self.model.score(student) is not None)
@@ -164,25 +179,26 @@ class Week(RuleBasedStateMachine):
     )
     def hand_in(self, student, x, essay, days_late, then):
         if student in self.model.roster:
-            self.latest = getattr(self, "latest", {})
-            days_late = self.latest[student] = max(days_late, self.latest.get(student, 0))
-            number = next(self.numbers)
+            authors, number = self.model.with_teammates(student), next(self.numbers)
+            days_late = self.latest[authors] = max(days_late, self.latest.get(authors, 0))
             work = Work(self.released, {"answer-x": f"x = {x}", "essay": essay})
             time = f"2020-03-{5 + days_late:02}T12:{number // 60:02}:{number % 60:02}Z"
-            self.canvas.hand_in([CANVAS_IDS[student]], {"shapes.ipynb": bytes(work).decode()}, time)
-            self.model.in_lms[student] = HandIn(x, essay, days_late, number)
+            users, files = [CANVAS_IDS[s] for s in authors], {"shapes.ipynb": bytes(work).decode()}
+            self.canvas.hand_in(users, files, time, group=7 if authors[1:] else None)
+            self.model.in_lms |= dict.fromkeys(authors, HandIn(x, essay, days_late, number))
         self.carry_on(then)
 
     @rule(student=STUDENTS, then=THEN)
     def withdraw(self, student, then):
-        for field in ("attachments", "submitted_at"):
-            self.everyone[1][CANVAS_IDS[student]].pop(field, None)
-        self.model.in_lms[student] = None
+        for author in self.model.with_teammates(student):
+            for field in ("attachments", "submitted_at"):
+                self.everyone[1][CANVAS_IDS[author]].pop(field, None)
+            self.model.in_lms[author] = None
         self.carry_on(then)
 
     @rule(student=st.sampled_from(["bob", "cy"]), then=THEN)
     def leave_or_come_back(self, student, then):
-        self.model.roster ^= {student}
+        self.model.roster ^= {student} - {*self.model.team}
         users = [CANVAS_IDS[each] for each in sorted(self.model.roster, reverse=True)]
         self.canvas.users, self.canvas.rows = (
             {u: each[u] for u in users} for each in self.everyone
@@ -211,19 +227,18 @@ class Week(RuleBasedStateMachine):
             chosen = {"items": items, "typed": None if items else mark}
             return {"members": shown["members"], "step": 1, "choice": chosen}
 
-        opened = "answer", lambda page, _: {"id": page.links.alias(student), "alone": True}
-        self.on_the_page(opened, ("save", choice))
-        self.model.by_hand[student, self.model.runs[student][1]] = mark
+        self.on_the_page(self.opening(student), ("save", choice))
+        self.model.mark(student, mark)
 
     @precondition(graded)
     @rule(place=st.integers(0, 2), mark=st.sampled_from([0.5, 0, None]))
     def mark_in_the_formgrader(self, place, mark):
         student = self.graded()[place % len(self.graded())]
         with self.course.gradebook() as gradebook:
-            row = gradebook.find_grade("essay", "shapes", ASSIGNMENT, student)
+            row = gradebook.find_grade("essay", "shapes", ASSIGNMENT, self.work_of(student))
             row.manual_score, row.needs_manual_grade = mark, mark is None
             gradebook.db.commit()
-        self.model.by_hand[student, self.model.runs[student][1]] = mark
+        self.model.mark(student, mark)
 
     @rule(
         deduction=st.sampled_from([2, 1]), criterion=st.sampled_from(["Says nothing of why.", None])
@@ -308,8 +323,12 @@ class Week(RuleBasedStateMachine):
         exported = {
             r["student_id"]: float(r["score"]) for r in csv.DictReader(out.read_text().splitlines())
         }
-        for view in (in_tables, exported):
-            assert view == pytest.approx(dict.fromkeys(view, 0) | scores)
+        assert exported == pytest.approx(dict.fromkeys(exported, 0) | scores)
+        # nbgrader's tables hold a team's work once, with only the slip days that all have left.
+        works = {
+            self.work_of(s): model.earned(s, 0) if s in model.team else scores[s] for s in scores
+        }
+        assert in_tables == pytest.approx(dict.fromkeys(in_tables, 0) | works)
         if not scores:
             return
 
@@ -319,20 +338,20 @@ class Week(RuleBasedStateMachine):
         assert {p.parts[-3]: float(total.search(p.read_text())[1]) for p in pages} == scores
         student = self.graded()[next(self.numbers) % len(scores)]
         assert f": {scores[student]:g} of 10 " in said(history, course, ASSIGNMENT, student)
-        opened = "answer", lambda page, _: {"id": page.links.alias(student), "alone": True}
-        assert self.on_the_page(opened)["score"] == model.essay_mark(student)
+        assert self.on_the_page(self.opening(student))["score"] == model.essay_mark(student)
 
 
-def test_every_view_agrees_with_the_model_after_each_step(tmp_path, monkeypatch):
+@pytest.mark.parametrize("team", [(), ("amy", "bob")], ids=["alone", "in a team"])
+def test_every_view_agrees_with_the_model_after_each_step(tmp_path, monkeypatch, team):
     monkeypatch.setenv("CANVAS_TOKEN", TOKEN)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("perclib.grading.grade.run_jobs", run_here)
     start, weeks = at_the_start(tmp_path / "start"), count()
     run_state_machine_as_test(
-        lambda: Week(shutil.copytree(start, tmp_path / f"week-{next(weeks)}")),
+        lambda: Week(shutil.copytree(start, tmp_path / f"week-{next(weeks)}"), team),
         settings=settings(
             derandomize=True,
-            max_examples=int(os.environ.get("PERCLIB_WEEKS", 4)),
+            max_examples=int(os.environ.get("PERCLIB_WEEKS", 2)),
             stateful_step_count=20,
             phases=[Phase.generate],
             deadline=None,

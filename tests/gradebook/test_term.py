@@ -12,7 +12,15 @@ from hypothesis import strategies as st
 from perclib.cli import main
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.facts import Attempt, ClassList, Enrolment, HandMark, NotebookResult, Run
+from perclib.gradebook.facts import (
+    Attempt,
+    ClassList,
+    Decision,
+    Enrolment,
+    HandMark,
+    NotebookResult,
+    Run,
+)
 from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.opening import class_marks, for_writing, read_term
 from perclib.gradebook.term import Part, _with_drops
@@ -142,6 +150,17 @@ def test_slip_days_go_in_the_order_of_due_dates_and_every_view_shows_them(course
     (course.root / "adjustments.csv").write_text("student,assignment,points\namy,hw2,Excused\n")
     amy = totals(course, "c.Term.slip_days = 3")["amy"]
     assert (amy.slip_days, amy.total) == ({"hw": 3}, 95)
+
+
+def test_no_slip_day_is_spent_on_a_late_resubmission_that_does_not_count(course):
+    graded(course, "hw2", "amy", 6, 4)
+    graded(course, "hw", "amy", 6, 4, "2020-03-21 11:00")
+    with for_writing(course, "hw2") as book:
+        late = Attempt(student="amy", number=2, source="LMS", digest="pdf", time="2020-03-11 11:00")
+        book.add(late, Run(student="amy", work="pdf", tests=book.rules.tests))
+        earlier_marks = book.work("amy").on_earlier_work
+        book.add(Decision(student="amy", reason=earlier_marks, cleared=True, by="Marker A"))
+    assert totals(course, "c.Term.slip_days = 1")["amy"].slip_days == {"hw": 1}
 
 
 def test_a_team_shares_its_lateness_but_not_its_slip_days(course):

@@ -12,7 +12,7 @@ STORED_FORMAT = sql.Table("perclib_format", TABLES, sql.Column("format", sql.Int
 
 
 def migrate(course: Course, db: Session, is_copy: bool) -> None:
-    """In one transaction, after a backup. The old files stay where they are, and are not read."""
+    """Upgrade the gradebook if need be: in one transaction, after a backup. Old files stay."""
     if db.scalar(sql.select(STORED_FORMAT)) is None:
         db.execute(sql.delete(STORED_FORMAT).where(sql.false()))  # waits for another at it
         if db.scalar(sql.select(STORED_FORMAT)) is None:

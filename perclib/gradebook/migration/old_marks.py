@@ -12,7 +12,7 @@ from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.migration.old_runs import EARLIER_MARKS
 from perclib.gradebook.migration.old_stores import Record
 from perclib.gradebook.reasons import Reason
-from perclib.gradebook.work import EARLIER_WORK, Work
+from perclib.gradebook.work import EARLIER_WORK, WorkFacts
 
 UPGRADE = "the upgrade"
 Columns = Mapping[str, Mapping[str, Any]]  # by cell: those of nbgrader's grade and comment
@@ -29,10 +29,8 @@ def hand_marks(
     kept_at = comments_kept_at(cells)
 
     def blank(run: Run, path: str) -> HandMark:
-        read: dict[str, Any] = {"work": run.work, "answer": run.answer_digest(path)}
-        return HandMark(
-            student=run.student, cell=path, by=FORMGRADER, points=points.get(path), **read
-        )
+        mark = HandMark(cell=path, work=run.work, answer=run.answer_digest(path), by=FORMGRADER)
+        return replace(mark, student=run.student, points=points.get(path))
 
     latest: dict[str, tuple[HandMark, float | None]] = {}
     for row in entries:
@@ -65,7 +63,7 @@ def hand_marks(
 
 
 def decisions(marks: StudentMarks, reviews: Sequence[Any], grades: Columns) -> Iterator[Decision]:
-    """Those that leave open, and cleared, the same as format 2's `reviews`."""
+    """Decisions that leave each of format 2's `reviews` as open, or as cleared, as it was."""
     found = {reason.text: reason for reason in marks.reviews}
     by_id = {row.get("id"): row for row in grades.values()}
     for row in sorted(reviews, key=lambda row: row.cleared_at is None):
@@ -86,7 +84,7 @@ def decisions(marks: StudentMarks, reviews: Sequence[Any], grades: Columns) -> I
 
 
 def format_1_reviews(marks: StudentMarks, record: Record, grades: Columns) -> Iterator[Decision]:
-    """It flagged a mark whose answer had changed, and forgot why at the next regrade."""
+    """Format 1 flagged a mark whose answer had changed, and forgot why at the next regrade."""
     for mark in marks.cells:
         row = grades.get(mark.path, {})
         text = "The work for {} changed after it was marked by hand."
@@ -96,8 +94,8 @@ def format_1_reviews(marks: StudentMarks, record: Record, grades: Columns) -> It
             yield Decision(student=marks.work, reason=reason, cleared=False, by=UPGRADE)
 
 
-def earlier_marks(work: Work, grades: Columns) -> Iterator[Decision]:
-    """Under an unreadable resubmission they stood, in review, if any of them was by hand."""
+def earlier_marks(work: WorkFacts, grades: Columns) -> Iterator[Decision]:
+    """Let earlier marks stand under an unreadable resubmission, in review, if any is by hand."""
     by_hand = any(row.get("manual_score") is not None for row in grades.values())
     if by_hand and work.earlier_run and not work.is_cleared(work.on_earlier_work):
         cleared = Decision(

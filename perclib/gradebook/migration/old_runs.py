@@ -7,7 +7,7 @@ from typing import Any
 
 from perclib.course.regions import CellJson, flags, is_written, joined, read_cells
 from perclib.gradebook.book import Gradebook
-from perclib.gradebook.cells import Sources, cell_path
+from perclib.gradebook.cells import cell_path
 from perclib.gradebook.facts import Answer, NotebookResult, Run
 from perclib.gradebook.migration.old_stores import Record
 from perclib.gradebook.nbgrader_tables.edits import run_in_tables
@@ -18,13 +18,10 @@ EARLIER_MARKS = "This resubmission was not marked. The gradebook still has the e
 NOT_THE_GRADERS = (EARLIER_MARKS, "timestamp.txt holds no time", "The work for ")
 
 
-def latest_runs(
-    book: Gradebook, sources: Sources, grades: Sequence[Any], record: Record | None
-) -> list[Run]:
-    """The one whose marks are in nbgrader's `grades`, then any of an unreadable resubmission."""
+def latest_runs(book: Gradebook, grades: Sequence[Any], record: Record | None) -> list[Run]:
+    """The run whose marks are in nbgrader's `grades`, then any of an unreadable resubmission."""
     course, assignment, student = book.course, book.assignment, grades[0].student
-    work = book.work(student)
-    if not (run := run_in_tables(course, assignment, book.rules, work, grades)):
+    if not (run := run_in_tables(book.rules, book.work(student), grades)):
         return []
     if not record:
         return [run]
@@ -34,7 +31,7 @@ def latest_runs(
     if course.path("submitted", student, assignment).exists():
         is_same = graded == fingerprint(now.files, now.stamp, sorted(now.refused.items()))
         run.work = now.digest if is_same else graded
-    if _tests_differ(book, sources, student, record):
+    if _tests_differ(book, student, record):
         run.tests = ""
     review = [text for text in record.review if not text.startswith(NOT_THE_GRADERS)]
     notes = [text for text in record.notes if text not in record.review]
@@ -53,7 +50,7 @@ def latest_runs(
 
 
 def with_earlier_runs(run: Run, history: Sequence[Any], never_lower: bool) -> Iterator[Run]:
-    """One for each different set of automatic marks in the old `history`, and `run` last."""
+    """A run for each different set of automatic marks in the old `history`, and `run` last."""
     states: list[Any] = []
     for row in history:
         if not states or _graded(row) != _graded(states[-1]):
@@ -85,18 +82,18 @@ def _graded(row: Any) -> tuple[str, dict[str, tuple[float, float]]]:
     return row.marks["basis"]["submission"], scores
 
 
-def _tests_differ(book: Gradebook, sources: Sources, student: str, record: Record) -> bool:
+def _tests_differ(book: Gradebook, student: str, record: Record) -> bool:
     """The old digests cannot be worked out again, but a graded notebook holds the tests it ran."""
-    for name in record.runs.keys() & sources.keys():
+    for name in record.runs.keys() & book.rules.sources.keys():
         with suppress(OSError, ValueError, KeyError):
             file = book.course.path("autograded", student, book.assignment, f"{name}.ipynb")
-            if _tests(read_cells(file)) != _tests(sources[name]):
+            if _tests(read_cells(file)) != _tests(book.rules.sources[name]):
                 return True
     return False
 
 
 def _tests(cells: Sequence[CellJson]) -> dict[str, tuple[float, list[str]]]:
-    """Less comments, and the call of the grader that a build adds."""
+    """Each test's points and lines, less comments and the call of the grader that a build adds."""
     added = ("#", "from perclib.exercises import grade", "grade(")
     return {
         flags(cell)["grade_id"]: (

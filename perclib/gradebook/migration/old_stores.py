@@ -13,14 +13,14 @@ from sqlalchemy.orm import Session
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.cells import cell_path
-from perclib.gradebook.facts import NotebookResult, TestResult
+from perclib.gradebook.facts import NotebookResult, TestResult, grouped
 
 TABLES = [f"perclib_{name}" for name in ("review", "history", "basis", "hand_mark", "rubric")]
 
 
 @dataclass(frozen=True)
 class Record:
-    """grading-record.json."""
+    """What grading-record.json held for one submission."""
 
     status: str
     notes: list[str]
@@ -31,7 +31,7 @@ class Record:
 
 
 def read_record(course: Course, assignment: str, student: str) -> Record | None:
-    """None if plain nbgrader graded the work. A damaged record costs no mark: it held none."""
+    """The record, or None if plain nbgrader graded the work. A damaged one costs no mark."""
     with suppress(OSError, ValueError):
         file = course.path("autograded", student, assignment, "grading-record.json")
         return TypeAdapter(Record).validate_json(file.read_bytes())
@@ -39,20 +39,18 @@ def read_record(course: Course, assignment: str, student: str) -> Record | None:
 
 
 def old_tables(db: Session) -> dict[str, sql.Table]:
-    """Format 1 has none."""
+    """Format 2's tables, by name. Format 1 has none."""
     found = sql.MetaData()
     found.reflect(db.connection(), only=lambda name, _: name in TABLES)
     return {name.removeprefix("perclib_"): table for name, table in found.tables.items()}
 
 
 def rows_by_student(db: Session, table: sql.Table | None, assignment: str) -> dict[str, list[Any]]:
-    """The oldest first. Rubrics belong to the student ""."""
-    found = defaultdict(list)
-    if table is not None:
-        query = sql.select(table).filter_by(assignment=assignment).order_by(*table.primary_key)
-        for row in db.execute(query):
-            found[getattr(row, "student", "")].append(row)
-    return found
+    """One assignment's rows, the oldest first. Rubrics belong to the student ""."""
+    if table is None:
+        return grouped([])
+    query = sql.select(table).filter_by(assignment=assignment).order_by(*table.primary_key)
+    return grouped((getattr(row, "student", ""), row) for row in db.execute(query))
 
 
 def set_aside(course: Course, assignment: str) -> dict[str, dict[str, dict[str, Any]]]:

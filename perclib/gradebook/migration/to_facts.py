@@ -11,8 +11,8 @@ from sqlalchemy.orm import Session
 
 from perclib.course.folder import Course
 from perclib.gradebook.backups import backup_folder, copy_database
-from perclib.gradebook.book import Gradebook, by_student
-from perclib.gradebook.cells import cell_path, source_cells
+from perclib.gradebook.book import Gradebook
+from perclib.gradebook.cells import cell_path
 from perclib.gradebook.database import CannotWrite
 from perclib.gradebook.facts import Fact, RubricVersion, Run
 from perclib.gradebook.location import database_file
@@ -26,8 +26,7 @@ from perclib.terminal import warn
 
 
 def to_facts(course: Course, db: Session, is_copy: bool) -> None:
-    with_work = rows.ASSIGNMENT.c.id.in_(sql.select(rows.SUBMISSION.c.assignment_id))
-    graded = sorted(db.scalars(sql.select(rows.ASSIGNMENT.c.name).where(with_work)))
+    graded = sorted(rows.assignments_with_work(db))
     if graded and not is_copy:
         _back_up(course)
     for assignment in sorted({*course.assignments(), *graded}):
@@ -58,16 +57,15 @@ def _migrate_marks(book: Gradebook, tables: dict[str, sql.Table]) -> None:
         for name in ("review", "history", "hand_mark", "rubric", "basis")
     )
     grades, comments = (
-        by_student(rows.cell_rows(db, table, assignment, None))
-        for table in (rows.GRADE, rows.COMMENT)
+        rows.cell_rows(db, table, assignment, None) for table in (rows.GRADE, rows.COMMENT)
     )
     book.take_in_folders(book.in_folders(None), graded=grades.keys())
-    sources, set_aside = source_cells(course, assignment), old_stores.set_aside(course, assignment)
+    set_aside = old_stores.set_aside(course, assignment)
     records = {student: old_stores.read_record(course, assignment, student) for student in grades}
     facts: list[Fact] = [*_rubric_versions(rubrics[""])]
     columns = {}
     for student, record in sorted(records.items()):
-        if not (latest := old_runs.latest_runs(book, sources, grades[student], record)):
+        if not (latest := old_runs.latest_runs(book, grades[student], record)):
             continue
         runs = [*old_runs.with_earlier_runs(latest[0], history[student], book.rules.never_lower)]
         now = _columns([*grades[student], *comments[student]], history[student], reviews[student])
@@ -106,7 +104,7 @@ def _rubric_versions(found: Sequence[Any]) -> Iterator[RubricVersion]:
 def _columns(
     in_nbgrader: Sequence[Any], history: Sequence[Any], reviews: Sequence[Any]
 ) -> dict[str, dict[str, Any]]:
-    """By cell, with the points that each mark by hand was given out of."""
+    """nbgrader's columns by cell, with the points that each mark by hand was given out of."""
     found: dict[str, dict[str, Any]] = defaultdict(dict)
     for row in in_nbgrader:
         path = cell_path(row.notebook, row.cell)

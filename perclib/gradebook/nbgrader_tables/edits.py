@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from perclib.course.folder import TIMESTAMP_FILE, Course
+from perclib.course.folder import TIMESTAMP_FILE
 from perclib.course.regions import CellJson, read_cells
 from perclib.gradebook.answers import answers_in, module_cells, with_added
 from perclib.gradebook.cell_marks import Rubrics
@@ -13,24 +13,23 @@ from perclib.gradebook.cells import cell_path, comments_kept_at
 from perclib.gradebook.facts import FORMGRADER, Decision, Fact, Facts, HandMark, NotebookResult, Run
 from perclib.gradebook.reasons import Reason
 from perclib.gradebook.rules import Rules
-from perclib.gradebook.work import Work
+from perclib.gradebook.work import WorkFacts
 
 
 def entered(
-    facts: Facts, rules: Rules, work: Work, grades: Sequence[Any], comments: Sequence[Any]
+    facts: Facts, rules: Rules, work: WorkFacts, grades: Sequence[Any], comments: Sequence[Any]
 ) -> Iterator[Fact]:
-    """From the edited rows of one piece of work, which has been graded."""
+    """The marks, comments and cleared reviews in the edited rows of one piece of graded work."""
     run = work.run
     assert run
     cells = {cell.path: cell for cell in rules.cells}
     changed: dict[str, HandMark] = {}
 
     def change(path: str, **fields: Any) -> None:
-        answer = run.answers[path].digest if path in run.answers else ""
         blank = HandMark(cell=path, work="", answer="", by="")
         mark = changed.get(path) or work.hand_mark(path) or blank
-        whose: dict[str, Any] = {"student": work.student, "work": run.work, "answer": answer}
-        changed[path] = replace(mark, **whose, by=FORMGRADER, tab="", step=0, **fields)
+        mark = replace(mark, student=work.student, work=run.work, answer=run.answer_digest(path))
+        changed[path] = replace(mark, by=FORMGRADER, tab="", step=0, **fields)
 
     for row in grades:
         path = cell_path(row.notebook, row.cell)
@@ -60,15 +59,14 @@ def entered(
     yield from changed.values()
 
 
-def run_in_tables(
-    course: Course, assignment: str, rules: Rules, work: Work, grades: Sequence[Any]
-) -> Run | None:
+def run_in_tables(rules: Rules, work: WorkFacts, grades: Sequence[Any]) -> Run | None:
     """The run that all the `grades` of one student amount to. None if it has not ended.
 
     nbgrader does not say what it graded. As it does itself, we go by the timestamp that it copied.
     """
     graded, submitted = (
-        course.path(step, work.student, assignment) for step in ("autograded", "submitted")
+        rules.course.path(step, work.student, rules.assignment)
+        for step in ("autograded", "submitted")
     )
     scores = {cell_path(row.notebook, row.cell): row.auto_score for row in grades}
     has_marks = any((row.auto_score, row.manual_score) != (None, None) for row in grades)
@@ -81,22 +79,13 @@ def run_in_tables(
     run = Run(student=work.student, work="", tests=rules.tests)
     if not is_old:
         run.work = next((each.digest for each in reversed(work.attempts) if each.digest), "")
-    return with_answers(course, assignment, rules, run, scores)
-
-
-def with_answers(
-    course: Course, assignment: str, rules: Rules, run: Run, scores: dict[str, float | None]
-) -> Run:
-    """`run` with these scores, and with the answers that its notebooks in autograded/ hold."""
-    run = replace(run, answers={}, scores={}, notebooks={})
-    folder = course.path("autograded", run.student, assignment)
     for name in dict.fromkeys(cell.notebook for cell in rules.cells):
         cells = [cell for cell in rules.cells if cell.notebook == name]
         notebook: list[CellJson] = []
         with suppress(OSError, ValueError, KeyError, TypeError):
-            notebook = read_cells(folder / f"{name}.ipynb")
-            notebook[:0] = module_cells(cells, lambda file: (folder / file).read_bytes())
-        notebook = with_added(notebook, rules.sources[name], course.config)
+            notebook = read_cells(graded / f"{name}.ipynb")
+            notebook[:0] = module_cells(cells, lambda file: (graded / file).read_bytes())
+        notebook = with_added(notebook, rules.sources[name], rules.course.config)
         blank = {cell.path for cell in cells if cell.written and scores.get(cell.path) == 0}
         run.answers |= answers_in(notebook, cells, blank, run.work)
         run.notebooks[name] = NotebookResult()
@@ -104,5 +93,5 @@ def with_answers(
             if (score := scores.get(cell.path)) is not None:
                 run.scores[cell.path] = score, cell.max_score
     if unscored := [c.title for c in rules.cells if not c.written and c.path not in run.scores]:
-        run.review = [*run.review, f"No mark yet for {', '.join(unscored)}."]
+        run.review = [f"No mark yet for {', '.join(unscored)}."]
     return run

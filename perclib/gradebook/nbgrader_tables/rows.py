@@ -3,13 +3,14 @@
 Statements go to the tables directly: nbgrader's objects total a whole class as they load.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api
 from sqlalchemy.orm import Session
 
+from perclib.gradebook.facts import grouped
 from perclib.gradebook.rules import SetInNbgrader
 from perclib.gradebook.store import TABLES
 
@@ -32,28 +33,53 @@ WATCHED = {
     GRADE: ("auto_score", "manual_score", "extra_credit", "needs_manual_grade"),
     COMMENT: ("manual_comment",),
 }
+CELL_TYPES = {GRADE: ("GradeCell", "TaskCell"), COMMENT: ("SolutionCell", "TaskCell")}
 MOST_NAMED = 500  # students in one statement
 
+Students = Collection[str] | None  # None is the whole class
+RowsByStudent = dict[str, list[Any]]
 
-def submitted_notebooks(assignment: str, students: Collection[str] | None) -> Any:
-    """A query for each student's copy of each notebook."""
+
+def submitted_notebooks(assignment: str, students: Students) -> Any:
+    """A query for each student's copy of each notebook. For many students it finds everyone's."""
+    return _wanted_copies(assignment, students).where(
+        SUBMITTED.c.assignment_id == SUBMISSION.c.id, SUBMITTED.c.notebook_id == NOTEBOOK.c.id
+    )
+
+
+def _wanted_copies(assignment: str, students: Students) -> Any:
     query = sql.select(SUBMISSION.c.student_id.label("student"), NOTEBOOK.c.name.label("notebook"))
     query = query.where(
         ASSIGNMENT.c.name == assignment,
         SUBMISSION.c.assignment_id == ASSIGNMENT.c.id,
         NOTEBOOK.c.assignment_id == ASSIGNMENT.c.id,
-        SUBMITTED.c.assignment_id == SUBMISSION.c.id,
-        SUBMITTED.c.notebook_id == NOTEBOOK.c.id,
     )
     if students is None or len(students) > MOST_NAMED:
         return query
     return query.where(SUBMISSION.c.student_id.in_(list(students)))
 
 
+def add_missing_rows(db: Session, assignment: str, students: Students) -> None:
+    """Give each submission a copy of every notebook, and each copy its grades and comments."""
+
+    def add(table: Any, query: Any, **columns: Any) -> None:
+        exists = sql.exists().where(*(table.c[name] == each for name, each in columns.items()))
+        missing = db.execute(query.with_only_columns(*columns.values()).where(~exists))
+        if new := [dict(zip(columns, row, strict=True)) for row in missing]:
+            db.execute(sql.insert(table), new)
+
+    wanted = _wanted_copies(assignment, students)
+    add(SUBMITTED, wanted, assignment_id=SUBMISSION.c.id, notebook_id=NOTEBOOK.c.id)
+    cells = submitted_notebooks(assignment, students).where(CELL.c.notebook_id == NOTEBOOK.c.id)
+    for table, types in CELL_TYPES.items():
+        of_these_types = cells.where(CELL.c.type.in_(types))
+        add(table, of_these_types, cell_id=CELL.c.id, notebook_id=SUBMITTED.c.id)
+
+
 def cell_rows(
-    db: Session, table: Any, assignment: str, students: Collection[str] | None, edited: bool = False
-) -> list[Any]:
-    """Of GRADE or COMMENT: all, or the `edited`. What we last wrote has names that begin `was_`."""
+    db: Session, table: Any, assignment: str, students: Students, edited: bool = False
+) -> RowsByStudent:
+    """The rows of GRADE or COMMENT, or only the `edited`. `was_X` is what we last wrote into X."""
     was = [WRITTEN.c[name].label(f"was_{name}") for name in ("id", *WATCHED[table], "reviews")]
     query = (
         submitted_notebooks(assignment, students)
@@ -75,16 +101,22 @@ def cell_rows(
     if edited:
         differs = (table.c[name].is_distinct_from(WRITTEN.c[name]) for name in WATCHED[table])
         query = query.where(sql.or_(*differs))
-    return [row for row in db.execute(query) if students is None or row.student in students]
+    found = (row for row in db.execute(query) if students is None or row.student in students)
+    return grouped((row.student, row) for row in found)
 
 
-def remember(db: Session, table: Any, rows: list[dict[str, Any]]) -> None:
-    """That these rows hold nothing that the facts lack."""
+def remember(db: Session, table: Any, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Note that the facts hold all that these rows do, so that they do not pass for edited."""
     if rows:
         forget = sql.delete(WRITTEN).where(WRITTEN.c.id == sql.bindparam("row"))
         db.execute(forget, [{"row": row["id"]} for row in rows])
         names = ("id", "reviews", *WATCHED[table])
         db.execute(sql.insert(WRITTEN), [{name: row.get(name) for name in names} for row in rows])
+
+
+def assignments_with_work(db: Session) -> set[str]:
+    with_work = ASSIGNMENT.c.id.in_(sql.select(SUBMISSION.c.assignment_id))
+    return set(db.scalars(sql.select(ASSIGNMENT.c.name).where(with_work)))
 
 
 def data_version(db: Session) -> int | None:

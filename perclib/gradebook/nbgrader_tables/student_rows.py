@@ -19,7 +19,7 @@ def listed_students(db: Session) -> Iterator[Enrolment]:
 
 
 def enter_students(db: Session, entries: Iterable[Enrolment]) -> None:
-    """So that the formgrader shows names. One that the instructor has entered stays."""
+    """Add students, so that the formgrader shows names. A name that the instructor gave stays."""
     for entry in entries:
         row = db.execute(sql.select(STUDENT).filter_by(id=entry.student)).mappings().first()
         old = dict(row or dict.fromkeys(STUDENT.c.keys()))

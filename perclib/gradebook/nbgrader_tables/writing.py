@@ -4,61 +4,43 @@ An open review sets `needs_manual_grade` on one of the submission's marks. The f
 the submission, and its Resolve button, which unsets that flag, clears the review.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sql
-from nbgrader import api
 from sqlalchemy.orm import Session
 
 from perclib.gradebook.cells import GradedCell, cell_path
-from perclib.gradebook.facts import Enrolment
+from perclib.gradebook.facts import Enrolment, grouped
 from perclib.gradebook.marks import Mark, StudentMarks
-from perclib.gradebook.nbgrader_tables.rows import (
-    ASSIGNMENT,
-    CELL,
-    COMMENT,
-    GRADE,
-    NOTEBOOK,
-    SUBMISSION,
-    SUBMITTED,
-    WATCHED,
-    cell_rows,
-    remember,
-    submitted_notebooks,
-)
+from perclib.gradebook.nbgrader_tables import rows
+from perclib.gradebook.nbgrader_tables.rows import COMMENT, GRADE, SUBMISSION, SUBMITTED, WATCHED
 from perclib.gradebook.nbgrader_tables.student_rows import enter_students
-from perclib.gradebook.work import Work
+from perclib.gradebook.rules import Rules
+from perclib.gradebook.work import WorkFacts
 
 NO_RESPONSE = "No response."  # nbgrader's own words
 NO_GRADE = dict.fromkeys((*WATCHED[GRADE], "reviews")) | {"needs_manual_grade": False}
 NO_COMMENT = {"manual_comment": None, "auto_comment": None}
-KINDS = {GRADE: ("GradeCell", "TaskCell"), COMMENT: ("SolutionCell", "TaskCell")}
 
-Values = dict[tuple[str, str], dict[str, Any]]  # by student and cell
+Values = tuple[str, dict[str, Any]]  # a cell's path, and the columns of its row
 
 
 def write_results(
-    db: Session,
-    assignment: str,
-    cells: list[GradedCell],
-    works: Mapping[str, Work],
-    marks: Mapping[str, StudentMarks],
+    db: Session, rules: Rules, works: Mapping[str, WorkFacts], marks: Mapping[str, StudentMarks]
 ) -> None:
-    """For each of `works`. One that is not among `marks` no longer counts, and is left blank."""
-    _add_submissions(db, assignment, works)
-    grades: Values = {}
-    comments: Values = {}
-    for student in works.keys() & marks.keys():
-        grades |= _grades(marks[student])
-        comments |= _comments(marks[student], cells, works[student])
+    """Write the rows of `works`. One that is not among `marks` no longer counts, and is blanked."""
+    _add_submissions(db, rules.assignment, works)
+    counting = [student for student in works if student in marks and marks[student].cells]
+    grades = {student: dict(_grades(marks[student])) for student in counting}
+    comments = {s: dict(_comments(marks[s], rules.cells, works[s])) for s in counting}
     for table, wanted, blank in ((GRADE, grades, NO_GRADE), (COMMENT, comments, NO_COMMENT)):
         changed, unnoted = [], []
-        for row in cell_rows(db, table, assignment, works):
+        for row in chain(*rows.cell_rows(db, table, rules.assignment, works).values()):
             held = row._mapping
-            new = blank | wanted.get((row.student, cell_path(row.notebook, row.cell)), {})
+            new = blank | wanted.get(row.student, {}).get(cell_path(row.notebook, row.cell), {})
             values = {name: value for name, value in new.items() if name != "reviews"}
             if any(held[name] != value for name, value in values.items()):
                 changed.append(values | {"row": row.id})
@@ -66,45 +48,37 @@ def write_results(
                 unnoted.append(new | {"id": row.id})
         if changed:
             db.execute(sql.update(table).where(table.c.id == sql.bindparam("row")), changed)
-        remember(db, table, unnoted)
-    _write_lateness(db, assignment, works, marks)
+        rows.remember(db, table, unnoted)
+    _write_lateness(db, rules.assignment, works, marks)
 
 
-def _grades(marks: StudentMarks) -> Values:
-    if not marks.cells:
-        return {}
+def _grades(marks: StudentMarks) -> Iterator[Values]:
     paths = {mark.path for mark in marks.cells}
     first = min(marks.cells, key=lambda mark: (mark.written, mark.path)).path
-    reviews = defaultdict(list)
-    for reason in marks.reviews:
-        if reason.kind != "flagged":  # the formgrader has a flag of its own for that
-            reviews[reason.cell if reason.cell in paths else first].append(asdict(reason))
-    return {
-        (marks.student, mark.path): {
+    # The formgrader has a flag of its own for "flagged".
+    shown = (reason for reason in marks.reviews if reason.kind != "flagged")
+    reviews = grouped((r.cell if r.cell in paths else first, asdict(r)) for r in shown)
+    for mark in marks.cells:
+        values = {
             "auto_score": mark.auto_score,
             "manual_score": mark.by_hand,
             "extra_credit": mark.hand.extra if mark.hand else None,
             "needs_manual_grade": mark.score is None or mark.path in reviews,
             "reviews": reviews.get(mark.path),
         }
-        for mark in marks.cells
-    }
+        yield mark.path, values
 
 
-def _comments(
-    marks: StudentMarks, cells: list[GradedCell], work: Work
-) -> Iterator[tuple[tuple[str, str], dict[str, Any]]]:
-    for cell, mark in zip(cells, marks.cells, strict=False):
+def _comments(marks: StudentMarks, cells: list[GradedCell], work: WorkFacts) -> Iterator[Values]:
+    for cell, mark in zip(cells, marks.cells, strict=True):
         is_blank = mark.auto_score == 0 if cell.written else _is_blank(mark)
         for name, path in cell.comment_paths.items():
             hand = work.hand_mark(path)
-            yield (
-                (marks.student, cell_path(cell.notebook, name)),
-                {
-                    "manual_comment": (hand and hand.comment) or None,
-                    "auto_comment": NO_RESPONSE if is_blank else None,
-                },
-            )
+            values = {
+                "manual_comment": (hand and hand.comment) or None,
+                "auto_comment": NO_RESPONSE if is_blank else None,
+            }
+            yield cell_path(cell.notebook, name), values
 
 
 def _is_blank(mark: Mark) -> bool:
@@ -112,14 +86,14 @@ def _is_blank(mark: Mark) -> bool:
 
 
 def _write_lateness(
-    db: Session, assignment: str, works: Mapping[str, Work], marks: Mapping[str, StudentMarks]
+    db: Session, assignment: str, works: Collection[str], marks: Mapping[str, StudentMarks]
 ) -> None:
-    """nbgrader has no column for an adjustment, so the penalty carries it, and the totals agree."""
-    query = submitted_notebooks(assignment, works).add_columns(
+    """Write times and penalties. nbgrader has no column for an adjustment, so these carry it."""
+    query = rows.submitted_notebooks(assignment, works).add_columns(
         *SUBMITTED.c["id", "assignment_id", "late_submission_penalty"], SUBMISSION.c.timestamp
     )
     adjusted = set()
-    for row in db.execute(query.order_by(NOTEBOOK.c.name)).all():
+    for row in db.execute(query.order_by(rows.NOTEBOOK.c.name)).all():
         if row.student not in works:
             continue
         found, penalty = marks.get(row.student), 0.0
@@ -136,30 +110,13 @@ def _write_lateness(
             db.execute(sql.update(SUBMISSION).filter_by(id=row.assignment_id), stamp)
 
 
-def _add_submissions(db: Session, assignment: str, works: Mapping[str, Work]) -> None:
-    """With all their rows, for those who have none."""
-    new = works.keys() - set(db.scalars(submitted_notebooks(assignment, works)))
-    owner = db.scalar(sql.select(ASSIGNMENT.c.id).filter_by(name=assignment))
-    notebooks = db.scalars(sql.select(NOTEBOOK.c.id).filter_by(assignment_id=owner)).all()
-    if not new or not notebooks:
-        return
-    enter_students(db, [Enrolment(student=student) for student in new])
-    cells = db.execute(sql.select(CELL).where(CELL.c.notebook_id.in_(notebooks))).all()
-    rows: dict[Any, list[dict[str, Any]]] = {SUBMISSION: [], SUBMITTED: [], GRADE: [], COMMENT: []}
-
-    def add(table: Any, **values: object) -> str:
-        row: str = api.new_uuid()
-        rows[table].append({"id": row, **values})
-        return row
-
-    for student in sorted(new):
-        theirs = {"assignment_id": owner, "student_id": student}
-        submission = db.scalar(sql.select(SUBMISSION.c.id).filter_by(**theirs))
-        submission = submission or add(SUBMISSION, **theirs)
-        copies = {n: add(SUBMITTED, assignment_id=submission, notebook_id=n) for n in notebooks}
-        for table, kinds in KINDS.items():
-            for cell in (cell for cell in cells if cell.type in kinds):
-                add(table, cell_id=cell.id, notebook_id=copies[cell.notebook_id])
-    for table, values in rows.items():
-        if values:
-            db.execute(sql.insert(table), values)
+def _add_submissions(db: Session, assignment: str, students: Collection[str]) -> None:
+    """Make a submission, with all its rows, for those who have none."""
+    new = set(students) - set(db.scalars(rows.submitted_notebooks(assignment, students)))
+    if new and (owner := db.scalar(sql.select(rows.ASSIGNMENT.c.id).filter_by(name=assignment))):
+        enter_students(db, [Enrolment(student=student) for student in new])
+        for student in sorted(new):
+            theirs = {"assignment_id": owner, "student_id": student}
+            if not db.scalar(sql.select(SUBMISSION.c.id).filter_by(**theirs)):
+                db.execute(sql.insert(SUBMISSION), theirs)
+        rows.add_missing_rows(db, assignment, new)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from perclib.errors import CourseError
-from perclib.gradebook.deadlines import in_utc
+from perclib.gradebook.due_dates import in_utc
 from perclib.lms.moodle.dates import has_a_time, read_duration, read_time
 from perclib.lms.roster import Column, HandIn, Listed, columns_of, listed_in, pass_over
 from perclib.lms.sheets import Sheet, no_column

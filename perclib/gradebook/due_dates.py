@@ -1,28 +1,19 @@
-"""The course's settings for due dates, extensions and the late policy."""
+"""Reads the course's due dates, its extensions and the time zone that they are in."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from nbgrader.plugins import LateSubmissionPlugin
-from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import parse_utc
 from traitlets import Dict, Unicode
 
 from perclib.course.folder import CONFIG_FILE, Course
 from perclib.course.settings import Settings
 from perclib.errors import CourseError
-from perclib.gradebook.extensions import Extension, read_extensions
-from perclib.gradebook.special_cases import WHOLE_TERM
+from perclib.gradebook.special_cases import WHOLE_TERM, read_extensions
 
 MOMENT = re.compile(r"(\d{4}-\d\d-\d\d[ T]\d\d?:\d\d(?::\d\d)?)\s*(\S*)")
 EXAMPLE = '"2027-03-05 17:00 Europe/Berlin"'
-
-# From a student's id, a notebook's marks and the seconds late, to the marks that are taken off.
-LatePolicy = Callable[[str, float, float], float]
 
 
 class Deadlines(Settings):
@@ -33,17 +24,10 @@ class Deadlines(Settings):
     ).tag(config=True)
 
 
-@dataclass(frozen=True)
 class Deadline:
-    """One assignment's settings. Its times are in UTC and carry no zone, as nbgrader's do."""
+    """One assignment's due date and extensions. A time with no zone is in UTC, as in nbgrader."""
 
-    zone: tzinfo | None  # of a time that names none
-    due: datetime | None
-    extensions: list[tuple[str, Extension]]  # each for whoever goes by that id or name
-    term_extensions: list[tuple[str, Extension]]
-
-    @classmethod
-    def of(cls, course: Course, assignment: str) -> "Deadline":
+    def __init__(self, course: Course, assignment: str) -> None:
         settings, assignments = Deadlines.of(course.config), course.assignments()
         try:
             if unknown := {*settings.due, *settings.extensions} - {*assignments, WHOLE_TERM}:
@@ -61,14 +45,13 @@ class Deadline:
         except ValueError as error:
             raise CourseError(f"c.Deadlines in {CONFIG_FILE}: {error}") from error
         granted += read_extensions(course, lambda text: _moment(text, zone or UTC))
-        own, term = (
-            [(who, until) for name, who, until in granted if name == wanted]
-            for wanted in (assignment, WHOLE_TERM)
-        )
-        return cls(zone, due and in_utc(due), own, term)
+        self.zone, self.due = zone, due and in_utc(due)
+        # Each is for whoever goes by that id or name.
+        self.extensions = [(who, until) for name, who, until in granted if name == assignment]
+        self.term_extensions = [(who, until) for name, who, until in granted if name == WHOLE_TERM]
 
     def read(self, text: str) -> datetime | None:
-        """A time from an LMS or a timestamp.txt. None if it is no time."""
+        """Read a time from an LMS or a timestamp.txt, into UTC. None if it is no time."""
         try:
             if names_no_zone(text):
                 return in_utc(datetime.fromisoformat(text).replace(tzinfo=self.zone or UTC))
@@ -79,24 +62,6 @@ class Deadline:
 
 def names_no_zone(text: str) -> bool:
     return bool(re.fullmatch(r"[\d-]+[ T][\d:.]+", text))
-
-
-def late_policy(course: Course) -> LatePolicy:
-    """The plugin that nbgrader's AssignLatePenalties is configured with."""
-
-    @cache
-    def plugin() -> LateSubmissionPlugin:
-        (step := AssignLatePenalties(config=course.config)).init_plugin()
-        return step.plugin_inst
-
-    def penalty(student: str, score: float, seconds_late: float) -> float:
-        try:
-            taken = plugin().late_submission_penalty(student, score, seconds_late)
-            return max(0.0, min(float(taken or 0), score))
-        except Exception as error:
-            raise CourseError(f"The late policy failed for {student}: {error!r}.") from error
-
-    return penalty
 
 
 def in_utc(moment: datetime | str) -> datetime:
