@@ -12,6 +12,7 @@ from typing import Any
 from perclib.course.folder import Course, put_scripts_on_path
 from perclib.errors import CourseError
 from perclib.lms import LMS_MODULES
+from perclib.terminal import warn
 
 # For each subcommand, the function that does it. Its parameters are the subcommand's arguments.
 OUTSIDE_A_COURSE = {"init": "perclib.authoring.init:init", "demo": "perclib.authoring.demo:demo"}
@@ -49,8 +50,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         if command in IN_A_COURSE:
-            course = options["course"] = Course.around(Path.cwd())
-            _migrate(course)
+            course = options["course"] = Course.around(Path.cwd(), options.get("dry_run", False))
+            if news := _loaded("perclib.exercises.migration.steps").migrate(course):
+                warn(news)
             if command != "new" and isinstance(options.get("assignment"), str):
                 options["assignment"] = course.assignment(options["assignment"])
         functions = OUTSIDE_A_COURSE | IN_A_COURSE
@@ -60,14 +62,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module, function = functions[command].split(":")
         getattr(_loaded(module), function)(**options)
     except (CourseError, OSError) as error:
-        return _fail(f"perclib {command}: {error}", 1)
+        warn(f"perclib {command}: {error}")
+        return 1
     except KeyboardInterrupt:
-        return _fail(f"perclib {command}: interrupted. It is safe to run it again.", 130)
+        warn(f"perclib {command}: interrupted. It is safe to run it again.")
+        return 130
     return 0
 
 
 def _loaded(module: str) -> ModuleType:
-    """What a library makes as it loads is there to stay, so the collector need never look at it."""
+    """Imports a module, and spares the garbage collector all the objects that this makes."""
     gc.disable()
     try:
         return import_module(module)
@@ -75,20 +79,6 @@ def _loaded(module: str) -> ModuleType:
         gc.freeze()
         gc.set_threshold(50_000)  # or searching for garbage takes a third of reading a class
         gc.enable()
-
-
-def _migrate(course: Course) -> None:
-    from perclib.terminal import warn
-
-    if news := _loaded("perclib.exercises.migration.steps").migrate(course):
-        warn(news)
-
-
-def _fail(message: str, status: int) -> int:
-    from perclib.terminal import warn
-
-    warn(message)
-    return status
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -106,14 +106,15 @@ class Course:
     """The folder that holds nbgrader_config.py."""
 
     root: Path
+    dry_run: bool = False  # the command has promised to change nothing, so it may not migrate
 
     @classmethod
-    def around(cls, folder: Path) -> Course:
+    def around(cls, folder: Path, dry_run: bool = False) -> Course:
         """The course that `folder` lies in."""
         folder = folder.resolve()
         for root in (folder, *folder.parents):
             if (root / CONFIG_FILE).is_file():
-                return cls(root)
+                return cls(root, dry_run)
         raise CourseError(
             f"{folder} is not in a course folder: there is no {CONFIG_FILE} here or above. "
             "Change to your course, or make one with `perclib init DIR`."
@@ -140,7 +141,9 @@ class Course:
 
     def path(self, step: Step, *parts: str) -> Path:
         """For example, path("source", assignment) or path("submitted", student, assignment)."""
-        return self.root.joinpath(getattr(self.directory, f"{step}_directory"), *parts)
+        # Not from `directory`, which takes seconds to load. Each step is its folder's usual name.
+        folder: str = self.config.CourseDirectory.get(f"{step}_directory", step)
+        return self.root.joinpath(folder, *parts)
 
     @property
     def private(self) -> Path:
@@ -154,9 +157,7 @@ class Course:
 
     def assignments(self) -> list[str]:
         """Every folder of source/ that holds a notebook."""
-        # Not `path`, which loads nbgrader.
-        source = self.root / self.config.CourseDirectory.get("source_directory", "source")
-        found = {notebook.parent.name for notebook in source.glob("*/*.ipynb")}
+        found = {notebook.parent.name for notebook in self.path("source").glob("*/*.ipynb")}
         return sorted(name for name in found if not name.startswith("."))
 
     def assignment(self, name: str) -> str:

@@ -21,6 +21,8 @@ PROMPTS = re.compile(rf"(?m)^((?:[ \t]*{PROMPT}.*\n)+).*# YOUR CODE HERE\n.*NotI
 
 
 class Regions:
+    """The words that begin and end each kind of region in one course."""
+
     def __init__(self, config: Config) -> None:
         def region(section: str, option: str, usual: Region) -> Region:
             return (

@@ -11,6 +11,7 @@ from typing import Any
 
 from perckit.start.merge import Cell, as_bytes, match_cells, read
 from perclib.authoring.build.notes import MARKER
+from perclib.errors import CourseError
 
 WRITTEN_METADATA = ("nbgrader", "tags")
 
@@ -44,6 +45,8 @@ def merge_file(
         return _merge_lines(before, own, after).encode(errors="surrogateescape"), []
     except Overlap:
         return mine, [Conflict(name, diff(name, base, new))]
+    except ValueError as error:
+        raise CourseError(f"Nothing was written. {name} cannot be read: {error}.") from error
 
 
 def diff(name: str, old: bytes | None, new: bytes | None) -> str:
@@ -63,10 +66,9 @@ def _merge_notebook(name: str, base: Any, mine: Any, new: Any) -> tuple[bytes, l
     for key in _order(list(before), list(own), list(after)):
         cell = own.get(key)
         try:
-            if key in before or key in own or not _leads_to_deleted(key, before, own, after):
-                cell = _merge_cell(before.get(key), cell, after.get(key))
-            else:
+            if key not in before and key not in own and _leads_to_deleted(key, before, own, after):
                 raise Overlap
+            cell = _merge_cell(before.get(key), cell, after.get(key))
         except Overlap:
             old, changed = (each.get(key, {}) for each in (before, after))
             change = _diff(_source(old), _source(changed)) or _diff(_json(old), _json(changed))

@@ -3,13 +3,16 @@
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from perckit.start.merge import read
 from perclib.authoring.next_term.merge import Conflict, diff, merge_file
-from perclib.course.folder import Course, template, write_whole
-from perclib.course.originals import ORIGINALS, installed_files, unzipped, zipped
+from perclib.course.folder import CONFIG_FILE, Course, files_in, template, write_files, write_whole
+from perclib.course.originals import LESSON_FOLDERS, ORIGINALS, installed_files, unzipped, zipped
 from perclib.course.regions import flags
+from perclib.course.settings import CourseSettings
 from perclib.errors import CourseError
+from perclib.exercises.migration.steps import FORMAT, migrate
 from perclib.terminal import say, warn
 
 CONFLICTS = "upgrade-conflicts.diff"
@@ -20,6 +23,9 @@ Changes = dict[str, bytes | None]  # None deletes the file
 
 
 def upgrade(course: Course, dry_run: bool = False, yes: bool = False, undo: bool = False) -> None:
+    if dry_run and CourseSettings.of(Course(course.root).config).format < FORMAT:
+        with TemporaryDirectory() as scratch:
+            return upgrade(_migrated_copy(course, Path(scratch)), dry_run=True, undo=undo)
     if not (course.root / ORIGINALS).is_file() and not _has_our_lessons(course):
         return say("There is nothing to change: no lesson in this course is a copy of ours.")
     if course.root == template() or not (course.root / ORIGINALS).is_file():
@@ -58,6 +64,16 @@ def upgrade(course: Course, dry_run: bool = False, yes: bool = False, undo: bool
         raise CourseError(f"Make the changes that you want of {CONFLICTS}, then delete that file.")
 
 
+def _migrated_copy(course: Course, folder: Path) -> Course:
+    """An old course's lessons as a real upgrade would find them, for a dry run to look at."""
+    write_files(folder, {CONFIG_FILE: b"", ".gitignore": _read(course, ".gitignore") or b""})
+    for name in LESSON_FOLDERS:
+        write_files(folder / name, files_in(_path(course, name)))
+    migrate(copy := Course(folder))
+    copy.config.CourseDirectory.submitted_directory = str(course.path("submitted"))
+    return copy
+
+
 def _has_our_lessons(course: Course) -> bool:
     return not set(course.assignments()).isdisjoint(Course(template()).assignments())
 
@@ -78,7 +94,7 @@ def _upgrading(course: Course) -> tuple[Changes, list[Conflict]]:
         mine = _read(course, name)
         if mine is None and (Path(name).parent in deleted or Path(name).stem in dropped):
             continue
-        merged, found = _merge(name, base.get(name), mine, new.get(name))
+        merged, found = merge_file(name, base.get(name), mine, new.get(name))
         conflicts += found
         if merged != mine:
             changes[name] = merged
@@ -94,7 +110,7 @@ def _undoing(course: Course) -> Changes:
     changes: Changes = {}
     for name in sorted(before.keys() | after.keys()):
         mine = _read(course, name)
-        merged, conflicts = _merge(name, after.get(name), mine, before.get(name))
+        merged, conflicts = merge_file(name, after.get(name), mine, before.get(name))
         if conflicts:
             merged = before.get(name)
         if conflicts and mine is not None:
@@ -124,15 +140,6 @@ def _in_use(course: Course, base: Mapping[str, bytes], new: Mapping[str, bytes])
     handed_in = {folder.name for folder in course.path("submitted").glob("*/*")}
     notebooks = (n for n in {*base, *new} if n.endswith(".ipynb") and _lesson(n) in handed_in)
     return {_lesson(n) for n in notebooks if questions(base.get(n)) != questions(new.get(n))}
-
-
-def _merge(
-    name: str, base: bytes | None, mine: bytes | None, new: bytes | None
-) -> tuple[bytes | None, list[Conflict]]:
-    try:
-        return merge_file(name, base, mine, new)
-    except ValueError as error:
-        raise CourseError(f"Nothing was written. {name} cannot be read: {error}.") from error
 
 
 def _last_upgrade(course: Course, side: str) -> dict[str, bytes]:

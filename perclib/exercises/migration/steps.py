@@ -64,13 +64,15 @@ def migrate(course: Course) -> str:
     if found == FORMAT and not _without_folder(course):
         return ""
     # The superuser may write anywhere, so the mode is asked too.
-    if not (os.access(course.root, os.W_OK) and course.root.stat().st_mode & 0o222):
+    is_writable = os.access(course.root, os.W_OK) and course.root.stat().st_mode & 0o222
+    if course.dry_run or not is_writable:
         if course.root.resolve() not in COPIES:
             COPIES[course.root.resolve()] = copy = Path(mkdtemp(prefix="perclib-"))
             atexit.register(shutil.rmtree, copy, ignore_errors=True)
             write_files(copy, files_in(course.root / OWN_EXERCISES, LITTER))
         Migration(course, read_only=True).run()
         return ""
+    COPIES.pop(course.root.resolve(), None)  # an earlier dry run's
     course.private.mkdir(exist_ok=True)
     with FileLock(course.private / "migration.lock"):
         return Migration(course, read_only=False).run()

@@ -1,6 +1,7 @@
 """Courses that were made by formats 1 and 2, edited, and upgraded to today's lessons."""
 
 import json
+import re
 
 import nbformat
 import pytest
@@ -9,6 +10,7 @@ from nbformat.v4 import new_markdown_cell
 from perclib.authoring.init import init
 from perclib.authoring.next_term import upgrade as upgrading
 from perclib.authoring.next_term.upgrade import CONFLICTS, EDITED_SINCE, upgrade
+from perclib.cli import main
 from perclib.course.folder import CONFIG_FILE, Course, files_in, write_files
 from perclib.course.originals import installed_files, unzipped
 from perclib.errors import CourseError
@@ -18,9 +20,13 @@ from tests.tiny import REPOSITORY
 LESSON = "source/01-perceptron/perceptron.ipynb"
 
 
-def old_course(root, number):
+def write_old_course(root, number):
     write_files(root, unzipped(REPOSITORY / "upgrades" / f"format-{number}.zip"))
     (root / CONFIG_FILE).write_text("c = get_config()")
+
+
+def old_course(root, number):
+    write_old_course(root, number)
     migrate(Course(root))
     return Course(root)
 
@@ -129,3 +135,21 @@ def test_a_damaged_notebook_is_named_and_nothing_is_written(course):
     with pytest.raises(CourseError, match=f"{LESSON} cannot be read"):
         upgrade(course)
     assert contents(course) == before
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_dry_run_does_not_even_migrate_and_yet_shows_the_real_changes(
+    tmp_path, number, monkeypatch, capsys
+):
+    def files_listed():
+        return re.findall(r"^(?:add|change|delete) +\S+$", capsys.readouterr().out, re.MULTILINE)
+
+    write_old_course(tmp_path, number)
+    before = files_in(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert main(["upgrade", "--dry-run"]) == 0
+    shown = files_listed()
+    assert main(["grade", "01-perceptron", "--dry-run"]) == 1  # nothing has been handed in
+    assert files_in(tmp_path) == before
+    assert main(["upgrade", "--yes"]) == 0
+    assert files_listed() == shown != []
