@@ -1,11 +1,9 @@
 """`perclib grade`: grade what is new or outdated, and say who needs a look."""
 
-import shutil
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
@@ -17,6 +15,7 @@ from perclib.grading.graded_folders import GradedFolders
 from perclib.grading.job import Job, Outcome
 from perclib.grading.pending import Pending, is_up_to_date
 from perclib.grading.running.pool import run_jobs
+from perclib.grading.running.stored_keys import key_store
 from perclib.grading.summary import show_changes, show_statuses
 from perclib.terminal import progress, say
 
@@ -38,7 +37,7 @@ def grade(
             f"Nothing has been handed in: there is no {place}. "
             f"Fetch the work with `perclib collect` or `nbgrader collect`."
         )
-    with for_writing(course, assignment, dry_run) as gradebook, _key_store(course, dry_run) as keys:
+    with for_writing(course, assignment, dry_run) as gradebook, key_store(course, dry_run) as keys:
         gradebook.follow_source(loaded.notebooks)
         folders, before = GradedFolders(course, assignment, dry_run), gradebook.results()
         skipped = covered(gradebook.facts) | {each.work for each in before if not each.attempt}
@@ -53,18 +52,6 @@ def grade(
         show_statuses(assignment, after, up_to_date)
     if dry_run:
         say("This was a dry run: nothing has been changed.")
-
-
-@contextmanager
-def _key_store(course: Course, dry_run: bool) -> Iterator[Path]:
-    if not dry_run:
-        yield course.key_store
-        return
-    with TemporaryDirectory() as copy:
-        if course.key_store.is_dir():
-            for key in course.key_store.iterdir():
-                shutil.copyfile(key, Path(copy, key.name))
-        yield Path(copy)
 
 
 def _grade_each(

@@ -7,22 +7,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
 
 from perclib.authoring.adapting.dropped import dependents, dropped, mentions
 from perclib.authoring.adapting.marks import mend_headings, names_of_marks, points
 from perclib.authoring.build.notes import MARKER, read_notes
+from perclib.authoring.build.products import notebook_bytes
 from perclib.course.folder import Course, write_whole
 from perclib.course.markup import Names, claims, filled, render
 from perclib.course.source_notebooks import cell_place
-from perclib.errors import CourseError
+from perclib.errors import refuse
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.loading import exercises_folder, load_module
 from perclib.gradebook.mark_scheme import scaled_rubric
 from perclib.terminal import say
 
 FIGURES = "figures.py"
+REWORD = "Reword these before you release the lesson:"
 
 
 def refresh(course: Course, assignments: Iterable[str], check: bool = False) -> list[str]:
@@ -30,64 +31,53 @@ def refresh(course: Course, assignments: Iterable[str], check: bool = False) -> 
 
     With `check` nothing is written, and anything to write or to reword is an error.
     """
-    lessons = [Revision(course, assignment).made() for assignment in assignments]
-    if problems := [problem for lesson in lessons for problem in lesson.problems]:
-        raise CourseError("\n".join(["Nothing was written.", *problems]))
-    doubts = [doubt for lesson in lessons for doubt in lesson.doubts]
-    if doubts:
-        doubts.insert(0, "Reword these before you release the lesson:")
-    files = {path: text for lesson in lessons for path, text in lesson.files.items()}
-    if check and (files or doubts):
-        stale = [f"  {os.path.relpath(path, course.root)}" for path in files]
-        heading = ["Stale marks or figures. Run `perclib build`."] if stale else []
-        raise CourseError("\n".join([*heading, *stale, *doubts]))
-
-    for path, text in files.items():
-        write_whole(path, text.encode())
+    revision = Revision()
+    for assignment in assignments:
+        revision.add(course, assignment)
+    refuse(revision.problems)
+    if check:
+        stale = [f"  {os.path.relpath(path, course.root)}" for path in revision.files]
+        refuse(stale, "Stale marks or figures. Run `perclib build`.")
+        refuse(revision.doubts, REWORD)
+    for path, content in revision.files.items():
+        write_whole(path, content)
     # Each one is named, so that a figure that was changed by hand is not put back in silence.
-    for change in (change for lesson in lessons for change in lesson.changes):
+    for change in revision.changes:
         say(change)
-    return doubts
+    return revision.doubts
 
 
 @dataclass
 class Revision:
-    """One assignment, brought up to date in memory."""
+    """Assignments that are brought up to date in memory."""
 
-    course: Course
-    assignment: str
-    files: dict[Path, str] = field(default_factory=dict)  # only those that change
+    files: dict[Path, bytes] = field(default_factory=dict)  # only those that change
     changes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # sentences that may have become untrue
+    problems: list[str] = field(default_factory=list)  # these stop the build
 
-    def made(self) -> "Revision":
-        root = self.course.root
-        found = {path: self.course.read(path) for path in self.course.notebooks(self.assignment)}
+    def add(self, course: Course, assignment: str) -> None:
+        found = {path: course.read(path) for path in course.notebooks(assignment)}
         notebooks = deepcopy(found)
-        catalogue = Catalogue.of(root, self.assignment)
+        catalogue = Catalogue.of(course.root, assignment)
         gone = dropped(notebooks.values(), catalogue)
-        figures = self._figures()
+        folder, module = exercises_folder(course.root), f"{assignment}/{FIGURES}"
+        figures = vars(load_module(folder, module)) if (folder / module).is_file() else {}
 
         for path, notebook in notebooks.items():
-            name = f"{self.assignment}/{path.name}"
+            name = f"{assignment}/{path.name}"
             for index, problem in sorted(dependents(notebook, gone, catalogue)):
                 self.problems.append(f"{cell_place(name, notebook.cells[index], index)}: {problem}")
             self._revise_notebook(name, notebook, figures, gone)
             if notebook != found[path]:
-                self.files[path] = f"{nbformat.writes(notebook)}\n"
+                self.files[path] = notebook_bytes(notebook)
 
-        notes, text = read_notes(self.course, self.assignment)
+        notes, text = read_notes(course, assignment)
         written, *generated = text.partition(MARKER)
         names = names_of_marks(*notebooks.values()) | figures
-        revised = self._revised(notes.relative_to(root).as_posix(), written, names, gone)
+        revised = self._revised(notes.relative_to(course.root).as_posix(), written, names, gone)
         if revised != written:
-            self.files[notes] = "".join([revised, *generated])
-        return self
-
-    def _figures(self) -> Names:
-        folder, source = exercises_folder(self.course.root), f"{self.assignment}/{FIGURES}"
-        return vars(load_module(folder, source)) if (folder / source).is_file() else {}
+            self.files[notes] = "".join([revised, *generated]).encode()
 
     def _revise_notebook(
         self, name: str, notebook: NotebookNode, figures: Names, gone: set[str]

@@ -1,18 +1,16 @@
 """`perclib audit`: prove that the checks catch and name wrong answers, and pass right ones."""
 
 import ast
-from functools import partial
 from importlib.util import find_spec
 
 from nbformat import NotebookNode
 
 from perckit.checking.reading.statements import parse
-from perclib.authoring.audit.exercise_audit import AuditResult, ExerciseAudit
+from perclib.authoring.audit.exercise_audit import ExerciseAudit
 from perclib.course.folder import Course
-from perclib.course.regions import Regions
 from perclib.course.settings import Audit
 from perclib.course.source_notebooks import read_source_notebooks
-from perclib.errors import CourseError
+from perclib.errors import refuse
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells
 from perclib.terminal import progress, say, show_table
@@ -21,42 +19,41 @@ HEADINGS = ("exercise", "mistakes named", "styles passed", "mutants killed", "ag
 
 
 def audit(course: Course, assignment: str | None = None) -> None:
-    work, strict = [], Audit.of(course.config).strict
-    regions = Regions(course.config)
+    audits, strict = [], Audit.of(course.config).strict
     for name in [assignment] if assignment else course.assignments():
         catalogue = Catalogue.of(course.root, name)
         for notebook in (source.solved for source in read_source_notebooks(course, name)):
             for cells in exercise_cells(notebook, catalogue):
                 imports = _imports_above(cells.test, notebook)
-                work.append(
-                    partial(ExerciseAudit, cells, imports, catalogue, regions, name in strict)
-                )
-    if not work:
+                audits.append(ExerciseAudit(cells, imports, catalogue, name in strict))
+    if not audits:
         say("There is no exercise to audit: these notebooks have only ordinary nbgrader tests.")
         return
 
-    findings = [prepare().run() for prepare in progress(work, "Auditing", len(work))]
-    show_table(HEADINGS, map(_row, findings))
-    for found in findings:
-        for change, reason in found.survivors:
-            if reason:
-                say(f"{found.name}: mutant `{change}` is equivalent. {reason}")
-        for advice in found.advice:
-            say(f"Advice for {found.name}: {advice}.")
-    if shortfalls := [f"{f.name}: {short}" for f in findings for short in f.shortfalls]:
-        raise CourseError("\n".join(["These fall short.", *shortfalls]))
-    named = sum(found.named for found in findings)
-    killed = f"{sum(f.killed for f in findings)} of {sum(f.mutants for f in findings)}"
-    say(f"{len(findings)} exercises pass: {named} mistakes named, {killed} mutants killed.")
+    for each in progress(audits, "Auditing", len(audits)):
+        each.run(course.key_store)
+    show_table(HEADINGS, map(_row, audits))
+    for each in audits:
+        for change, reason in each.equivalent.items():
+            say(f"{each.name}: mutant `{change}` is equivalent. {reason}")
+        for advice in each.advice:
+            say(f"Advice for {each.name}: {advice}.")
+    shortfalls = (f"{each.name}: {short}" for each in audits for short in each.shortfalls)
+    refuse(dict.fromkeys(shortfalls), "These fall short.")
+    named = sum(len(each.named) for each in audits)
+    killed = [is_killed for each in audits for is_killed in each.killed]
+    say(
+        f"{len(audits)} exercises pass: {named} mistakes named, "
+        f"{sum(killed)} of {len(killed)} mutants killed."
+    )
 
 
-def _row(found: AuditResult) -> tuple[str, ...]:
+def _row(found: ExerciseAudit) -> tuple[str, ...]:
+    tried = found.named.values(), found.accepted, found.killed
     return (
         found.name,
-        f"{found.named}/{found.mistakes}",
-        f"{found.accepted}/{found.styles}",
-        f"{found.killed}/{found.mutants}",
-        "no" if found.disagreements else "yes",
+        *(f"{sum(each)}/{len(each)}" for each in tried),
+        "yes" if found.agrees else "no",
         "FALLS SHORT" if found.shortfalls else "ok",
     )
 

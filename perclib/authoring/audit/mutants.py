@@ -6,33 +6,28 @@ answer is a few lines of a notebook cell, checked in milliseconds, so they do no
 
 import ast
 from collections.abc import Container
-from dataclasses import dataclass
 from difflib import ndiff
 
 from perckit.checking.editing.edits import Tree, mutations
+from perckit.checking.reading.statements import parse
 
 
-@dataclass(frozen=True)
-class Mutant:
-    change: str  # the changed line, or "without" the dropped one
-    source: str
-
-
-def mutants(source: str, lines: Container[int]) -> list[Mutant]:
-    """Every distinct program that differs from `source` by one change on `lines`."""
-    tree = Tree(ast.parse(source))
+def mutants(source: str, lines: Container[int]) -> dict[str, str]:
+    """Every program that differs from `source` by one change on `lines`, with that change."""
+    tree = Tree(parse(source))
     original = ast.unparse(tree.root)
-    found: dict[str, Mutant] = {}
+    found: dict[str, str] = {}
     for node in list(ast.walk(tree.root)):
         for variant in mutations(node) if getattr(node, "lineno", 0) in lines else ():
             with tree.swapped(node, variant):
                 text = ast.unparse(tree.root)
             if text != original:
-                found.setdefault(text, Mutant(_change(original, text), text))
-    return list(found.values())
+                found.setdefault(text, _change(original, text))
+    return found
 
 
 def _change(original: str, mutated: str) -> str:
+    """The changed line, or "without" the dropped one."""
     difference = list(ndiff(original.splitlines(), mutated.splitlines()))
     old, new = ([line[1:].strip() for line in difference if line[0] == sign] for sign in "-+")
     return f"without {old[0]}" if new == ["pass"] else new[0]

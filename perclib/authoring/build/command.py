@@ -2,29 +2,26 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from perckit.checking.expectations.key import BESIDE_NOTEBOOK, dumps
-from perclib.authoring.adapting.refresh import refresh
+from perclib.authoring.adapting.refresh import REWORD, refresh
 from perclib.authoring.build.cautions import cautions
-from perclib.authoring.build.grader_trial import GraderTrial
+from perclib.authoring.build.grader_trial import try_on_grader, warm_launcher
 from perclib.authoring.build.leaks import leaks
 from perclib.authoring.build.notes import teaching_notes
+from perclib.authoring.build.plain_kernel import kernel_threads
 from perclib.authoring.build.products import Products, notebook_bytes
 from perclib.authoring.build.released_files import code_of, is_quoted, kept_out, released_files
 from perclib.authoring.build.solutions import Solutions
 from perclib.course.folder import Course
-from perclib.errors import CourseError
+from perclib.errors import CourseError, refuse
 from perclib.exercises.cells import ASKED, exercise_cells
+from perclib.gradebook.opening import sync_assignment
 from perclib.grading.assignment import Assignment
-from perclib.grading.running.stored_keys import hidden_key
+from perclib.grading.running.stored_keys import hidden_key, key_store
 from perclib.terminal import progress, say, warn
-
-# A kernel with torch holds about half a gigabyte.
-MOST_KERNELS = 6
 
 
 def build(course: Course, assignment: str | None = None, check: bool = False) -> None:
@@ -32,27 +29,22 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
     assignments = [assignment] if assignment else course.assignments()
     if not assignments:
         raise CourseError(f"There is no notebook in any folder of {course.path('source')}.")
-    _refuse([] if assignment else _without_source(course))
+    refuse([] if assignment else _without_source(course))
     doubts = refresh(course, assignments, check)
-    with TemporaryDirectory() as scratch:
-        builds = _run(course, assignments, Path(scratch) if check else course.key_store)
+    with key_store(course, dry_run=check) as keys:
+        builds = _run([_assignment(course, name) for name in assignments], keys)
 
     if check:
-        if stale := [line for each in builds for line in each.staleness()]:
-            raise CourseError(
-                "\n".join(["Stale, missing or left over. Run `perclib build`.", *stale])
-            )
+        stale = (line for each in builds for line in each.staleness())
+        refuse(stale, "Stale, missing or left over. Run `perclib build`.")
         say(f"Up to date: {', '.join(assignments)}.")
         return
-
-    from perclib.gradebook.opening import sync_assignment
 
     for name in assignments:
         sync_assignment(course, name)
     changed = sum(each.products.write() for each in builds)
     say(f"Built {', '.join(assignments)}. Files changed: {changed}.")
-    if doubts:
-        raise CourseError("\n".join(doubts))
+    refuse(doubts, REWORD)
 
 
 def _without_source(course: Course) -> list[str]:
@@ -66,18 +58,14 @@ def _without_source(course: Course) -> list[str]:
     ]
 
 
-def _run(course: Course, names: list[str], key_store: Path) -> list["Build"]:
-    assignments = [_assignment(course, name) for name in names]
-    with (
-        closing(GraderTrial(course, assignments, key_store)) as trial,
-        ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_KERNELS)) as pool,
-    ):
-        builds = [Build(assignment, key_store) for assignment in assignments]
-        _refuse([leak for each in builds for leak in each.leaks_before_running()])
+def _run(assignments: list[Assignment], keys: Path) -> list["Build"]:
+    with closing(warm_launcher(assignments)) as launcher, kernel_threads() as pool:
+        builds = [Build(assignment, keys) for assignment in assignments]
+        refuse(leak for each in builds for leak in each.leaks_before_running())
         try:
             runs = progress(pool.map(Build.solve, builds), "Running the lessons", len(builds))
-            _refuse([problem for problems in runs for problem in problems])
-            trial.run(pool)
+            refuse(problem for problems in runs for problem in problems)
+            try_on_grader(assignments, keys, launcher, pool)
         finally:
             pool.shutdown(cancel_futures=True)
     return builds
@@ -93,7 +81,7 @@ def _assignment(course: Course, name: str) -> Assignment:
 class Build:
     """The files that are made from one assignment, in memory until its `products` are written."""
 
-    def __init__(self, assignment: Assignment, key_store: Path) -> None:
+    def __init__(self, assignment: Assignment, keys: Path) -> None:
         self.assignment, self.products = assignment, Products(assignment.course.directory.ignore)
         course, name, catalogue = assignment.course, assignment.name, assignment.catalogue
         self.solutions = Solutions(course, assignment.notebooks)
@@ -103,8 +91,8 @@ class Build:
         key_file = course.path("source", name, BESIDE_NOTEBOOK)
         if names or key_file.exists():
             needed = [*names, *(need.name for each in names for need in catalogue.needs(each))]
-            keys = [hidden_key(catalogue, each, key_store) for each in dict.fromkeys(needed)]
-            public = self.products.files[key_file] = dumps(key.public() for key in keys).encode()
+            made = (hidden_key(catalogue, each, keys) for each in dict.fromkeys(needed))
+            public = self.products.files[key_file] = dumps(key.public() for key in made).encode()
             self.files[BESIDE_NOTEBOOK] = assignment.files[BESIDE_NOTEBOOK] = public
         self.products.files |= teaching_notes(course, name, names, catalogue)
 
@@ -116,18 +104,16 @@ class Build:
     def solve(self) -> list[str]:
         """Make release/ and solutions/. Returns what stands in the way."""
         course, name = self.assignment.course, self.assignment.name
-        notebooks = self.assignment.notebooks
         self.released, self.run = released_files(course, self.solutions, self.files)
-        stubbed = {file: self.assignment.files[file] for file in self.released}
-        self.products.add_folder(course.path("release", name), stubbed)
-        self.products.add_folder(course.path("solution", name), self.released)
-        for source, solution in zip(notebooks, self.run.notebooks, strict=True):
-            self.products.files[course.path("release", source.name)] = notebook_bytes(
-                source.released
-            )
-            self.products.files[course.path("solution", source.name)] = notebook_bytes(solution)
+        release = {file: self.assignment.files[file] for file in self.released}  # with stubs
+        solution = dict(self.released)
+        for source, solved in zip(self.assignment.notebooks, self.run.notebooks, strict=True):
+            release[f"{source.id}.ipynb"] = notebook_bytes(source.released)
+            solution[f"{source.id}.ipynb"] = notebook_bytes(solved)
             for caution in cautions(source, self.assignment.catalogue):
                 warn(caution)
+        self.products.add_folder(course.path("release", name), release)
+        self.products.add_folder(course.path("solution", name), solution)
         others = set(course.path("source", name).glob("*.ipynb")) - set(course.notebooks(name))
         if unused := {*self.files, *(path.name for path in others)} - self.released.keys():
             say(kept_out(name, sorted(unused)))
@@ -135,6 +121,7 @@ class Build:
         return self.run.errors or list(leaks(self.assignment, self.released) if has_files else ())
 
     def staleness(self) -> Iterator[str]:
+        """Each file that is out of date and, if no build could mend that, the cause."""
         course, stale = self.assignment.course, self.products.stale()
         yield from (f"  {os.path.relpath(path, course.root)}" for path in stale)
         solutions = course.path("solution", self.assignment.name).glob("*.ipynb")
@@ -149,8 +136,3 @@ def _exercise_names(assignment: Assignment) -> list[str]:
         # An exercise that is only checked, or only hinted at, needs its key as well.
         names += [name for name in ASKED.findall(code_of(notebook.cells)) if name in catalogue]
     return list(dict.fromkeys(names))
-
-
-def _refuse(problems: list[str]) -> None:
-    if problems:
-        raise CourseError("\n".join(["Nothing was written.", *problems]))

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 
-from perclib.course.folder import Course
 from perclib.course.regions import flags
 from perclib.course.source_notebooks import has_python_kernel
 from perclib.errors import CourseError
 from perclib.grading.assignment import Assignment
-from perclib.grading.control import first_trouble
+from perclib.grading.control import first_trouble, short_of_full_marks
 from perclib.grading.course_limits import course_limits
 from perclib.grading.running.plan import Plan, libraries
 from perclib.grading.running.runner import run_job
@@ -22,44 +21,37 @@ class TrialFailed(CourseError):
         self.free_tests = free_tests  # the ids of those that a blank passes
 
 
-class GraderTrial:
-    """Warms up as soon as it is made, with one forkserver for all the assignments. Close it."""
+def warm_launcher(assignments: Sequence[Assignment]) -> Launcher:
+    """One for all the assignments, which warms up while the build goes on. Close it."""
+    course, sources = assignments[0].course, [s for each in assignments for s in each.sources]
+    # It is the instructor's own code, so it may run where confinement is not to be had.
+    limits = course_limits(course).trusting()
+    return Launcher(libraries(filter(has_python_kernel, sources)), [course.root], limits)
 
-    def __init__(self, course: Course, assignments: Sequence[Assignment], key_store: Path) -> None:
-        self._assignments = [
-            each for each in assignments if all(map(has_python_kernel, each.sources))
-        ]
-        self._key_store = key_store
-        sources = [source for each in self._assignments for source in each.sources]
-        # It is the instructor's own code, so it may run where confinement is not to be had.
-        limits = course_limits(course).trusting()
-        self._launcher = Launcher(libraries(sources), [course.root], limits)
 
-    def close(self) -> None:
-        self._launcher.close()
-
-    def run(self, pool: Executor) -> None:
-        runs = []
-        for each in self._assignments:
-            plan = Plan.of(each.sources, each.catalogue, self._key_store)
-            work = {source.id: (f"{source.id}.ipynb", source.blank) for source in each.notebooks}
-            for jobs, is_model in ((each.models(), True), (each.jobs(".blank", work, {}), False)):
-                for source, job in zip(each.notebooks, jobs, strict=True):
-                    runs.append((source, pool.submit(run_job, job, plan, self._launcher), is_model))
-        problems, free = [], []
-        for source, run, is_model in runs:
-            ids = [flags(cell).get("grade_id") for cell in source.solved.cells]
-            for test in run.result().tests:
-                place = source.place(ids.index(test.cell))
-                if test.score and not is_model:
-                    problems.append(
-                        f"{place}: the blank release earns {test.score:g} for this test."
-                    )
-                    free.append(test.cell)
-                elif is_model and test.score < test.max_score:
-                    problems.append(
-                        f"{place}: under the grader's confinement and limits, the model answer "
-                        f"earns {test.score:g} of {test.max_score:g}. {first_trouble(run.result())}"
-                    )
-        if problems:
-            raise TrialFailed(problems, free)
+def try_on_grader(
+    assignments: Sequence[Assignment], keys: Path, launcher: Launcher, pool: Executor
+) -> None:
+    runs = []
+    for each in (each for each in assignments if all(map(has_python_kernel, each.sources))):
+        plan = Plan.of(each.sources, each.catalogue, keys)
+        blanks = {source.id: (f"{source.id}.ipynb", source.blank) for source in each.notebooks}
+        pairs = zip(each.models(), each.jobs(".blank", blanks, {}), strict=True)
+        for source, jobs in zip(each.notebooks, pairs, strict=True):
+            runs.append((source, [pool.submit(run_job, job, plan, launcher) for job in jobs]))
+    problems, free = [], []
+    for source, (model, blank) in runs:
+        cells = enumerate(source.solved.cells)
+        places = {flags(cell).get("grade_id"): source.place(index) for index, cell in cells}
+        for test in short_of_full_marks(model.result()):
+            problems.append(
+                f"{places[test.cell]}: under the grader's confinement and limits, the model answer "
+                f"earns {test.score:g} of {test.max_score:g}. {first_trouble(model.result())}"
+            )
+        for test in (test for test in blank.result().tests if test.score):
+            problems.append(
+                f"{places[test.cell]}: the blank release earns {test.score:g} for this test."
+            )
+            free.append(test.cell)
+    if problems:
+        raise TrialFailed(problems, free)

@@ -44,7 +44,7 @@ class Products:
 
     def write(self) -> int:
         """Bring the disk up to date, and count the files that this changed."""
-        # Here every printed digit counts, as it will for nbval on this machine.
+        # Here every digit counts, as it will for nbval and for a check with a tight tolerance.
         outdated, left_over = self._outdated(0.0), self._left_over()
         for path in outdated:
             write_whole(path, self.files[path])
@@ -64,28 +64,31 @@ def same_outputs(a: NotebookNode, b: NotebookNode, tolerance: float = PRINTED_TO
     return _reads_alike(_outputs(a), _outputs(b), tolerance)
 
 
-def _same_cells(stored: bytes, made: bytes) -> bool:
-    """Whether two notebooks differ in nothing but their outputs."""
-    notebooks = [nbformat.reads(content.decode(), as_version=4) for content in (stored, made)]
-    for cell in (cell for notebook in notebooks for cell in notebook.cells):
-        cell.pop("outputs", None)
-        if INVENTED_ID.fullmatch(cell.get("id", "")):
-            del cell["id"]
-    return bool(notebooks[0] == notebooks[1])
-
-
 def _holds(path: Path, made: bytes, tolerance: float) -> bool:
+    """Whether the file on disk means the same as `made`."""
     if not path.is_file():
         return False
     if (stored := path.read_bytes()) == made:
         return True
     with suppress(ValueError, AttributeError, nbformat.ValidationError):
-        if path.suffix == ".ipynb" and _same_cells(stored, made):
-            old, new = (nbformat.reads(each.decode(), 4).cells for each in (stored, made))
-            return all(same_outputs(a, b, tolerance) for a, b in zip(old, new, strict=True))
-        if path.name == BESIDE_NOTEBOOK:
+        if path.suffix == ".ipynb":
+            old, new = (nbformat.reads(each.decode(), as_version=4) for each in (stored, made))
+            pairs = zip(old.cells, new.cells, strict=True)
+            return all(same_outputs(*pair, tolerance) for pair in pairs) and _text(old) == _text(
+                new
+            )
+        if path.name == BESIDE_NOTEBOOK and tolerance:
             return _reads_alike(stored.decode(), made.decode(), KEY_TOLERANCE)
     return False
+
+
+def _text(notebook: NotebookNode) -> NotebookNode:
+    """The notebook, once it has lost its outputs and the ids that nobody chose."""
+    for cell in notebook.cells:
+        cell.pop("outputs", None)
+        if INVENTED_ID.fullmatch(cell.get("id", "")):
+            del cell["id"]
+    return notebook
 
 
 def _outputs(cell: NotebookNode) -> str:

@@ -1,32 +1,27 @@
-"""Runs the model answers in a plain kernel, as a student would: with no hidden test."""
+"""Makes the notebooks of solutions/: the model answers, run without the hidden tests."""
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 
-from jupyter_client.kernelspec import NoSuchKernel
-from nbclient import NotebookClient
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests
 from nbgrader.utils import is_solution
 
 from perckit.checking.output.effort import EFFORT
 from perckit.checking.output.receipt import RECEIPT
+from perclib.authoring.build.plain_kernel import executed, unexpected_error
 from perclib.authoring.build.products import notebook_bytes, same_outputs
 from perclib.course.folder import Course, write_files
 from perclib.course.regions import Regions
 from perclib.course.source_notebooks import SourceNotebook
-from perclib.errors import CourseError
 from perclib.exercises.cells import is_test
 from perclib.sandbox.outputs import WIDGET
 
-SECONDS_PER_CELL = 300
 VARYING = "its output changes with every run, as a time or an address does. Do not print that."
 UNSEEDED = (
     "its output comes from unseeded random numbers, so no build can keep it up to date. "
@@ -73,10 +68,13 @@ class Solutions:
             write_files(folder.parent, {s.name: notebook_bytes(each) for s, each in pairs})
             write_files(folder, {**files, "../opened": b""})
             code = (LOG_FILES if set(files) - {"checks.json"} else "") + startup
-            Path(scratch, "startup.py").write_text(f"exec({code!r}, {{}})")
-            environment = {"PYTHONSTARTUP": f"{scratch}/startup.py"}
-            ran = [_executed(source, each, folder, environment) for source, each in pairs]
+            ran = [executed(source.name, each, folder, code) for source, each in pairs]
             opened = os.fsdecode((folder.parent / "opened").read_bytes()).splitlines()
+        outputs = (out for each in ran for cell in each.cells for out in cell.get("outputs", ()))
+        for output in outputs:  # less what differs between machines and runs
+            output.get("metadata", {}).pop(RECEIPT, None)
+            output.get("metadata", {}).pop(EFFORT, None)
+            output.get("data", {}).pop(WIDGET, None)
         errors = [e for pair in zip(self.sources, ran, strict=True) for e in _errors(*pair)]
         return SolutionRun(ran, errors, {Path(o[1:]).as_posix(): o[0] for o in reversed(opened)})
 
@@ -105,57 +103,8 @@ def _solution(source: SourceNotebook, course: Course) -> NotebookNode:
     return notebook
 
 
-def run_in_plain_kernel(
-    notebook: NotebookNode,
-    folder: Path,
-    environment: Mapping[str, str],
-    on_cell: Callable[..., None] | None = None,
-) -> None:
-    """Fills in the notebook's outputs, going on past any error."""
-    NotebookClient(
-        notebook,
-        timeout=SECONDS_PER_CELL,
-        startup_timeout=SECONDS_PER_CELL,
-        allow_errors=True,
-        record_timing=False,
-        coalesce_streams=True,
-        shutdown_kernel="immediate",
-        on_cell_execute=on_cell,
-        resources={"metadata": {"path": str(folder)}},
-    ).execute(env={**os.environ, "OMP_NUM_THREADS": "1", **environment}, stderr=DEVNULL)
-
-
-def unexpected_error(cell: NotebookNode) -> str:
-    """The error in which a cell ended, unless it is tagged to raise one."""
-    errors = [output for output in cell.get("outputs", []) if output.output_type == "error"]
-    is_meant = "raises-exception" in cell.metadata.get("tags", [])
-    return f"{errors[0].ename}: {errors[0].evalue}" if errors and not is_meant else ""
-
-
-def _executed(
-    source: SourceNotebook, notebook: NotebookNode, folder: Path, environment: dict[str, str]
-) -> NotebookNode:
-    executed = deepcopy(notebook)
-    started: list[int] = []
-    try:
-        run_in_plain_kernel(
-            executed, folder, environment, lambda cell_index, **_: started.append(cell_index)
-        )
-    except NoSuchKernel as error:
-        raise CourseError(f"{source.name}: {error} is installed.") from error
-    except (CellTimeoutError, DeadKernelError) as error:
-        reason = f"it killed the kernel or ran past {SECONDS_PER_CELL} s"
-        raise CourseError(f"{source.place(started[-1])}: {reason}.") from error
-    executed.metadata = notebook.metadata  # without this machine's Python version
-    for output in (output for cell in executed.cells for output in cell.get("outputs", ())):
-        output.get("metadata", {}).pop(RECEIPT, None)  # and without its libraries' versions
-        output.get("metadata", {}).pop(EFFORT, None)
-        output.get("data", {}).pop(WIDGET, None)
-    return executed
-
-
-def _errors(source: SourceNotebook, executed: NotebookNode) -> Iterator[str]:
-    for index, cell in enumerate(executed.cells):
+def _errors(source: SourceNotebook, ran: NotebookNode) -> Iterator[str]:
+    for index, cell in enumerate(ran.cells):
         if error := unexpected_error(cell):
             what = "the model answer fails this test" if is_test(cell) else "it raises an error"
             yield f"{source.place(index)}: {what}. {error}"

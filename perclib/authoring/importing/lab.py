@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
@@ -21,6 +20,8 @@ NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell, "raw": new_raw
 
 
 class Lab:
+    """`answers` is a worksheet's filled-in copy, and `ignore` has nbgrader's patterns."""
+
     def __init__(self, file: Path, answers: Path | None, ignore: Sequence[str]) -> None:
         self.name = file.name.partition(".ipynb")[0]
         self.notes: list[str] = []  # what was not carried over
@@ -78,21 +79,19 @@ class Lab:
             cell.update({key: old[key] for key in ("outputs", "attachments") if key in old})
             metadata = old.get("metadata", {})
             cell.metadata.update({"tags": metadata["tags"]} if metadata.get("tags") else {})
-            marks = metadata.get("nbgrader", {})
-            kinds: dict[str, Any] = {
-                kind: True for kind in ("solution", "locked", "task") if marks.get(kind)
-            }
-            if marks.get("grade") or marks.get("task"):
-                kinds |= {
-                    "grade": bool(marks.get("grade")),
-                    "points": _points(marks),
-                }
-            cells.append(flagged(cell, marks.get("grade_id", ""), **kinds) if kinds else cell)
+            cells.append(_with_flags(cell, metadata.get("nbgrader", {})))
         return cells
 
 
-def _points(marks: dict[str, Any]) -> float:
+def _with_flags(cell: NotebookNode, old: NotebookNode) -> NotebookNode:
+    """With the nbgrader metadata `old`, of whatever age, in today's form."""
+    kinds = {kind: True for kind in ("solution", "locked", "task") if old.get(kind)}
+    if not old.get("grade") and not old.get("task"):
+        return flagged(cell, old.get("grade_id", ""), **kinds) if kinds else cell
     try:
-        return float(marks.get("points") or 0)
+        points = float(old.get("points") or 0)
     except (TypeError, ValueError) as error:
-        raise CourseError(f"The points of cell {marks.get('grade_id')} are no number.") from error
+        raise CourseError(f"The points of cell {old.get('grade_id')} are no number.") from error
+    return flagged(
+        cell, old.get("grade_id", ""), **kinds, grade=bool(old.get("grade")), points=points
+    )

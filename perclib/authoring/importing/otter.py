@@ -63,6 +63,7 @@ def is_otter(cells: Sequence[NotebookNode]) -> bool:
 
 
 def from_otter(cells: Sequence[NotebookNode]) -> tuple[list[NotebookNode], Config]:
+    """Its cells as nbgrader marks them, and the assignment's settings."""
     found: list[NotebookNode] = []
     config, question, block = Config(), None, ""
     for number, cell in enumerate(cells, start=1):
@@ -103,9 +104,8 @@ def _settings(model: type[Model], text: str, place: str) -> Model:
         return model.model_validate(yaml.safe_load(text) or {})
     except ValidationError as error:
         first = error.errors()[0]
-        raise CourseError(
-            f"{place}: {first['msg']}, in {first['loc'][:1] or 'its settings'}."
-        ) from error
+        where = first["loc"][:1] or "its settings"
+        raise CourseError(f"{place}: {first['msg']}, in {where}.") from error
     except yaml.YAMLError as error:
         raise CourseError(f"{place}: its settings are not valid YAML. {error}") from error
 
@@ -122,11 +122,8 @@ def _question(question: Question) -> Iterator[NotebookNode]:
     yield from code
     if question.config.manual and (model or not code):
         given = "\n\n".join(cell.source for cell in prompts if cell.cell_type != "code")
-        cell = new_markdown_cell()
-        if pictures := {
-            n: p for c in (*prompts, *solution) for n, p in c.get("attachments", {}).items()
-        }:
-            cell.attachments = pictures
+        pictures = {n: p for c in prompts + solution for n, p in c.get("attachments", {}).items()}
+        cell = new_markdown_cell(attachments=pictures) if pictures else new_markdown_cell()
         yield written_answer(cell, given, model, name, _total(points))
     tests = [cell for cell in question.blocks.get("TESTS", []) if cell.cell_type == "code"]
     configs = [_test_config(cell.source, name) for cell in tests]
@@ -204,6 +201,7 @@ def _given_or_answer(cell: NotebookNode, question: str = "") -> NotebookNode:
 
 
 def _parts(source: str) -> Iterator[str | Gap]:
+    """A cell's given lines, and its solutions with their prompts."""
     inside = ""
     for line in source.split("\n"):
         margin = line.removesuffix(line.lstrip())

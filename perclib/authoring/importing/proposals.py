@@ -20,6 +20,7 @@ from perclib.course.regions import SOLUTION, flags, lines_inside, stubbed
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import is_test
+from perclib.terminal import some_of
 
 MOST_CASES = 4  # public, and as many hidden
 RANDOM = re.compile(r"\b(rand\w*|rng|sample|shuffle|permutation|choice)\b")
@@ -33,12 +34,13 @@ EXERCISES = [
 
 @dataclass
 class Proposal:
+    """A check for one answer, which becomes an `Exercise`."""
+
     name: str
     answer: NotebookNode  # its cell, or the module as one
     defines: list[str] = field(default_factory=list)
     option: str = ""  # such as "plot=True"
-    cases: list[dict[str, str]] = field(default_factory=list)  # as the recorder gives them
-    is_function: bool = False
+    cases: list[dict[str, str]] = field(default_factory=list)  # of a function, as recorded
 
     def definition(self) -> str:
         fields = [f"name={json.dumps(self.name)}", *filter(None, [self.option])]
@@ -68,6 +70,7 @@ def propose(
     modules: Sequence[NotebookNode],
     solutions: Solutions,
     files: Mapping[str, bytes],
+    notes: list[str],
 ) -> list[Proposal]:
     """Runs the model answers, to see how their functions are called and what their cells set."""
     answers = [
@@ -75,7 +78,7 @@ def propose(
         for cell in (*modules, *cells)
         if cell.cell_type == "code" and flags(cell).get("solution") and not flags(cell).get("grade")
     ]
-    functions = {name: cell for cell in answers for name in functions_in(cell.source)}
+    functions = {name: cell for cell in answers for name in _functions_in(cell.source)}
     with TemporaryDirectory() as scratch:
         (log := Path(scratch, "log")).touch()
         start = f"from {__package__}.recorder import record\nrecord({[*functions]!r}, {str(log)!r})"
@@ -84,10 +87,13 @@ def propose(
         entries = [json.loads(line) for line in log.read_text("utf-8").splitlines()]
 
     found = [
-        Proposal(name, cell, [name], "", cases, is_function=True)
+        Proposal(name, cell, cases=cases)
         for name, cell in functions.items()
         if (cases := _distinct([e for e in entries if e.get("function") == name], cell.source))
     ]
+    checked = {each.name for each in found}
+    if left := [name for name in functions if functions[name] in modules and name not in checked]:
+        notes.append(f"No check for what the notebook never calls: {some_of(left, 5)}.")
     ran = [cell for cell in cells if cell.cell_type == "code" and cell.source.strip()]
     data = {_meaning(entry["cell"]): entry["data"] for entry in entries if "cell" in entry}
     for place, cell in enumerate(ran):
@@ -104,7 +110,7 @@ def _meaning(cell: str) -> str:
     return "\n".join(statement.meaning for statement in statements(cell))
 
 
-def functions_in(source: str) -> list[str]:
+def _functions_in(source: str) -> list[str]:
     """The functions and methods that students write a part of."""
     inside = lines_inside(source, SOLUTION)
     return [
@@ -126,6 +132,7 @@ def _distinct(cases: list[dict[str, str]], source: str) -> list[dict[str, str]]:
 def _for_cell(
     cell: NotebookNode, below: Sequence[NotebookNode], data: list[str], lab: Sequence[NotebookNode]
 ) -> Proposal | None:
+    """A check of what the cell sets or draws. `data` are the variables that then held data."""
     inside = {number - 1 for number in lines_inside(cell.source, SOLUTION)}
     own = [s for s in statements(cell.source) if not s.is_definition and inside & {*s.lines}]
     names = [n for n in dict.fromkeys(n for s in own for n in sorted(written(s))) if n in data]
@@ -174,7 +181,7 @@ def _last_set(own: Sequence[Statement], names: Sequence[str]) -> list[str]:
 def try_out(proposal: Proposal, catalogue: Catalogue) -> str:
     """Why the check cannot serve, if so. A function is left with only its good cases."""
     try:
-        if not proposal.is_function:
+        if not proposal.cases:
             catalogue.key(proposal.name, hidden=True)
             return ""
         with catalogue.beside_notebook():
@@ -196,11 +203,6 @@ def _good_cases(proposal: Proposal, catalogue: Catalogue) -> Iterator[dict[str, 
     for case in proposal.cases:
         first, *others = (observe([case["code"]], names, model, seed=n)[0] for n in range(3))
         value = first.get("value")
-        is_steady = all(other.get("value") == value for other in others)
-        if (
-            value is not None
-            and is_steady
-            and not opaque(value)
-            and not re.search(r"\bnan\b", str(value))
-        ):
+        is_steady = value is not None and all(other.get("value") == value for other in others)
+        if is_steady and not opaque(value) and not re.search(r"\bnan\b", str(value)):
             yield case

@@ -35,15 +35,12 @@ def record(functions: Sequence[str], log: str) -> None:
             print(json.dumps(entry), file=file)
 
     def on_call(frame: FrameType, *_: object) -> None:
-        if (
-            left.get(name := frame.f_code.co_qualname)
-            and "-packages" not in frame.f_code.co_filename
-        ):
+        name = frame.f_code.co_qualname
+        if left.get(name) and "-packages" not in frame.f_code.co_filename:
             left[name] -= 1
             # Calls in a loop are alike, so only other shapes and settings make another case.
-            outline = str(
-                [getattr(v, "shape", v if np.isscalar(v) else 0) for v in frame.f_locals.values()]
-            )
+            values = frame.f_locals.values()
+            outline = str([getattr(v, "shape", v if np.isscalar(v) else 0) for v in values])
             if outline not in seen[name] and len(seen[name]) < CALLS_KEPT:
                 seen[name].add(outline)
                 for case in _cases(frame):

@@ -24,6 +24,7 @@ Pair = tuple[NotebookNode | None, NotebookNode | None]
 
 
 def from_markers(cell: NotebookNode) -> NotebookNode:
+    """A cell of a notebook that marks its answers in a way of its own."""
     if cell.cell_type == "code":
         return _code(cell, marked(cell.source))
     if label := ANSWER_LABEL.search(cell.source):
@@ -81,9 +82,8 @@ def from_worksheet(
         elif cell.cell_type == "code":
             yield _code(cell, compared(old, new))
         elif ASKS.search(f"{question}\n{new}") and (is_answered := _answer_in(old, new)):
-            cell.update(
-                {"attachments": solved.attachments} if solved and "attachments" in solved else {}
-            )
+            if solved and "attachments" in solved:
+                cell.attachments = solved.attachments
             yield written_answer(cell, *is_answered)
         else:
             notes.append(f"Other text in the answers: {shorten(new, 70)}")
@@ -101,9 +101,8 @@ def _answer_in(blank: str, solved: str) -> tuple[str, str] | None:
     old, new = ([line.strip() for line in text.strip().split("\n")] for text in (blank, solved))
     added = [line for line in solved.strip().split("\n") if line.strip() not in old]
     if added and all(PLACEHOLDER.match(line) for line in old if line not in new):
-        return "\n".join(line for line in blank.split("\n") if line.strip() in new), "\n".join(
-            added
-        )
+        question = [line for line in blank.split("\n") if line.strip() in new]
+        return "\n".join(question), "\n".join(added)
     if solved.startswith(blank.rstrip()) and len(solved.split()) > len(blank.split()):
         return blank, solved.removeprefix(blank.rstrip()).strip()
     return None
@@ -132,8 +131,6 @@ def _aligned(old: Sequence[NotebookNode], new: Sequence[NotebookNode]) -> Iterat
         yield from [*((cell, None) for cell in old), *((None, cell) for cell in new)]
         return
     i, j = max(likeness, key=likeness.__getitem__)
-    yield from (
-        *_aligned(old[:i], new[:j]),
-        (old[i], new[j]),
-        *_aligned(old[i + 1 :], new[j + 1 :]),
-    )
+    yield from _aligned(old[:i], new[:j])
+    yield old[i], new[j]
+    yield from _aligned(old[i + 1 :], new[j + 1 :])

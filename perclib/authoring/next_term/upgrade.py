@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,7 +67,8 @@ def upgrade(course: Course, dry_run: bool = False, yes: bool = False, undo: bool
 
 def _migrated_copy(course: Course, folder: Path) -> Course:
     """An old course's lessons as a real upgrade would find them, for a dry run to look at."""
-    write_files(folder, {CONFIG_FILE: b"", ".gitignore": _read(course, ".gitignore") or b""})
+    ignored = _read(course, ".gitignore")
+    write_files(folder, {CONFIG_FILE: b""} | ({".gitignore": ignored} if ignored else {}))
     for name in LESSON_FOLDERS:
         write_files(folder / name, files_in(_path(course, name)))
     migrate(copy := Course(folder))
@@ -148,7 +150,9 @@ def _last_upgrade(course: Course, side: str) -> dict[str, bytes]:
 
 
 def _agrees() -> bool:
-    return not sys.stdin.isatty() or input("Go ahead? [y/N] ").strip().lower() in ("y", "yes")
+    with suppress(EOFError):
+        return not sys.stdin.isatty() or input("Go ahead? [y/N] ").strip().lower() in ("y", "yes")
+    return False
 
 
 def _lesson(name: str) -> str:

@@ -1,18 +1,17 @@
 """Which libraries an assignment needs, and whether it needs perckit's subject."""
 
-import ast
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cache
 from importlib.metadata import packages_distributions
 
-from IPython.core.inputtransformer2 import TransformerManager
 from nbgrader.utils import is_solution
 from packaging.utils import canonicalize_name
 
 from perckit.checking.expectations.key import BESIDE_NOTEBOOK, loads
+from perckit.checking.reading.statements import parse
 from perckit.checking.running.cases import LIBRARIES, compiled
+from perclib.course.answer_modules import text_of
 from perclib.course.folder import Course
 from perclib.course.kit_imports import SUBJECT, imports_in, in_kit, reached
 from perclib.course.source_notebooks import read_source_notebooks
@@ -28,20 +27,16 @@ def imported_by(course: Course, assignment: str, hidden_tests: bool = False) -> 
     """The dotted names that its notebooks, model answers, its checks and its modules import."""
     folder = course.path("source" if hidden_tests else "release", assignment)
     modules = sorted(folder.rglob("*.py"))
-    code: list[str | bytes] = [module.read_bytes() for module in modules]
+    code = [text_of(module.read_bytes()) for module in modules]
     for source in read_source_notebooks(course, assignment):
         cells = [*source.released.cells]
         cells += [cell for cell in source.solved.cells if hidden_tests or is_solution(cell)]
-        as_python = TransformerManager().transform_cell
-        code += [as_python(cell.source) for cell in cells if cell.cell_type == "code"]
+        code += [cell.source for cell in cells if cell.cell_type == "code"]
     own = {path.stem for path in (*folder.iterdir(), *modules)}
     cases = _cases(course, assignment)
-    code += cases
     # A case may use NumPy and torch without an import.
     names = {LIBRARIES[name] for case in cases for name in compiled(case).used & LIBRARIES.keys()}
-    for text in code:
-        with suppress(SyntaxError):  # a cell may be a deliberate example of one
-            names |= set(imports_in(ast.parse(text)))
+    names |= {name for text in (*code, *cases) for name in imports_in(parse(text))}
     return {name for name in names if name.partition(".")[0] not in own}
 
 

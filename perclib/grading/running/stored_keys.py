@@ -2,7 +2,8 @@
 
 import hashlib
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -10,9 +11,21 @@ from pathlib import Path
 import perckit
 import perclib
 from perckit.checking.expectations.key import Key, dumps, loads
+from perclib.course.folder import Course, files_in, write_files
 from perclib.exercises.catalogue import Catalogue
 
 LIBRARIES = ("matplotlib", "numpy", "pandas", "scikit-learn", "scipy", "sympy", "torch")
+
+
+@contextmanager
+def key_store(course: Course, dry_run: bool) -> Iterator[Path]:
+    """The folder of a course's keys or, for a command that must write nothing, a copy of it."""
+    if not dry_run:
+        yield course.key_store
+        return
+    with tempfile.TemporaryDirectory() as copy:
+        write_files(Path(copy), files_in(course.key_store, ["tmp*"]))  # not one half-written
+        yield Path(copy)
 
 
 def hidden_key(catalogue: Catalogue, name: str, store: Path | None) -> Key:

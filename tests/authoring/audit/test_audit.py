@@ -5,6 +5,7 @@ import pytest
 
 from perclib.authoring.audit.command import audit
 from perclib.authoring.audit.mutants import mutants
+from perclib.course.folder import CONFIG_FILE
 from perclib.errors import CourseError
 from tests import tiny
 from tests.tiny import ANSWER, DEFINITION, TEST, write_course
@@ -67,14 +68,15 @@ def test_a_short_answer_passes_with_a_declared_equivalent_mutant(tmp_path, capsy
 def test_a_courses_own_delimiters_say_what_the_student_writes(tmp_path, capsys):
     answer = ANSWER.replace("    ### BEGIN", "    unused = 1 + 2\n    ### BEGIN")
     course = write_course(tmp_path, answer=answer.replace("SOLUTION", "ANSWER"))
-    course.config.ClearSolutions.begin_solution_delimeter = "BEGIN ANSWER"
-    course.config.ClearSolutions.end_solution_delimeter = "END ANSWER"
+    with (course.root / CONFIG_FILE).open("a") as config:
+        config.write('c.ClearSolutions.begin_solution_delimeter = "BEGIN ANSWER"\n')
+        config.write('c.ClearSolutions.end_solution_delimeter = "END ANSWER"\n')
     audit(course)
     assert re.search(r"(\d+) of \1 mutants killed", capsys.readouterr().out)
 
 
 def test_mutants_change_operators_comparisons_constants_and_statements():
     source = "def f(x):\n    x += 2\n    return x < 0\nuntouched = 1 + 1"
-    changes = {mutant.change for mutant in mutants(source, {2, 3})}
+    changes = set(mutants(source, {2, 3}).values())
     assert {"x -= 2", "x = 2", "x += 3", "return x <= 0", "without x += 2"} <= changes
     assert not any("untouched" in change for change in changes)

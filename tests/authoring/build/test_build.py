@@ -98,6 +98,12 @@ def test_pictures_and_last_digits_are_not_staleness(tmp_path):
     assert Products([], {path: drawn("w = 0.78655827", "AAAA")}).stale() == [path]
 
 
+def test_a_build_writes_even_a_small_change_to_a_key(tmp_path):
+    (path := tmp_path / "checks.json").write_text('{"value": 2.5e-06}')
+    products = Products([], {path: b'{"value": 7.5e-06}'})
+    assert (products.stale(), products.write(), path.read_bytes()) == ([], 1, products.files[path])
+
+
 def test_check_names_unseeded_random_numbers_as_the_cause(course):
     codes = {"draw": "np.random.rand()", "seeded": "np.random.default_rng(0).random()"}
     codes |= {"fresh": "np.random.default_rng().random()", "clock": "import time\ntime.time_ns()"}

@@ -1,6 +1,5 @@
 """What `perclib pack` hands out, and each way of installing it."""
 
-import filecmp
 import os
 import re
 import shutil
@@ -16,17 +15,16 @@ from zipfile import ZipFile
 import nbformat
 import pytest
 
-from perclib.authoring.pack.archive import write_zip
 from perclib.authoring.pack.bundle import bundle
 from perclib.authoring.pack.command import pack
 from perclib.course.folder import Course
+from perclib.course.originals import zipped
 from perclib.errors import CourseError
 from perclib.exercises.cells import exercise_cells
 from tests import tiny
 from tests.environments import BARE, new_environment
 from tests.lessons.stubs import catalogue
 
-COURSE = Course(tiny.REPOSITORY)
 CATALOGUE = catalogue()
 WITHOUT_TORCH = """
 import importlib.util, pathlib, shutil
@@ -44,16 +42,16 @@ print(statuses, full, importlib.util.find_spec("torch"))
 
 
 @pytest.fixture(scope="module")
-def lesson_one(tmp_path_factory):
+def lesson_one(ours, tmp_path_factory):
     """Packing it is also its proof."""
     path = tmp_path_factory.mktemp("bundle") / "lesson-1.zip"
-    pack(COURSE, "01-perceptron", path)
+    pack(ours, "01-perceptron", path)
     return path
 
 
 @pytest.fixture(scope="module")
-def everything():
-    return bundle(COURSE, COURSE.assignments(), "perceptron-lessons.zip")
+def everything(ours):
+    return bundle(ours, ours.assignments(), "perceptron-lessons.zip")
 
 
 def files_of(path):
@@ -70,10 +68,10 @@ def squeezed(text):
     return re.sub(r"\\n|[\s\\\"]+", "", text)
 
 
-def test_a_search_finds_no_answer_and_no_hidden_case(everything):
+def test_a_search_finds_no_answer_and_no_hidden_case(ours, everything):
     texts = {name: content.decode() for name, content in everything.items()}
     notebooks = {name: nbformat.reads(text, 4) for name, text in texts.items() if ".ipynb" in name}
-    assert len(notebooks) == len(COURSE.assignments())
+    assert len(notebooks) == len(ours.assignments())
     texts |= {name: "\n".join(c.source for c in each.cells) for name, each in notebooks.items()}
     searched = squeezed("\n".join(set(texts.values())))
 
@@ -81,8 +79,8 @@ def test_a_search_finds_no_answer_and_no_hidden_case(everything):
     for exercise in CATALOGUE.values():
         secrets += [case.code for case in exercise.hidden]
         secrets += [*exercise.right_answers, *(answer for _, answer in exercise.wrong_answers)]
-    for source in COURSE.path("source").glob("*/*.ipynb"):
-        for cells in exercise_cells(COURSE.read(source), CATALOGUE):
+    for source in ours.path("source").glob("*/*.ipynb"):
+        for cells in exercise_cells(ours.read(source), CATALOGUE):
             secrets += [
                 "".join(re.findall(r"BEGIN SOLUTION(.*?)#+ END", cells.answer.source, re.S))
             ]
@@ -122,8 +120,8 @@ def first_cell(notebook):
     return next(cell.source for cell in notebook.cells if cell.cell_type == "code")
 
 
-def test_a_bundle_needs_only_what_its_lessons_use(everything):
-    small = bundle(COURSE, ["01-perceptron", "04-convergence"], "lesson-1.zip")
+def test_a_bundle_needs_only_what_its_lessons_use(ours, everything):
+    small = bundle(ours, ["01-perceptron", "04-convergence"], "lesson-1.zip")
     assert libraries_of(small) == {"anywidget", "matplotlib", "numpy", "scikit-learn", "scipy"}
     assert libraries_of(everything) == libraries_of(small) | {"torch"}
     assert b"lesson-1.zip" in small["README.md"]
@@ -154,12 +152,12 @@ def test_k_means_needs_no_torch_and_no_perceptron_and_colab_fetches_its_checks(t
     assert [name for name in files if re.search("perceptron|plots/|widgets|/data.py", name)] == []
 
 
-def test_colab_installs_the_zip_and_takes_a_correction_from_it(lesson_one, tmp_path):
+def test_colab_installs_the_zip_and_takes_a_correction_from_it(ours, lesson_one, tmp_path):
     in_environment = partial(run_in, new_environment(tmp_path / "env"), tmp_path, "-c")
     cell = first_cell(notebook_in(files_of(lesson_one)))
     assert "Start as README.md says" in in_environment(cell)
 
-    earlier = COURSE.read(COURSE.path("release", "01-perceptron", "perceptron.ipynb"))
+    earlier = ours.read(ours.path("release", "01-perceptron", "perceptron.ipynb"))
     earlier.cells[0].source = earlier.cells[0].source.replace("1958", "1859")
     nbformat.write(earlier, tmp_path / "open.json")
     cell += """
@@ -198,11 +196,9 @@ def test_the_guides_one_step_works_from_nothing_and_again(lesson_one, tmp_path):
     assert f"{version('numpy')} None\nweighted_sum: right" in printed
 
 
-def test_packing_twice_gives_the_same_bytes(tmp_path):
-    zips = [tmp_path / turn / "lesson-1.zip" for turn in ("first", "second")]
-    for path in zips:
-        write_zip(path, bundle(COURSE, ["01-perceptron"], path.name))
-    assert filecmp.cmp(*zips, shallow=False)
+def test_packing_twice_gives_the_same_bytes(ours):
+    first, second = (zipped(bundle(ours, ["01-perceptron"], "lesson-1.zip")) for _ in "12")
+    assert first == second
 
 
 def test_a_release_with_answers_typed_in_is_not_packed(tmp_path):
@@ -213,8 +209,8 @@ def test_a_release_with_answers_typed_in_is_not_packed(tmp_path):
         pack(course, output=tmp_path / "bundle.zip")
 
 
-def test_a_file_that_is_no_zip_is_not_overwritten(tmp_path):
+def test_a_file_that_is_no_zip_is_not_overwritten(ours, tmp_path):
     (marks := tmp_path / "marks.csv").write_text("kept")
     with pytest.raises(CourseError, match="is not a zip"):
-        pack(COURSE, "01-perceptron", marks)
+        pack(ours, "01-perceptron", marks)
     assert marks.read_text() == "kept"

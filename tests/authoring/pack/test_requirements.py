@@ -9,10 +9,8 @@ import pytest
 
 from perclib.authoring.pack import requirements
 from perclib.authoring.pack.bundle import bundle
-from perclib.course.folder import Course
 from tests import tiny
 
-COURSE = Course(tiny.REPOSITORY)
 GRADERS = {
     library: version(library).partition("+")[0]
     for library in ("matplotlib", "numpy", "scikit-learn", "scipy", "torch")
@@ -20,8 +18,8 @@ GRADERS = {
 
 
 @pytest.fixture(scope="module")
-def resolve():
-    files = bundle(COURSE, COURSE.assignments(), "lessons.zip")
+def resolve(ours):
+    files = bundle(ours, ours.assignments(), "lessons.zip")
     wanted = b"".join(file for name, file in files.items() if name.startswith("requirements/"))
 
     def resolve(platform, minor=sys.version_info.minor, macos="14.0"):

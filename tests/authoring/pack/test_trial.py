@@ -12,15 +12,14 @@ from perclib.course.source_notebooks import read_source_notebooks
 from perclib.errors import CourseError
 from tests import tiny
 
-COURSE = Course(tiny.REPOSITORY)
 WIDGET = """from perckit.widgets.explore import Control, explore
 explore(lambda x: 1 / x, x=Control('x', [0], 0))"""
 
 
 # test_bundle.py packs lesson 1 and the k-means example.
-@pytest.mark.parametrize("assignment", COURSE.assignments()[1:])
-def test_each_lesson_works_from_its_own_bundle(assignment, tmp_path):
-    command.pack(COURSE, assignment, tmp_path / "lesson.zip")
+@pytest.mark.parametrize("assignment", Course(tiny.REPOSITORY).assignments()[1:])
+def test_each_lesson_works_from_its_own_bundle(ours, assignment, tmp_path):
+    command.pack(ours, assignment, tmp_path / "lesson.zip")
     assert (tmp_path / "lesson.zip").exists()
 
 
