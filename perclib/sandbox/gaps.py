@@ -5,7 +5,8 @@ import os
 import platform
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from perclib.errors import CourseError
 
 FIRST_WITH_LANDLOCK = (5, 13)
 FILES = (
@@ -13,6 +14,16 @@ FILES = (
     "your files"
 )
 NETWORK = "using the network, or from leaving processes behind"
+GAPS = {
+    "linux": "Notebooks cannot be confined on {system}, since that takes Linux. Students' code is "
+    f"not kept from {FILES}, from {NETWORK}.",
+    "landlock": "Notebooks cannot be confined with Landlock here: {cause}. Students' code is not "
+    f"kept from {FILES}.",
+    "seccomp": "Notebooks cannot be confined with seccomp here: {cause}. Students' code is not "
+    f"kept from {NETWORK}.",
+    "listener": "seccomp's listener cannot be used here: {cause}. The rest of confinement holds, "
+    "but a notebook's processes are counted ten times a second, and not as each one starts.",
+}
 WAY_FORWARD = (
     "So nothing was run. Grade on a recent Linux, or send the notebooks to one with --scheduler: "
     "docs/cluster.md has the commands. If you trust everyone who handed in, "
@@ -20,38 +31,18 @@ WAY_FORWARD = (
 )
 
 
-@dataclass(frozen=True)
-class Gap:
-    text: str
-    is_serious: bool = True  # something that the threat model promises does not hold
+def gaps(failures: Mapping[str, int], *, refuse: bool) -> list[str]:
+    """A warning for each layer that could not be entered. `failures` holds their error numbers.
 
-
-def no_confinement() -> Gap:
-    return Gap(
-        f"Notebooks cannot be confined on {platform.system()}, since that takes Linux. Students' "
-        f"code is not kept from {FILES}, from {NETWORK}."
-    )
-
-
-def gaps_from(failures: Mapping[str, int]) -> list[Gap]:
-    """`failures` holds the error number of each layer that could not be entered."""
-    gaps = []
-    for layer, name, harm in (("landlock", "Landlock", FILES), ("seccomp", "seccomp", NETWORK)):
-        if layer in failures:
-            gaps.append(
-                Gap(
-                    f"Notebooks cannot be confined with {name} here: "
-                    f"{_cause(layer, failures[layer])}. Students' code is not kept from {harm}."
-                )
-            )
-    if "listener" in failures:
-        text = (
-            f"seccomp's listener cannot be used here: {_cause('listener', failures['listener'])}. "
-            "The rest of confinement holds, but a notebook's processes are counted ten times a "
-            "second, and not as each one starts."
-        )
-        gaps.append(Gap(text, is_serious=False))
-    return gaps
+    With `refuse`, a gap that breaks a promise of the threat model is an error.
+    """
+    found = {
+        layer: GAPS[layer].format(system=platform.system(), cause=_cause(layer, number))
+        for layer, number in failures.items()
+    }
+    if refuse and (serious := [found[layer] for layer in found if layer != "listener"]):
+        raise CourseError(" ".join([*serious, WAY_FORWARD]))
+    return list(found.values())
 
 
 def _cause(layer: str, number: int) -> str:

@@ -13,13 +13,15 @@ from dataclasses import dataclass, field
 
 import psutil
 
+from perclib.sandbox.clock import Clock
 from perclib.sandbox.kernel.wire import CHUNK, LONGEST_MESSAGE, NUDGE, Message, Wire
 from perclib.sandbox.limits import Trouble
-from perclib.sandbox.process_tree import ProcessTree
+from perclib.sandbox.process_tree import TICK, ProcessTree
 
-TICK = 0.1
 SECONDS_TO_OBEY = 1.0
 SECONDS_TO_LISTEN = 60
+# These have the time of one case, and any other that of a cell.
+CASE_REQUESTS = ("observe", "forbidden", "search", "repaired", "replay")
 
 
 @dataclass
@@ -60,16 +62,15 @@ class Kernel:
         reply = Reply()
         try:
             self._wire.send(request, descriptors)
-            if do in ("observe", "forbidden", "search", "repaired", "replay"):
-                self._wait(reply, limits.case_seconds, Trouble.CASE_TIME, show, until)
-            else:
-                self._wait(reply, limits.cell_seconds, Trouble.CELL_TIME, show, until)
+            self._wait(reply, do in CASE_REQUESTS, show, until)
+            return reply
         except (OSError, psutil.Error):
             reply.trouble = reply.trouble or Trouble.CRASH
-            self.kill()
         except _Excess as excess:
             reply.trouble = excess.args[0]
-            self.kill()
+        self.kill()
+        if len(self.tree.kernels) > 1:
+            self.tree.clear_overflow()
         return reply
 
     def copy(self) -> "Kernel | None":
@@ -96,22 +97,19 @@ class Kernel:
             self._wire.socket.close()
 
     def _wait(
-        self,
-        reply: Reply,
-        seconds: float,
-        late: Trouble,
-        show: Callable[[Message], None] | None,
-        until: float,
+        self, reply: Reply, is_case: bool, show: Callable[[Message], None] | None, until: float
     ) -> None:
-        patience = min(self.tree.limits.stuck_again_seconds, seconds / 2)
-        clock = _Clock(self._process)
-        deadline, nudged = seconds, False
+        limits = self.tree.limits
+        deadline = limits.case_seconds if is_case else limits.cell_seconds
+        late = Trouble.CASE_TIME if is_case else Trouble.CELL_TIME
+        patience = min(limits.stuck_again_seconds, deadline / 2)
+        clock, nudged = Clock(self._process, self.tree), False
         while True:
             for message in self._messages():
                 kind = message.get("kind")
                 if kind == "reply":
-                    reply.content, reply.seconds = message, clock.read()
-                    self._enforce(thorough=False)
+                    reply.content, reply.seconds = message, clock.read(has_replied=True)
+                    self._enforce(has_replied=True)
                     return
                 if kind == "stuck":
                     reply.stuck_in = str(message.get("function"))[:200]
@@ -121,21 +119,22 @@ class Kernel:
                     show(message)
             if not clock.is_due():
                 continue
+            self._enforce(has_replied=False)
             reply.seconds = clock.read()
-            self._enforce(thorough=True)
             if not reply.trouble and time.monotonic() > until:
                 deadline, late = -1, Trouble.NOTEBOOK_TIME
-            if reply.seconds > deadline:
+            # The nudge comes first however late we are, since it finds where the loop is.
+            if NUDGE and not nudged and reply.seconds > patience:
+                nudged, deadline = True, max(deadline, reply.seconds + TICK)
+                self._process.send_signal(NUDGE)
+            elif reply.seconds > deadline:
                 if reply.trouble or not NUDGE:
                     raise _Excess(reply.trouble or late)
                 reply.trouble, deadline = late, reply.seconds + SECONDS_TO_OBEY
                 self._process.send_signal(signal.SIGINT)
-            elif NUDGE and not nudged and reply.seconds > patience:
-                nudged = True
-                self._process.send_signal(NUDGE)
 
-    def _enforce(self, *, thorough: bool) -> None:
-        if trouble := self.tree.excess(self._process, thorough=thorough):
+    def _enforce(self, *, has_replied: bool) -> None:
+        if trouble := self.tree.excess(self._process, has_replied=has_replied):
             raise _Excess(trouble)
 
     def _messages(self) -> list[Message]:
@@ -172,26 +171,3 @@ class Kernel:
 
 class _Excess(Exception):
     """A limit is passed, and the kernel has to go."""
-
-
-class _Clock:
-    """Time spent computing or asleep. Waiting for a core is free, so load changes no mark."""
-
-    def __init__(self, process: psutil.Process) -> None:
-        self._process = process
-        self._seconds = 0.0
-        self._wall, self._cpu = time.monotonic(), self._computed()
-
-    def is_due(self) -> bool:
-        return time.monotonic() - self._wall >= TICK
-
-    def read(self) -> float:
-        wall, cpu = time.monotonic(), self._computed()
-        asleep = self._process.status() not in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-        self._seconds += max(cpu - self._cpu, min(wall - self._wall, 2 * TICK) * asleep)
-        self._wall, self._cpu = wall, cpu
-        return self._seconds
-
-    def _computed(self) -> float:
-        times = self._process.cpu_times()
-        return float(times.user + times.system)

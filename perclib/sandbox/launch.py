@@ -1,5 +1,6 @@
 """Starts kernels: on Linux forked and confined, and elsewhere, for trusted code, from cold."""
 
+import errno
 import json
 import os
 import secrets
@@ -17,13 +18,14 @@ from pathlib import Path
 from typing import Any
 
 from perclib.errors import CourseError
-from perclib.sandbox.gaps import WAY_FORWARD, Gap, gaps_from, no_confinement
+from perclib.sandbox.gaps import gaps
 from perclib.sandbox.kernel.wire import Message, Wire
 from perclib.sandbox.kernel_client import Kernel
 from perclib.sandbox.limits import MB, Limits
 from perclib.sandbox.process_tree import ProcessGroup, ProcessTree
 
 SECONDS_TO_START = 600
+SECONDS_TO_END = 60
 
 # All that a kernel inherits of the instructor's environment.
 INHERITED = """
@@ -57,22 +59,19 @@ class Launcher:
         self.deadline = time.monotonic() + limits.wall_seconds
         self._modules = list(modules)
         self._private = [str(path.resolve()) for path in private]
+        self._environment = _environment()
         self._lock = threading.RLock()
         self._closed = False
         self._cold: set[ProcessTree] = set()
         self._forkserver: subprocess.Popen[bytes] | None = None
-        self._gaps: list[Gap] | None = None if self.forks else [no_confinement()]
         self._open()
 
-    def ready(self) -> list[Gap]:
+    def ready(self) -> list[str]:
         """Wait for the forkserver, and say what confinement lacks here."""
         with self._lock:
-            if self._gaps is None:
-                self._gaps = self._warmed_up()
-        serious = [gap.text for gap in self._gaps if gap.is_serious]
-        if serious and self.limits.sandbox.require_confinement:
-            raise CourseError(" ".join([*serious, WAY_FORWARD]))
-        return self._gaps
+            if self._failures is None:
+                self._failures = self._warmed_up()
+            return gaps(self._failures, refuse=self.limits.sandbox.require_confinement)
 
     def revive(self) -> None:
         """Replace the forkserver if it has died."""
@@ -87,7 +86,6 @@ class Launcher:
                 self.revivals += 1
                 self._shut()
                 self._open()
-                self._gaps = None
                 self.ready()
 
     def start(self, files: Mapping[str, bytes]) -> Kernel:
@@ -117,15 +115,17 @@ class Launcher:
 
     def _open(self) -> None:
         self._workplace = Path(tempfile.mkdtemp(prefix="perclib-")).resolve()
+        self._failures: dict[str, int] | None = None if self.forks else {"linux": errno.ENOSYS}
         if self.forks:
             ours, theirs = socket.socketpair()
+            ours.settimeout(SECONDS_TO_START)
             with theirs:
                 self._forkserver = self._python("forkserver", stdin=theirs)
             self._wire = Wire(ours)
             self._replies = self._wire.trusted()
             self._wire.send({"modules": self._modules, "private": self._private})
 
-    def _warmed_up(self) -> list[Gap]:
+    def _warmed_up(self) -> dict[str, int]:
         """A forkserver that has failed is no reason to run anything unconfined."""
         reply: Message = {}
         with suppress(OSError, StopIteration):
@@ -135,12 +135,16 @@ class Launcher:
             raise CourseError(f"The process that starts kernels could not warm up: {cause}.")
         if self.limits.sandbox.user and not self.limits.sandbox.require_confinement:
             reply["failures"].pop("landlock", None)  # files' own permissions take its place
-        return gaps_from(reply["failures"])
+        return dict(reply["failures"])
 
     def _shut(self) -> None:
         if self._forkserver:
-            self._forkserver.terminate()
-            self._forkserver.wait()
+            with suppress(OSError):
+                self._wire.socket.shutdown(socket.SHUT_RDWR)
+            self._forkserver.terminate()  # in case it is still warming up
+            with suppress(subprocess.TimeoutExpired):
+                self._forkserver.wait(SECONDS_TO_END)
+            self._forkserver.kill()
             self._wire.socket.close()
         shutil.rmtree(self._workplace, ignore_errors=True)
 
@@ -183,6 +187,7 @@ class Launcher:
             raise RuntimeError("another program answered in place of the kernel")
 
         def end() -> None:
+            process.kill()
             process.communicate()
             self._cold.discard(tree)
 
@@ -191,16 +196,19 @@ class Launcher:
         return Kernel(ours, hello["pid"], tree)
 
     def _python(self, module: str, stdin: Any) -> "subprocess.Popen[bytes]":
-        environment = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
-        environment |= SETTINGS | {"IPYTHONDIR": str(self._workplace)}
-        environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
         return subprocess.Popen(
             [sys.executable, "-Pc", f"from perclib.sandbox.kernel.{module} import main; main()"],
             stdin=stdin,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             cwd=self._workplace,
-            env=environment,
+            env=self._environment | {"IPYTHONDIR": str(self._workplace)},
             # Ctrl-C, or the killing of the grader's group, must leave it time to clear up.
             start_new_session=True,
         )
+
+
+def _environment() -> dict[str, str]:
+    inherited = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    return inherited | SETTINGS | {"PATH": path}

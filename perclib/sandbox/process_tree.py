@@ -6,7 +6,8 @@ import os
 import shutil
 import signal
 import stat
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,9 @@ import psutil
 
 from perclib.sandbox.limits import MB, Limits, Trouble
 
+TICK = 0.1  # seconds between looks at a kernel that is at work
+# A folder this small is measured after every request too, so that the right cell gets the blame.
+FEW_FILES = 20
 # What a file or folder is taken to cost at least, so that empty ones count too.
 BLOCK = 4096
 
@@ -30,7 +34,10 @@ class ProcessTree:
         self.folder = folder
         self._end = end
         self._killed: set[psutil.Process] = set()
-        self._given = sum(_sizes(folder))
+        self.strays_seen: list[psutil.Process] = []  # at the last look
+        self._looked_at = self._accepted_at = time.monotonic()
+        self._accepted = _sizes(folder)  # as the last request within the limit left it
+        self._most_bytes = sum(self._accepted.values()) + limits.folder_mb * MB
         self._at_rest = self._leader.memory_info()
 
     def strays(self) -> list[psutil.Process]:
@@ -42,7 +49,7 @@ class ProcessTree:
             return list(self._leader.children(recursive=True))
         return []
 
-    def excess(self, kernel: psutil.Process, *, thorough: bool) -> Trouble | None:
+    def excess(self, kernel: psutil.Process, *, has_replied: bool) -> Trouble | None:
         """The limit that the tree is past, if any."""
         room = self.limits.memory_mb * MB
         now = kernel.memory_info()
@@ -50,16 +57,32 @@ class ProcessTree:
         # A kernel that holds nearly all that it may would fail in whichever cell came next.
         if psutil.LINUX and now.data - self._at_rest.data > 0.95 * room:
             return Trouble.MEMORY
-        if thorough:
-            strays = self.strays()
-            if len(strays) > self.limits.processes:
+        if time.monotonic() - self._looked_at >= TICK:
+            self._looked_at, self.strays_seen = time.monotonic(), self.strays()
+            if len(self.strays_seen) > self.limits.processes:
                 return Trouble.PROCESSES
-            for stray in strays:
+            for stray in self.strays_seen:
                 with suppress(psutil.Error):
                     grown += stray.memory_full_info().uss
-            if sum(_sizes(self.folder)) - self._given > self.limits.folder_mb * MB:
+        if len(self._accepted) <= FEW_FILES or time.monotonic() - self._accepted_at >= TICK:
+            if sum((sizes := _sizes(self.folder)).values()) > self._most_bytes:
                 return Trouble.FOLDER_SIZE
+            if has_replied:
+                self._accepted, self._accepted_at = sizes, time.monotonic()
         return Trouble.MEMORY if grown > room else None
+
+    def clear_overflow(self) -> None:
+        """Delete what a lost kernel wrote past the folder's limit, or its copies would pay too."""
+        sizes = _sizes(self.folder)
+        if sum(sizes.values()) <= self._most_bytes:
+            return
+        grown = {path for path, size in sizes.items() if size > self._accepted.get(path, 0)}
+        # By descriptor, since a living copy could swap a folder for a link that leads outside.
+        for parent, folders, files, descriptor in os.fwalk(self.folder, topdown=False):
+            for name in (name for name in (*files, *folders) if Path(parent, name) in grown):
+                for remove in (os.unlink, os.rmdir):
+                    with suppress(OSError):
+                        remove(name, dir_fd=descriptor)
 
     def admit(self) -> bool:
         """Answer a process that waits on `listener`. False if it would pass the limit."""
@@ -78,7 +101,7 @@ class ProcessTree:
 
     def files(self) -> dict[str, bytes]:
         """The folder's, within its limit. A link could lead to what the kernel may not read."""
-        found, room = {}, self._given + self.limits.folder_mb * MB
+        found, room = {}, self._most_bytes
         for parent, _, names in os.walk(self.folder):
             for path in (Path(parent, name) for name in names):
                 with suppress(OSError):
@@ -145,8 +168,10 @@ class ProcessGroup(ProcessTree):
             self._requests.close()
 
 
-def _sizes(folder: Path) -> Iterator[int]:
+def _sizes(folder: Path) -> dict[Path, int]:
+    sizes = {}
     for parent, folders, files in os.walk(folder):
-        for name in (*folders, *files):
+        for path in (Path(parent, name) for name in (*folders, *files)):
             with suppress(OSError):
-                yield max(Path(parent, name).lstat().st_size, BLOCK)
+                sizes[path] = max(path.lstat().st_size, BLOCK)
+    return sizes

@@ -1,5 +1,7 @@
 """Where kernels cannot be confined, nothing runs unless the instructor trusts it."""
 
+from dataclasses import replace
+
 import psutil
 import pytest
 from nbgrader.converters import Autograde, NbGraderException
@@ -18,7 +20,7 @@ from tests.grading.classroom import (
     total,
     write_course,
 )
-from tests.grading.running.course import CATALOGUE, HASTY, LESSON, job, lost, printed, verdict
+from tests.grading.running.course import CATALOGUE, LESSON, LIMITS, job, lost, printed, verdict
 
 
 def test_grade_refuses_and_names_the_ways_forward(tmp_path, monkeypatch, capsys):
@@ -50,7 +52,8 @@ def test_trusted_code_gets_the_same_marks_and_one_warning(monkeypatch, capsys):
         job(id="crash", by_hand="by_hand = 0.375\nimport os\nos._exit(0)"),
         job(id="loop", classes="class Line:\n    def score(self, x):\n        while True: pass"),
     ]
-    ran = run_jobs(jobs, [LESSON], CATALOGUE, workers=2, limits=HASTY.trusting())
+    limits = replace(LIMITS, case_seconds=1, stuck_again_seconds=0.1).trusting()
+    ran = run_jobs(jobs, [LESSON], CATALOGUE, workers=2, limits=limits)
     outcomes = {outcome.id: outcome for outcome in ran}
 
     assert lost(outcomes["wrong"]) == ["double"]

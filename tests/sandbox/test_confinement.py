@@ -24,6 +24,7 @@ from tests.grading.running.course import (
     printed,
     scratch,
 )
+from tests.sandbox.waiting import eventually
 from tests.tiny import REPOSITORY
 
 pytestmark = confined
@@ -154,8 +155,13 @@ def test_an_answer_that_is_refused_something_is_sent_for_review(runner, course):
 
 
 def wait_until_gone(processes):
-    _, alive = psutil.wait_procs(processes, timeout=30)
-    assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    eventually(lambda: all(map(is_gone, processes)))
 
 
 def test_no_process_outlives_its_notebook(runner):

@@ -25,6 +25,7 @@ SWALLOWS = """
         try:
             while True: pass
         except BaseException: pass"""
+MANY_FILES = "[open(str(n), 'wb').write(bytes(10**6)) for n in range(9)]"
 RUINS = {
     "loop": ("while True: pass", "time limit"),
     "sleep": ("import time; time.sleep(999)", "time limit"),
@@ -41,10 +42,7 @@ RUINS = {
         "limit of 6 processes",
     ),
     "one file": ("open('big', 'wb').write(bytes(10**7))", "file size limit of 2 MB"),
-    "many files": (
-        "[open(str(n), 'wb').write(bytes(10**6)) for n in range(9)]; __import__('time').sleep(9)",
-        "5 MB for all files",
-    ),
+    "many files": (MANY_FILES, "5 MB for all files"),
 }
 
 
@@ -78,6 +76,34 @@ def test_a_cell_past_a_limit_keeps_its_definitions_and_those_above(runner, ruin)
     assert limit in note
 
 
+@pytest.mark.parametrize("ending", ["", "; __import__('os')._exit(0)"], ids=["stopped", "crashed"])
+def test_work_that_takes_a_while_does_not_pay_for_a_folder_that_other_work_filled(runner, ending):
+    outcome = runner.run(
+        job(
+            first=["import time; print(1, file=open('kept', 'w'), flush=True)"],
+            double="def double(x):\n    time.sleep(0.25 * (x > 99))\n    return 2 * x",
+            quadruple=f"def quadruple(x):\n    {MANY_FILES}{ending}",
+            last=["time.sleep(0.25); print(open('kept').read())"],
+        )
+    )
+    assert (lost(outcome), printed(outcome)) == (["quadruple"], "1")
+
+
+def test_quick_cells_cannot_fill_the_folder_between_looks(runner):
+    outcome = runner.run(scratch(*(f"open('{n}', 'wb').write(bytes(1_900_000))" for n in "abc")))
+    assert outcome.notes == ["Cell [3] passed the limit of 5 MB for all files together."]
+
+
+def test_a_model_answer_is_not_taken_for_the_endless_one_that_it_replaces(runner, monkeypatch):
+    limits = replace(LIMITS, case_seconds=1.5, stuck_again_seconds=0.1)
+    monkeypatch.setattr(runner._launcher, "limits", limits)
+    # The model's `double` spends a while in this.
+    slow = "class Slow(int):\n    def __rmul__(*_): time.sleep(0.4)\n"
+    quadruple = f"{slow}def quadruple(x):\n    double(Slow() if x == 1 else x)\n    return 4 * x"
+    endless = "import time\ndef double(x): time.sleep(999)"
+    assert lost(runner.run(job(double=endless, quadruple=quadruple))) == ["double"]
+
+
 @pytest.mark.parametrize(
     "code", ["exit()", "quit()", "raise SystemExit", "raise KeyboardInterrupt"]
 )
@@ -100,11 +126,11 @@ def test_an_endless_loop_is_paid_for_once_in_an_instructors_own_tests(runner, ha
 
 
 def test_an_answer_that_may_be_right_but_slow_is_reviewed(runner, hasty):
-    slow = "import time\ndef {}(x):\n    time.sleep({})\n    return {}"
-    outcome = runner.run(job(quadruple=slow.format("quadruple", "x > 99", "4 * x")))
+    slow = "import time\ndef {}(x):\n    time.sleep(max({}, 0))\n    return {}"
+    outcome = runner.run(job(quadruple=slow.format("quadruple", "x // 99", "4 * x")))
     assert outcome.review == ["quadruple ran out of time, and may be right but slow."]
-    assert runner.run(job(quadruple=slow.format("quadruple", "x > 99", "x * x"))).review == []
-    outcome = runner.run(job(PLAIN, half=slow.format("half", "x / 2", "x / 2")))
+    assert runner.run(job(quadruple=slow.format("quadruple", "x // 99", "x * x"))).review == []
+    outcome = runner.run(job(PLAIN, half=slow.format("half", 999, "x / 2")))
     assert outcome.review == ["Cell second ran out of time, and may be right but slow."]
 
 
@@ -140,11 +166,11 @@ def test_output_is_limited_over_the_whole_notebook_too(runner):
 
 def test_a_notebook_past_its_time_keeps_its_earlier_marks_and_is_reviewed(runner, monkeypatch):
     # A start counts for 5 s.
-    monkeypatch.setattr(runner._launcher, "limits", replace(LIMITS, notebook_seconds=5.5))
-    slow = "import time\nend = time.process_time() + 0.7\nwhile time.process_time() < end: pass"
-    outcome = runner.run(job(PLAIN, double=f"{slow}\n{MODEL['double']}"))
+    limits = replace(LIMITS, notebook_seconds=6, cell_seconds=1)
+    monkeypatch.setattr(runner._launcher, "limits", limits)
+    outcome = runner.run(job(PLAIN, double=f"import time; time.sleep(999)\n{MODEL['double']}"))
     assert lost(outcome) == ["third"]
-    assert outcome.review == ["The notebook passed its time limit of 5.5 s in all."]
+    assert outcome.review == ["The notebook passed its time limit of 6 s in all."]
 
 
 def test_a_cell_that_forks_is_answered_once(runner):

@@ -20,7 +20,6 @@ from perclib.grading.job import Job, Outcome
 from perclib.grading.running.plan import Plan, libraries
 from perclib.grading.running.runner import run_job, warn_once
 from perclib.grading.running.scoring import failure
-from perclib.sandbox.gaps import Gap
 from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Limits
 from perclib.terminal import warn
@@ -141,7 +140,7 @@ def _outcomes(
                 ) from error
             del running[future]
             for gap in gaps:
-                warn_once(f"On a worker: {gap.text}")
+                warn_once(f"On a worker: {gap}")
             yield outcome
 
 
@@ -164,7 +163,7 @@ def _task(function: Any, *arguments: Any) -> tuple[Callable[[bytes], Any], bytes
     return lambda pickled: pickle.loads(pickled)(), pickle.dumps(partial(function, *arguments))
 
 
-def _run_on_worker(job: Job, run: _Run) -> tuple[Outcome, list[Gap]]:
+def _run_on_worker(job: Job, run: _Run) -> tuple[Outcome, list[str]]:
     """Each job brings the whole run: fetching it from a dead worker would take half a minute."""
     with _launcher_for(run) as launcher:
         gaps = launcher.ready()

@@ -45,7 +45,7 @@ class Runner:
         try:
             self._plan = Plan.of(sources, catalogue, keys)
             for gap in self._launcher.ready():
-                warn_once(gap.text)
+                warn_once(gap)
         except BaseException:
             self.close()
             raise

@@ -1,6 +1,6 @@
 """The warm parent of forked kernels. It runs nobody's work, and ends them all when it ends.
 
-Its standard input is a socket that only the grader holds, so it learns of the grader's death.
+Its standard input is a socket to the grader. It ends when that is shut, as by the grader's death.
 """
 
 import gc
@@ -28,7 +28,6 @@ PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 def main() -> None:
     grader = Wire(socket.socket(fileno=os.dup(0)))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     workplace = Path.cwd()
     groups: set[int] = set()
     try:
@@ -36,11 +35,7 @@ def main() -> None:
     except Exception as error:
         grader.send({"error": repr(error)})
     finally:
-        for group in groups:
-            _end(group)
-        with suppress(ChildProcessError):
-            while True:
-                os.wait()
+        _end_all(groups)
         shutil.rmtree(workplace, ignore_errors=True)
         os._exit(0)
 
@@ -61,6 +56,8 @@ def _serve_forks(grader: Wire, workplace: Path, groups: set[int]) -> None:
     # Adopt and reap what kernels leave behind.
     libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal.signal(signal.SIGCHLD, _reap)
+    # From now on there are kernels to clear up after.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     grader.send({"failures": confinement.failures})
 
     for request, descriptors in requests:
@@ -118,3 +115,15 @@ def _reap(*_: object) -> None:
 def _end(group: int) -> None:
     with suppress(ProcessLookupError):
         os.killpg(group, signal.SIGKILL)
+
+
+def _end_all(groups: set[int]) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    for group in groups:
+        _end(group)
+    # A kernel that has only just been forked has no group yet.
+    with suppress(ChildProcessError, psutil.Error):
+        while children := psutil.Process().children():
+            for child in children:
+                child.kill()
+            os.wait()

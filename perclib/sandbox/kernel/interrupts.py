@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from types import FrameType
 
 from perckit.checking.running.watchdog import TookTooLong
+from perclib.sandbox.kernel.substitute import SUBSTITUTED
 from perclib.sandbox.kernel.wire import NUDGE, Wire
 
 
@@ -45,7 +46,8 @@ def _students_frames(frame: FrameType | None, folder: str) -> list[FrameType]:
     while frame:
         code = frame.f_code
         own = frame.f_globals.get("__name__") == "__main__" or code.co_filename.startswith(folder)
-        if own and not code.co_name.startswith("<"):
+        # A model answer has the name of the student's endless one, and is not endless.
+        if own and not code.co_name.startswith("<") and code.co_filename != SUBSTITUTED:
             frames.append(frame)
         frame = frame.f_back
     return frames

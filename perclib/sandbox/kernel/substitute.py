@@ -1,18 +1,18 @@
 """Put other definitions in the place of a student's."""
 
-import ast
 import sys
 from collections.abc import Sequence
 from types import FunctionType, ModuleType
 from typing import Any
+
+SUBSTITUTED = "<substituted>"  # no file has this name, so a traceback has no line to show
 
 
 def substitute(source: str, names: Sequence[str], namespace: dict[str, Any], folder: str) -> None:
     """Take `names` ("train", "Perceptron.grad") from `source`, and leave all else as it is."""
     # The helpers of `source` stay in this copy, and the student's own keep their names.
     scope = dict(namespace)
-    # No file has this name, so a traceback has no line to show.
-    exec(compile(ast.parse(source), "<substituted>", "exec"), scope)
+    exec(compile(source, SUBSTITUTED, "exec"), scope)
     for name in names:
         owner, _, method = name.partition(".")
         if method and isinstance(namespace.get(owner), type):

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import pdb
+import signal
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -20,6 +21,7 @@ from perckit.checking.running.watchdog import TookTooLong
 from perclib.sandbox.kernel.files import is_checkout
 from perclib.sandbox.kernel.first_use import FIRST_USE
 from perclib.sandbox.kernel.output_capture import OutputCapture
+from perclib.sandbox.kernel.wire import NUDGE
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 
@@ -55,6 +57,8 @@ def forget_perclib() -> None:
 
 def new_kernel() -> Any:
     """One with no thread or socket of its own, so that it can be forked."""
+    if NUDGE:
+        signal.signal(NUDGE, signal.SIG_IGN)  # or an early one would end it
     # Nobody will attach a debugger, and it is slow to load.
     sys.modules["debugpy"] = None  # type: ignore[assignment]
     config = Config({"HistoryManager": {"enabled": False}})
