@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
@@ -48,7 +47,6 @@ class Assignment:
             Template(each, self.files.keys(), course.config) for each in self.notebooks
         ]
         self.limits = course_limits(course)
-        self.runs_every_cell = self.limits.sandbox.run_every_cell
         self.partial_credit = PartialCredit.of(course.config)
         self._tests = {source.id: self._test_fingerprint(source) for source in self.notebooks}
         cells = [[(c.source, c.metadata) for c in m.blank.cells] for m in self.notebooks]
@@ -112,14 +110,14 @@ class Assignment:
         self, whose: str, work: Mapping[str, tuple[str, NotebookNode]], files: Mapping[str, bytes]
     ) -> Iterator[Job]:
         """One for each notebook of `work`, which gives its file's name and its restored cells."""
-        sources = {source.id: source for source in self.notebooks}
+        templates = {t.source.id: t for t in self.templates if t.source.id in work}
         visible = {
-            name: without_hidden_tests(work[name][1], sources[name])
-            for name in sources
-            if name in work and len(sources) > 1
+            name: without_hidden_tests(work[name][1], template.source)
+            for name, template in templates.items()
+            if len(self.templates) > 1
         }
         earlier: list[NotebookNode] = []
-        for name in (name for name in sources if name in work):
+        for name, template in templates.items():
             path, notebook = work[name]
             others: dict[str, NotebookNode | bytes] = {**notebooks_beside(path, files)}
             others.pop(PurePosixPath(path).name, None)
@@ -129,9 +127,17 @@ class Assignment:
             beside = self.files_for(path, files)
             for each in (notebook, *earlier):
                 beside = merged(beside, notebooks_named(each, others))
-            job = Job(f"{whose}/{name}", name, notebook, beside, self.partial_credit, (*earlier,))
-            job = replace(job, titles=self._labels[name], originals=_originals(sources[name]))
-            yield replace(job, held_out=self._held_out)
+            yield Job(
+                f"{whose}/{name}",
+                name,
+                notebook,
+                beside,
+                self.partial_credit,
+                earlier=tuple(earlier),
+                held_out=self._held_out,
+                titles={place.grade_id: place.label for place in template.places},
+                originals=_originals(template.source),
+            )
             if name in visible and may_write(visible[name], beside):
                 earlier.append(visible[name])
 
@@ -171,10 +177,6 @@ class Assignment:
         return {name for name in kept_back if PurePosixPath(name).name.encode() not in cases}
 
     @cached_property
-    def _labels(self) -> dict[str, dict[str, str]]:
-        return {t.source.id: {p.grade_id: p.label for p in t.places} for t in self.templates}
-
-    @cached_property
     def _left_to_students(self) -> list[str]:
         return list(self.course.config.Autograde.get("exclude_overwriting", {}).get(self.name, []))
 
@@ -188,7 +190,7 @@ class Assignment:
         exercises += [need for each in exercises for need in self.catalogue.needs(each.name)]
         models = [cell.source for cell in source.solved.cells if cell.cell_type == "code"]
         kernel = source.solved.metadata.get("kernelspec")
-        settings = self.limits, self.partial_credit, self.runs_every_cell, kernel
+        settings = self.limits, self.partial_credit, self.limits.sandbox.run_every_cell, kernel
         definitions = [exercise.fingerprint for exercise in exercises]
         return fingerprint({}, grader_release(), definitions, models, settings)
 

@@ -2,8 +2,7 @@
 
 import weakref
 from contextlib import ExitStack
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -74,11 +73,8 @@ class Grader(NotebookExporter):
         with sole_writer(self._course), open_gradebook(self._course, name) as gradebook:
             gradebook.follow_source(assignment.notebooks, [student])
             pending = Pending(assignment, gradebook, GradedFolders(self._course, name), student)
-            for job in chain.from_iterable(map(control.jobs_for, list(pending.jobs.values()))):
-                if job.id in control.running:
-                    control.finish(runner.run(job))
-                else:
-                    pending.finish(runner.run(job), control)
+            for outcome in control.outcomes([*pending.jobs.values()], partial(map, runner.run)):
+                pending.finish(outcome)
             pending.record()
             marks, *_ = gradebook.results([student])
         for note in marks.notes:

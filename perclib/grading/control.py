@@ -1,6 +1,6 @@
 """Grade the model answers too, so that no student pays for a fault of the grading machine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from nbformat import NotebookNode
@@ -17,25 +17,37 @@ class ControlRun:
     """A missing library or too tight a limit fails the instructor's notebook like any other."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self._assignment = assignment
-        self.running: set[str] = set()  # the ids of its jobs
+        self._shares_displays = not assignment.limits.sandbox.run_every_cell
+        self._running: set[str] = set()  # the ids of its own jobs
         self._unasked = {job.notebook_id: job for job in assignment.models()}
         self._failed: set[tuple[str, str]] = set()
-        self._displays: dict[str, dict[str, list[NotebookNode]]] = {}
+        self._displays: dict[str, dict[str, list[NotebookNode]]] = {n: {} for n in self._unasked}
 
-    def jobs_for(self, job: Job) -> Iterator[Job]:
-        """The model answers of its notebook, if they have not been run yet; then the job itself."""
-        self._displays.setdefault(job.notebook_id, {})
-        if model := self._unasked.pop(job.notebook_id, None):
-            self.running.add(model.id)
-            yield model
-        # Filled in once they have run, which may be while this job waits its turn.
-        yield replace(job, displays=self._displays[job.notebook_id])
+    def outcomes(
+        self, jobs: Iterable[Job], run: Callable[[Iterator[Job]], Iterable[Outcome]]
+    ) -> Iterator[Outcome]:
+        """What `run` gives for the students' `jobs`, each once the model answers' is known."""
+        waiting = []
+        for outcome in run(self._with_models(jobs)):
+            if outcome.id in self._running:
+                self._learn_from(outcome)
+            else:
+                waiting.append(outcome)
+            while waiting and not self._running:
+                yield self._reviewed(waiting.pop())
 
-    def finish(self, outcome: Outcome) -> None:
-        self.running.remove(outcome.id)
+    def _with_models(self, jobs: Iterable[Job]) -> Iterator[Job]:
+        for job in jobs:
+            if model := self._unasked.pop(job.notebook_id, None):
+                self._running.add(model.id)
+                yield model
+            # Filled in once the model answers have run, which may be while this job waits its turn.
+            yield replace(job, displays=self._displays[job.notebook_id])
+
+    def _learn_from(self, outcome: Outcome) -> None:
+        self._running.remove(outcome.id)
         name, failed = outcome.id.partition("/")[2], short_of_full_marks(outcome)
-        if not failed and not self._assignment.runs_every_cell:
+        if not failed and self._shares_displays:
             self._displays[name] |= {
                 flags(cell)["grade_id"]: cell.outputs
                 for cell in outcome.notebook.cells
@@ -50,12 +62,13 @@ class ControlRun:
                 f"{first_trouble(outcome)}"
             )
 
-    def review_reasons(self, outcome: Outcome) -> list[str]:
-        """A reason for review, if a student loses marks where the model answers do."""
+    def _reviewed(self, outcome: Outcome) -> Outcome:
+        """With a reason for review, if a student loses marks where the model answers do."""
         lost = short_of_full_marks(outcome)
         names = ", ".join(test.name for test in lost if (test.notebook, test.cell) in self._failed)
         reason = f"The mark for {names} may be too low: the model answer fails in the grader too."
-        return [reason] if names else []
+        review = [*outcome.review, reason]
+        return replace(outcome, review=review, try_again=True) if names else outcome
 
 
 def first_trouble(outcome: Outcome) -> str:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from perclib.course.folder import Course
@@ -12,7 +13,7 @@ from perclib.gradebook.teams import covered
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import ControlRun
 from perclib.grading.graded_folders import GradedFolders
-from perclib.grading.job import Job, Outcome
+from perclib.grading.job import Job
 from perclib.grading.pending import Pending, is_up_to_date
 from perclib.grading.running.pool import run_jobs
 from perclib.grading.running.stored_keys import key_store
@@ -64,8 +65,6 @@ def _grade_each(
     """Yields each student once recorded. Only those being run are held in memory."""
     running: dict[str, Pending] = {}
     recorded: deque[str] = deque()
-    control = ControlRun(assignment)
-    waiting: list[Outcome] = []  # for the control's jobs, which start first
 
     def record_if_finished(pending: Pending) -> None:
         if not pending.jobs:
@@ -76,27 +75,22 @@ def _grade_each(
         for pending in submissions:
             record_if_finished(pending)
             running.update(dict.fromkeys(pending.jobs, pending))
-            for job in list(pending.jobs.values()):
-                yield from control.jobs_for(job)
+            yield from list(pending.jobs.values())
 
-    for outcome in run_jobs(
-        jobs(),
-        assignment.sources,
-        assignment.catalogue,
+    run = partial(
+        run_jobs,
+        sources=assignment.sources,
+        catalogue=assignment.catalogue,
         workers=workers,
         scheduler=scheduler,
         private=(assignment.course.root,),
         limits=assignment.limits,
         keys=keys,
-    ):
-        if outcome.id in control.running:
-            control.finish(outcome)
-        else:
-            waiting.append(outcome)
-        while waiting and not control.running:
-            pending = running.pop(waiting[-1].id)
-            pending.finish(waiting.pop(), control)
-            record_if_finished(pending)
+    )
+    for outcome in ControlRun(assignment).outcomes(jobs(), run):
+        pending = running.pop(outcome.id)
+        pending.finish(outcome)
+        record_if_finished(pending)
         while recorded:
             yield recorded.popleft()
     yield from recorded

@@ -38,3 +38,4 @@ class Outcome:
     tests: list[TestResult]  # one for each autograded test cell
     notes: list[str] = field(default_factory=list)  # for the instructor; a student may see them
     review: list[str] = field(default_factory=list)  # reasons why a person should look
+    try_again: bool = False  # the machine may be at fault, so the next grading runs it again

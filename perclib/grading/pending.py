@@ -20,7 +20,6 @@ from perclib.gradebook.book import Gradebook
 from perclib.gradebook.cells import cell_path
 from perclib.gradebook.facts import Answer, NotebookResult, Run
 from perclib.grading.assignment import Assignment, merged
-from perclib.grading.control import ControlRun
 from perclib.grading.graded_folders import GradedFolders, notebook_bytes, notebook_digest
 from perclib.grading.job import Job, Outcome
 from perclib.grading.machine_differences import machine_differences
@@ -89,13 +88,11 @@ class Pending:
             else:
                 self.jobs[job.id] = job
 
-    def finish(self, outcome: Outcome, control: ControlRun) -> None:
+    def finish(self, outcome: Outcome) -> None:
         name = self.jobs.pop(outcome.id).notebook_id
-        reasons = control.review_reasons(outcome)
-        self._outcomes[name] = replace(outcome, review=[*outcome.review, *reasons])
-        ran = any(cell.execution_count for cell in _code(outcome.notebook))
-        if reasons or (outcome.review and not ran):
-            self._inputs[name] = ""  # the machine failed, so the next grader tries again
+        self._outcomes[name] = outcome
+        if outcome.try_again:
+            self._inputs[name] = ""
 
     def record(self) -> None:
         """Once all of its jobs have their outcomes."""

@@ -23,6 +23,8 @@ SECONDS_TO_LISTEN = 60
 # These have the time of one case, and any other that of a cell.
 CASE_REQUESTS = ("observe", "forbidden", "search", "repaired", "replay")
 
+Show = Callable[[Message], None] | None  # takes each output of a cell
+
 
 @dataclass
 class Reply:
@@ -48,7 +50,7 @@ class Kernel:
         arguments: Message,
         *,
         timed_out: Collection[str] = (),
-        show: Callable[[Message], None] | None = None,
+        show: Show = None,
         descriptors: tuple[int, ...] = (),
         until: float = math.inf,
     ) -> Reply:
@@ -96,9 +98,7 @@ class Kernel:
                 self._process.kill()
             self._wire.socket.close()
 
-    def _wait(
-        self, reply: Reply, is_case: bool, show: Callable[[Message], None] | None, until: float
-    ) -> None:
+    def _wait(self, reply: Reply, is_case: bool, show: Show, until: float) -> None:
         limits = self.tree.limits
         deadline = limits.case_seconds if is_case else limits.cell_seconds
         late = Trouble.CASE_TIME if is_case else Trouble.CELL_TIME

@@ -121,8 +121,6 @@ class ExerciseRun:
 
     def _repair(self, verdict: Verdict) -> Repair | None:
         """An edit counts only if the hidden cases pass with it too."""
-        if self._copy and not self._copy.alive:
-            return None
         key = asdict(replace(self.key.public(), mistakes=[], steps=[], hints=[]))
         is_settled = verdict.share is not None or (is_known(verdict) and self._is_mark_settled)
         steps, start = STEPS_FOR_A_LINE if is_settled else STEPS, 0
@@ -191,6 +189,9 @@ class ExerciseRun:
             message = f"your code {self._notebook_run.limits.describe(reply.trouble)}"
             self._last = seen = {"error": "Stopped", "message": message}
         return seen
+
+
+Runs = dict[str, ExerciseRun]  # by the exercise's name
 
 
 def as_repair(reply: Message) -> Repair | None:

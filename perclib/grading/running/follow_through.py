@@ -1,11 +1,11 @@
 """Mark later exercises on their own merits, by substituting model answers to earlier ones."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from perclib.course.regions import flags
 from perclib.grading.job import Job
-from perclib.grading.running.exercise_run import ExerciseRun
+from perclib.grading.running.exercise_run import ExerciseRun, Runs
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.plan import Plan, PlannedExercise, is_students
 
@@ -13,11 +13,11 @@ from perclib.grading.running.plan import Plan, PlannedExercise, is_students
 def follow_through(
     job: Job,
     plan: Plan,
-    failed: Mapping[str, ExerciseRun],
+    failed: Runs,
     to_substitute: Collection[str],
     notebook_run: NotebookRun,
     diagnose: bool,
-) -> dict[str, ExerciseRun]:
+) -> Runs:
     """Examine again each of `failed` that an earlier one of `to_substitute` may have spoilt.
 
     No output is kept, and an exercise's own model answer comes only after its examination. An

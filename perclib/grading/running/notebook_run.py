@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Self
 
@@ -15,11 +15,12 @@ from perclib.grading.running.plan import is_students
 from perclib.repair.dependencies import BORROWED
 from perclib.repair.shadowing import GIVEN_BACK
 from perclib.sandbox.kernel.wire import Message
-from perclib.sandbox.kernel_client import Kernel, Reply
+from perclib.sandbox.kernel_client import Kernel, Reply, Show
 from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Trouble, trouble_behind
 
 SECONDS_FOR_A_START = 5
+HARMLESS = (None, Trouble.REFUSED)  # a step that ends so is worth repeating in a new kernel
 
 
 class NotebookRun:
@@ -57,7 +58,7 @@ class NotebookRun:
     def use_reserved_time(self) -> None:
         self._deadline = self._launcher.deadline
 
-    def run(self, cell: NotebookNode, show: Callable[[Message], None] | None = None) -> Reply:
+    def run(self, cell: NotebookNode, show: Show = None) -> Reply:
         """A right answer beside a statement that goes wrong is still a right answer."""
         self.cells.append(cell)
         do = "test" if is_test(cell) else "cell"
@@ -65,14 +66,11 @@ class NotebookRun:
         in_history = not cell.source.startswith((BORROWED, GIVEN_BACK))
         request = {"source": cell.source, "in_history": in_history, "skipped": self._skipped}
         self._skipped = []
-        reply = self.ask(None, do, request, show)
-        if reply.trouble in (None, Trouble.REFUSED):
-            self._steps.append((do, request))
-            if is_students(cell) and isinstance(line := reply.content.get("line"), int):
-                rest = below_error(cell.source, line, is_answer=bool(flags(cell)))
-                reply.resumed = self._run_each(rest)
-        elif do == "cell":
-            self._run_each(definitions(cell.source))
+        reply = self._step(do, request, show)
+        if reply.trouble not in HARMLESS:
+            self._run_each(definitions(cell.source) if do == "cell" else [])
+        elif is_students(cell) and isinstance(line := reply.content.get("line"), int):
+            reply.resumed = self._run_each(below_error(cell.source, line, bool(flags(cell))))
         return reply
 
     def skip(self, cell: NotebookNode) -> None:
@@ -82,7 +80,7 @@ class NotebookRun:
     def define(self, source: str) -> None:
         """Run it unseen."""
         if source:
-            self._run_each([source])
+            self._step("cell", {"source": source})
 
     def written_files(self) -> dict[str, bytes]:
         """End the kernel, and give what its folder then holds."""
@@ -92,20 +90,9 @@ class NotebookRun:
         tree.kill()
         return tree.files()
 
-    def _run_each(self, statements: list[str]) -> bool:
-        """Whether any of them ran to its end."""
-        ran = False
-        for statement in statements:
-            reply = self.ask(None, "cell", {"source": statement})
-            if reply.trouble is None:
-                self._steps.append(("cell", {"source": statement}))
-                ran |= "error" not in reply.content
-        return ran
-
     def substitute(self, source: str, names: list[str]) -> None:
-        arguments = {"source": source, "names": names}
-        if self.ask(None, "substitute", arguments).trouble is None:
-            self._steps.append(("substitute", arguments))
+        """Put the definitions of `names` in `source` in the place of the student's."""
+        self._step("substitute", {"source": source, "names": names})
 
     def copy(self) -> Kernel | None:
         """A copy of the kernel as it is now, where kernels can be forked."""
@@ -128,26 +115,12 @@ class NotebookRun:
         for kernel in self._kernels:
             kernel.kill()
 
-    def ask(
-        self,
-        copy: Kernel | None,
-        do: str,
-        arguments: Message,
-        show: Callable[[Message], None] | None = None,
-    ) -> Reply:
+    def ask(self, copy: Kernel | None, do: str, arguments: Message, show: Show = None) -> Reply:
         """Ask `copy`, or else the kernel itself. Copies were made in time, and may overrun."""
         overran = self._seconds > 2 * self.limits.notebook_seconds
         if self.is_over and (not copy or overran or time.monotonic() > self._launcher.deadline):
             return Reply(trouble=Trouble.NOTEBOOK_TIME)
-        return self._ask(copy or self._kernel(), do, arguments, show)
-
-    def _ask(
-        self,
-        kernel: Kernel,
-        do: str,
-        arguments: Message,
-        show: Callable[[Message], None] | None = None,
-    ) -> Reply:
+        kernel = copy or self._kernel()
         until = self._launcher.deadline if kernel in self._copies else self._deadline
         reply = kernel.ask(do, arguments, timed_out=self.timed_out, show=show, until=until)
         self._seconds += reply.seconds
@@ -163,6 +136,18 @@ class NotebookRun:
             kernel.kill()
         return reply
 
+    def _step(self, do: str, arguments: Message, show: Show = None) -> Reply:
+        """Ask the kernel for something that changes it, and that its successor must repeat."""
+        reply = self.ask(None, do, arguments, show)
+        if reply.trouble in HARMLESS:
+            self._steps.append((do, arguments))
+        return reply
+
+    def _run_each(self, statements: list[str]) -> bool:
+        """Whether any of them ran to its end."""
+        replies = [self._step("cell", {"source": statement}) for statement in statements]
+        return any(not reply.trouble and "error" not in reply.content for reply in replies)
+
     def _kernel(self) -> Kernel:
         while not self._kernels or not self._kernels[-1].alive:
             self._kernels.append(self._replayed())
@@ -176,7 +161,7 @@ class NotebookRun:
         for step in self._steps:
             if self.is_over:
                 break
-            self._ask(kernel, *step)
+            self.ask(kernel, *step)
             if not kernel.alive:
                 self._steps.remove(step)
                 break

@@ -16,7 +16,7 @@ def definitions(source: str) -> list[str]:
     return [ast.unparse(statement) for statement in parse(source).body if _is_cheap(statement)]
 
 
-def below_error(source: str, line: int, *, is_answer: bool) -> list[str]:
+def below_error(source: str, line: int, is_answer: bool) -> list[str]:
     """For a cell that raised at `line`: the statements below it that are still worth running."""
     # IPython numbers lines from the first that is not blank.
     while (first := source.partition("\n"))[1] and not first[0].strip():

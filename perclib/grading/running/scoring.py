@@ -6,7 +6,7 @@ still fails, in no known way, it gets a last run with the model answers to all b
 An answer that is not valid Python earns credit for how it does, unseen, with its typos mended.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
@@ -26,7 +26,7 @@ from perclib.gradebook.facts import TestResult
 from perclib.grading.job import Job, Outcome
 from perclib.grading.running.assert_cells import AssertCells
 from perclib.grading.running.display_cells import declarations, is_display, shareable
-from perclib.grading.running.exercise_run import ExerciseRun
+from perclib.grading.running.exercise_run import ExerciseRun, Runs
 from perclib.grading.running.follow_through import (
     follow_through,
     may_rely_on,
@@ -44,8 +44,10 @@ from perclib.sandbox.outputs import Outputs, error_output, output
 def failure(job: Job, reason: str) -> Outcome:
     """The outcome of a job that could not be run, through no known fault of the student's."""
     notebook = _cleared(job.notebook)
-    tests = [_result(job, cell, 0.0) for cell in notebook.cells if is_test(cell)]
-    return Outcome(job.id, notebook, tests, review=[f"{job.notebook_id} was not run: {reason}"])
+    worth = {flags(c)["grade_id"]: float(flags(c)["points"]) for c in notebook.cells if is_test(c)}
+    tests = [TestResult(job.notebook_id, name, name, 0.0, worth[name]) for name in worth]
+    review = [f"{job.notebook_id} was not run: {reason}"]
+    return Outcome(job.id, notebook, tests, review=review, try_again=True)
 
 
 class Scoring:
@@ -85,20 +87,8 @@ class Scoring:
         for name, run in final.items():
             if run.trouble and run.verdict.status != "right":
                 self._log.trouble(name, run.trouble, graded=True)
-        tests = [self._test_result(cell, final) for cell in self._notebook.cells if is_test(cell)]
-        self._keep_replays(first, final)
+        tests = [self._result(cell, first, final) for cell in self._notebook.cells if is_test(cell)]
         return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
-
-    def _keep_replays(
-        self, first: Mapping[str, ExerciseRun], final: Mapping[str, ExerciseRun]
-    ) -> None:
-        """In the graded notebook, and not the gradebook, since only feedback reads them."""
-        for cell in self._code:
-            name = exercise.key.name if (exercise := self._plan.exercise_tested_by(cell)) else ""
-            if name and first[name].replay and final[name].verdict.evidence:
-                cell.outputs[0].metadata.update(
-                    replay=first[name].replay, followed_through=final[name] is not first[name]
-                )
 
     def _answer(self, exercise: PlannedExercise) -> str:
         module = text_of(self._job.files.get(exercise.answer_cell, b""))
@@ -149,14 +139,12 @@ class Scoring:
                     notebook_run.run(cell)
                 self._files = notebook_run.written_files()
 
-    def _examine_again(
-        self, failed: Mapping[str, ExerciseRun], to_substitute: Collection[str], diagnose: bool
-    ) -> dict[str, ExerciseRun]:
+    def _examine_again(self, failed: Runs, to_substitute: Collection[str], diagnose: bool) -> Runs:
         job, plan = self._job, self._plan
         return follow_through(job, plan, failed, to_substitute, self._new_run(), diagnose)
 
-    def _run_as_handed_in(self) -> dict[str, ExerciseRun]:
-        runs: dict[str, ExerciseRun] = {}
+    def _run_as_handed_in(self) -> Runs:
+        runs: Runs = {}
         shared = shareable(self._code, self._plan) if any(map(is_display, self._code)) else {}
         files = {name: data for name, data in self._files.items() if name not in self._job.held_out}
         with NotebookRun(self._launcher, files, self._timed_out) as notebook_run:
@@ -210,12 +198,12 @@ class Scoring:
         if is_test(cell):
             self._asserts.record(cell, reply)
 
-    def _test_result(self, cell: NotebookNode, runs: dict[str, ExerciseRun]) -> TestResult:
+    def _result(self, cell: NotebookNode, first: Runs, final: Runs) -> TestResult:
         exercise = self._plan.exercise_tested_by(cell)
         if not exercise:
             return self._asserts.result(cell)
         holders, answer = self._holders(exercise), self._answer(exercise)
-        key, run = exercise.key, runs[exercise.key.name]
+        key, run = exercise.key, final[exercise.key.name]
         verdict = in_cell(run.verdict, answer)
         if holders or answer:
             errors = ((o.ename, o.evalue) for each in holders for o in each.outputs if "ename" in o)
@@ -231,26 +219,23 @@ class Scoring:
         if run.forbidden and self._job.partial_credit.enabled:
             verdict = Verdict(key.name, "wrong", verdict.passed, verdict.total, "forbidden-call")
             verdict = replace(with_sentence(verdict, not_allowed(used)), share=0.0)
-        cell.outputs = [
-            output("display_data", data=verdict_bundle(verdict, offer_hint=False), metadata={})
-        ]
+        # In the graded notebook, and not the gradebook, since only feedback reads it.
+        replay = {"replay": first[key.name].replay, "followed_through": run is not first[key.name]}
+        metadata = replay if replay["replay"] and run.verdict.evidence else {}
+        data = verdict_bundle(verdict, offer_hint=False)
+        cell.outputs = [output("display_data", data=data, metadata=metadata)]
         if verdict.status != "right":
             cell.outputs.append(error_output("NotYet", headline(verdict)))
-        score, credit = self._credit(verdict, answer, float(flags(cell)["points"]))
-        return replace(_result(self._job, cell, score, verdict, answer), credit=credit)
+        grade_id, points = flags(cell)["grade_id"], float(flags(cell)["points"])
+        score, credit = self._credit(verdict, answer, points)
+        return TestResult(
+            self._job.notebook_id, grade_id, key.name, score, points, verdict, answer, credit=credit
+        )
 
 
 def _is_vague(verdict: Verdict) -> bool:
     """Whether no mistake in the exercise itself is known to give these results."""
     return verdict.status == "wrong" and verdict.mistake in (None, "wrong-shape")
-
-
-def _result(
-    job: Job, cell: NotebookNode, score: float, verdict: Verdict | None = None, answer: str = ""
-) -> TestResult:
-    grade_id, points = flags(cell)["grade_id"], float(flags(cell)["points"])
-    name = verdict.name if verdict else grade_id
-    return TestResult(job.notebook_id, grade_id, name, score, points, verdict, answer)
 
 
 def _cleared(notebook: NotebookNode) -> NotebookNode:
