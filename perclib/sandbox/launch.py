@@ -64,6 +64,7 @@ class Launcher:
         self._closed = False
         self._cold: set[ProcessTree] = set()
         self._forkserver: subprocess.Popen[bytes] | None = None
+        self._failures: dict[str, int] | None  # for `gaps`, once they are known
         self._open()
 
     def ready(self) -> list[str]:
@@ -115,7 +116,7 @@ class Launcher:
 
     def _open(self) -> None:
         self._workplace = Path(tempfile.mkdtemp(prefix="perclib-")).resolve()
-        self._failures: dict[str, int] | None = None if self.forks else {"linux": errno.ENOSYS}
+        self._failures = None if self.forks else {"linux": errno.ENOSYS}
         if self.forks:
             ours, theirs = socket.socketpair()
             ours.settimeout(SECONDS_TO_START)
