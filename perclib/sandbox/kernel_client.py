@@ -21,7 +21,9 @@ from perclib.sandbox.process_tree import TICK, ProcessTree
 SECONDS_TO_OBEY = 1.0
 SECONDS_TO_LISTEN = 60
 # These have the time of one case, and any other that of a cell.
-CASE_REQUESTS = ("observe", "forbidden", "search", "repaired", "replay")
+CASE_REQUESTS = ("observe", "forbidden", "replay")
+# These count steps to end each endless call. Stopped early, they would find a repair by luck.
+METERED_REQUESTS = ("search", "repaired")
 
 Show = Callable[[Message], None] | None  # takes each output of a cell
 
@@ -58,9 +60,9 @@ class Kernel:
 
         `until` is a time by `time.monotonic`, at which it is stopped whatever its limits.
         """
-        limits = self.tree.limits
-        request: Message = {"do": do, "arguments": arguments, "timed_out": sorted(timed_out)}
-        request["characters"] = limits.printed_characters if show else 0
+        request: Message = {"do": do, "arguments": arguments}
+        request["timed_out"] = [] if do in METERED_REQUESTS else sorted(timed_out)
+        request["characters"] = self.tree.limits.printed_characters if show else 0
         reply = Reply()
         try:
             self._wire.send(request, descriptors)
@@ -102,6 +104,8 @@ class Kernel:
         limits = self.tree.limits
         deadline = limits.case_seconds if is_case else limits.cell_seconds
         late = Trouble.CASE_TIME if is_case else Trouble.CELL_TIME
+        if deadline > limits.notebook_seconds:
+            deadline, late = limits.notebook_seconds, Trouble.NOTEBOOK_TIME
         patience = min(limits.stuck_again_seconds, deadline / 2)
         clock, nudged = Clock(self._process, self.tree), False
         while True:

@@ -1,10 +1,12 @@
 """Past a limit only that exercise is lost, and the note says which limit."""
 
 import json
+import math
 from dataclasses import replace
 
 import pytest
 
+from perclib.grading.running import notebook_run
 from tests.grading.running.course import (
     HASTY,
     LIMITS,
@@ -171,6 +173,24 @@ def test_a_notebook_past_its_time_keeps_its_earlier_marks_and_is_reviewed(runner
     outcome = runner.run(job(PLAIN, double=f"import time; time.sleep(999)\n{MODEL['double']}"))
     assert lost(outcome) == ["third"]
     assert outcome.review == ["The notebook passed its time limit of 6 s in all."]
+
+
+def test_a_cell_with_no_limit_of_its_own_ends_with_the_notebooks(runner, monkeypatch):
+    limits = replace(LIMITS, notebook_seconds=0.5, cell_seconds=math.inf)
+    monkeypatch.setattr(runner._launcher, "limits", limits)
+    monkeypatch.setattr(notebook_run, "SECONDS_FOR_A_START", 0)
+    outcome = runner.run(scratch("import time; time.sleep(120); print('woke')"))
+    assert printed(outcome) == "Stopped"
+    assert outcome.review == ["The notebook passed its time limit of 0.5 s in all."]
+
+
+def test_the_search_for_a_repair_of_an_endless_answer_is_not_cut_short(runner, monkeypatch):
+    limits = replace(LIMITS, case_seconds=0.6, stuck_again_seconds=0.1)
+    monkeypatch.setattr(runner._launcher, "limits", limits)
+    slow = "import hashlib, functools\n"
+    slow += "toil = functools.partial(hashlib.pbkdf2_hmac, 'sha1', b'', b'', 50_000)"
+    endless = "def double(x):\n    toil()\n    n = 0\n    while n < 2: n -= 1\n    return n * x"
+    assert verdict(runner.run(job(first=[slow], double=endless)), "double").one_edit
 
 
 def test_a_cell_that_forks_is_answered_once(runner):
