@@ -106,7 +106,7 @@ def with_perclib(course: Course, page: Page, answers: int) -> Session:
 
 
 def with_formgrader(course: Course, page: Page, answers: int) -> Session:
-    with course.gradebook() as gradebook:
+    with api.Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
         first = gradebook.db.scalar(select(func.min(api.SubmittedNotebook.__table__.c.id)))
     token = secrets.token_hex()
     options = "--ip=127.0.0.1", "--allow-root", f"--IdentityProvider.token={token}"
@@ -132,7 +132,7 @@ def with_formgrader(course: Course, page: Page, answers: int) -> Session:
 
 
 def marked_by_hand(course: Course) -> int:
-    with course.gradebook() as gradebook:
+    with api.Gradebook(course.directory.db_url, course.directory.course_id) as gradebook:
         return int(gradebook.db.scalar(select(func.count(api.Grade.__table__.c.manual_score))))
 
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
+from nbgrader.api import Gradebook
 
-from perclib.course.folder import Course
+from perclib.course.folder import Course, put_scripts_on_path
 
 REPOSITORY = Path(__file__).parent.parent
 ASSIGNMENT = "06-distance"
@@ -52,6 +53,12 @@ def write_course(root, *, definition=DEFINITION, answer=ANSWER, test=TEST, more=
     notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
     nbformat.write(notebook, root / "source" / NOTEBOOK)
     return Course(root)
+
+
+def nbgrader_gradebook(course):
+    """nbgrader's own, as its commands and the formgrader open it. Use it in a `with` block."""
+    put_scripts_on_path()
+    return Gradebook(course.directory.db_url, course.directory.course_id or "default_course")
 
 
 def snapshot(root):

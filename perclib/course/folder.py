@@ -19,7 +19,6 @@ from perclib.errors import CourseError
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
-    from nbgrader.api import Gradebook
     from nbgrader.coursedir import CourseDirectory
     from traitlets.config import Config
 
@@ -215,10 +214,3 @@ class Course:
                 f"Run `nbgrader update {shlex.quote(name)}` in the course folder, then try again."
             )
         return read
-
-    def gradebook(self) -> Gradebook:
-        """nbgrader's gradebook, created if need be. Use it in a `with` block."""
-        from nbgrader.api import Gradebook
-
-        put_scripts_on_path()
-        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")

@@ -9,7 +9,7 @@ from perclib.lms.export.command import export
 from perclib.report.command import report
 from tests.browser.axe import serious_findings_in_both_themes
 from tests.report.marked import RIGHT, TAGS, WORK, feedback_page, graded_course, hand_in
-from tests.tiny import ASSIGNMENT
+from tests.tiny import ASSIGNMENT, nbgrader_gradebook
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -30,7 +30,7 @@ def requests(page):
 
 
 def open_submission(page, server, course, student):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         submission = gradebook.find_submission_notebook("distance", ASSIGNMENT, student).id
     page.goto(server.url(f"formgrader/submissions/{submission}/"))
     page.wait_for_function("formgrader.grades?.loaded && formgrader.comments?.loaded")

@@ -10,6 +10,7 @@ from tests.grading.classroom import ASSIGNMENT, entered_by_hand
 from tests.marking import conftest
 from tests.marking.team import AREA, MARKERS, WRITTEN, Site, hand_in, marks_of, status_of
 from tests.report.marked import TAGS
+from tests.tiny import nbgrader_gradebook
 
 expect = pytest.importorskip("playwright.sync_api").expect
 graded, course, site = conftest.graded, conftest.course, conftest.site
@@ -168,7 +169,7 @@ def test_a_clash_asks_whose_mark_stands(visit, site, course):
 
 
 def test_the_instructors_own_mark_settles_a_query_and_extra_credit_shows(visit, site, course):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.find_grade("question-why", "shapes", ASSIGNMENT, "short").extra_credit = 1
         gradebook.db.commit()
     marker = site.tab("Marker A")

@@ -17,6 +17,7 @@ from tests.grading.classroom import (
     write_course,
     write_lesson,
 )
+from tests.tiny import nbgrader_gradebook
 
 # nbgrader's own add_submission warns.
 pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
@@ -27,7 +28,7 @@ TASK = cell("task", "Draw a cube.", new_markdown_cell, task=True, locked=True, p
 def course(tmp_path):
     course = write_course(tmp_path)
     sync_assignment(course, ASSIGNMENT)
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.add_student("ada")
         gradebook.add_submission(ASSIGNMENT, "ada")
     mark_by_hand(course, "ada")
@@ -35,7 +36,7 @@ def course(tmp_path):
 
 
 def contents(course):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         return {
             (notebook.name, notebook.kernelspec, type(entry).__name__, entry.name): {
                 key: value for key, value in entry.to_dict().items() if key != "id"

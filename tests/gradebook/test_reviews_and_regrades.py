@@ -34,7 +34,7 @@ from tests.grading.classroom import (
     write_course,
     write_lesson,
 )
-from tests.tiny import run, snapshot
+from tests.tiny import nbgrader_gradebook, run, snapshot
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,7 @@ def loosen(course):
 
 def resolve(course, student):
     """As the formgrader's Resolve button does."""
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         for row in gradebook.find_submission_notebook("shapes", ASSIGNMENT, student).grades:
             row.needs_manual_grade = False
         gradebook.db.commit()

@@ -47,6 +47,7 @@ from perclib.report.history import history
 from tests.gradebook.model import QUIZ, HandIn, Model
 from tests.grading.classroom import ASSIGNMENT, Work, answer, cell, marking, write_lesson
 from tests.lms.canvas_stand_in import TOKEN, StandIn
+from tests.tiny import nbgrader_gradebook
 
 CANVAS_IDS = {"amy": 11, "bob": 12, "cy": 13}
 STUDENTS = st.sampled_from(sorted(QUIZ))
@@ -234,7 +235,7 @@ class Week(RuleBasedStateMachine):
     @rule(place=st.integers(0, 2), mark=st.sampled_from([0.5, 0, None]))
     def mark_in_the_formgrader(self, place, mark):
         student = self.graded()[place % len(self.graded())]
-        with self.course.gradebook() as gradebook:
+        with nbgrader_gradebook(self.course) as gradebook:
             row = gradebook.find_grade("essay", "shapes", ASSIGNMENT, self.work_of(student))
             row.manual_score, row.needs_manual_grade = mark, mark is None
             gradebook.db.commit()
@@ -314,7 +315,7 @@ class Week(RuleBasedStateMachine):
         }
         assert totals == pytest.approx({student: model.total(student) for student in QUIZ})
 
-        with course.gradebook() as gradebook:
+        with nbgrader_gradebook(course) as gradebook:
             submissions = gradebook.assignment_submissions(ASSIGNMENT)
             in_tables = {s.student_id: s.score - s.late_submission_penalty for s in submissions}
             plugin = CsvExport(to=str(out), assignment=[ASSIGNMENT])

@@ -13,7 +13,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from perclib.course.folder import Course
 from perclib.course.source_notebooks import read_source_notebooks
 from perclib.gradebook.opening import class_marks
-from tests.tiny import REPOSITORY
+from tests.tiny import REPOSITORY, nbgrader_gradebook
 
 ASSIGNMENT = "shapes"
 FULL = 15  # area 1, volume 2, by hand 4, the instructor's own test 8: a total names what was lost
@@ -120,7 +120,7 @@ def empty_gradebook(course):
 def _new_gradebook():
     with TemporaryDirectory() as root:
         shutil.copy(REPOSITORY / "nbgrader_config.py", root)
-        Course(Path(root)).gradebook().close()
+        nbgrader_gradebook(Course(Path(root))).close()
         return Path(root, "gradebook.db").read_bytes()
 
 
@@ -222,7 +222,7 @@ def hand_in(course, student, files):
 
 def gradebook_rows(course, assignment=ASSIGNMENT):
     """{student: {cell: (automatic, by hand, waits)}}, through nbgrader's own objects."""
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         return {
             submission.student_id: {
                 grade.name: (grade.auto_score, grade.manual_score, grade.needs_manual_grade)
@@ -248,7 +248,7 @@ def reviews_of(course, student):
 def mark_by_hand(course, student, score=2.5, comment="Well put."):
     """As the formgrader saves a mark and a comment."""
     place = "question-why", "shapes", ASSIGNMENT, student
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         grade = gradebook.find_grade(*place)
         grade.manual_score, grade.needs_manual_grade = score, False
         gradebook.find_comment(*place).manual_comment = comment
@@ -257,5 +257,5 @@ def mark_by_hand(course, student, score=2.5, comment="Well put."):
 
 def entered_by_hand(course, student):
     place = "question-why", "shapes", ASSIGNMENT, student
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         return gradebook.find_grade(*place).manual_score, gradebook.find_comment(*place).comment

@@ -35,7 +35,7 @@ from tests.grading.classroom import (
     write_course,
     write_lesson,
 )
-from tests.tiny import REPOSITORY, run, snapshot
+from tests.tiny import REPOSITORY, nbgrader_gradebook, run, snapshot
 
 LATE_POLICY = """
 c.LateSubmissionPlugin.penalty_method = "zero"
@@ -199,13 +199,13 @@ def test_a_job_that_the_machine_failed_to_run_is_tried_again(course, regrade, mo
 def test_late_penalties_follow_the_due_date_and_extensions_without_a_rerun(course, regrade):
     def penalty():
         assert regrade()[0] == []
-        with course.gradebook() as gradebook:
+        with nbgrader_gradebook(course) as gradebook:
             return gradebook.find_submission(ASSIGNMENT, "ada").late_submission_penalty
 
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.update_or_create_assignment(ASSIGNMENT, duedate="2027-03-05 11:00")
     assert penalty() == TOTALS["ada"] + 2.5
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.grant_extension(ASSIGNMENT, "ada", hours=2)
     assert penalty() == 0
 

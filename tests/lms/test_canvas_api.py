@@ -13,6 +13,7 @@ from perclib.lms.canvas_api.publish import publish
 from perclib.lms.collect.command import collect
 from tests.lms.canvas_stand_in import ASSIGNMENT, TOKEN
 from tests.lms.tools import comment, configured, enter, files_in, marks_of, notebook, submitted
+from tests.tiny import nbgrader_gradebook
 
 DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
 LATE = "2027-03-06T12:00:00Z"
@@ -40,7 +41,7 @@ def standing(canvas):
 
 
 def set_essay(course, student, score):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.find_grade("essay", "lesson", "hw", student).manual_score = score
         gradebook.db.commit()
 
@@ -125,7 +126,7 @@ def test_what_a_person_did_in_canvas_stays_unless_overwritten(course, canvas, mo
 @pytest.mark.usefixtures("marked")
 def test_work_that_waits_or_was_handed_in_again_is_held_back(course, canvas, capsys):
     set_essay(course, "1", None)
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.find_submission_notebook("lesson", "hw", "2").flagged = True
         gradebook.db.commit()
     first = canvas.rows[3]["attachments"]

@@ -11,6 +11,7 @@ from perclib.errors import CourseError
 from perclib.gradebook.lateness import ONLY_A_FLAG
 from perclib.gradebook.reasons import NO_TIME
 from tests.lms.tools import CANVAS, MOODLE, configured, enter, marks_of, notebook, unpacked
+from tests.tiny import nbgrader_gradebook
 
 DUE = 'c.Deadlines.due = {"hw": "2027-03-05 17:00 Europe/Berlin"}'
 DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
@@ -49,7 +50,7 @@ def test_each_change_after_grading_counts_at_once(course):
     assert amy(course, late, DUE, DAILY, "c.DailyPenalty.share = 0.25").score == 5
     assert amy(course, late, DUE, DAILY, extension('"2027-03-07 12:00"')).score == 10
     assert amy(course, late, DUE, DAILY, *one_day).score == 9
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         assert gradebook.find_submission("hw", "amy").late_submission_penalty == 1
     assert amy(course, late, DAILY).score == 10
 
@@ -60,7 +61,7 @@ def test_ungraded_work_is_not_said_to_have_no_penalty(course):
 
 def test_the_gradebooks_own_due_date_and_extension_count_too(course):
     enter(course, "amy", essay=4)
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.update_or_create_assignment("hw", duedate=datetime(2027, 3, 1, 12))
         gradebook.grant_extension("hw", "amy", days=2)
     assert amy(course, "2027-03-04 11:00:00 UTC", DAILY).score == 9

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.lms.tools import CANVAS, MOODLE, marks_of, notebook, unpacked
+from tests.tiny import nbgrader_gradebook
 
 A, B = map(notebook, "AB")
 KIMS = {
@@ -21,7 +22,7 @@ def test_a_canvas_roster_may_come_with_any_download(course, hand_in, rosters):
     hand_in({"kimalex_11_1_lesson.ipynb": A}, rosters[0])
     hand_in({"kimalex_11_1_lesson.ipynb": A, "kimalex_12_2_lesson.ipynb": B}, rosters[1])
     assert handed_in(course) == {"11": True, "12": True, "13": False}
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         student = gradebook.find_student("11")
         assert (student.first_name, student.last_name) == ("Alex", "Kim")
 
@@ -95,11 +96,11 @@ def test_moodles_numbers_mean_nothing_in_another_assignment(course, hand_in):
 
 
 def test_a_student_whom_nbgrader_knows_keeps_their_id(course, hand_in):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.add_student("akim", first_name="Alexandra", last_name="Kim")
     unpacked(course.path("submitted", "akim", "hw"), {"lesson.ipynb": A})
     assert hand_in({"kimalex_11_1_lesson.ipynb": B}, CANVAS) == {"akim": {"lesson.ipynb": B}}
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         assert gradebook.find_student("akim").first_name == "Alexandra"
 
 

@@ -10,6 +10,7 @@ from perclib.gradebook.facts import Run
 from perclib.gradebook.opening import for_writing
 from perclib.gradebook.reasons import NEW_WORK, NOT_GRADED
 from tests.lms.tools import enter, marks_of, notebook, unpacked
+from tests.tiny import nbgrader_gradebook
 
 
 def found_unreadable(course, student, *review):
@@ -33,7 +34,7 @@ def test_missing_ungraded_unreadable_and_zero_are_told_apart(course, hand_in):
 
 def test_what_a_marker_enters_wins(course):
     enter(course, "amy", test=1, essay=2.5, extra=0.1)
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.find_grade("test", "lesson", "hw", "amy").manual_score = 5.2
         gradebook.find_comment("answer", "lesson", "hw", "amy").manual_comment = "Nearly."
         gradebook.find_comment("essay", "lesson", "hw", "amy").manual_comment = "Why?"
@@ -72,7 +73,7 @@ def test_so_is_one_after_plain_nbgrader_has_graded(course):
 
 def test_rows_that_a_failed_grader_left_are_no_zero(course, hand_in):
     hand_in({"amy.ipynb": notebook("A")})
-    with course.gradebook() as gradebook, gradebook.db.no_autoflush:
+    with nbgrader_gradebook(course) as gradebook, gradebook.db.no_autoflush:
         gradebook.add_submission("hw", "amy")
     assert (marks_of(course)["amy"].score, marks_of(course)["amy"].notes) == (
         None,

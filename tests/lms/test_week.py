@@ -11,7 +11,7 @@ from perclib.cli import main
 from perclib.course.folder import Course
 from tests.lms.tools import MOODLE, marks_of, unpacked, unzipped, zipped
 from tests.report.marked import MODEL_ANSWER, written_cell
-from tests.tiny import DEFINITION_FILE, NOTEBOOK, code_blocks, write_course
+from tests.tiny import DEFINITION_FILE, NOTEBOOK, code_blocks, nbgrader_gradebook, write_course
 
 LESSON = "01-perceptron"
 COMMENT = "Say which way the boundary moves."
@@ -43,7 +43,7 @@ def right_and_blank_work(course):
 def mark(course, student):
     """As `perclib mark` would, which has its own tests."""
     place = "question", "perceptron", LESSON, student
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.find_grade(*place).manual_score = 1.5
         gradebook.find_comment(*place).manual_comment = COMMENT
         gradebook.db.commit()

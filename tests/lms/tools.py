@@ -10,6 +10,7 @@ from nbgrader import api
 
 from perclib.course.folder import Course
 from perclib.gradebook.opening import class_marks, sync_assignment
+from tests.tiny import nbgrader_gradebook
 
 DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
 ZONE = 'c.Deadlines.timezone = "Europe/Berlin"'
@@ -87,7 +88,7 @@ def enter(course, *students, test=6, essay=None, extra=None):
         "bonus": {"auto_score": 0},
         "essay": {"manual_score": essay, "extra_credit": extra},
     }
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         db, assignment = gradebook.db, gradebook.find_assignment("hw")
         (lesson,) = assignment.notebooks
         known = {student.id for student in gradebook.students}
@@ -104,7 +105,7 @@ def enter(course, *students, test=6, essay=None, extra=None):
 
 
 def comment(course, student, text):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.find_comment("essay", "lesson", "hw", student).manual_comment = text
         gradebook.db.commit()
 

@@ -15,6 +15,7 @@ from perclib.report.command import report
 from perclib.report.nbconvert_parts import MarkersView
 from tests.grading.classroom import ASSIGNMENT, entered_by_hand, write_lesson
 from tests.marking.team import MODEL, WRITTEN, hand_in, lesson, marks_of, status_of
+from tests.tiny import nbgrader_gradebook
 
 UNITS = {"id": 0, "points": -0.5, "criterion": "", "sentence": "Units?"}
 
@@ -108,7 +109,7 @@ def test_a_typed_mark_waits_when_its_points_change_and_every_view_agrees(site, c
 def test_extra_credit_from_a_stale_formgrader_tab_erases_nothing_and_is_shown(site, course):
     tab = site.tab("Marker A")
     tab.save(tab.open("short"), items=[2], query="Is this enough?")
-    with course.gradebook() as gradebook:  # that tab still shows no mark
+    with nbgrader_gradebook(course) as gradebook:  # that tab still shows no mark
         row = gradebook.find_grade("question-why", "shapes", ASSIGNMENT, "short")
         row.manual_score, row.extra_credit, row.needs_manual_grade = None, 1, False
         gradebook.db.commit()

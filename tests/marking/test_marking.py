@@ -21,6 +21,7 @@ from tests.marking.team import (
     marks_of,
     status_of,
 )
+from tests.tiny import nbgrader_gradebook
 
 
 def test_identical_answers_are_marked_once_and_nbgrader_holds_the_marks(site, course):
@@ -205,7 +206,7 @@ def test_an_unreadable_submission_is_shown_overruled_and_cleared(site, course):
 
 
 def test_a_flag_from_the_formgrader_is_listed_and_cleared(site, course):
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.find_submission_notebook("shapes", ASSIGNMENT, "short").flagged = True
         gradebook.db.commit()
     tab = site.tab()

@@ -5,7 +5,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from perclib.authoring.build.command import build
 from perclib.grading.grade import grade
-from tests.tiny import ASSIGNMENT, NOTEBOOK, graded_cell, write_course
+from tests.tiny import ASSIGNMENT, NOTEBOOK, graded_cell, nbgrader_gradebook, write_course
 
 SECRETS = ("90210", "8137844100", "length of the weights", "One mark for naming", "neat axes")
 SQUARE = "def square(x):\n    ### BEGIN SOLUTION\n    return pow(x, 2)\n    ### END SOLUTION"
@@ -85,7 +85,7 @@ def graded_course(root, students=(*WORK, "unreadable")):
     build(course, ASSIGNMENT)
     for student in students:
         hand_in(course, student, WORK.get(student))
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         gradebook.update_or_create_student("playful", first_name=TAGS, last_name=TAGS)
         gradebook.add_student("absent", first_name="Simulated", last_name="Absentee")
     grade(course, ASSIGNMENT, jobs=1)

@@ -17,13 +17,13 @@ from perclib.report.command import report
 from perclib.report.feedback import Feedback
 from tests.grading.classroom import empty_gradebook
 from tests.report.marked import SECRETS, TAGS, WORK, feedback_page, graded_course
-from tests.tiny import ASSIGNMENT, NOTEBOOK, REPOSITORY, run
+from tests.tiny import ASSIGNMENT, NOTEBOOK, REPOSITORY, nbgrader_gradebook, run
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     course = graded_course(tmp_path_factory.mktemp("course"))
-    with course.gradebook() as gradebook:
+    with nbgrader_gradebook(course) as gradebook:
         place = "distance", ASSIGNMENT, "wrong"
         gradebook.find_grade("question-scale", *place).manual_score = 0.5
         gradebook.find_comment("question-scale", *place).manual_comment = "Try doubling $w$ <b>"
@@ -140,7 +140,7 @@ def test_a_late_penalty_is_said_plainly(course):
 
 
 def test_a_mark_entered_by_hand_for_unreadable_work_reaches_its_page(copy):
-    with copy.gradebook() as gradebook:
+    with nbgrader_gradebook(copy) as gradebook:
         gradebook.find_grade("test-distance", "distance", ASSIGNMENT, "unreadable").manual_score = 2
         gradebook.db.commit()
     report(copy, ASSIGNMENT)

@@ -14,7 +14,15 @@ from perclib.exercises.catalogue import Catalogue
 from tests import tiny
 from tests.grading import classroom
 from tests.grading.running.course import confined
-from tests.tiny import ANSWER, ASSIGNMENT, NOTEBOOK, TEST, snapshot, write_course
+from tests.tiny import (
+    ANSWER,
+    ASSIGNMENT,
+    NOTEBOOK,
+    TEST,
+    nbgrader_gradebook,
+    snapshot,
+    write_course,
+)
 
 FIGURE = new_code_cell(
     'if solved("distance"):\n    print(distance(np.ones(2), np.array([1.0, 2.0]), 0))', id="figure"
@@ -52,7 +60,7 @@ def test_solution_is_executed_and_holds_no_hidden_test(built):
 
 
 def test_gradebook_knows_the_marks(built):
-    with built.gradebook() as gradebook:
+    with nbgrader_gradebook(built) as gradebook:
         assert gradebook.find_assignment(ASSIGNMENT).max_score == 2
 
 
