@@ -21,8 +21,8 @@ from pathlib import Path
 from typing import IO
 
 from perclib.errors import CourseError
-from perclib.lms.file_names import LITTER, Parts, is_notebook, is_zip, litter_in
-from perclib.lms.uploads import File
+from perclib.lms.file_names import Parts, is_notebook, is_zip, litter_in
+from perclib.lms.uploads import LITTER, File
 from perclib.terminal import progress
 
 MB = 2**20

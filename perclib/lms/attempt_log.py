@@ -3,13 +3,14 @@
 The two are fetched at different moments, and either may be older than what is known already.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from perclib.gradebook.attempts import in_order, with_files
+from perclib.gradebook.book import Gradebook
 from perclib.gradebook.due_dates import in_utc, names_no_zone
-from perclib.gradebook.facts import FOLDER, Attempt, Enrolment, Facts
+from perclib.gradebook.facts import FOLDER, Attempt, Enrolment
 from perclib.lms.roster import HandIn, Listed
 from perclib.lms.uploads import NO_LMS
 
@@ -17,9 +18,9 @@ from perclib.lms.uploads import NO_LMS
 class AttemptLog:
     """One student's or group's attempts. It stores nothing: the caller adds its `new_facts`."""
 
-    def __init__(self, facts: Facts, student: str, zone: tzinfo | None) -> None:
-        self._zone = zone
-        self.student, self._stored = student, facts.of(Attempt, student)
+    def __init__(self, gradebook: Gradebook, student: str) -> None:
+        self._zone = gradebook.rules.deadline.zone
+        self.student, self._stored = student, gradebook.facts.of(Attempt, student)
         self.new_facts: list[Attempt] = []
         self.before = in_order(self._stored)
 
@@ -27,18 +28,22 @@ class AttemptLog:
     def attempts(self) -> list[Attempt]:
         return in_order([*self._stored, *self.new_facts])
 
-    def take(self, source: str, found: Sequence[Attempt], said: HandIn | None = None) -> None:
-        """Add the attempts `found` in a download (latest last), and what the LMS `said`."""
+    def take(self, found: Sequence[Attempt], said: HandIn | None) -> None:
+        """Adds the attempts `found` in a download (latest last), and what the LMS's list `said`."""
+        if said and not (found and found[-1].source == said.source):
+            self._take_state(None, said)
+            said = None
         for attempt in found[:-1] if said else found:
             if attempt.order is None:
-                self._follow(source, attempt, HandIn("handed-in", attempt.time, late=attempt.late))
+                handed_in = HandIn(attempt.source, "handed-in", attempt.time, attempt.late)
+                self._take_state(attempt, handed_in)
             else:
-                self._file_by_order(attempt)
-        if said and found and self._came_since(said.time, found[-1]):
-            self._follow(source, found[-1], replace(said, time=None, late=False))
-            self._follow(source, None, said)
+                self._take_numbered(attempt)
+        if said and self._came_since(said.time, found[-1]):  # the list has newer work than this
+            self._take_state(found[-1], replace(said, time=None, late=False))
+            self._take_state(None, said)
         elif said:
-            self._follow(source, found[-1] if found else None, said)
+            self._take_state(found[-1], said)
 
     def correct(self, attempt: Attempt, **fields: object) -> None:
         if (corrected := replace(attempt, **fields)) != attempt:  # type: ignore[arg-type]
@@ -48,24 +53,25 @@ class AttemptLog:
         number = max((each.number for each in self.attempts), default=0) + 1
         self.new_facts.append(replace(attempt, number=number))
 
-    def _file_by_order(self, new: Attempt) -> None:
+    def _take_numbered(self, new: Attempt) -> None:
+        """For a source that gives each attempt an order, by which it is known again."""
         for old in self.attempts:
             if (old.source, old.order, old.digest) == (new.source, new.order, new.digest):
                 return self.correct(old, late=new.late)
         self._add(new)
 
-    def _follow(self, source: str, new: Attempt | None, said: HandIn) -> None:
-        """For a source that shows only how things stand now: with these files, or with none."""
-        own = [each for each in self.attempts if each.source == source]
-        known = max((each.time or "" for each in own), default="")
-        if said.time and said.time < known:
+    def _take_state(self, new: Attempt | None, said: HandIn) -> None:
+        """Takes in how things stand now in the LMS, with the `new` files if it gave any."""
+        own = [each for each in self.attempts if each.source == said.source]
+        latest_time = max((each.time or "" for each in own), default="")
+        if said.time and said.time < latest_time:  # an old list
             return
-        if source == NO_LMS:
+        if said.source == NO_LMS:
             own = [each for each in with_files(self.attempts) if each.source != FOLDER]
         new = None if new and _is_seen_again(new, own) else new
         told = replace(
-            new or Attempt(student=self.student, number=0, source=source, digest=""),
-            time=said.time if (said.time or "") > known else None,
+            new or Attempt(student=self.student, number=0, source=said.source, digest=""),
+            time=said.time if (said.time or "") > latest_time else None,
             late=said.late,
             state=said.state if said.state == "draft" else "handed-in",
         )
@@ -74,10 +80,10 @@ class AttemptLog:
         if new and not (last and last.digest == new.digest):
             self._take_files(told, last)
         elif said.state == "withdrawn":
-            if last and last.state != "withdrawn" and not new and _is_newer(said, last):
+            if last and last.state != "withdrawn" and not new and _was_saved_since(said, last):
                 self._add(replace(told, state="withdrawn", order=None))
         elif said.state and last:
-            self._take_news(told, last, said)
+            self._take_time_and_state(told, last, said)
         elif said.state and (not self.attempts or self._came_since(said.time, self.attempts[-1])):
             self._add(told)
 
@@ -89,7 +95,7 @@ class AttemptLog:
                 return self.new_facts.append(replace(new, number=last.number))
         self._add(new)
 
-    def _take_news(self, told: Attempt, last: Attempt, said: HandIn) -> None:
+    def _take_time_and_state(self, told: Attempt, last: Attempt, said: HandIn) -> None:
         """With no new files, the LMS speaks of the `last` attempt, or of one that we lack."""
         lacks_its_time = last.digest and not last.time
         if told.time and lacks_its_time and (told.digest or not self._came_since(told.time, last)):
@@ -118,41 +124,33 @@ def _is_seen_again(new: Attempt, earlier: Sequence[Attempt]) -> bool:
     return is_known and "" < new.saved <= max(each.saved for each in earlier)
 
 
-def _is_newer(said: HandIn, attempt: Attempt) -> bool:
+def _was_saved_since(said: HandIn, attempt: Attempt) -> bool:
     return said.saved is None or (attempt.at is not None and said.saved > attempt.at)
 
 
-class AttemptLogs(dict[str, AttemptLog]):
-    """The logs of a whole class, by student. Each is made when it is first asked for."""
-
-    def __init__(self, facts: Facts, zone: tzinfo | None) -> None:
-        self._facts, self._zone = facts, zone
-
-    def __missing__(self, student: str) -> AttemptLog:
-        return self.setdefault(student, AttemptLog(self._facts, student, self._zone))
-
-    @property
-    def new_facts(self) -> list[Attempt]:
-        return [fact for log in self.values() for fact in log.new_facts]
-
-    def whose(
-        self, listed: Iterable[tuple[Listed, Enrolment]], entries: Iterable[Enrolment]
-    ) -> dict[str, HandIn]:
-        """What the LMS's list says, by the student or group whose work it speaks of."""
-        groups = {entry.group: entry.student for entry in entries if entry.is_group}
-        said = [(row.hand_in, row, entry) for row, entry in listed if row.hand_in]
-        found = {}
-        for hand_in, row, entry in sorted(said, key=lambda each: each[0].time or ""):
-            if group := row.lms_group and groups.get(entry.group):
-                found[group] = hand_in
-            if not group or self[entry.student].attempts:
-                found[entry.student] = hand_in
-        return found
+def take_in(
+    logs: Mapping[str, AttemptLog],
+    listed: Sequence[tuple[Listed, Enrolment]],
+    entries: Iterable[Enrolment],
+    found: Mapping[str, Sequence[Attempt]],
+    zone: tzinfo | None,
+) -> None:
+    """Gives each author's log what was `found` in a download, and what the LMS's list says."""
+    groups = {entry.group: entry.student for entry in entries if entry.is_group}
+    rows = [(row.hand_in, row, entry) for row, entry in listed if row.hand_in]
+    _take_due_dates([(hand_in, entry) for hand_in, _, entry in rows], zone)
+    said = {}
+    for hand_in, row, entry in sorted(rows, key=lambda each: each[0].time or ""):
+        said[entry.student] = hand_in
+        if group := row.lms_group and groups.get(entry.group):
+            # The LMS has only the group's work, though a download may have named a member.
+            said |= {group: hand_in, entry.student: HandIn(hand_in.source, "withdrawn")}
+    for student, log in logs.items():
+        log.take(found.get(student, []), said.get(student))
 
 
-def take_due_dates(listed: Sequence[tuple[Listed, Enrolment]], zone: tzinfo | None) -> None:
-    """Give each student the LMS's due date, which it may tell only by how late some work is."""
-    said = [(row.hand_in, entry) for row, entry in listed if row.hand_in]
+def _take_due_dates(said: Sequence[tuple[HandIn, Enrolment]], zone: tzinfo | None) -> None:
+    """Gives each student the LMS's due date, which it may tell only by how late some work is."""
     implied = {
         entry.student: _earlier(hand_in.time, hand_in.late_by, zone or UTC)
         for hand_in, entry in said

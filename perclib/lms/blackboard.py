@@ -1,13 +1,11 @@
 """Blackboard: its download, and the file that its gradebook gives for working offline."""
 
 import re
-from dataclasses import replace
 from datetime import datetime
 from itertools import takewhile
 
 from perclib.errors import CourseError
-from perclib.lms.interface import in_own_folder
-from perclib.lms.sheets import Sheet, assignments_column
+from perclib.lms.interface import Sheet, assignments_column, in_own_folder
 from perclib.lms.uploads import RECEIPT, Download, Upload, labelled
 from perclib.students.identity import Person
 from perclib.students.table import Table, simplified
@@ -33,30 +31,28 @@ feedback = in_own_folder
 def uploads(download: Download) -> list[Upload]:
     """Whose each file is. A group's work has the group's name in place of a user name."""
     named = [entry for entry in labelled(download.files, LABEL) if _moment(entry[1]["time"])]
-    senders = {found["label"]: f"{NAME} {found['label']}" for _, found, _ in named}
     # Both the title and a user name may hold underscores. The title is what all labels share.
-    known = {*senders.values(), *(each for each in download.senders if each.startswith(NAME))}
-    columns = zip(*(sender.split("_")[:-1] for sender in known), strict=False)
+    labels = {found["label"] for _, found, _ in named}
+    senders = [f"{NAME} {label}" for label in labels]
+    senders += [s for entry in download.enrolled for s in entry.senders if s.startswith(NAME)]
+    columns = zip(*(sender.split("_")[:-1] for sender in senders), strict=False)
     title = sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, columns))
     people = {
-        label: Person("", {"login": "_".join(label.split("_")[title or -1 :])}) for label in senders
+        each: Person("", {"login": "_".join(each.split("_")[title or -1 :])}) for each in labels
     }
     for file, found, _ in named:
         if not found["file"] and file.digest:
             who = RECEIPT_NAME.fullmatch(download.first_line(file))
             if who and found["label"].endswith(f"_{who[2]}"):
                 people[found["label"]] = Person(who[1], {"login": who[2]})
-    return [
-        Upload(
-            file if found["file"] else replace(file, left_out=RECEIPT),
-            senders[found["label"]],
-            people[found["label"]],
-            parts,
-            order=int(found["time"].replace("-", "")),
-            time=_moment(found["time"]),
+    owned = []
+    for file, found, parts in named:
+        label, order = found["label"], int(found["time"].replace("-", ""))
+        upload = Upload(
+            file, f"{NAME} {label}", people[label], parts, order, _moment(found["time"])
         )
-        for file, found, parts in named
-    ]
+        owned.append(upload if found["file"] else upload.leave_out(RECEIPT))
+    return owned
 
 
 def _moment(text: str) -> str | None:
@@ -72,8 +68,7 @@ def roster(table: Table) -> None:
 
 def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
     """Where the marks go. Other assignments are dropped: a stale cell would undo a newer mark."""
-    headings = table.headings.texts
-    titles = {i: parts for i, text in enumerate(headings) if (parts := COLUMN.fullmatch(text))}
+    headings, titles = table.headings.texts, table.matching(COLUMN)
     if not titles:
         raise CourseError(
             f"{table.path.name} is not from Blackboard's gradebook: no heading ends in a "

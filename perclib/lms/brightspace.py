@@ -6,9 +6,8 @@ from dataclasses import replace
 from dateutil import parser
 
 from perclib.errors import CourseError
-from perclib.lms.interface import Recipient
-from perclib.lms.roster import Listed, columns_of, students_in
-from perclib.lms.sheets import Sheet, assignments_column
+from perclib.lms.interface import Recipient, Sheet, assignments_column
+from perclib.lms.roster import Listed, students_in
 from perclib.lms.uploads import Download, Upload, labelled
 from perclib.students.identity import Person
 from perclib.students.table import Table
@@ -38,7 +37,7 @@ def uploads(download: Download) -> list[Upload]:
         if time := _time(label):
             upload = replace(upload, time=time, order=int(re.sub(r"\D", "", time)))
         else:
-            upload = replace(upload, file=replace(file, left_out=NO_TIME))
+            upload = upload.leave_out(NO_TIME)
         found += [upload] if parts else []
     return found
 
@@ -59,14 +58,13 @@ def roster(table: Table) -> list[Listed] | None:
     bare = [
         replace(row, texts=[text.removeprefix("#") for text in row.texts]) for row in table.rows
     ]
-    return students_in(replace(table, rows=bare), columns_of(table))
+    return students_in(replace(table, rows=bare))
 
 
 def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
     """Where the marks go. Brightspace's import wants no names, and only the marks that change."""
-    headings = table.headings.texts
-    titles = {i: parts for i, text in enumerate(headings) if (parts := COLUMN.fullmatch(text))}
-    if (end := table.column(END)) is None or not titles:
+    end, titles = table.column(END), table.matching(COLUMN)
+    if end is None or not titles:
         raise CourseError(
             f"{table.path.name} lacks Brightspace's columns Points Grade and {END}. "
             f"Choose {TEMPLATE_MENU}, and tick Points grade."
@@ -83,8 +81,7 @@ def feedback(recipient: Recipient) -> dict[str, bytes]:
     marks, author = recipient.marks, recipient.author
     if not author or not (author.is_group or author.student == marks.student):
         return {}
-    parts = (part for path in recipient.paths for part in path.split("/"))
-    for label in filter(None, map(LABEL.fullmatch, parts)):
+    for label in filter(None, map(LABEL.fullmatch, recipient.names)):
         start = label["label"] + (" - " if label["file"] else "/")
         pages = recipient.pages(marks.shared if author.is_group and marks.shared else marks)
         return {start + name: page for name, page in pages.items()}

@@ -6,7 +6,6 @@ import re
 Parts = tuple[str, ...]
 
 MAX_NAME_BYTES, MAX_PATH_BYTES = 240, 800
-LITTER = "litter of an operating system or a tool"
 _LITTER = re.compile(
     r"__MACOSX|\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|~\$.*|\.~lock\..*|.*:Zone\.Identifier"
     r"|\.ipynb_checkpoints|\.virtual_documents|__pycache__|\.git|\.idea|\.vscode|\.Trash.*"

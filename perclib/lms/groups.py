@@ -59,12 +59,12 @@ def with_groups(
 
     known = {sender: entry.group for entry in entries if entry.is_group for sender in entry.senders}
     groups = groups_among([upload.person for upload in uploads], listed)
-    told = []
+    found = []
     for i, upload in enumerate(uploads):
         sender = _as_a_groups(upload.sender, upload.person)
         name = groups.get(i) or known.get(sender, "")
-        told.append(replace(upload, sender=sender, group=name) if name else upload)
-    return told
+        found.append(replace(upload, sender=sender, group=name) if name else upload)
+    return found
 
 
 def _as_a_groups(sender: str, person: Person) -> str:

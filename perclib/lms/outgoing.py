@@ -1,8 +1,8 @@
 """Which marks go to an LMS, to which of its rows, and who is held back and why."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from perclib.errors import CourseError
@@ -11,12 +11,13 @@ from perclib.gradebook.cautions import why_held_back, why_no_mark
 from perclib.gradebook.facts import Delivery, Facts
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.results import results
-from perclib.lms.attempt_log import AttemptLogs, take_due_dates
+from perclib.lms.attempt_log import AttemptLog, take_in
 from perclib.lms.groups import groups_among
 from perclib.lms.roster import Listed
 from perclib.students.identity import Kind, Person, label, pair
 
 HELD = "Held back. "
+IN_ALL = "In all:"
 OTHER_TERMS = "The LMS now has another time, due date or group for them. Collect again"
 
 
@@ -46,10 +47,17 @@ class Outgoing:
         mark = Decimal(str(self.score)) * maximum / Decimal(str(self.out_of))
         return mark.quantize(Decimal("0.01"), ROUND_HALF_UP)
 
+    def closing_line(self, mark: Decimal, maximum: Decimal) -> str:
+        """A comment's last line, with the total. `mark` and `maximum` are the LMS's."""
+        own = f"{IN_ALL} {self.score:g} of {self.out_of:g}."
+        rescaled = f" That makes {float(mark):g} of {float(maximum):g}."
+        return own if float(maximum) == self.out_of else own + rescaled
 
-def matched(
-    students: Sequence[StudentMarks | Outgoing], listed: Sequence[Listed]
-) -> dict[str, Listed]:
+
+Students = Sequence[StudentMarks | Outgoing]
+
+
+def matched(students: Students, listed: Sequence[Listed]) -> dict[str, Listed]:
     """Each student's row in an LMS's list, by id alone: only `collect` guesses from a name."""
     people = [Person(student.name, student.ids) for student in students]
     # Collected without the LMS's list, a group's work still passes for a participant's.
@@ -61,18 +69,15 @@ def matched(
     }
 
 
-@dataclass
-class Selection:
-    going: list[StudentMarks] = field(default_factory=list)
-    named: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # by heading
-
-
 def select(
-    gradebook: Gradebook, lms: str, rows: Mapping[str, Listed], so_far: bool = False
-) -> Selection:
-    """Chooses the marks to send: those that may go, unless the LMS's `rows` would change them."""
-    selection, facts = Selection(), gradebook.facts
-    as_the_lms_has_it = {each.student: each for each in _with_news(gradebook, lms, rows)}
+    gradebook: Gradebook, lms: str, rows: Mapping[str, Listed], so_far: bool
+) -> tuple[list[StudentMarks], dict[str, list[str]]]:
+    """The marks to send, and under headings whom the instructor should hear of.
+
+    A mark goes if it may, unless the LMS's `rows` tell of something that would change it.
+    """
+    going, named, facts = [], defaultdict(list), gradebook.facts
+    as_the_lms_has_it = {each.student: each for each in _if_collected(gradebook, rows)}
     for marks in gradebook.results():
         told, row = as_the_lms_has_it.get(marks.student, marks), rows.get(marks.student)
         has_moved = (
@@ -85,29 +90,32 @@ def select(
         elif told.score != marks.score or has_moved:
             causes = [HELD + OTHER_TERMS]
         else:
-            selection.going.append(marks)
+            going.append(marks)
             causes = [f"Goes out unfinished. {cause}" for cause in why_held_back(marks)]
-        if marks not in selection.going[-1:] and any(
+        if marks not in going[-1:] and any(
             each.lms == lms and each.arrived for each in facts.of(Delivery, marks.student)
         ):
             causes.append("The LMS may still show an earlier mark, which no longer holds")
         for cause in causes:
-            selection.named[cause].append(label(marks.student, marks.name))
-    return selection
+            named[cause].append(label(marks.student, marks.name))
+    return going, named
 
 
-def _with_news(gradebook: Gradebook, lms: str, rows: Mapping[str, Listed]) -> list[StudentMarks]:
+def _if_collected(gradebook: Gradebook, rows: Mapping[str, Listed]) -> list[StudentMarks]:
     """The results as they would be if the rows were collected. Nothing is stored."""
     enrolled = gradebook.facts.enrolled
     listed = [(r, replace(enrolled[s])) for s, r in rows.items() if r.hand_in and s in enrolled]
     if not listed:
         return []
-    take_due_dates(listed, zone := gradebook.rules.deadline.zone)
-    logs = AttemptLogs(gradebook.facts, zone)
-    for student, said in logs.whose(listed, enrolled.values()).items():
-        logs[student].take(lms, [], said)
-    news = [*(entry for _, entry in listed), *logs.new_facts]
+    logs = {each: AttemptLog(gradebook, each) for each in enrolled}
+    take_in(logs, listed, enrolled.values(), {}, gradebook.rules.deadline.zone)
+    news = [*(entry for _, entry in listed), *(f for log in logs.values() for f in log.new_facts)]
     return results(Facts([*gradebook.facts.all, *news]), gradebook.rules)
+
+
+def record_deliveries(gradebook: Gradebook, deliveries: Iterable[Delivery]) -> None:
+    last = gradebook.facts.latest(Delivery)
+    gradebook.add(*(each for each in deliveries if each != last.get(each.student)))
 
 
 def markers_words(mark: Mark) -> str:

@@ -39,10 +39,11 @@ NO_TEAM = "na, none, no, no group, no team, individual, solo, alone, tbd, tba, u
 class HandIn:
     """What the LMS's list for one assignment says of a student's work."""
 
+    source: str  # the name of the LMS
     state: Literal["handed-in", "draft", "withdrawn"] | None  # withdrawn if the LMS has nothing
     time: str | None = None
-    due: str | None = None  # with any extension or override
     late: bool = False
+    due: str | None = None  # with any extension or override
     late_by: float | None = None  # in seconds, where the LMS says so in place of its due date
     unread: str = ""  # a due date or extension that cannot be understood
     saved: datetime | None = None  # when the list was, in UTC; None if it is fetched just now
@@ -56,13 +57,6 @@ class Listed(Person):
     group: str | None = None  # None if the list does not speak of teams
     lms_group: bool = False  # the LMS itself takes one submission a group
     hand_in: HandIn | None = None
-
-
-@dataclass(frozen=True)
-class Roster:
-    table: Table
-    students: list[Listed]
-    source: str = ""  # the name of the LMS that wrote it
 
 
 def roster_table(path: Path) -> Table:
@@ -94,7 +88,9 @@ def columns_of(table: Table) -> dict[Column, int]:
     return columns
 
 
-def students_in(table: Table, columns: dict[Column, int]) -> list[Listed]:
+def students_in(table: Table, id_is: Kind = "id") -> list[Listed]:
+    """`id_is` says which kind of id an LMS means by the heading ID."""
+    columns = {id_is if each == "id" else each: i for each, i in columns_of(table).items()}
     if not columns:
         raise CourseError(
             f"{table.path.name} has no heading that says who a student is, such as id, username, "
@@ -102,19 +98,19 @@ def students_in(table: Table, columns: dict[Column, int]) -> list[Listed]:
         )
     students = []
     for row in table.rows:
-        student = listed_in(table, row, columns)
+        student = student_in(table, row, columns)
         if (student.ids or student.name) and _is_remark(row, columns):
-            pass_over(table, row)
+            warn_of_other_row(table, row)
         elif student.ids or student.name:
             students.append(student)
     return students
 
 
-def pass_over(table: Table, row: Row) -> None:
+def warn_of_other_row(table: Table, row: Row) -> None:
     warn(f"{table.path.name}, line {row.line} is not read as a student: {' '.join(row.texts)}")
 
 
-def listed_in(table: Table, row: Row, columns: dict[Column, int]) -> Listed:
+def student_in(table: Table, row: Row, columns: dict[Column, int]) -> Listed:
     cells = {column: _unquoted(row[index]) for column, index in columns.items()}
     name = cells.get("name") or f"{cells.get('first', '')} {cells.get('last', '')}".strip()
     ids = {}
@@ -129,7 +125,7 @@ def listed_in(table: Table, row: Row, columns: dict[Column, int]) -> Listed:
     return Listed(name, ids, enrolled=True, row=row)
 
 
-def checked(table: Table, students: Iterable[Listed], groups: str | None) -> list[Listed]:
+def each_once(table: Table, students: Iterable[Listed], groups: str | None) -> list[Listed]:
     """Each student once, with their team from the column headed `groups`."""
     teams = _teams(table, groups) if groups else {}
     once: dict[tuple[str, str], Listed] = {}

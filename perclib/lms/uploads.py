@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from perclib.gradebook.facts import Enrolment
 from perclib.lms.file_names import Parts
 from perclib.students.identity import Person
 
 NO_LMS = "plain"  # the source of files that are simply named after students
 BY_FILE_NAME = "folder"  # what their senders start with
-# Why a file is left out that holds nothing of the student's.
+# Why a file is left out that holds nothing of the student's work.
+LITTER = "litter of an operating system or a tool"
 RECEIPT = "a receipt, read for who handed in and when"
+EXCHANGE_TIME = "nbgrader's timestamp, read for the time"
+OTHER_ASSIGNMENT = "part of another assignment"
+NO_LOSS = (LITTER, RECEIPT, EXCHANGE_TIME, OTHER_ASSIGNMENT)
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Download:
     files: Sequence[File]
     store: Path  # has their contents
     people: Sequence[Person]  # all who are known so far
-    senders: Sequence[str]  # those of the assignment's earlier downloads
+    enrolled: Sequence[Enrolment]  # the students and groups of this assignment
 
     def first_line(self, file: File) -> str:
         with (self.store / file.digest).open(encoding="utf-8-sig", errors="replace") as text:
@@ -36,6 +41,8 @@ class Download:
 
 @dataclass(frozen=True)
 class Upload:
+    """A file that a student or a group has handed in."""
+
     file: File
     # The source's name, a space, and what is the same for all of one student's or group's files.
     sender: str
@@ -46,6 +53,9 @@ class Upload:
     late: bool = False
     group: str = ""  # its name, if the sender is a group
     by_file: bool = False  # `order` numbers single files, and not attempts
+
+    def leave_out(self, reason: str) -> "Upload":
+        return replace(self, file=replace(self.file, left_out=reason))
 
 
 def labelled(

@@ -37,6 +37,9 @@ class Person:
         return f"{self.name} ({ids})" if self.name and ids else self.name or ids
 
 
+Clues = Callable[[Person], set[str]]  # what one way of matching compares, such as all of the ids
+
+
 def label(student: str, name: str) -> str:
     """A student as the commands list them: the id that their folders have, then the name."""
     return student if name in ("", student) else f"{student} ({name})"
@@ -54,15 +57,10 @@ def pair(these: Sequence[Person], those: Sequence[Person]) -> dict[int, Match]:
     for clues, plausible in _WAYS:
         if len(found) == min(len(these), len(those)):
             break
-        holders = defaultdict(set)
-        for j, that in enumerate(those):
-            for clue in clues(that):
-                holders[clue].add(j)
-        taken = {match.index for match in found.values()}
+        sharing_with, taken = _search(those, clues), {match.index for match in found.values()}
         candidates, claims = {}, defaultdict(list)
         for i, this in enumerate(these):
-            sharing = {j for clue in clues(this) for j in holders.get(clue, ())}
-            candidates[i] = [j for j in sharing if plausible(this, those[j])]
+            candidates[i] = [j for j in sharing_with(this) if plausible(this, those[j])]
             for j in candidates[i]:
                 claims[j].append(i)
         for j, (i, *rivals) in claims.items():
@@ -82,6 +80,15 @@ def pair(these: Sequence[Person], those: Sequence[Person]) -> dict[int, Match]:
     }
 
 
+def _search(people: Sequence[Person], clues: Clues) -> Callable[[Person], list[int]]:
+    """A quick way to find which of `people` share a clue with somebody."""
+    holders = defaultdict(list)
+    for index, person in enumerate(people):
+        for clue in clues(person):
+            holders[clue].append(index)
+    return lambda person: sorted({index for clue in clues(person) for index in holders[clue]})
+
+
 def _compared(this: Person, that: Person) -> dict[tuple[Kind, Kind], bool]:
     ours, theirs = ({k: v for k, v in p.ids.items() if v != p.name} for p in (this, that))
     return {(a, b): _bare(ours[a]) == _bare(theirs[b]) for a in ours for b in theirs}
@@ -92,10 +99,8 @@ def each_called(texts: Iterable[str], people: Sequence[Person]) -> dict[str, lis
     found: dict[str, list[int]] = {text: [] for text in texts}
     for clues in (_same_kind("id"), _any_kind, _loosely, spellings):
         if unknown := [text for text in found if not found[text]]:
-            held = [clues(person) for person in people]
-            for text in unknown:
-                sought = clues(Person(text, {"id": text}))
-                found[text] = [i for i, own in enumerate(held) if sought & own]
+            sharing_with = _search(people, clues)
+            found |= {text: sharing_with(Person(text, {"id": text})) for text in unknown}
     return found
 
 
@@ -126,7 +131,7 @@ def _bare(text: str) -> str:
     return text.lstrip("0") if text.isdecimal() else text.casefold()
 
 
-def _same_kind(*kinds: Kind) -> Callable[[Person], set[str]]:
+def _same_kind(*kinds: Kind) -> Clues:
     return lambda person: {
         # Canvas's anonymous ids are told apart by letter case.
         f"{kind} {text if kind == 'anonymous' else text.casefold()}"
@@ -165,8 +170,8 @@ def _names_agree(this: Person, that: Person) -> bool:
     return _no_clash(this, that) and any(word in "".join(shorter) for word in longer)
 
 
-# From the surest to the least sure.
-_WAYS: list[tuple[Callable[[Person], set[str]], Callable[[Person, Person], bool]]] = [
+# The ways to match, from the surest to the least sure, each with what else must hold.
+_WAYS: list[tuple[Clues, Callable[[Person, Person], bool]]] = [
     (_same_kind(*NEVER_TWO), _no_clash),
     (_same_kind("id"), _no_clash),
     (_same_kind("login", "sis", "email"), _no_clash),

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -50,6 +51,11 @@ class Table:
         wanted = set(map(simplified, headings))
         found = (i for i, text in enumerate(self.headings.texts) if simplified(text) in wanted)
         return next(found, None)
+
+    def matching(self, pattern: re.Pattern[str]) -> dict[int, re.Match[str]]:
+        """The headings that fit `pattern`, by column."""
+        fits = enumerate(map(pattern.fullmatch, self.headings.texts))
+        return {column: fit for column, fit in fits if fit}
 
     def filled(
         self,

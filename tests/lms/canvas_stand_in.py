@@ -93,13 +93,15 @@ class StandIn:
             for comment in self.comments[user]
         ]
 
-    def _shown(self, row, anonymous):
+    def _shown(self, row, anonymous, include=()):
         overdue = row.get("submitted_at", "") > row["cached_due_date"]
         late = overdue and row.get("late_policy_status") not in ("none", "extended")
         deducted = 5 * (late and bool(self.late_policy))
         score = row["entered_score"] and row["entered_score"] - deducted
         shown = row | {"late": late, "score": score}
         del shown["user_id" if anonymous else "anonymous_id"]
+        if "group" not in include:
+            del shown["group"]
         return shown | {"submission_comments": list(self.comments[row["user_id"]])}
 
     def _serve(self, request):
@@ -114,6 +116,7 @@ class StandIn:
             return self._route(request, request.route.replace(ASSIGNMENT, "A"))
 
     def _route(self, request, route):
+        include = request.fields.get("include[]", [])
         if route == "GET A":
             return 200, self.settings
         if route == "GET /api/v1/courses/1/users":
@@ -130,7 +133,8 @@ class StandIn:
             return 200, {"late_policy": {"late_submission_deduction_enabled": self.late_policy}}
         if route == "GET A/submissions":
             anonymous = "anonymize_user_id" in request.fields
-            return self._page(request, [self._shown(r, anonymous) for r in self.rows.values()])
+            rows = [self._shown(row, anonymous, include) for row in self.rows.values()]
+            return self._page(request, rows)
         if found := re.fullmatch(r"GET /files/(\d+)/download", route):
             return 302, b"", {"Location": f"{self.store.url}/{found[1]}"}
         if found := re.fullmatch(r"GET /api/v1/files/(\d+)/create_success", route):
@@ -142,7 +146,7 @@ class StandIn:
             row = next(row for row in self.rows.values() if str(row[field]) == found[3])
             if found[1] == "PUT":
                 self._update(row, request.fields)
-            return 200, self._shown(row, bool(found[2]))
+            return 200, self._shown(row, bool(found[2]), include)
         return 404, {"errors": [{"message": "The specified resource does not exist."}]}
 
     def _update(self, row, fields):

@@ -4,6 +4,7 @@ import pytest
 
 from perclib.course.folder import Course
 from perclib.lms.collect.command import collect
+from perclib.lms.export.command import export
 from tests.lms.canvas_stand_in import TOKEN, StandIn
 from tests.lms.tools import make_course, submitted, zipped
 
@@ -29,6 +30,18 @@ def hand_in(course, tmp_path):
         roster = roster and tmp_path / "roster.csv"
         collect(Course(course.root), assignment, tmp_path / "download.zip", roster, groups=groups)
         return submitted(course, assignment)
+
+    return run
+
+
+@pytest.fixture
+def exported(course, tmp_path):
+    def run(format, template=None, column=None):
+        path = template and tmp_path / "template.csv"
+        if template:
+            path.write_bytes(template.encode() if isinstance(template, str) else template)
+        export(course, "hw", format, tmp_path / "out", path, column, so_far=True)
+        return (tmp_path / "out").read_bytes()
 
     return run
 

@@ -5,7 +5,6 @@ import errno
 import json
 import os
 import shutil
-import time
 from datetime import datetime
 
 import pytest
@@ -75,7 +74,7 @@ def test_a_then_b_then_a_again_is_a(course, hand_in, name, with_times):
 def test_an_old_download_does_not_undo_a_newer_one(course, tmp_path, with_times):
     for day, work in ((5, A), (6, B)):
         unpacked(tmp_path, {f"{day}.zip": zipped({AMY: work}), f"{day}.csv": sheet(day)})
-        time.sleep(0.02)  # so that the two differ in their dates
+        os.utime(tmp_path / f"{day}.zip", (0, datetime.now().timestamp() + day))  # 6 is the later
     for day in (5, 6, 5):
         roster = tmp_path / f"{day}.csv" if with_times else None
         collect(course, "hw", tmp_path / f"{day}.zip", roster)

@@ -1,11 +1,9 @@
 """A roster reads the same however it was saved."""
 
 import pytest
-from hypothesis import given, settings, strategies
 
 from perclib.errors import CourseError
 from perclib.lms.interface import read_roster
-from perclib.students.table import read_table
 from tests.lms.tools import CANVAS, MOODLE
 
 CLEAN = 'id,name,email\n007,"Núñez, José",jn@example.org\n7,Amy Lee,\n'
@@ -18,7 +16,7 @@ def read(tmp_path):
     def run(content):
         path = tmp_path / "roster.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [(student.name, student.ids) for student in read_roster(path).students]
+        return [(student.name, student.ids) for student in read_roster(path)[1]]
 
     return run
 
@@ -86,7 +84,7 @@ def test_moodle_is_read_in_any_language(read):
 def test_a_worksheets_time_is_read_or_else_unknown_but_never_guessed(tmp_path, written, time):
     path = tmp_path / "worksheet.csv"
     path.write_text(MOODLE.replace("Friday, 5 March 2027, 4:59 PM", written), "utf-8")
-    assert read_roster(path).students[0].hand_in.time == time
+    assert read_roster(path)[1][0].hand_in.time == time
 
 
 def test_canvass_test_student_is_no_student(read):
@@ -97,16 +95,6 @@ def test_canvass_test_student_is_no_student(read):
 def test_a_quote_that_encloses_no_cell_is_part_of_it(read):
     roster = 'name,id,note\n"Bud" Roy,1,\n"Amy,2,"a, b"\n "Li, Bo" ,3,"open\nCy "C" Day,4\n'
     assert [name for name, _ in read(roster)] == ['"Bud" Roy', '"Amy', "Li, Bo", 'Cy "C" Day']
-
-
-@settings(max_examples=150, derandomize=True, deadline=None)
-@given(strategies.text('a1 ,;"\r\n', max_size=40))
-def test_any_table_is_written_back_as_it_was(tmp_path_factory, text):
-    path = tmp_path_factory.getbasetemp() / "table.csv"
-    path.write_bytes(content := f"id,name\n7,Amy\n{text}".encode())
-    table = read_table(path, {"id", "name"}.__contains__)
-    assert table.filled({}) == content
-    assert table.filled({2: {1: 'A "B", C'}}) == content.replace(b"Amy", b'"A ""B"", C"')
 
 
 def test_ids_that_look_like_moodles_are_still_ids(read):

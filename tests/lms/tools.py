@@ -81,6 +81,11 @@ def submitted(course, assignment="hw"):
     }
 
 
+def kept(course, student):
+    folder = course.root / "collected" / "hw" / "attempts" / student
+    return {path.read_text() for path in folder.rglob("*.ipynb")}
+
+
 def enter(course, *students, test=6, essay=None, extra=None):
     """Put marks in the gradebook, as nbgrader's autograder and formgrader would."""
     values = {

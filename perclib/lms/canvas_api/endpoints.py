@@ -2,14 +2,15 @@
 
 import html
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from contextlib import suppress
 from datetime import UTC, datetime
+from decimal import Decimal
 from functools import cached_property
-from typing import Any
+from pathlib import Path
 
 from perclib.errors import CourseError
-from perclib.gradebook.facts import Facts
+from perclib.gradebook.facts import Attempt, Facts
 from perclib.lms.canvas_api.client import Api, Json, NotFound, RequestFailed
 from perclib.lms.roster import Listed
 from perclib.students.identity import Kind
@@ -26,57 +27,47 @@ USER_IDS: dict[Kind, str] = {
     "sis": "sis_user_id",
     "email": "email",
 }
+IN_FULL: Json = {"include[]": ["group", "submission_comments"]}
 
 
-@dataclass(frozen=True)
 class CanvasSubmission:
     """Canvas's record for one student who was set the work, handed in or not."""
 
-    fields: Json
-    kind: Kind  # of the id by which the student goes
-    key: str
+    def __init__(self, student: Listed, fields: Json) -> None:
+        self.student, self.is_anonymous = student, "anonymous" in student.ids
+        self.key = student.ids["anonymous" if self.is_anonymous else "lms_user"]
+        self.group: Json = fields.get("group") or {}
+        self.group_id: int | None = self.group.get("id")
+        self.attempt: int | None = fields.get("attempt")
+        self.attachments: list[Json] = fields.get("attachments") or []
+        self.text: str = fields.get("body") or fields.get("url") or ""
+        self.work = {file["id"] for file in self.attachments} or self.text
+        self.time, self.late = _in_utc(fields.get("submitted_at")), bool(fields.get("late"))
+        self.due = _in_utc(fields.get("cached_due_date"))
+        if self.time and fields.get("late_policy_status") in ("none", "extended"):
+            self.due = max(self.due or "", self.time)  # a teacher has forgiven any lateness
+        # The mark as it was entered, before Canvas's own late policy takes any off.
+        self.mark: float | None = fields.get("entered_score", fields.get("score"))
+        self.excused = bool(fields.get("excused"))
+        # Work has come since the mark. Posting any mark, even the same, ends that.
+        self.needs_grading = fields.get("grade_matches_current_submission") is False
+        # Canvas's policy for missing work gave the mark, and the work came later.
+        self.marked_as_missing = self.needs_grading and not fields.get("grader_id")
+        comments = sorted(fields.get("submission_comments") or [], key=lambda each: each["id"])
+        self.comments: list[str] = [each.get("comment") or "" for each in comments]
 
-    @property
-    def mark(self) -> float | None:
-        """The mark as it was entered, before Canvas's own late policy takes any off."""
-        mark: float | None = self.fields.get("entered_score", self.fields.get("score"))
-        return mark
+    def has_mark(self, mark: float | None) -> bool:
+        if mark is None or self.mark is None:
+            return mark == self.mark
+        return abs(mark - self.mark) < 0.005
 
-    @property
-    def marked_as_missing(self) -> bool:
-        """Whether Canvas's policy for missing work gave the mark, and the work came later."""
-        return self.needs_grading and not self.fields.get("grader_id")
-
-    @property
-    def needs_grading(self) -> bool:
-        """Whether work has come since the mark. Posting any mark, even the same, ends that."""
-        return self.fields.get("grade_matches_current_submission") is False
-
-    @property
-    def attachments(self) -> list[Json]:
-        return self.fields.get("attachments") or []
-
-    @property
-    def time(self) -> str | None:
-        return _in_utc(self.fields.get("submitted_at"))
-
-    @property
-    def due(self) -> str | None:
-        """The student's due date, moved if a teacher has set the status to None or Extended."""
-        due = _in_utc(self.fields.get("cached_due_date"))
-        forgiven = self.fields.get("late_policy_status") in ("none", "extended")
-        return max(due or "", self.time) if forgiven and self.time else due
-
-    @property
-    def group(self) -> tuple[int, str] | None:
-        group = self.fields.get("group") or {}
-        return (group["id"], group.get("name") or str(group["id"])) if group.get("id") else None
-
-    @property
-    def comments(self) -> list[str]:
-        """The text of each comment, the earliest first."""
-        comments = sorted(self.fields.get("submission_comments") or [], key=lambda c: c["id"])
-        return [comment.get("comment") or "" for comment in comments]
+    def still_is(self, collected: Attempt) -> bool:
+        """Whether no work has come since, and none was withdrawn. A download has no times."""
+        if not self.time:
+            return False
+        if collected.time:
+            return self.time <= collected.time
+        return not collected.order or all(f["id"] <= collected.order for f in self.attachments)
 
 
 class CanvasAssignment:
@@ -87,13 +78,13 @@ class CanvasAssignment:
         if not (parts := ADDRESS.fullmatch(address.strip().lower())):
             raise CourseError(f"--canvas takes an assignment's https address, such as {EXAMPLE}")
         origin = parts["origin"] + (parts["port"] or "").removesuffix(":443")
-        self._course, self._path = parts["course"], f"{parts['course']}/assignments/{parts['id']}"
-        self.address = f"{origin}/{self._path}"
-        if known and not known.endswith(f"/{self._path}"):
+        self._course, self.path = parts["course"], f"{parts['course']}/assignments/{parts['id']}"
+        self.address = f"{origin}/{self.path}"
+        if known and not known.endswith(self.path):
             raise CourseError(f"This work is that of another assignment in Canvas: {known}")
         self.api = Api(origin)
         try:
-            self.settings = self.api.call("GET", self._path)
+            self.settings = self.api.call("GET", self.path)
         except RequestFailed as error:
             raise CourseError(f"{self.address} cannot be read: {error}.") from error
         self.name: str = self.settings.get("name", "")
@@ -104,9 +95,18 @@ class CanvasAssignment:
         hidden = self.settings.get("anonymize_students", self.settings.get("anonymous_grading"))
         self._anonymous = "anonymous" in kinds or (bool(hidden) and not kinds)
 
+    def maximum(self) -> Decimal:
+        """The points that it is out of. An error if Canvas would take no marks."""
+        if self.settings.get("moderated_grading") and not self.settings.get("grades_published"):
+            raise CourseError(f"{self.name!r} is moderated, so Canvas takes no final marks yet.")
+        points = self.settings.get("points_possible")
+        if not points or self.settings.get("grading_type") in ("pass_fail", "not_graded"):
+            raise CourseError(f"{self.name!r} takes no points. In Canvas, give it some.")
+        return Decimal(str(points))
+
     @cached_property
-    def users(self) -> dict[str, Listed]:
-        """The course's students, by id. Canvas's test student is none."""
+    def _students(self) -> dict[str, Listed]:
+        """Those of the course, by id. Canvas's test student is not among them."""
         asked = {"enrollment_type[]": "student", "include[]": "email"}
         return {
             str(user["id"]): Listed(
@@ -117,92 +117,71 @@ class CanvasAssignment:
             for user in self.api.each(f"{self._course}/users", asked)
         }
 
-    def listed(self, submission: CanvasSubmission) -> Listed:
-        if submission.kind == "anonymous":
-            return Listed("", {"anonymous": submission.key}, enrolled=True)
-        return self.users[submission.key]
-
+    @cached_property
     def submissions(self) -> list[CanvasSubmission]:
-        asked: Json = {"include[]": ["group", "submission_comments"]}
-        asked |= {"anonymize_user_id": "true"} if self._anonymous else {}
-        found = map(self._submission, self.api.each(f"{self._path}/submissions", asked))
+        asked = IN_FULL | ({"anonymize_user_id": "true"} if self._anonymous else {})
+        found = []
+        for fields in self.api.each(f"{self.path}/submissions", asked):
+            if self._anonymous and fields.get("anonymous_id"):
+                unnamed = Listed("", {"anonymous": fields["anonymous_id"]}, enrolled=True)
+                found.append(CanvasSubmission(unnamed, fields))
+            elif student := self._students.get(str(fields["user_id"])):
+                found.append(CanvasSubmission(student, fields))
         # A page may repeat a student, if the class changes while it is read.
-        once = {
-            each.key: each for each in found if each.kind == "anonymous" or each.key in self.users
-        }
-        return list(once.values())
-
-    def _submission(self, fields: Json) -> CanvasSubmission:
-        if self._anonymous and fields.get("anonymous_id"):
-            return CanvasSubmission(fields, "anonymous", fields["anonymous_id"])
-        return CanvasSubmission(fields, "lms_user", str(fields["user_id"]))
+        return list({each.key: each for each in found}.values())
 
     def afresh(self, submission: CanvasSubmission) -> CanvasSubmission:
-        fields = self.api.call("GET", self._of(submission), {"include[]": "submission_comments"})
-        return CanvasSubmission(fields, submission.kind, submission.key)
+        return self._call("GET", submission, IN_FULL)
 
+    @cached_property
     def deducts_for_lateness(self) -> bool:
-        try:
+        with suppress(NotFound):
             policy = self.api.call("GET", f"{self._course}/late_policy")["late_policy"]
-        except NotFound:
-            return False
-        return bool(policy.get("late_submission_deduction_enabled"))
+            return bool(policy.get("late_submission_deduction_enabled"))
+        return False
 
-    def marked_together(self, submissions: Sequence[CanvasSubmission]) -> list[list[str]]:
-        """The keys, in groups that share a mark: Canvas gives it to all who are members today."""
+    @cached_property
+    def marked_together(self) -> list[list[CanvasSubmission]]:
+        """In groups that share a mark: Canvas gives it to all who are members today."""
         category = self.settings.get("group_category_id")
         if not category or self.settings.get("grade_group_students_individually"):
-            return [[submission.key] for submission in submissions]
-        try:
-            groups = self.api.each(f"{self._course}/groups", {"include[]": "users"})
-            today = {
-                str(user["id"]): group["id"]
-                for group in groups
-                if group.get("group_category_id") == category
-                for user in group.get("users", [])
-            }
-        except NotFound:
-            today = {}
-        together: dict[Any, list[str]] = {}
-        for each in submissions:
-            group = today.get(each.key) or (each.group[0] if each.group else each.key)
-            together.setdefault(group, []).append(each.key)
+            return [[submission] for submission in self.submissions]
+        today: dict[str, int] = {}
+        with suppress(NotFound):
+            for group in self.api.each(f"{self._course}/groups", {"include[]": "users"}):
+                if group.get("group_category_id") == category:
+                    today |= {str(user["id"]): group["id"] for user in group.get("users", [])}
+        together = defaultdict(list)
+        for each in self.submissions:
+            together[today.get(each.key) or each.group_id or each.key].append(each)
         return list(together.values())
 
-    def attach(self, submission: CanvasSubmission, pages: Mapping[str, bytes]) -> list[int]:
+    def attach(self, submission: CanvasSubmission, page: Path) -> int:
+        """Uploads a file for a comment, and returns its id."""
         # The file belongs to the assignment. The user is only checked to be a student.
-        user = submission.key if submission.kind == "lms_user" else min(self.users)
-        path = f"{self._path}/submissions/{user}/comments/files"
-        return [self.api.upload(path, name, page) for name, page in pages.items()]
+        user = min(self._students) if submission.is_anonymous else submission.key
+        return self.api.upload(f"{self.path}/submissions/{user}/comments/files", page)
 
-    def update(
+    def post(
         self, submission: CanvasSubmission, mark: str | None, comment: str | None, files: list[int]
     ) -> CanvasSubmission:
+        """Posts a mark, a comment with its files, or both. Returns what Canvas then has."""
         fields: Json = {}
-        if mark is not None:
+        if mark:
             fields |= {"submission[posted_grade]": mark, "prefer_points_over_scheme": "true"}
-        if comment is not None:
-            fields |= {
-                "comment[text_comment]": html.escape(comment, quote=False),
-                "comment[file_ids][]": files,
-            }
-            fields |= {"comment[attempt]": submission.fields.get("attempt")}
-        answer = self.api.call("PUT", self._of(submission), fields)
-        said = answer.get("submission_comments")
-        if (
-            comment
-            and submission.group
-            and said is not None
-            and len(said) <= len(submission.comments)
-        ):
+        if comment:
+            fields["comment[text_comment]"] = html.escape(comment, quote=False)
+            fields |= {"comment[file_ids][]": files, "comment[attempt]": submission.attempt}
+        after = self._call("PUT", submission, fields)
+        if comment and submission.group_id and len(after.comments) <= len(submission.comments):
             # An older Canvas has put it on the first member's work. This reaches every member.
-            fields["comment[group_comment]"] = "true"
-            answer = self.api.call("PUT", self._of(submission), fields)
-        return CanvasSubmission(answer, submission.kind, submission.key)
+            return self._call("PUT", submission, fields | {"comment[group_comment]": "true"})
+        return after
 
-    def _of(self, submission: CanvasSubmission) -> str:
-        anonymous = "anonymous_" * (submission.kind == "anonymous")
-        return f"{self._path}/{anonymous}submissions/{submission.key}"
+    def _call(self, method: str, submission: CanvasSubmission, fields: Json) -> CanvasSubmission:
+        kind = "anonymous_submissions" if submission.is_anonymous else "submissions"
+        answer = self.api.call(method, f"{self.path}/{kind}/{submission.key}", fields)
+        return CanvasSubmission(submission.student, answer)
 
 
 def _in_utc(time: str | None) -> str | None:

@@ -1,13 +1,11 @@
 """`perclib publish`: show what would change in Canvas, ask, and send it."""
 
-import shutil
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from collections.abc import Iterable
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from perclib.course.folder import Course
+from perclib.course.folder import Course, scratch_folder, write_files
 from perclib.errors import CourseError
 from perclib.gradebook.attempts import collected_from
 from perclib.gradebook.book import Gradebook
@@ -18,9 +16,10 @@ from perclib.gradebook.opening import for_writing, open_gradebook
 from perclib.lms.canvas import NAME
 from perclib.lms.canvas_api.endpoints import CanvasAssignment, CanvasSubmission
 from perclib.lms.canvas_api.fetch import class_rows
-from perclib.lms.canvas_api.parcels import Parcel, before_our_penalty, objections, write_feedback
-from perclib.lms.canvas_api.sending import Sender
-from perclib.lms.outgoing import HELD, Outgoing, in_lines, matched, select
+from perclib.lms.canvas_api.sending import send_updates
+from perclib.lms.canvas_api.updates import Update, before_our_penalty, comment_on, free_to_go
+from perclib.lms.outgoing import HELD, Outgoing, in_lines, matched, record_deliveries, select
+from perclib.report.command import pages_of
 from perclib.report.feedback import Feedback
 from perclib.students.identity import label
 from perclib.terminal import progress, say, show_table, warn
@@ -42,92 +41,106 @@ def publish(
     so_far: bool = False,
 ) -> None:
     course.private.mkdir(exist_ok=True)
-    pages = course.private / "publishing" / assignment
+    lock = FileLock(course.private / f"publish-{assignment}.lock", blocking=False)
     try:
-        with FileLock(course.private / f"publish-{assignment}.lock", blocking=False):
-            shutil.rmtree(pages, ignore_errors=True)  # what a run that was killed has left
-            try:
-                with for_writing(course, assignment) as gradebook:
-                    publication = Publication(gradebook, canvas, overwrite, so_far, pages)
-                if publication.show() and not dry_run and (yes or _agreed()):
-                    publication.send()
-                elif publication.changes:
-                    say("Nothing was sent.")
-            finally:
-                shutil.rmtree(pages, ignore_errors=True)
+        with lock, scratch_folder(course.private / "publishing" / assignment) as pages:
+            with for_writing(course, assignment) as gradebook:
+                publication = Publication(gradebook, canvas, overwrite, so_far, pages)
+            publication.show()
+            if publication.changes and not dry_run and (yes or _agreed()):
+                publication.send()
+            elif publication.changes:
+                say("Nothing was sent.")
     except Timeout:
         raise CourseError(f"Another perclib is publishing {assignment}.") from None
 
 
 class Publication:
+    """An update for each student whose mark may go. The gradebook is open only to plan them."""
+
     def __init__(
         self, gradebook: Gradebook, address: str | None, overwrite: bool, so_far: bool, pages: Path
     ) -> None:
         self._course, self._assignment = gradebook.course, gradebook.assignment
         self._canvas = canvas = CanvasAssignment(address, gradebook.facts)
-        self._maximum = _maximum(canvas)
-        students = gradebook.results()
+        self._maximum, self._overwrite, students = canvas.maximum(), overwrite, gradebook.results()
         if all(student.score is None for student in students):
             raise CourseError(f"Nothing is graded. Run `perclib grade {self._assignment}` first.")
-        submissions = {each.key: each for each in canvas.submissions()}
-        if not (rows := matched(students, class_rows(canvas, list(submissions.values())))):
+        if not (rows := matched(students, class_rows(canvas))):
             raise CourseError(
                 f"Nobody in Canvas's {canvas.name!r} can be matched to a student here. "
                 "If the address is right, run `perclib collect` with it as --canvas."
             )
-        selection = select(gradebook, NAME, rows, so_far)
-        self._named, self._cautions = selection.named, [*unapplied(gradebook.rules, students)]
-        self._deducts = canvas.deducts_for_lateness()
+        going, self._named = select(gradebook, NAME, rows, so_far)
+        self._cautions = [*unapplied(gradebook.rules, students)]
         self._feedback = Feedback(self._course, self._assignment)
-        self._parcels: dict[str, Parcel] = {}
-        for marks in progress(selection.going, "Writing feedback", len(selection.going)):
+        self._updates: dict[str, Update] = {}
+        submissions = {each.key: each for each in canvas.submissions}
+        for marks in progress(going, "Writing feedback", len(going)):
             if row := rows.get(marks.student):
                 key = row.ids.get("anonymous") or row.ids["lms_user"]
-                self._parcels[key] = self._parcel(gradebook, marks, submissions[key], pages)
+                self._updates[key] = self._update(gradebook, marks, submissions[key], pages)
             else:
                 self._name(HELD + NOT_IN_CANVAS, marks)
+        for together in canvas.marked_together:
+            for update in free_to_go(together, self._updates, overwrite):
+                update.has_arrived = not (update.lacks_mark or update.lacks_comment)
+        self._drop_held_back()
+        self.changes = [update for update in self._updates.values() if not update.has_arrived]
 
-        self._sender = Sender(canvas, self._parcels, overwrite)
-        self._groups: list[list[CanvasSubmission]] = []
-        for keys in canvas.marked_together(list(submissions.values())):
-            group = [submissions[key] for key in keys]
-            self._hold(objections(group, self._parcels, overwrite).items())
-            if any(_is_a_change(self._parcels[key]) for key in keys if key in self._parcels):
-                self._groups.append(group)
-        self.changes = [parcel for parcel in self._parcels.values() if _is_a_change(parcel)]
-
-    def _parcel(
-        self, gradebook: Gradebook, marks: StudentMarks, submission: CanvasSubmission, pages: Path
-    ) -> Parcel:
-        if self._deducts and submission.fields.get("late"):
+    def _update(
+        self, gradebook: Gradebook, marks: StudentMarks, submission: CanvasSubmission, folder: Path
+    ) -> Update:
+        if submission.late and self._canvas.deducts_for_lateness:
             if not any(each.kind in ("late", "late-flag") for each in marks.reasons):
                 self._name(NOT_LATE_HERE, marks)
             elif marks.late_penalty:
                 self._name("Sent without our late penalty, as Canvas has its own", marks)
             marks = before_our_penalty(marks)
-        folder, mark = pages / marks.student, float(Outgoing.of(marks).scaled(self._maximum))
-        comment = write_feedback(
-            marks, bool(submission.group), self._maximum, self._feedback, folder
+        # An older Canvas shows one member's comment to another, so a group's has nothing personal.
+        shown = marks.shared if submission.group_id and marks.shared else marks
+        write_files(folder / marks.student, pages := pages_of(shown, self._feedback))
+        deliveries = gradebook.facts.of(Delivery, marks.student)
+        return Update(
+            marks,
+            submission,
+            mark=float(Outgoing.of(marks).scaled(self._maximum)),
+            comment=comment_on(shown, pages, self._maximum, of_the_group=shown is not marks),
+            pages=folder / marks.student,
+            collected=collected_from(NAME, gradebook.facts, shown.student),
+            earlier=[each for each in deliveries if each.address.endswith(self._canvas.path)],
         )
-        author = marks.work if submission.group else marks.student
-        collected = collected_from(NAME, gradebook.facts, author)
-        path = self._canvas.address.partition("/courses/")[2]
-        earlier = [
-            each
-            for each in gradebook.facts.of(Delivery, marks.student)
-            if each.address.partition("/courses/")[2] == path
-        ]
-        return Parcel(marks, submission, mark, comment, folder, collected, earlier)
 
-    def _name(self, heading: str, marks: StudentMarks) -> None:
-        self._named[heading].append(label(marks.student, marks.name))
+    def show(self) -> None:
+        if self.changes:
+            headings = "student", "in Canvas", "new mark", "comment and page"
+            show_table(headings, map(_row, self.changes))
+        self._warn(self._cautions)
+        say(
+            f"{self._canvas.name!r}, out of {float(self._maximum):g}, at {self._canvas.address}: "
+            f"{len(self.changes)} to send, {len(self._updates) - len(self.changes)} up to date."
+        )
 
-    def _hold(self, reasons: Iterable[tuple[str, str]]) -> None:
-        for key, reason in reasons:
-            self._name(HELD + reason, self._parcels.pop(key).marks)
+    def send(self) -> None:
+        self._record(self.changes)  # also before sending, so that a kill loses nothing
+        try:
+            send_updates(self._canvas, self._updates, self._overwrite)
+        finally:
+            sent = sum(update.has_arrived for update in self.changes)
+            say(f"Sent to {sent} of {len(self.changes)} students.")
+            self._drop_held_back()
+            self._record(update for update in self._updates.values() if update.has_arrived)
+            unsent = [update for update in self._updates.values() if not update.has_arrived]
+            for update in unsent:
+                if update.failure:
+                    self._name(f"Failed, as {update.failure}", update.marks)
+            self._warn([])
+        if unsent:
+            raise CourseError("Not all was sent. Run this again: nothing is sent twice.")
+        if self._canvas.settings.get("post_manually"):
+            say("Students see it once you choose Post grades in Canvas's gradebook.")
 
-    def _note(self, parcels: Sequence[Parcel], arrived: bool) -> None:
-        """Records deliveries: before sending and again on arrival, so a kill loses nothing."""
+    def _record(self, updates: Iterable[Update]) -> None:
         deliveries = (
             Delivery(
                 student=each.marks.student,
@@ -136,77 +149,32 @@ class Publication:
                 score=each.marks.score,
                 address=self._canvas.address,
                 key=each.submission.key,
-                arrived=arrived,
+                arrived=each.has_arrived,
             )
-            for each in parcels
+            for each in updates
         )
         with open_gradebook(self._course, self._assignment) as gradebook:
-            last = gradebook.facts.latest(Delivery)
-            gradebook.add(*(each for each in deliveries if each != last.get(each.student)))
+            record_deliveries(gradebook, deliveries)
 
-    def show(self) -> bool:
-        """Prints what would change, and returns whether there is anything to send."""
-        if self.changes:
-            show_table(
-                ("student", "in Canvas", "new mark", "comment and page"), map(_row, self.changes)
-            )
-        for caution in self._cautions:
-            warn(caution)
-        self._tell()
-        say(
-            f"{self._canvas.name!r}, out of {float(self._maximum):g}, at {self._canvas.address}: "
-            f"{len(self.changes)} to send, {len(self._parcels) - len(self.changes)} up to date."
-        )
-        return bool(self.changes)
+    def _drop_held_back(self) -> None:
+        for key, update in list(self._updates.items()):
+            if update.held_back:
+                self._name(HELD + update.held_back, self._updates.pop(key).marks)
 
-    def send(self) -> None:
-        sender = self._sender
-        changing = {parcel.submission.key for parcel in self.changes}
-        self._note(self.changes, arrived=False)
-        try:
-            sender.send(self._groups)
-        finally:
-            say(f"Sent to {len(sender.sent & changing)} of {len(changing)} students.")
-            self._hold(sender.held.items())
-            there = [
-                p for key, p in self._parcels.items() if key in sender.sent or key not in changing
-            ]
-            self._note(there, arrived=True)
-            for key, error in sender.failed.items():
-                self._name(f"Failed, as {error}", self._parcels[key].marks)
-            self._tell()
-        if changing - sender.sent - sender.held.keys():
-            raise CourseError("Not all was sent. Run this again: nothing is sent twice.")
-        if self._canvas.settings.get("post_manually"):
-            say("Students see it once you choose Post grades in Canvas's gradebook.")
+    def _name(self, heading: str, marks: StudentMarks) -> None:
+        self._named[heading].append(label(marks.student, marks.name))
 
-    def _tell(self) -> None:
-        for line in in_lines(self._named):
+    def _warn(self, cautions: Iterable[str]) -> None:
+        for line in (*cautions, *in_lines(self._named)):
             warn(line)
         self._named.clear()
 
 
-def _maximum(canvas: CanvasAssignment) -> Decimal:
-    settings = canvas.settings
-    if settings.get("moderated_grading") and not settings.get("grades_published"):
-        raise CourseError(f"{canvas.name!r} is moderated, so Canvas takes no final marks yet.")
-    points = settings.get("points_possible")
-    if not points or settings.get("grading_type") in ("pass_fail", "not_graded"):
-        raise CourseError(
-            f"{canvas.name!r} takes no points. In Canvas, give it points to grade by."
-        )
-    return Decimal(str(points))
-
-
-def _is_a_change(parcel: Parcel) -> bool:
-    return parcel.lacks_mark(parcel.submission) or parcel.lacks_comment(parcel.submission)
-
-
-def _row(parcel: Parcel) -> tuple[str, str, str, str]:
-    now = parcel.submission
-    there = "excused" if now.fields.get("excused") else "" if now.mark is None else f"{now.mark:g}"
-    who = label(parcel.marks.student, parcel.marks.name)
-    return who, there, f"{parcel.mark:g}", "new" * parcel.lacks_comment(now)
+def _row(update: Update) -> tuple[str, str, str, str]:
+    now = update.submission
+    there = "excused" if now.excused else "" if now.mark is None else f"{now.mark:g}"
+    who = label(update.marks.student, update.marks.name)
+    return who, there, f"{update.mark:g}", "new" if update.lacks_comment else ""
 
 
 def _agreed() -> bool:

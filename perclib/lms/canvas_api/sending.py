@@ -1,80 +1,59 @@
-"""Sends each student's mark, comment and pages in one request, after a fresh look at Canvas.
-
-Canvas's bulk job would take fewer requests. But it runs on after we are killed, and may fail half
-way, so that nobody could tell what to send again.
-"""
+"""Sends each student's mark, comment and pages in one request, after a fresh look at Canvas."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, field
+from functools import partial
 
-from perclib.lms.canvas_api.client import AT_ONCE, TRIES, RequestFailed, Unavailable, pause
+from perclib.lms.canvas_api.client import AT_ONCE, RequestFailed, Unavailable, retried
 from perclib.lms.canvas_api.endpoints import CanvasAssignment, CanvasSubmission
-from perclib.lms.canvas_api.parcels import Parcel, objections
+from perclib.lms.canvas_api.updates import Update, free_to_go
 from perclib.terminal import progress
 
 MOST_UNAVAILABLE = 10  # failures, after which Canvas is taken to be down
 
 
-@dataclass
-class Sender:
-    canvas: CanvasAssignment
-    parcels: Mapping[str, Parcel]
-    overwrite: bool
-    sent: set[str] = field(default_factory=set)
-    held: dict[str, str] = field(default_factory=dict)  # the reason, by key
-    failed: dict[str, str] = field(default_factory=dict)
+def send_updates(canvas: CanvasAssignment, updates: Mapping[str, Update], overwrite: bool) -> None:
+    """Sends those that have not arrived. Each update then says what has become of it."""
 
-    def send(self, groups: Sequence[Sequence[CanvasSubmission]]) -> None:
-        """Sends to each group that Canvas gives one mark, which is most often one student."""
-        pool, unavailable = ThreadPoolExecutor(AT_ONCE), 0
-        try:
-            tasks = {pool.submit(self._persist, group): group for group in groups}
-            for task in progress(as_completed(tasks), "Sending", len(tasks)):
-                try:
-                    task.result()
-                except RequestFailed as error:
-                    keys = {each.key for each in tasks[task]} & self.parcels.keys()
-                    self.failed |= dict.fromkeys(keys - self.sent - self.held.keys(), str(error))
-                    unavailable += isinstance(error, Unavailable)
-                    if unavailable == MOST_UNAVAILABLE:
-                        break
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def _persist(self, group: Sequence[CanvasSubmission]) -> None:
-        """Sends, with retries. Canvas may act and lose its answer, so each try looks first."""
-        files: dict[str, list[int]] = {}
-        for failures in range(1, TRIES + 1):
-            try:
-                return self._try(group, files)
-            except Unavailable:
-                if failures == TRIES:
-                    raise
-                pause(failures + 2)
-
-    def _try(self, group: Sequence[CanvasSubmission], files: dict[str, list[int]]) -> None:
+    def send(together: Sequence[CanvasSubmission], own: Sequence[Update]) -> None:
         # The slow part comes first, so that the look is as fresh as can be.
-        for old in group:
-            parcel = self.parcels.get(old.key)
-            if parcel and old.key not in files and parcel.lacks_comment(old):
-                files[old.key] = self._attach(parcel)
-        now = [self.canvas.afresh(old) for old in group]
-        held = objections(now, self.parcels, self.overwrite)
-        self.held |= held
-        going = [each for each in now if each.key in self.parcels and each.key not in held]
-        for each in going:
-            self._update(self.parcels[each.key], each, files.get(each.key))
-            self.sent.add(each.key)
+        for update in own:
+            _upload_pages(canvas, update)
+        # Canvas may act and lose its answer, so each try looks at what has arrived.
+        for update in free_to_go([*map(canvas.afresh, together)], updates, overwrite):
+            _post(canvas, update)
 
-    def _update(self, parcel: Parcel, now: CanvasSubmission, files: list[int] | None) -> None:
-        mark = f"{parcel.mark:.2f}" if parcel.lacks_mark(now) else None
-        comment = parcel.comment if parcel.lacks_comment(now) else None
-        if mark or comment:
-            files = (files or self._attach(parcel)) if comment else []
-            if not parcel.is_marked(after := self.canvas.update(now, mark, comment, files)):
-                raise RequestFailed(f"Canvas has made the mark {after.mark} of it")
+    pool, tasks, unavailable = ThreadPoolExecutor(AT_ONCE), {}, 0
+    try:
+        for together in canvas.marked_together:
+            own = [updates[each.key] for each in together if each.key in updates]
+            if not all(update.has_arrived for update in own):
+                tasks[pool.submit(retried, partial(send, together, own))] = own
+        for task in progress(as_completed(tasks), "Sending", len(tasks)):
+            try:
+                task.result()
+            except RequestFailed as error:
+                for update in tasks[task]:
+                    update.failure = str(error)
+                unavailable += isinstance(error, Unavailable)
+                if unavailable == MOST_UNAVAILABLE:
+                    break
+    finally:
+        pool.shutdown(cancel_futures=True)
 
-    def _attach(self, parcel: Parcel) -> list[int]:
-        pages = {path.name: path.read_bytes() for path in sorted(parcel.pages.iterdir())}
-        return self.canvas.attach(parcel.submission, pages)
+
+def _upload_pages(canvas: CanvasAssignment, update: Update) -> None:
+    if update.lacks_comment and not update.file_ids:
+        pages = sorted(update.pages.iterdir())
+        update.file_ids = [canvas.attach(update.submission, page) for page in pages]
+
+
+def _post(canvas: CanvasAssignment, update: Update) -> None:
+    mark = f"{update.mark:.2f}" if update.lacks_mark else None
+    comment = update.comment if update.lacks_comment else None
+    if mark or comment:
+        _upload_pages(canvas, update)
+        update.submission = canvas.post(update.submission, mark, comment, update.file_ids)
+        if not update.is_marked:
+            raise RequestFailed(f"Canvas has made the mark {update.submission.mark} of it")
+    update.has_arrived = True

@@ -1,32 +1,31 @@
 """Takes a download's files and a roster's rows into one assignment: places work, and adds facts."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from perclib.errors import CourseError
 from perclib.gradebook.attempts import handed_in
 from perclib.gradebook.book import Gradebook
-from perclib.gradebook.facts import Enrolment, Fact
-from perclib.lms.attempt_log import AttemptLogs, take_due_dates
+from perclib.gradebook.facts import Attempt
+from perclib.lms.attempt_log import AttemptLog, take_in
 from perclib.lms.collect.enrol import Enroller
-from perclib.lms.collect.layout import Received, attempts_in, with_name_checked
+from perclib.lms.collect.layout import attempts_in, with_name_checked
 from perclib.lms.collect.listing import LISTING_FILE, left_out_of, listing, on_files, on_students
-from perclib.lms.collect.named_files import OTHER_ASSIGNMENT, named_after_students
+from perclib.lms.collect.named_files import named_after_students
 from perclib.lms.collect.place import Placer
-from perclib.lms.file_names import LITTER
 from perclib.lms.groups import with_groups
 from perclib.lms.interface import every_lms
 from perclib.lms.roster import Listed
-from perclib.lms.uploads import NO_LMS, Download, File, Upload
+from perclib.lms.uploads import LITTER, NO_LMS, OTHER_ASSIGNMENT, Download, File, Upload
 from perclib.terminal import progress, say, warn
 
 
 class Collection:
+    """One run of `perclib collect`. `store` holds the contents of the download's files."""
+
     def __init__(self, gradebook: Gradebook, store: Path) -> None:
         self._gradebook, self.store = gradebook, store
         self._course, self._assignment = gradebook.course, gradebook.assignment
-        self._logs = AttemptLogs(gradebook.facts, gradebook.rules.deadline.zone)
         self.enroller = Enroller(gradebook)
         self._placer = Placer(self._course, self._assignment, store)
 
@@ -35,8 +34,7 @@ class Collection:
     ) -> tuple[str, list[Upload], list[File]]:
         """The kind of download, the files that have an owner, and those that have none."""
         real, entries = [file for file in files if file.left_out != LITTER], self.enroller.entries
-        senders = [sender for entry in entries for sender in entry.senders]
-        download = Download(real, self.store, [*self.enroller.others, *entries, *rows], senders)
+        download = Download(real, self.store, [*self.enroller.others, *entries, *rows], entries)
         from_lms = {lms.NAME: lms.uploads(download) for lms in every_lms().values()}
         source = max(from_lms, key=lambda name: len(from_lms[name]))
         if not (uploads := from_lms[source]):
@@ -54,26 +52,28 @@ class Collection:
         return source, owned, left_out
 
     def take(
-        self, source: str, uploads: list[Upload], left_out: list[File], rows: list[Listed], lms: str
+        self, source: str, uploads: list[Upload], left_out: list[File], rows: list[Listed]
     ) -> None:
-        """Places the work and stores the facts. `lms` is the one that wrote the `rows`."""
-        enroller, logs = self.enroller, self._logs
-        by_sender = defaultdict(list)
+        """Places the work, stores the facts, and tells the instructor."""
+        gradebook, enroller, by_sender = self._gradebook, self.enroller, defaultdict(list)
         for upload in sorted(uploads, key=lambda upload: upload.sender):
             by_sender[upload.sender].append(upload)
         if rows and uploads and not self._placer.collected.exists():
             enroller.forget_downloads(but=by_sender)
         listed, authors = enroller.enrol([own[0] for own in by_sender.values()], rows)
-        take_due_dates(listed, self._gradebook.rules.deadline.zone)
-        self._forget_deleted(source, {entry.student for entry in authors.values()})
-        work = self._received(source, by_sender, authors)
-
-        said = logs.whose(listed, enroller.entries)
-        for student in said.keys() - (work.keys() if lms == source else set()):
-            logs[student].take(lms, [], said[student])
-        for student, own in work.items():
-            found = [each.attempt for each in own]
-            logs[student].take(source, found, said.get(student) if lms == source else None)
+        logs = {entry.student: AttemptLog(gradebook, entry.student) for entry in enroller.entries}
+        in_download = {entry.student for entry in authors.values()}
+        for student, log in logs.items():
+            if student in in_download or not self._placer.submitted(student).exists():
+                self._forget_deleted(source, log)
+        work: dict[str, list[Attempt]] = defaultdict(list)
+        notebooks = [path.name for path in self._course.notebooks(self._assignment)]
+        for sender, entry in progress(authors.items(), "Placing", len(authors)):
+            log = logs[entry.student]
+            for attempt, files in attempts_in(by_sender[sender], log, source, notebooks):
+                attempt.digest = self._placer.keep(attempt, files)
+                work[entry.student].append(attempt)
+        take_in(logs, listed, enroller.entries, work, gradebook.rules.deadline.zone)
         for student, by_name in enroller.by_name.items():
             for latest in handed_in(logs[student].attempts)[-1:]:
                 if latest.source == NO_LMS:
@@ -81,13 +81,12 @@ class Collection:
 
         # In this order, a run that is cut short leaves in submitted/ only what is true, under ids
         # that are known, and the next run finishes it.
-        moves = self._placer.prepare([logs[entry.student] for entry in enroller.entries])
-        self._add_facts(enroller.new_facts())
-        changed = self._placer.place(moves)
-        self._add_facts(logs.new_facts)
+        gradebook.add(*enroller.new_facts())
+        changed = sum(map(self._placer.place, logs.values()))
+        gradebook.add(*(fact for log in logs.values() for fact in log.new_facts))
 
         if uploads:
-            path = self._placer.write(LISTING_FILE, listing(left_out, work, self._gradebook))
+            path = self._placer.write(LISTING_FILE, listing(left_out, work, gradebook))
             who = "Groups and students" if any(u.group for u in uploads) else "Students"
             say(
                 f"Read as a {source} download. {who} with work in it: {len(work)}; "
@@ -96,32 +95,12 @@ class Collection:
             )
         else:
             say(f"Read a list of {len(rows)} students, and no work.")
-        for line in (*on_files(left_out), *on_students(self._gradebook, work)):
+        for line in (*on_files(left_out), *on_students(gradebook, work)):
             warn(line)
 
-    def _add_facts(self, facts: Sequence[Fact]) -> None:
-        if facts:
-            self._gradebook.add(*facts)
-
-    def _received(
-        self, source: str, uploads: Mapping[str, list[Upload]], authors: Mapping[str, Enrolment]
-    ) -> dict[str, list[Received]]:
-        """Each author's attempts in the download, with their files kept in collected/."""
-        notebooks = [path.name for path in self._course.notebooks(self._assignment)]
-        work: dict[str, list[Received]] = {}
-        for sender, entry in progress(authors.items(), "Placing", len(authors)):
-            seen = {name for old in self._logs[entry.student].attempts for name in old.files}
-            for each in attempts_in(uploads[sender], entry.student, source, notebooks, seen):
-                each.attempt.digest = self._placer.keep(each)
-                work.setdefault(entry.student, []).append(each)
-        return work
-
-    def _forget_deleted(self, source: str, authors: set[str]) -> None:
+    def _forget_deleted(self, source: str, log: AttemptLog) -> None:
         """Withdraws attempts deleted from collected/, which is how a download is undone."""
-        for student in (entry.student for entry in self.enroller.entries):
-            if student in authors or not self._placer.submitted(student).exists():
-                log = self._logs[student]
-                for old in log.attempts:
-                    if old.source == source and old.folder and not self._placer.kept(old).exists():
-                        void = {"digest": "", "folder": "", "order": None, "time": None}
-                        log.correct(old, state="withdrawn", saved="", **void)
+        for old in log.attempts:
+            if old.source == source and old.folder and not self._placer.kept(old).exists():
+                void = {"digest": "", "folder": "", "order": None, "time": None}
+                log.correct(old, state="withdrawn", saved="", **void)

@@ -1,11 +1,8 @@
 """`perclib collect`: an LMS's download into submitted/, with every file accounted for."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from perclib.course.folder import Course
+from perclib.course.folder import Course, scratch_folder
 from perclib.errors import CourseError
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.opening import for_writing
@@ -33,16 +30,16 @@ def collect(
         raise CourseError("--groups names a column of the roster. Give --roster too.")
     if download:
         _check(course, download)
-    listed = read_roster(roster, groups) if roster else None
-    rows, lms = (listed.students, listed.source) if listed else ([], "")
-    with for_writing(course, assignment) as gradebook, _empty_store(course) as store:
+    _, rows = read_roster(roster, groups) if roster else (None, [])
+    scratch = scratch_folder(course.private / "collecting")
+    with for_writing(course, assignment) as gradebook, scratch as store:
         collection = Collection(gradebook, store)
         if download:
-            collection.take(*collection.recognise(unpack(download, store), rows), rows, lms)
+            collection.take(*collection.recognise(unpack(download, store), rows), rows)
         elif canvas or gradebook.facts.class_list.address:
             _through_the_api(gradebook, collection, canvas, rows)
         elif rows:
-            collection.take("", [], [], rows, lms)
+            collection.take("", [], [], rows)
         else:
             raise CourseError(
                 "Name the download (a zip, a folder or one notebook), or give --canvas."
@@ -54,19 +51,19 @@ def _through_the_api(
 ) -> None:
     from perclib.lms.canvas import NAME
     from perclib.lms.canvas_api.endpoints import CanvasAssignment
-    from perclib.lms.canvas_api.fetch import fetch
+    from perclib.lms.canvas_api.fetch import class_rows, fetch
 
     canvas = CanvasAssignment(address, gradebook.facts)
-    fetched = fetch(canvas, collection.store)
+    fetched, failed = fetch(canvas, collection.store)
     collection.enroller.class_list.address = canvas.address
     collection.enroller.enrol([], rows)
-    uploads = [with_name_checked(upload) for upload in fetched.uploads]
+    uploads = [with_name_checked(upload) for upload in fetched]
     say(f"Fetched {canvas.name!r} from Canvas.")
-    collection.take(NAME, uploads, left_out_of([], uploads), fetched.rows, NAME)
-    if fetched.failed:
+    collection.take(NAME, uploads, left_out_of([], uploads), class_rows(canvas))
+    if failed:
         raise CourseError(
             f"The rest is collected, but this work could not be fetched. Run this again "
-            f"({len(fetched.failed)}): {some_of(fetched.failed)}"
+            f"({len(failed)}): {some_of(failed)}"
         )
 
 
@@ -76,14 +73,3 @@ def _check(course: Course, download: Path) -> None:
     for own in (course.path("submitted"), course.root / COLLECTED, course.private):
         if own.resolve().is_relative_to(download.resolve()):
             raise CourseError(f"{download} holds the course's own work. Name the download itself.")
-
-
-@contextmanager
-def _empty_store(course: Course) -> Iterator[Path]:
-    store = course.private / "collecting"
-    shutil.rmtree(store, ignore_errors=True)  # what a run that was killed has left
-    store.mkdir()
-    try:
-        yield store
-    finally:
-        shutil.rmtree(store, ignore_errors=True)

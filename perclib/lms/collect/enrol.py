@@ -37,6 +37,7 @@ class Enroller:
         self.entries = deepcopy(list(facts.enrolled.values()))
         elsewhere = {entry.student: entry for entry in gradebook.others()}
         left = {s: e for s, e in deepcopy(facts.latest(Enrolment)).items() if e.state == "left"}
+        # The students of the course who are not on the list of this assignment.
         self.others = [replace(entry, state="listed") for entry in (left | elsewhere).values()]
         everyone = [entry for each in gradebook.enrolments().values() for entry in each.values()]
         self._taken = {entry.student.casefold() for entry in (*everyone, *self.others)}
@@ -92,7 +93,7 @@ class Enroller:
                 entry.by_name = guessed or (entry.by_name and not proven)
                 self.by_name |= {entry.student: True} if guessed and row.ids else {}
                 if not proven and _are_strangers(entry, row):
-                    _doubt(entry, was=entry.name, now=row.name)
+                    _put_in_doubt(entry, was=entry.name, now=row.name)
             if with_work and without:
                 # An earlier roster could not tell that this work was theirs.
                 entry.learn(without)
@@ -110,6 +111,7 @@ class Enroller:
         return students
 
     def _of_senders(self, people: Mapping[str, Person]) -> dict[str, Enrolment]:
+        """The student of each sender. One who matches nobody is added, as not on the roster."""
         known = {sender: entry for entry in self.entries for sender in entry.senders}
         here, others = [e for e in self.entries if not e.is_group], list(self.others)
         has_roster, listed = self.class_list.has_roster, list(people.values())
@@ -177,9 +179,12 @@ class Enroller:
             old, new = before[was[entry.student]], after[entry.group]
             has_moved = was[entry.student] not in ("", entry.group) and old != new
             if has_moved and (old | new) & self._with_attempts:
-                _doubt(entry, was=f"one of {was[entry.student]}", now=f"one of {entry.group}")
+                _put_in_doubt(
+                    entry, was=f"one of {was[entry.student]}", now=f"one of {entry.group}"
+                )
 
     def _admit(self, other: Enrolment | None, person: Person) -> Enrolment:
+        """Adds one of the `others` to the list, or else a new student for `person`."""
         if other:
             self.others = [entry for entry in self.others if entry is not other]
         entry = other or Enrolment(student=self._new_id(person))
@@ -214,8 +219,8 @@ def _members(entries: Collection[Enrolment]) -> dict[str, set[str]]:
     return members
 
 
-def _doubt(entry: Enrolment, was: str, now: str) -> None:
-    """Send the work for review, unless the roster has only gone back to what it said at first."""
+def _put_in_doubt(entry: Enrolment, was: str, now: str) -> None:
+    """Sends the work for review, unless the roster has gone back to what it said at first."""
     entry.formerly = "" if entry.formerly == now else entry.formerly or was
 
 

@@ -4,13 +4,11 @@ import hashlib
 import itertools
 import json
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from perclib.gradebook.facts import Attempt
-from perclib.lms.collect.named_files import EXCHANGE_TIME, OTHER_ASSIGNMENT
+from perclib.lms.attempt_log import AttemptLog
 from perclib.lms.file_names import (
-    LITTER,
     MAX_NAME_BYTES,
     MAX_PATH_BYTES,
     REPEAT,
@@ -21,19 +19,10 @@ from perclib.lms.file_names import (
     litter_in,
     stem,
 )
-from perclib.lms.uploads import RECEIPT, File, Upload
+from perclib.lms.uploads import LITTER, NO_LOSS, File, Upload
 from perclib.repair.submission import RECEIPTS
 
-NO_LOSS = (LITTER, RECEIPT, EXCHANGE_TIME, OTHER_ASSIGNMENT)
 OTHER_ARCHIVES = (".7z", ".gz", ".rar", ".tar", ".tgz")
-
-
-@dataclass(frozen=True)
-class Received:
-    """An attempt in this download."""
-
-    attempt: Attempt
-    files: dict[str, File]  # by the path that each is to have
 
 
 def with_name_checked(upload: Upload) -> Upload:
@@ -42,48 +31,48 @@ def with_name_checked(upload: Upload) -> Upload:
     if upload.file.left_out:
         return upload
     if litter_in(upload.parts):
-        reason = LITTER
-    elif any(part.casefold() in RECEIPTS for part in upload.parts):
-        reason = "a name that the grader keeps for its own files"
-    elif {".", ".."} & set(upload.parts) or any("\\" in part for part in upload.parts):
-        reason = "a name that cannot be used"
-    elif max(sizes) > MAX_NAME_BYTES or sum(sizes) > MAX_PATH_BYTES:
-        reason = "a name that is too long"
-    else:
-        return upload
-    return replace(upload, file=replace(upload.file, left_out=reason))
+        return upload.leave_out(LITTER)
+    if any(part.casefold() in RECEIPTS for part in upload.parts):
+        return upload.leave_out("a name that the grader keeps for its own files")
+    if {".", ".."} & set(upload.parts) or any("\\" in part for part in upload.parts):
+        return upload.leave_out("a name that cannot be used")
+    is_too_long = max(sizes) > MAX_NAME_BYTES or sum(sizes) > MAX_PATH_BYTES
+    return upload.leave_out("a name that is too long") if is_too_long else upload
 
 
 def attempts_in(
-    uploads: Sequence[Upload],
-    student: str,
-    source: str,
-    notebooks: list[str],
-    seen: Collection[str],
-) -> list[Received]:
-    """One student's attempts, earliest first. `seen` names their files in other downloads."""
+    uploads: Sequence[Upload], log: AttemptLog, source: str, notebooks: list[str]
+) -> list[tuple[Attempt, dict[str, File]]]:
+    """One student's attempts, earliest first, each with its files by the paths they are to have."""
     ordered = sorted(uploads, key=lambda upload: (upload.order or 0, upload.file.parts))
     groups = [list(group) for _, group in itertools.groupby(ordered, lambda upload: upload.order)]
     if uploads[0].by_file:
+        seen = {name for old in log.attempts for name in old.files}
         batches = list(_resubmissions(groups, notebooks, seen))
     else:
-        batches = [(group, _flat(group, notebooks)) for group in groups]
-    found = [_received(group, _named(flat, notebooks), student, source) for group, flat in batches]
+        batches = [(group, _from_the_notebook(group, notebooks)) for group in groups]
+    found = []
+    for own, paths in batches:
+        files = _without_clashes(paths, notebooks)
+        found.append((_attempt(own, files, log.student, source), files))
     # A comment with no file does not take back the work before it.
-    return [each for each in found if each.files or each.attempt.notes] or found[-1:]
+    return [(attempt, files) for attempt, files in found if files or attempt.notes] or found[-1:]
 
 
 def _resubmissions(
     attachments: list[list[Upload]], notebooks: list[str], seen: Collection[str]
 ) -> Iterator[tuple[list[Upload], list[tuple[Parts, File]]]]:
-    """Splits numbered files into attempts: a name that comes again starts a new one."""
+    """Splits Canvas's numbered files into attempts: a name that comes again starts a new one.
+
+    An attempt keeps the earlier ones' other files. `seen` has the names in other downloads.
+    """
     names = {*seen, *(attachment[0].parts[0] for attachment in attachments)}
     batch: list[Upload] = []
     files: dict[Parts, list[File]] = {}
     fresh: set[Parts] = set()
     for attachment in attachments:
         new: dict[Parts, list[File]] = {}
-        for parts, file in _flat(attachment, notebooks):
+        for parts, file in _from_the_notebook(attachment, notebooks):
             if attachment[0].parts == parts:
                 first = REPEAT.sub("", parts[0])
                 renamed = first in names or first.endswith(".py")
@@ -99,7 +88,7 @@ def _resubmissions(
     yield batch, [(parts, file) for parts in files for file in files[parts]]
 
 
-def _flat(uploads: list[Upload], notebooks: list[str]) -> list[tuple[Parts, File]]:
+def _from_the_notebook(uploads: list[Upload], notebooks: list[str]) -> list[tuple[Parts, File]]:
     """Each file with its path from the notebook's folder, which becomes the top."""
     usable = [upload for upload in uploads if not upload.file.left_out]
     found = [upload.parts for upload in usable if is_notebook(upload.parts[-1])]
@@ -116,14 +105,14 @@ def _flat(uploads: list[Upload], notebooks: list[str]) -> list[tuple[Parts, File
     return flat
 
 
-def _received(uploads: list[Upload], files: dict[str, File], student: str, source: str) -> Received:
+def _attempt(uploads: list[Upload], files: dict[str, File], student: str, source: str) -> Attempt:
     listing = json.dumps(sorted((name, file.digest) for name, file in files.items()))
     lost = [upload for upload in uploads if upload.file.left_out not in ("", *NO_LOSS)]
     notes = [f"{each.parts[-1]} was left out: {each.file.left_out}." for each in lost]
     if not any(map(is_notebook, files)):
         closed = [name for name in files if name.casefold().endswith(OTHER_ARCHIVES)]
         notes += [f"{name} was not unpacked: only a .zip is." for name in closed]
-    attempt = Attempt(
+    return Attempt(
         student=student,
         number=0,
         digest="",  # both are given as it is kept
@@ -136,10 +125,9 @@ def _received(uploads: list[Upload], files: dict[str, File], student: str, sourc
         files={name: "/".join(file.parts) for name, file in sorted(files.items())},
         notes=notes[:10],
     )
-    return Received(attempt, files)
 
 
-def _named(flat: list[tuple[Parts, File]], notebooks: list[str]) -> dict[str, File]:
+def _without_clashes(flat: list[tuple[Parts, File]], notebooks: list[str]) -> dict[str, File]:
     """Paths that clash on no file system. A notebook gets the name that nbgrader looks for."""
     on_top = [parts[0] for parts, _ in flat if is_notebook(parts[0]) and not parts[1:]]
     lessons = [lesson_of(name, notebooks) for name in on_top]

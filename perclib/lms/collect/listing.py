@@ -8,18 +8,18 @@ from perclib.gradebook.attempts import in_order, with_files
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.facts import Attempt
 from perclib.gradebook.marks import StudentMarks
-from perclib.lms.collect.layout import NO_LOSS, Received
 from perclib.lms.file_names import is_notebook
-from perclib.lms.uploads import File, Upload
+from perclib.lms.uploads import NO_LOSS, File, Upload
 from perclib.students.identity import label
 from perclib.terminal import some_of
 
 LISTING_FILE = "files.txt"
 # The kinds of reason that `collect` can give rise to.
-TOLD = ("not-collected", "draft", "withdrawn", "matching", "whose", "several-versions", "no-zone")
+KINDS = ("not-collected", "draft", "withdrawn", "matching", "whose", "several-versions", "no-zone")
 
 
 def left_out_of(files: Iterable[File], uploads: Sequence[Upload]) -> list[File]:
+    """The files that are not to be placed, each with the reason."""
     owned = {upload.file.parts for upload in uploads}
     nobodys = [
         replace(file, left_out=file.left_out or "its name does not say whose it is")
@@ -30,18 +30,22 @@ def left_out_of(files: Iterable[File], uploads: Sequence[Upload]) -> list[File]:
 
 
 def listing(
-    left_out: Iterable[File], work: Mapping[str, Sequence[Received]], gradebook: Gradebook
+    left_out: Iterable[File], work: Mapping[str, Sequence[Attempt]], gradebook: Gradebook
 ) -> str:
     """The text of files.txt, which says what became of each file."""
-    fates = {file: f"left out: {file.left_out}" for file in left_out}
+    fates = {"/".join(file.parts): f"left out: {file.left_out}" for file in left_out}
     for student, own in work.items():
-        placed = with_files(in_order(gradebook.facts.of(Attempt, student)))[-1:]
+        placed = _placed(gradebook, student)
         for each in own:
-            fate = f"does not count, and is kept as attempts/{student}/{each.attempt.folder}"
-            if placed and placed[0].digest == each.attempt.digest:
+            fate = f"does not count, and is kept as attempts/{student}/{each.folder}"
+            if placed and placed.digest == each.digest:
                 fate = f"placed as {student}/{gradebook.assignment}"
-            fates |= {file: f"{fate}/{name}" for name, file in each.files.items()}
-    return "".join(sorted(f"{'/'.join(file.parts)}\n    {fate}\n" for file, fate in fates.items()))
+            fates |= {path: f"{fate}/{name}" for name, path in each.files.items()}
+    return "".join(sorted(f"{path}\n    {fate}\n" for path, fate in fates.items()))
+
+
+def _placed(gradebook: Gradebook, student: str) -> Attempt | None:
+    return next(reversed(with_files(in_order(gradebook.facts.of(Attempt, student)))), None)
 
 
 def on_files(left_out: Iterable[File]) -> Iterator[str]:
@@ -53,11 +57,11 @@ def on_files(left_out: Iterable[File]) -> Iterator[str]:
         yield f"Left out ({len(names)}): {shown}\n    Why: {reason}."
 
 
-def on_students(gradebook: Gradebook, work: Mapping[str, Sequence[Received]]) -> Iterator[str]:
+def on_students(gradebook: Gradebook, work: Mapping[str, Sequence[Attempt]]) -> Iterator[str]:
     """Warnings that name students. `work` has this download's attempts, by student."""
     named, entries = defaultdict(list), gradebook.facts.enrolled
     for marks in gradebook.results():
-        headings = [each.text.rstrip(".") for each in marks.reasons if each.kind in TOLD]
+        headings = [each.text.rstrip(".") for each in marks.reasons if each.kind in KINDS]
         if marks.status == "missing" and not headings:
             headings.append("On the roster, but missing")
         if marks.attempt and marks.attempt.folder:
@@ -68,7 +72,7 @@ def on_students(gradebook: Gradebook, work: Mapping[str, Sequence[Received]]) ->
                 "A due date or extension in the LMS cannot be read; set it in c.Deadlines"
             )
         if own and author and own is not author and author.is_group:
-            if own.senders:
+            if _placed(gradebook, own.student):
                 headings.append(
                     "Handed in alone, but the group's work counts; to replace that, name the "
                     "notebook after the group"
@@ -81,11 +85,11 @@ def on_students(gradebook: Gradebook, work: Mapping[str, Sequence[Received]]) ->
 
 
 def _on_the_attempt(
-    marks: StudentMarks, counted: Attempt, received: Sequence[Received]
+    marks: StudentMarks, counted: Attempt, received: Sequence[Attempt]
 ) -> Iterator[str]:
     if any(each.kind == "attempts" for each in marks.reasons):
         yield "Several attempts, of which the latest counts"
-    if received and received[-1].attempt.digest != counted.digest:
+    if received and received[-1].digest != counted.digest:
         yield "This download holds only older work than was collected before, or a draft"
     if not any(map(is_notebook, counted.files)):
         yield "No notebook in the latest attempt"

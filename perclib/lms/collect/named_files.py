@@ -5,14 +5,12 @@ from dataclasses import replace
 
 from perclib.course.folder import TIMESTAMP_FILE, Course
 from perclib.lms.file_names import COPY, Parts, is_notebook, is_zip, lesson_of, stem
-from perclib.lms.uploads import BY_FILE_NAME, Download, Upload
+from perclib.lms.uploads import BY_FILE_NAME, EXCHANGE_TIME, OTHER_ASSIGNMENT, Download, Upload
 from perclib.students.identity import Person
-
-OTHER_ASSIGNMENT = "part of another assignment"
-EXCHANGE_TIME = "nbgrader's timestamp, read for the time"
 
 
 def named_after_students(download: Download, course: Course, assignment: str) -> list[Upload]:
+    """Takes what is left of a top file's or folder's name, less the title, for a student's id."""
     files = download.files
     notebooks = [path.name for path in course.notebooks(assignment)]
     others = set(course.assignments()) - {assignment}

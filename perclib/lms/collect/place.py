@@ -3,14 +3,13 @@
 import filecmp
 import itertools
 import shutil
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from perclib.course.folder import TIMESTAMP_FILE, Course, write_whole
 from perclib.gradebook.attempts import timed, with_files
 from perclib.gradebook.facts import Attempt
 from perclib.lms.attempt_log import AttemptLog
-from perclib.lms.collect.layout import Received
+from perclib.lms.uploads import File
 from perclib.repair.submission import read_folder
 from perclib.terminal import warn
 
@@ -18,6 +17,8 @@ COLLECTED = "collected"
 
 
 class Placer:
+    """Keeps every attempt in collected/, and a copy of the one that counts in submitted/."""
+
     def __init__(self, course: Course, assignment: str, store: Path) -> None:
         self._course, self._assignment, self._store = course, assignment, store
         self.collected = course.root / COLLECTED / assignment
@@ -28,42 +29,31 @@ class Placer:
     def submitted(self, student: str) -> Path:
         return self._course.path("submitted", student, self._assignment)
 
-    def keep(self, received: Received) -> str:
+    def keep(self, attempt: Attempt, files: dict[str, File]) -> str:
         """Put an attempt's files in collected/. Returns the digest that the grader will find."""
-        if not (kept := self.kept(received.attempt)).exists():
+        if not (kept := self.kept(attempt)).exists():
             (draft := self._store / "attempt").mkdir()
-            for name, file in received.files.items():
+            for name, file in files.items():
                 (draft / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(self._store / file.digest, draft / name)
             _move(draft, kept)
         return read_folder(kept, self._course.directory.ignore, hashed=True).digest
 
-    def prepare(self, logs: Iterable[AttemptLog]) -> list[tuple[AttemptLog, Path | None]]:
-        """Each log, with a draft of its new folder in submitted/ if it needs one."""
-        drafts: list[tuple[AttemptLog, Path | None]] = []
-        for log in logs:
-            old, new = (with_files(each)[-1:] for each in (log.before, log.attempts))
-            is_the_same = [a.digest for a in old] == [a.digest for a in new]
-            is_due = not (is_the_same and self.submitted(log.student).exists())
-            draft = None
-            if is_due and new and new[0].folder and self.kept(new[0]).exists():
-                draft = self._store / "drafts" / log.student
-                _stamp(shutil.copytree(self.kept(new[0]), draft), log)
-            drafts.append((log, draft))
-        return drafts
-
-    def place(self, drafts: Sequence[tuple[AttemptLog, Path | None]]) -> int:
-        """Leave in submitted/ the work that counts, with its time. Returns how many are new."""
-        for log, draft in drafts:
-            folder = self.submitted(log.student)
-            is_withdrawn = with_files(log.before) and not with_files(log.attempts)
-            if (draft or is_withdrawn) and folder.exists():
-                self._set_aside(folder, log)
-            if draft:
-                _move(draft, folder)
-            elif log.new_facts and folder.is_dir():
-                _stamp(folder, log)
-        return sum(draft is not None for _, draft in drafts)
+    def place(self, log: AttemptLog) -> bool:
+        """Leaves in submitted/ the work that counts, with its time. Returns whether it is new."""
+        folder, draft = self.submitted(log.student), self._store / "submission"
+        old, new = (with_files(each)[-1:] for each in (log.before, log.attempts))
+        is_there = [a.digest for a in old] == [a.digest for a in new] and folder.exists()
+        if not is_there and new and new[0].folder and self.kept(new[0]).exists():
+            _stamp(shutil.copytree(self.kept(new[0]), draft), log)
+            self._set_aside(folder, log)
+            _move(draft, folder)
+            return True
+        if old and not new:
+            self._set_aside(folder, log)
+        elif log.new_facts and folder.is_dir():
+            _stamp(folder, log)
+        return False
 
     def write(self, name: str, text: str) -> Path:
         """Writes a file of collected/, unless it holds this text already."""
@@ -75,6 +65,8 @@ class Placer:
     def _set_aside(self, folder: Path, log: AttemptLog) -> None:
         """Moves a folder out of submitted/, and keeps it if it has no other copy."""
         student = log.student
+        if not folder.exists():
+            return
         if any(each.folder and _same(folder, self.kept(each)) for each in log.attempts):
             _move(folder, self._store / "replaced" / student)
             return

@@ -1,23 +1,20 @@
 """`perclib export`: the marks, as a table of our own or filled into the LMS's."""
 
 import sys
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from perclib.course.folder import Course, write_whole
 from perclib.course.git_ignore import keep_out_of_git
 from perclib.errors import CourseError
-from perclib.gradebook.book import Gradebook
 from perclib.gradebook.cautions import cautions, unapplied
 from perclib.gradebook.facts import Delivery
-from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.opening import for_reading
-from perclib.lms.export.filling import fill
+from perclib.lms.export.filling import Template
 from perclib.lms.export.own_formats import as_csv, as_json
-from perclib.lms.interface import Lms, every_lms, read_roster
-from perclib.lms.outgoing import Outgoing, in_lines, matched, select
+from perclib.lms.interface import every_lms
+from perclib.lms.outgoing import Outgoing, in_lines, record_deliveries, select
 from perclib.lms.roster import Listed
-from perclib.terminal import say, some_of, warn
+from perclib.terminal import say, warn
 
 
 def export(
@@ -37,15 +34,17 @@ def export(
             raise CourseError(f"Nobody is in the class of {assignment} yet. Run `perclib collect`.")
         rows: dict[str, Listed] = {}
         if lms and template:
-            roster = read_roster(template)
-            sheet = lms.sheet(roster.table, assignment, column)
-            rows = matched(students, roster.students)
-            selection = select(gradebook, lms.NAME, rows, so_far)
-            filled = fill([*map(Outgoing.of, selection.going)], rows, roster, sheet)
-            write_export(course, output, filled.content, len(filled.marks), len(students))
-            going = [each for each in selection.going if each.student in filled.marks]
-            _note_deliveries(gradebook, lms, going, filled.marks)
-            warnings = [*in_lines(selection.named | filled.named)]
+            copy = Template(template, lms, assignment, column, students)
+            chosen, named = select(gradebook, lms.NAME, rows := copy.rows, so_far)
+            content = copy.fill([*map(Outgoing.of, chosen)])
+            write_export(course, output, content, len(copy.marks), len(students))
+            going = [each for each in chosen if each.student in copy.marks]
+            deliveries = (
+                Delivery(student=s.student, lms=lms.NAME, mark=copy.marks[s.student], score=s.score)
+                for s in going
+            )
+            record_deliveries(gradebook, deliveries)
+            warnings = [*in_lines(named | copy.named)]
             warnings += unapplied(gradebook.rules, students)
         else:
             text = as_json(students) if format == "json" else as_csv(students)
@@ -56,10 +55,14 @@ def export(
         for warning in warnings:
             warn(warning)
         if feedback:
+            from perclib.lms.export.feedback_zip import zip_feedback  # slow to load
+
             # The page of unreadable work has no mark, and asks for the work again.
             unread = [s for s in students if s.status == "unreadable" and s.score is None]
             going += [each for each in unread if each.student in rows or not lms]
-            _write_feedback(gradebook, going, lms, rows, feedback)
+            content, count = zip_feedback(gradebook, going, lms, rows)
+            _write(course, feedback, content)
+            warn(f"Wrote {feedback}, with pages for {count} students.")
 
 
 def encoded(text: str, format: str, output: Path | None) -> bytes:
@@ -76,37 +79,6 @@ def write_export(course: Course, path: Path | None, content: bytes, marks: int, 
     else:
         sys.stdout.buffer.write(content)
         sys.stdout.flush()
-
-
-def _note_deliveries(
-    gradebook: Gradebook, lms: Lms, going: Sequence[StudentMarks], marks: Mapping[str, float]
-) -> None:
-    last = gradebook.facts.latest(Delivery)
-    sent = (
-        Delivery(student=s.student, lms=lms.NAME, mark=marks[s.student], score=s.score)
-        for s in going
-    )
-    if new := [each for each in sent if each != last.get(each.student)]:
-        gradebook.add(*new)
-
-
-def _write_feedback(
-    gradebook: Gradebook,
-    students: Sequence[StudentMarks],
-    lms: Lms | None,
-    rows: Mapping[str, Listed],
-    path: Path,
-) -> None:
-    from perclib.lms.export.feedback_zip import zip_feedback
-
-    content, left_out = zip_feedback(gradebook, students, lms, rows)
-    _write(gradebook.course, path, content)
-    warn(f"Wrote {path}, with pages for {len(students) - len(left_out)} students.")
-    if left_out:
-        warn(
-            "The LMS cannot take their page in this zip, so attach the one that "
-            f"`perclib report` writes ({len(left_out)}): {some_of(left_out)}"
-        )
 
 
 def check_options(

@@ -13,7 +13,7 @@ from perclib.lms.roster import Listed
 from perclib.report.command import pages_of
 from perclib.report.feedback import Feedback
 from perclib.students.identity import label
-from perclib.terminal import progress
+from perclib.terminal import progress, some_of, warn
 
 
 def zip_feedback(
@@ -21,8 +21,8 @@ def zip_feedback(
     students: Sequence[StudentMarks],
     lms: Lms | None,
     rows: Mapping[str, Listed],
-) -> tuple[bytes, list[str]]:
-    """The zip, and whose page it cannot take. With no `lms`, it is for where the work came from."""
+) -> tuple[bytes, int]:
+    """The zip, and how many have a page in it. With no `lms`, it is for the work's own."""
     entries = gradebook.facts.enrolled
     sources = {marks.attempt.source for marks in students if marks.attempt}
     lms = lms or next((each for each in every_lms().values() if each.NAME in sources), None)
@@ -31,12 +31,16 @@ def zip_feedback(
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for marks in progress(students, "Writing feedback", len(students)):
             attempt = collected_from(lms.NAME, gradebook.facts, marks.work) if lms else None
+            names = "/".join(attempt.files.values()).split("/") if attempt else []
             row, author = rows.get(marks.student), entries.get(marks.work)
-            recipient = Recipient(
-                marks, row, author, [*attempt.files.values()] if attempt else [], pages
-            )
+            recipient = Recipient(marks, row, author, names, pages)
             files = lms.feedback(recipient) if lms else in_own_folder(recipient)
             for name in files.keys() - archive.NameToInfo.keys():
                 archive.writestr(name, files[name])
             left_out += [] if files else [label(marks.student, marks.name)]
-    return buffer.getvalue(), left_out
+    if left_out:
+        warn(
+            "The LMS cannot take their page in the zip, so attach the one that "
+            f"`perclib report` writes ({len(left_out)}): {some_of(left_out)}"
+        )
+    return buffer.getvalue(), len(students) - len(left_out)

@@ -8,7 +8,7 @@ from nbgrader.plugins import ExportPlugin
 
 from perclib.course.folder import Course
 from perclib.gradebook.marks import total
-from perclib.gradebook.opening import class_marks
+from perclib.gradebook.opening import read_term
 from perclib.lms.export.own_formats import csv_cell
 
 HEADINGS = (
@@ -32,9 +32,9 @@ class CsvExport(ExportPlugin):
                 total([marks.score, marks.late_penalty]),
                 *(marks.late_penalty, total([marks.score]), marks.max_score),
             )
-            for name in course.assignments()
+            for name, students in sorted(read_term(course).results.items())
             if name in built and name in map(str, self.assignment or [name])
-            for marks in class_marks(course, name)
+            for marks in students
             if marks.student in map(str, self.student or [marks.student])
         ]
         self.log.info("Exporting grades to %s", path := Path(self.to or "grades.csv"))

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.lms.outgoing import comments_on_answers, markers_words
@@ -60,9 +60,7 @@ def as_csv(students: Sequence[StudentMarks]) -> str:
     headings = ["student", "name", *(ID_COLUMNS[kind] for kind in kinds), *TOTALS, *names, "notes"]
     extras = [name for name in ("group", "adjustment") if any(getattr(s, name) for s in students)]
     headings += ["comments", *extras, "held_back"]
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(csv_cell, headings))
+    rows: list[Sequence[str | float | None]] = [headings]
     for student in students:
         scores = {name: mark.score for name, mark in _by_name(student.marks).items()}
         totals = {name: getattr(student, name) for name in TOTALS}
@@ -72,14 +70,19 @@ def as_csv(students: Sequence[StudentMarks]) -> str:
         row += [*map(scores.get, names), " ".join(student.notes)]
         row.append("\n".join(comments_on_answers(student)))
         row += [getattr(student, name) for name in extras]
-        writer.writerow(map(csv_cell, [*row, " ".join(r.text for r in student.held_back)]))
-    return text.getvalue()
+        rows.append([*row, " ".join(r.text for r in student.held_back)])
+    return csv_text(rows)
 
 
 def _by_name(marks: Sequence[Mark]) -> dict[str, Mark]:
     """The marks by heading: a name, or the cell's path where two marks share a name."""
     uses = Counter(mark.name for mark in marks)
     return {m.name if uses[m.name] == 1 else f"{m.notebook}/{m.cell}": m for m in marks}
+
+
+def csv_text(rows: Iterable[Sequence[str | float | None]]) -> str:
+    csv.writer(text := io.StringIO()).writerows(map(csv_cell, row) for row in rows)
+    return text.getvalue()
 
 
 def csv_cell(value: str | float | None) -> str:

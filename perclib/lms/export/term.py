@@ -1,7 +1,5 @@
 """`perclib export` with no assignment: each student's total for the term."""
 
-import csv
-import io
 import json
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,10 +12,10 @@ from perclib.gradebook.cautions import in_general, unapplied
 from perclib.gradebook.opening import read_term
 from perclib.gradebook.term import Part, Total
 from perclib.lms.export.command import check_options, encoded, write_export
-from perclib.lms.export.filling import fill
-from perclib.lms.export.own_formats import ID_COLUMNS, csv_cell
-from perclib.lms.interface import every_lms, read_roster
-from perclib.lms.outgoing import HELD, Outgoing, in_lines, matched
+from perclib.lms.export.filling import Template
+from perclib.lms.export.own_formats import ID_COLUMNS, csv_text
+from perclib.lms.interface import every_lms
+from perclib.lms.outgoing import HELD, Outgoing, in_lines
 from perclib.report.term_history import explanation
 from perclib.students.identity import label
 from perclib.terminal import warn
@@ -45,16 +43,16 @@ def export(
         for cause in dict.fromkeys(f"{name}: {in_general(why)}" for name, why in each.held_back):
             named[start + cause].append(label(each.student, each.name))
     if (lms := every_lms().get(format)) and template:
-        roster, days = read_roster(template), term.settings.slip_days
+        days = term.settings.slip_days
         everyone = [
             Outgoing(t.student, t.name, t.ids, t.total or 0, 100, [*explanation(t, days)])
             for t in totals
         ]
         going = list(compress(everyone, (each.may_go_out(so_far) for each in totals)))
-        rows = matched(everyone, roster.students)
-        filled = fill(going, rows, roster, lms.sheet(roster.table, COLUMN, column))
-        write_export(course, output, filled.content, len(filled.marks), len(totals))
-        named |= filled.named
+        copy = Template(template, lms, COLUMN, column, everyone)
+        content = copy.fill(going)
+        write_export(course, output, content, len(copy.marks), len(totals))
+        named |= copy.named
     else:
         text = _as_json(totals) if format == "json" else _as_csv(totals)
         marked = sum(each.total is not None for each in totals)
@@ -110,8 +108,7 @@ def _as_csv(totals: Sequence[Total]) -> str:
         row += [", ".join(p.assignment for p in each.parts if p.state == state) for state in states]
         row.append(", ".join(f"{days} on {name}" for name, days in each.slip_days.items()))
         rows.append([*row, " ".join(f"{name}: {why.text}" for name, why in each.held_back)])
-    csv.writer(text := io.StringIO()).writerows(map(csv_cell, row) for row in rows)
-    return text.getvalue()
+    return csv_text(rows)
 
 
 def _status(total: Total) -> str:

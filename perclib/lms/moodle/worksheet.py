@@ -7,9 +7,10 @@ from datetime import UTC, datetime
 
 from perclib.errors import CourseError
 from perclib.gradebook.due_dates import in_utc
+from perclib.lms.interface import Sheet, only_column
 from perclib.lms.moodle.dates import has_a_time, read_duration, read_time
-from perclib.lms.roster import Column, HandIn, Listed, columns_of, listed_in, pass_over
-from perclib.lms.sheets import Sheet, no_column
+from perclib.lms.moodle.folders import NAME
+from perclib.lms.roster import Column, HandIn, Listed, columns_of, student_in, warn_of_other_row
 from perclib.students.table import Row, Table, simplified
 
 TEMPLATE_MENU = "Download grading worksheet"
@@ -31,13 +32,13 @@ IN_NO_GROUP = re.compile(r"(not a )?member of (any|more than one) group.*", re.I
 
 
 class Worksheet:
+    """Finds the columns by their English headings, or else by their place and content."""
+
     def __init__(self, table: Table) -> None:
         self._saved = in_utc(datetime.fromtimestamp(table.path.stat().st_mtime, UTC))
-        grades = grade_columns(table)
-        grade = table.column("Grade")
-        self._grade = grades[0] if grade is None and grades else grade
         rows = [row for row in table.rows if sum(map(bool, row.texts)) > 2]
-        columns, split = range(len(table.headings.texts)), self._grade or 0
+        columns = range(len(table.headings.texts))
+        split = _first(table.column("Grade"), *_grade_columns(table)) or 0
 
         # Left of the grade: the status; with overrides, the opening, due and cut-off dates.
         dated = [all(not r[i] or _is_only_a_time(r[i]) for r in rows) for i in columns[:split]]
@@ -59,8 +60,8 @@ class Worksheet:
         # No other part of a status holds a date. An extension overrules an override.
         due = next(filter(has_a_time, self._status_of(row)), row[self._due])
         unread = "" if read_time(due) or due == "-" else due
-        said = HandIn(None, read_time(row[self._time]), read_time(due), unread=unread)
-        said = replace(said, saved=self._saved)
+        time = read_time(row[self._time])
+        said = HandIn(NAME, None, time, due=read_time(due), unread=unread, saved=self._saved)
         status = " ".join(self._status_of(row)).casefold()
         if row[self._time].lstrip("'") == "-":
             return replace(said, state="withdrawn")
@@ -103,9 +104,9 @@ def roster(table: Table) -> list[Listed] | None:
     worksheet, columns, students = Worksheet(table), _who_columns(table), []
     for row in table.rows:
         if row.line not in numbers:
-            pass_over(table, row)
+            warn_of_other_row(table, row)
             continue
-        student = listed_in(table, row, columns)
+        student = student_in(table, row, columns)
         student.ids = {"participant": numbers[row.line], **student.ids}
         student.hand_in, student.group = worksheet.hand_in(row), worksheet.group_of(row)
         student.lms_group = student.group is not None
@@ -139,12 +140,9 @@ def sheet(table: Table, assignment: str, heading: str | None) -> Sheet:
         )
     if table.column("Scale") is not None:
         raise CourseError(f"{table.path.name} is graded on a scale. In Moodle, choose points.")
-    marks = table.column(heading or "Grade")
-    if marks is None:
-        found = [] if heading else grade_columns(table)
-        if len(found) != 1:
-            raise no_column(table, heading or "Grade", found, table.headings.texts)
-        marks = found[0]
+    if (marks := table.column(heading or "Grade")) is None:
+        found = [] if heading else _grade_columns(table)
+        marks = only_column(table, heading or "Grade", found, table.headings.texts)
     maximum = _first(table.column("Maximum Grade"), marks + 1)
     return Sheet(
         marks,
@@ -164,12 +162,12 @@ def participants(table: Table) -> dict[int, str]:
     titles = {parts[1].casefold() for parts in found.values()}
     # A roster's own ids may look alike (s001, s002), but it has no maximum and no "last modified".
     dated = all(any(map(MODIFIED.fullmatch, r.texts)) for r in table.rows if r.line in found)
-    if titles == {"participant"} or (len(titles) == 1 and dated and grade_columns(table)):
+    if titles == {"participant"} or (len(titles) == 1 and dated and _grade_columns(table)):
         return {line: parts[2] for line, parts in found.items()}
     return {}
 
 
-def grade_columns(table: Table) -> list[int]:
+def _grade_columns(table: Table) -> list[int]:
     """Each column of numbers or blanks that is followed by one number all the way down."""
     rows = [row for row in table.rows if sum(map(bool, row.texts)) > 2]
     found = []

@@ -5,7 +5,6 @@ import io
 import json
 import re
 
-import nbformat
 import pytest
 
 from perclib.cli import main
@@ -21,25 +20,12 @@ from tests.lms.tools import (
     files_in,
     notebook,
     submitted,
-    unzipped,
     zipped,
 )
 
 FROM_CANVAS = {f"kimalex_{n}_{n}_lesson.ipynb": notebook(n) for n in (11, 12)}
 FROM_MOODLE = {f"Alex Kim_{n}_assignsubmission_file/l.ipynb": notebook(n) for n in (501, 502)}
 FILLED = CANVAS_UPLOAD.format("21.25", "0.00")
-
-
-@pytest.fixture
-def exported(course, tmp_path):
-    def run(format, template=None, column=None):
-        path = template and tmp_path / "template.csv"
-        if template:
-            path.write_bytes(template.encode() if isinstance(template, str) else template)
-        export(course, "hw", format, tmp_path / "out", path, column, so_far=True)
-        return (tmp_path / "out").read_bytes()
-
-    return run
 
 
 @pytest.fixture
@@ -242,60 +228,6 @@ def test_an_archive_exports_and_stays_as_it_is(course, exported):
             path.chmod(path.stat().st_mode | 0o200)
 
 
-BLACKBOARD = (
-    '"Last Name"\t"Username"\t"Quiz [Total Pts: 5 Score] |70"\t"hw [Total Pts: 20 Score] |71"'
-    '\t"Feedback to Learner"\t"Feedback Format"\r\n'
-    '"Kim"\t"akim"\t"4.50"\t"{}"\t"{}"\t"{}"\r\n'
-    '"Kim"\t"akim2"\t""\t"{}"\t""\t""\r\n'
-    '"Núñez"\t"jnunez"\t"3.00"\t""\t""\t""\r\n'
-)
-
-
-def test_blackboards_own_file_is_filled_in(course, hand_in, exported):
-    hand_in({f"hw_{n}_attempt_2027-03-05-16-59-00_l.ipynb": notebook(n) for n in ("akim", "akim2")})
-    enter(course, "akim", essay=2.5)
-    enter(course, "akim2", test=0)
-    comment(course, "akim", 'Is "x < 1"?')
-    blank = BLACKBOARD.format("Needs Grading", "", "", "Needs Grading")
-    said = '<p>Comments on your work: <br>essay: Is ""x &lt; 1""? <br>'
-    said += "In all: 8.5 of 10. That makes 17 of 20.</p>"
-    filled = BLACKBOARD.format("17.00", said, "SMART_TEXT", "0.00")
-    filled = re.sub(r'\t"(Quiz[^"]*|4.50|3.00)"|(?<="akim2")\t""', "", filled)
-    assert exported("blackboard", blank.encode("utf-16")) == filled.encode("utf-16")
-    assert b'"85.00"' in exported("blackboard", blank.replace("20 Score", "20 Percentage"))
-    with pytest.raises(CourseError, match="Primary Display"):
-        exported("blackboard", blank.replace("20 Score", "20 Letter"))
-    with pytest.raises(CourseError, match="not from Blackboard"):
-        exported("blackboard", CANVAS)
-
-
-def test_canvass_zip_holds_what_opens_under_the_students_own_file_name(course, hand_in, tmp_path):
-    work = {
-        "team_1_15_904_l.ipynb": notebook(1),
-        "lee_16_905_w.zip": zipped({"l.ipynb": notebook(2)}),
-    }
-    hand_in(work | {"roy_17_text.html": "Sorry"})
-    enter(course, "15", essay=1)
-    enter(course, "16", "17", essay=2)
-    export(course, "hw", output=tmp_path / "marks.csv", feedback=tmp_path / "pages.zip")
-    files = unzipped(tmp_path / "pages.zip")
-    assert files.keys() == {"feedback_15_904_feedback.ipynb", "feedback_16_905_feedback.zip"}
-    opened = nbformat.reads(files["feedback_15_904_feedback.ipynb"].decode(), 4)
-    assert "<strong>7</strong>" in opened.cells[0].outputs[0].data["text/html"]
-    inner = unzipped(io.BytesIO(files["feedback_16_905_feedback.zip"]))
-    assert b"<strong>8</strong>" in inner["lesson.html"]
-
-
-def test_anonymous_ids_that_differ_in_case_get_their_own_pages(course, hand_in, tmp_path):
-    hand_in({"anon_aB3xY_900_l.ipynb": notebook(1), "anon_Ab3xY_901_l.ipynb": notebook(2)})
-    enter(course, "anon-aB3xY-2", essay=1)
-    enter(course, "anon-Ab3xY", essay=2)
-    export(course, "hw", feedback=tmp_path / "pages.zip")
-    files = unzipped(tmp_path / "pages.zip")
-    assert b"<strong>7</strong>" in files["anon_aB3xY_900_feedback.ipynb"]
-    assert b"<strong>8</strong>" in files["anon_Ab3xY_901_feedback.ipynb"]
-
-
 def test_an_empty_class_or_a_misleading_file_name_is_refused(course, tmp_path):
     with pytest.raises(CourseError, match="perclib collect"):
         export(course, "hw")
@@ -330,12 +262,3 @@ def test_a_simulated_class_of_600_goes_from_canvas_and_back(course, monkeypatch)
     assert main(arguments.split()) == 0
     expected = gradebook(lambda n: f"{n % 7 * 5:.2f}" if n % 50 else "")
     assert (course.root / "upload.csv").read_text() == re.sub(r".*,\n", "", expected)
-
-
-def test_canvas_shows_a_groups_file_to_all_so_it_is_no_members_page(course, hand_in, tmp_path):
-    hand_in({"team_1_13_904_l.ipynb": notebook(1)}, CANVAS)
-    enter(course, "13", essay=4)
-    (course.root / "adjustments.csv").write_text("student,assignment,points\njnunez,hw,-3\n")
-    export(course, "hw", feedback=tmp_path / "pages.zip")
-    (page,) = (page.decode() for page in unzipped(tmp_path / "pages.zip").values())
-    assert "<strong>10</strong>" in page and "Núñez" not in page

@@ -1,6 +1,7 @@
 """A download that escapes or is too large is refused, and leaves nothing behind."""
 
 import io
+import os
 import re
 import stat
 import sys
@@ -135,7 +136,10 @@ def test_refusals_and_a_large_file_fit_under_a_cap_on_memory(course, tmp_path):
     downloads = {name: archive for name, (archive, _) in refused.items()} | {"large": large}
     unpacked(tmp_path, downloads)
     paths = [tmp_path / name for name in downloads]
-    result = run("python", "-c", UNDER_A_CAP, str(ROOM), *paths, cwd=course.root)
+    env = os.environ | {"MALLOC_ARENA_MAX": "1"}  # or a thread may reserve all the room
+    result = run(
+        "python", "-c", UNDER_A_CAP, str(ROOM), *paths, cwd=course.root, env=env, timeout=300
+    )
     assert result.stdout.endswith("1 " * len(refused) + "0\n"), result.stderr
     for name, (_, reason) in refused.items():
         assert re.search(f"collect: {name} is refused: .*{reason}", result.stderr)

@@ -1,8 +1,8 @@
 """Collecting from Canvas and publishing to it, against a stand-in with a simulated class."""
 
-import os
 import subprocess
 import sys
+import threading
 from itertools import count
 
 import pytest
@@ -11,11 +11,22 @@ from perclib.cli import main
 from perclib.errors import CourseError
 from perclib.lms.canvas_api.publish import publish
 from perclib.lms.collect.command import collect
+from perclib.lms.export.command import export
 from tests.lms.canvas_stand_in import ASSIGNMENT, TOKEN
-from tests.lms.tools import comment, configured, enter, files_in, marks_of, notebook, submitted
+from tests.lms.tools import (
+    DAILY,
+    comment,
+    configured,
+    enter,
+    files_in,
+    marks_of,
+    notebook,
+    submitted,
+    unzipped,
+)
 from tests.tiny import nbgrader_gradebook
 
-DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
+DEADLINE = 300  # seconds, only so that a fault cannot hang the run
 LATE = "2027-03-06T12:00:00Z"
 
 
@@ -52,9 +63,13 @@ def test_600_go_there_and_back_through_faults(course, canvas, monkeypatch, capsy
         canvas.enrol(user, f"Simulated, Student {user % 400}")
         if user % 50:
             canvas.hand_in([user], {"../My lesson (1).ipynb": notebook(user)})
-    turns = count()
+    turns, asked = count(), set()
 
     def faulty(request, act):
+        # Only a first try fails, or the order of the threads could fail one request every time.
+        if (request.command, request.path) in asked:
+            return act()
+        asked.add((request.command, request.path))
         turn = next(turns) % 97
         if turn in (3, 4):
             return (429, b"") if turn == 3 else (403, b"403 Forbidden (Rate Limit Exceeded)")
@@ -144,25 +159,28 @@ def test_work_that_waits_or_was_handed_in_again_is_held_back(course, canvas, cap
 
 @pytest.mark.usefixtures("marked")
 def test_a_killed_run_is_finished_by_the_next_even_after_a_regrade(course, canvas):
+    all_under_way = threading.Barrier(3, timeout=DEADLINE)  # so that no request outlives the kill
+
     def killing(request, act):
-        reply = act()
-        if request.command == "PUT":
-            process.kill()
-        return reply
+        if request.command != "PUT":
+            return act()
+        if request.route.endswith("/1"):
+            act()
+        all_under_way.wait()
+        return process.kill()
 
     canvas.fault = killing
-    with subprocess.Popen(
-        [sys.executable, "-m", "perclib", "publish", "hw", "--yes"],
-        cwd=course.root,
-        env=os.environ,
-        stdout=subprocess.DEVNULL,
-    ) as process:
-        assert process.wait() < 0
+    command = [sys.executable, "-m", "perclib", "publish", "hw", "--yes"]
+    process = subprocess.Popen(command, cwd=course.root, stdout=subprocess.DEVNULL)
+    try:
+        assert process.wait(DEADLINE) < 0
+    finally:
+        process.kill()
+    assert standing(canvas)[:3] == [(14, 1), (None, 0), (None, 0)]
     canvas.fault = lambda request, act: act()
-    reached = next(user for user in canvas.users if canvas.comments[user])
-    set_essay(course, str(reached), 4)
+    set_essay(course, "1", 4)
     publish(course, "hw", yes=True)
-    assert standing(canvas)[:3] == [(20, 2) if u == reached else (12 + 2 * u, 1) for u in (1, 2, 3)]
+    assert standing(canvas)[:3] == [(20, 2), (16, 1), (18, 1)]
 
 
 @pytest.mark.usefixtures("marked")
@@ -226,6 +244,22 @@ def test_a_group_is_marked_once_and_no_comment_of_theirs_is_personal(course, can
     assert canvas.seen_by(3)[1] == canvas.seen_by(4)[1]
 
 
+def test_a_groups_work_is_one_piece_by_download_and_by_api(course, canvas, hand_in, capsys):
+    canvas.settings |= {"group_category_id": 3}
+    canvas.hand_in([1, 2], {"lesson.ipynb": notebook("A")}, group=1)
+    enter(course, *hand_in({"team1_2_9000_lesson.ipynb": notebook("A")}), essay=4)
+    collect(course, "hw", canvas=canvas.address)
+    assert submitted(course).keys() == {"Team-1"}
+
+    again = hand_in({"team_1_2_9001_lesson-1.ipynb": notebook("B")})
+    assert [files["lesson.ipynb"] for files in again.values()] == [notebook("B")]
+    assert "alone" not in capsys.readouterr().err
+    enter(course, "Team-1", essay=1)
+    assert [marks.score for marks in marks_of(course).values()] == [7, 7, None, None]
+    export(course, "hw", feedback=course.root / "pages.zip")
+    assert unzipped(course.root / "pages.zip").keys() == {"feedback_2_9001_feedback.ipynb"}
+
+
 def test_one_who_has_changed_groups_passes_no_mark_to_the_new_one(course, canvas):
     canvas.settings |= {"group_category_id": 3}
     canvas.hand_in([1, 2], {"lesson.ipynb": notebook("A")}, group=1)
@@ -249,6 +283,14 @@ def test_anonymous_work_stays_so_and_reaches_its_author(course, canvas):
     publish(course, "hw", yes=True)
     assert standing(canvas) == [(None, 0), (16, 1), (18, 1), (None, 0)]
     assert all(f">{authors[notebook(u)]}<" in canvas.seen_by(u)[1][0][1][0] for u in (2, 3))
+
+
+def test_a_file_past_the_limit_is_named_and_not_fetched(course, canvas):
+    canvas.hand_in([1], {"lesson.ipynb": notebook(1), "film.mp4": ""})
+    canvas.rows[1]["attachments"][1]["size"] = 2**30
+    collect(course, "hw", canvas=canvas.address)
+    assert "GET /files/9001/download" not in canvas.requests
+    assert "film.mp4 was left out: larger than" in " ".join(marks_of(course)["1"].notes)
 
 
 def test_a_download_collected_by_hand_can_be_published(course, canvas, hand_in):

@@ -10,6 +10,7 @@ from tests.lms.tools import (
     CANVAS,
     MOODLE,
     files_in,
+    kept,
     marks_of,
     notebook,
     submitted,
@@ -18,7 +19,6 @@ from tests.lms.tools import (
 )
 
 A, B, C = map(notebook, "ABC")
-WHEN = "attempt_2027-03-05-16-59-00"
 DOWNLOADS = {
     "canvas": (
         {
@@ -104,45 +104,6 @@ def test_collecting_again_changes_nothing_even_unpacked(course, hand_in, tmp_pat
     assert state() == before
 
 
-def test_blackboard_gives_attempts_times_and_usernames_with_underscores(course, hand_in):
-    earlier = "Week_1_a_kim_attempt_2027-03-01-09-00-00_lesson.ipynb"
-    placed = hand_in(
-        {
-            f"Week_1_a_kim_{WHEN}_lesson.ipynb": B,
-            f"Week_1_a_kim_{WHEN}.txt": "Name: Alex Kim (a_kim)\r\nAssignment: Week_1\r\n",
-            "Week_1_a_kim_attempt_2027-03-09-10-00-00.txt": "Name: Alex Kim (a_kim)\n",
-            earlier: A,
-            f"Week_1_b_kim_{WHEN}_lesson.ipynb": C,
-        }
-    )
-    stamp = {"timestamp.txt": "2027-03-05 16:59:00"}
-    assert placed == {"a_kim": {"lesson.ipynb": B} | stamp, "b_kim": {"lesson.ipynb": C} | stamp}
-    assert marks_of(course)["a_kim"].name == "Alex Kim"
-    assert kept(course, "a_kim") == {A, B}
-    assert hand_in({earlier: A}) == placed
-
-
-def kept(course, student):
-    folder = course.root / "collected" / "hw" / "attempts" / student
-    return {path.read_text() for path in folder.rglob("*.ipynb")}
-
-
-def test_the_latest_canvas_attempt_wins_in_whatever_order_they_come(course, hand_in, capsys):
-    files = {
-        "kim_11_99_lesson.ipynb": A,
-        "kim_11_100_data.csv": "old",
-        "kim_11_101_helper.py": "h",
-        "kim_LATE_11_1000_lesson-1.ipynb": B,
-        "kim_LATE_11_1001_data-1.csv": "new",
-    }
-    latest = {"11": {"lesson.ipynb": B, "data.csv": "new", "helper.py": "h"}}
-    assert hand_in(files) == latest
-    assert hand_in({"kim_11_50_lesson.ipynb": C}) == latest
-    assert "only older work" in capsys.readouterr().err
-    assert kept(course, "11") == {A, B, C}
-    assert "The latest of 3 attempts counts." in marks_of(course)["11"].notes
-
-
 @pytest.mark.parametrize("roster", [CANVAS, None])
 def test_the_wrong_weeks_download_is_undone_by_deleting_what_was_collected(course, hand_in, roster):
     hand_in({"kimalex_11_900_next.ipynb": A}, roster)
@@ -216,13 +177,6 @@ def test_one_notebook_is_a_download_too(course, hand_in, tmp_path):
     assert submitted(course) == {"12": {"lesson.ipynb": B}}
 
 
-def test_a_text_entry_is_not_missing(course, hand_in, capsys):
-    hand_in({"kimalex_11_1_lesson.ipynb": A, "kimalex_LATE_12_text.html": "sorry"}, CANVAS)
-    assert "No notebook in the latest attempt (1): 12" in capsys.readouterr().err
-    statuses = {student: marks.status for student, marks in marks_of(course).items()}
-    assert statuses == {"11": "needs-review", "12": "needs-review", "13": "missing"}
-
-
 @pytest.mark.parametrize(
     ("files", "students"),
     [
@@ -264,39 +218,6 @@ def test_a_download_with_nobodys_work_is_an_error(hand_in, files):
 def test_the_course_is_no_download(course):
     with pytest.raises(CourseError, match="course's own work"):
         collect(course, "hw", course.root)
-
-
-USERS = 'Student,ID,SIS Login ID\n"Lee, Amy",1,alee\n"Roy, Di",15,droy\n'
-
-
-@pytest.mark.parametrize(
-    ("name", "beside", "roster", "owner"),
-    [
-        ("team_1_15_904_x.ipynb", None, None, "15"),
-        ("team_1_15_904_x.ipynb", None, USERS, "15"),
-        ("team_1_LATE_15_904_x.ipynb", None, None, "15"),
-        ("owls_2_15_904_x.ipynb", None, USERS, "15"),
-        ("owls_1_15_904_x.ipynb", "foxbo_16_905_x.ipynb", USERS, "15"),
-        ("leeamy_1_15_904_x.ipynb", None, USERS, "1"),
-        ("leeamy_1_904_2027_x.ipynb", "foxbo_16_905_x.ipynb", None, "1"),
-        ("leeamy_4711_904_2027_x.ipynb", None, None, "4711"),
-        ("owls_1_15_904_x.ipynb", "foxbo_16_70000_x.ipynb", USERS, None),
-    ],
-)
-def test_a_number_that_ends_a_groups_name_is_no_user(hand_in, capsys, name, beside, roster, owner):
-    placed = hand_in({name: A} | ({beside: B} if beside else {}), roster)
-    owners = [student for student, files in placed.items() if A in files.values()]
-    assert owners == ([owner] if owner else [])
-    assert ("user 1's or user 15's" in capsys.readouterr().err) == (not owner)
-
-
-def test_blackboard_is_read_in_dutch_and_a_groups_work_goes_to_its_members(course, hand_in):
-    files = {
-        f"Week 1_{who}_poging_2027-03-05-16-59-00_l.ipynb": notebook(who) for who in ("Red", "cy")
-    }
-    placed = hand_in(files, "username,team\namy,Red\nbo,Red\ncy,\n", groups="team")
-    assert placed.keys() == {"Red", "cy"}
-    assert [marks.work for marks in marks_of(course).values()] == ["Red", "Red", "cy"]
 
 
 def test_the_wrong_weeks_worksheet_is_undone_too(course, hand_in):

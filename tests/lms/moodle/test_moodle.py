@@ -1,4 +1,4 @@
-"""The worksheets in moodle/, and the downloads that its .txt files list, are Moodle 4.4's own.
+"""The worksheets in samples/, and the downloads that its .txt files list, are Moodle 4.4's own.
 
 The class in them is simulated. Two students are called Alex Kim: akim2 has an extension. José has
 an override of one day, and all work came 30 hours after the due date.
@@ -15,7 +15,7 @@ from perclib.lms.export.command import export
 from perclib.report.command import report
 from tests.lms.tools import MOODLE, comment, configured, enter, marks_of, notebook, unzipped
 
-FILES = Path(__file__).parent / "moodle"
+FILES = Path(__file__).parent / "samples"
 LANGUAGES = ("en", "de", "fr", "ja")
 DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
 DAILY += '\nc.Deadlines.timezone = "Europe/Berlin"'
