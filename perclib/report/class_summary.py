@@ -63,9 +63,8 @@ class ClassSummary:
         self.unnamed = [group for group in groups if not group.verdict.mistake]
         self.misconceptions = mistakes.misconceptions(self.named, self.marked)
         self.costly_items = mistakes.costly_items(self.marked)
-        self.reteach = sorted(
-            [*self.misconceptions, *self.costly_items], key=mistakes.weight, reverse=True
-        )
+        topics: list[mistakes.Topic] = [*self.misconceptions, *self.costly_items]
+        self.reteach = sorted(topics, key=mistakes.weight, reverse=True)
 
     def _score(self, work: StudentMarks) -> float:
         if self.code_only:

@@ -68,6 +68,9 @@ class CostlyItem:
         return abs(self.item.points) * len(self.students)
 
 
+Topic = Misconception | CostlyItem  # something to teach again
+
+
 def is_accepted(mark: Mark) -> bool:
     """Whether a marker gave it full marks, whatever its tests found."""
     return mark.overruled and (mark.by_hand or 0) >= mark.max_score
@@ -148,7 +151,8 @@ def costly_items(students: list[StudentMarks]) -> list[CostlyItem]:
     return list(found.values())
 
 
-def weight(mistake: SharedMistake | Misconception | CostlyItem) -> tuple[int, float]:
+def weight(mistake: SharedMistake | Topic) -> tuple[int, float]:
+    """For sorting: how many students it concerns, and then how many marks it cost."""
     return len(mistake.students), mistake.lost
 
 

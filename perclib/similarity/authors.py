@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from perclib.course.folder import Course
+from perclib.course.answer_modules import modules_handed_in, text_of
 from perclib.errors import CourseError
 from perclib.gradebook.facts import Run, TestResult
 from perclib.gradebook.location import database_file
@@ -14,7 +14,7 @@ from perclib.gradebook.teams import covered, teams
 from perclib.grading.assignment import Assignment
 from perclib.repair.recognising import recognise
 from perclib.repair.restore import Restored
-from perclib.repair.submission import MAX_MEGABYTES, printable, read_submission
+from perclib.repair.submission import MAX_MEGABYTES, printable, read_folder, read_submission
 from perclib.similarity.words import without_pictures
 from perclib.terminal import progress, some_of, warn
 
@@ -23,7 +23,7 @@ MODEL = "(model answers)"
 OWN_CODE, OWN_TEXT = "(code cells)", "(text cells)"
 LONGEST_ANSWER = 20_000  # characters; the rest is not compared
 
-Slot = tuple[str, str]  # a notebook's id and a grade_id
+Slot = tuple[str, str]  # a notebook's id and a grade_id, or "" and the name of a .py file
 
 
 @dataclass(frozen=True)
@@ -70,13 +70,13 @@ def earlier_term(assignment: Assignment, folder: Path) -> list[Author]:
     folder = folder.resolve()
     if assignment.course.path("submitted").resolve().is_relative_to(folder):
         raise CourseError(f"{folder} holds this term's own work. Name an earlier term's folder.")
-    work = list(_notebooks_by_student(folder, assignment.course, assignment.name))
+    submitted = folder / assignment.course.directory.submitted_directory
+    entries = sorted((submitted if submitted.is_dir() else folder).glob("[!.]*"))
     authors = []
-    for student, paths in progress(work, f"Reading {printable(folder.name)}", len(work)):
-        small = [path for path in paths if path.stat().st_size <= MAX_MEGABYTES * 10**6]
-        files = {printable(path.name): path.read_bytes() for path in small}
-        if responses := _responses(assignment, files, []):
-            authors.append(Author(printable(f"{folder.name}/{student}"), responses, "earlier"))
+    for entry in progress(entries, f"Reading {printable(folder.name)}", len(entries)):
+        if responses := _responses(assignment, _earlier_files(assignment, entry), []):
+            student = f"{folder.name}/{entry.name if entry.is_dir() else entry.stem}"
+            authors.append(Author(printable(student), responses, "earlier"))
     if not authors:
         raise CourseError(f"{folder} holds no answered notebook of {assignment.name}.")
     return authors
@@ -90,29 +90,31 @@ def model_answers(assignment: Assignment) -> Author:
         for template in assignment.templates
         for place in template.answers
     }
-    return Author(MODEL, responses, "model")
+    return Author(MODEL, responses | _modules(assignment, assignment.solved_modules), "model")
 
 
-def _notebooks_by_student(
-    folder: Path, course: Course, assignment: str
-) -> Iterator[tuple[str, list[Path]]]:
-    submitted = folder / course.directory.submitted_directory
-    top = submitted if submitted.is_dir() else folder
-    for entry in sorted(top.glob("[!.]*")):
-        if entry.is_file() and entry.suffix.lower() == ".ipynb":
-            yield entry.stem, [entry]
-        elif entry.is_dir():
-            # The assignment may have had another name that term.
-            home = entry / assignment if (entry / assignment).is_dir() else entry
-            found = (path for path in sorted(home.rglob("*.ipynb")) if path.is_file())
-            yield entry.name, [path for path in found if ".ipynb_checkpoints" not in path.parts]
+def _earlier_files(assignment: Assignment, entry: Path) -> dict[str, bytes]:
+    """Those of one student, who has a folder or a single notebook."""
+    if entry.is_dir():
+        # The assignment may have had another name that term.
+        home = entry / assignment.name if (entry / assignment.name).is_dir() else entry
+        return read_folder(home.resolve(), assignment.course.directory.ignore).files
+    is_notebook = entry.suffix.lower() == ".ipynb" and entry.is_file()
+    fits = is_notebook and entry.stat().st_size <= MAX_MEGABYTES * 10**6
+    return {printable(entry.name): entry.read_bytes()} if fits else {}
+
+
+def _modules(assignment: Assignment, files: dict[str, bytes]) -> dict[Slot, Response]:
+    found = modules_handed_in(assignment.stubs, files)
+    answered = (name for name in found if text_of(found[name]) != text_of(assignment.stubs[name]))
+    return {("", name): _response(text_of(found[name]), "code") for name in answered}
 
 
 def _responses(
     assignment: Assignment, files: dict[str, bytes], tests: list[TestResult]
 ) -> dict[Slot, Response]:
     """Answers are found as the grader finds them, wherever they were written."""
-    responses = {}
+    responses = _modules(assignment, files)
     for notebook, (_, restored) in recognise(files, assignment.templates, {}).notebooks.items():
         for cell, kind, text in _cells(restored):
             verdicts = [test.verdict for test in tests if test.answer == text and test.verdict]

@@ -31,7 +31,6 @@ class FingerprintIndex:
         starts = np.cumsum([0, *map(len, by_author)])
         shape = size, len(self._values)
         self._has = sparse.csr_array((np.ones(len(columns)), columns, starts), shape)
-        self._held_by = self._has.T.tocsr()
         self._holders = np.bincount(columns)
         self._is_rare = self._holders <= max(LARGEST_RING, COMMON_SHARE * size)
         # Inverse document frequency, scaled to about 1 for what only a pair has.
@@ -39,14 +38,14 @@ class FingerprintIndex:
         self._weights[self._holders == 1] *= UNSHARED_WEIGHT[medium]
         self._sizes = self._has @ self._weights + PADDING
 
-    def likeness(self, rows: slice) -> Matrix:
-        """For these authors against all: how much of the longer answer they share, from 0 to 1."""
-        longer: Matrix = np.maximum.outer(self._sizes[rows], self._sizes)
-        return self._shared(rows, self._weights) / longer
+    def likeness(self, rows: slice, columns: slice) -> Matrix:
+        """For each pair of these authors: how much of the longer answer they share, from 0 to 1."""
+        longer: Matrix = np.maximum.outer(self._sizes[rows], self._sizes[columns])
+        return self._shared(rows, columns, self._weights) / longer
 
-    def exclusive(self, rows: slice) -> Matrix:
+    def exclusive(self, rows: slice, columns: slice) -> Matrix:
         """How many rare fingerprints they share. One counts in full only if nobody else has it."""
-        return self._shared(rows, self._is_rare / np.maximum(self._holders - 1, 1))
+        return self._shared(rows, columns, self._is_rare / np.maximum(self._holders - 1, 1))
 
     def others_with(self, value: int) -> int | None:
         """How many have a fingerprint besides a pair that shares it; None if it is common."""
@@ -55,9 +54,12 @@ class FingerprintIndex:
 
     def with_most_of_model(self) -> int:
         """How many have over half of the model answer, if it is long and they are many."""
-        *shared, length = self._shared(slice(-1, None), np.ones(len(self._values)))[0]
+        *shared, length = self._shared(slice(-1, None), slice(None), np.ones(len(self._values)))[0]
         count = sum(int(each > length / 2) for each in shared)
         return count if length >= LONG_ANSWER and count >= LARGEST_RING else 0
 
-    def _shared(self, rows: slice, weights: Matrix) -> Matrix:
-        return np.asarray((self._has[rows].multiply(weights).tocsr() @ self._held_by).toarray())
+    def _shared(self, rows: slice, columns: slice, weights: Matrix) -> Matrix:
+        # With only the rows' own fingerprints one side can be dense, which is much quicker.
+        theirs = np.unique(self._has[rows].indices)
+        weighted = self._has[rows][:, theirs].toarray() * weights[theirs]
+        return np.asarray(weighted @ self._has[columns][:, theirs].T)

@@ -29,6 +29,7 @@ class OwnMaterial:
     @classmethod
     def of(cls, assignment: Assignment) -> "OwnMaterial":
         given = [cell.source for each in assignment.notebooks for cell in each.released.cells]
+        given += [stub.decode() for stub in assignment.stubs.values()]
         usual = []
         for source in assignment.sources:
             for cells in exercise_cells(source, assignment.catalogue):

@@ -35,13 +35,12 @@ class SideBySide:
 
 def evidence_page(assignment: Assignment, ranking: Ranking) -> str:
     titles = _titles(assignment)
-    numbers = {id(pair): number for number, pair in enumerate(ranking.pairs, start=1)}
     return render(
         "similar.html.j2",
         assignment=assignment.name,
         ranking=ranking,
         cautions=list(widely_known(assignment, ranking)),
-        groups=[[(numbers[id(pair)], pair) for pair in group] for group in ranking.groups()],
+        groups=ranking.groups(),
         shown=[(pair, _compared(pair, ranking, titles)) for pair in ranking.pairs[:MOST_SHOWN]],
     )
 
@@ -55,7 +54,7 @@ def widely_known(assignment: Assignment, ranking: Ranking) -> Iterator[str]:
 
 
 def _titles(assignment: Assignment) -> dict[Slot, str]:
-    titles: dict[Slot, str] = {}
+    titles: dict[Slot, str] = {("", name): name for name in assignment.stubs}
     for template in assignment.templates:
         known = cell_titles(template.source.solved.cells, assignment.course.config)
         own = {place.grade_id: known[place.grade_id] for place in template.answers}

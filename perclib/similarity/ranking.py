@@ -48,15 +48,15 @@ class Ranking:
             if score >= self.bar and _must_work_apart(authors[a], authors[b])
         ]
 
-    def groups(self) -> list[list[Pair]]:
-        """Pairs that are linked by a student, the strongest group first."""
+    def groups(self) -> list[dict[int, Pair]]:
+        """Pairs that are linked by a student, each by its rank. The strongest group is first."""
         linked = DisjointSet(author.id for author in self.authors)
         for first, second in (pair.authors for pair in self.pairs):
             if second.role != "model":
                 linked.merge(first.id, second.id)
-        groups: dict[str, list[Pair]] = {}
-        for pair in self.pairs:
-            groups.setdefault(linked[pair.authors[0].id], []).append(pair)
+        groups: dict[str, dict[int, Pair]] = defaultdict(dict)
+        for rank, pair in enumerate(self.pairs, start=1):
+            groups[linked[pair.authors[0].id]][rank] = pair
         return list(groups.values())
 
     def _index(self, medium: Medium) -> FingerprintIndex:
@@ -88,9 +88,9 @@ class Ranking:
         for answers, ring in rings.items():
             for first, second in combinations(ring, 2) if len(ring) <= LARGEST_RING else ():
                 chances = (math.comb(writers[answer], 2) / pairs for answer in answers)
-                row = slice(first, first + 1)
-                length = sum(index.exclusive(row)[0, second] for index in self.notebooks.values())
-                yield first, second, PER_FINGERPRINT * float(length) - sum(map(math.log, chances))
+                pair = slice(first, first + 1), slice(second, second + 1)
+                length = sum(index.exclusive(*pair).item() for index in self.notebooks.values())
+                yield first, second, PER_FINGERPRINT * length - sum(map(math.log, chances))
 
 
 def _must_work_apart(one: Author, other: Author) -> bool:

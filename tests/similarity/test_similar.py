@@ -115,6 +115,28 @@ def test_an_earlier_term_is_compared_too(course, tmp_path):
         ranking(course, earlier=[course.root])
 
 
+def test_answers_in_a_python_file_are_compared(course):
+    model = "def area(side):\n    ### BEGIN SOLUTION\n    return side**2\n    ### END SOLUTION"
+    course.path("source", ASSIGNMENT, "tiles.py").write_text(model)
+    for number, code in enumerate([ODD, DISGUISED]):
+        work = honest(course, 40 + number).write("question-why", ESSAY)
+        hand_in(course, f"copier-{number}", {"shapes.ipynb": work, "tiles-1.py": code.encode()})
+    similar(course, ASSIGNMENT)
+    page = BeautifulSoup((course.root / "reports/shapes-similar.html").read_text(), "html.parser")
+    assert "len(grid.pop())" in " ".join(mark.text for mark in page.select(".side mark"))
+    assert "tiles.py" in [heading.get_text().split()[0] for heading in page("h4")]
+
+
+def test_a_model_answer_that_many_have_lists_none_of_them_but_is_named(course, capsys):
+    essay = f"{ESSAY} {ESSAY[::-1]} {' '.join(WORDS[:9])}"
+    path = course.path("source", ASSIGNMENT, "shapes.ipynb")
+    path.write_text(path.read_text().replace('"Eight."', json.dumps(essay)))
+    for number in range(12):
+        hand_in(course, f"simulated-{number}", honest(course, number).write("question-why", essay))
+    assert ranking(course) == []
+    assert "12 answers have most of the model answer's words" in capsys.readouterr().err
+
+
 def test_a_leaked_model_answer_is_found(course):
     path = course.path("source", ASSIGNMENT, "shapes.ipynb")
     path.write_text(path.read_text().replace('"Eight."', json.dumps(f"{ESSAY} {ESSAY[::-1]}")))
