@@ -119,7 +119,7 @@ GRADIENT_BY_HAND = Exercise(
             "-np.exp(-1 / 2) / 5",
         ),
         _mistake(
-            "mean-taken-twice",
+            "divided-twice",
             "You seem to have divided by the number of entries twice. The mean does it once.",
             "-np.exp(-1 / 2) / 36",
         ),

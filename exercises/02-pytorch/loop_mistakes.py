@@ -13,13 +13,13 @@ _SINGLE_WEIGHTS = {_ZEROS: "torch.zeros(p + 1, requires_grad=True)"}
 
 SETTING_UP = [
     Mistake(
-        "no-bias-column",
+        "ones-left-out",
         "You return one weight too few: there is no bias. What has to be joined to the rows so "
         "that one of the weights can play that part?",
         {"TensorDataset(X_tilde,": "TensorDataset(X,", "p + 1": "p"},
     ),
     Mistake(
-        "bias-column-last",
+        "bias-last",
         "The numbers are right but their order is not: your bias comes last. In this lesson the "
         "column of ones goes first.",
         {f"[{_ONES}, X]": f"[X, {_ONES}]"},
@@ -33,13 +33,13 @@ SETTING_UP = [
         also=[{"ones(n, 1,": "ones(1, n,"}, {", dim=1)": ")"}],
     ),
     Mistake(
-        "bias-never-moves",
+        "bias-never-updated",
         "Your bias stays at zero while the other weights move. Look at the column that it "
         "multiplies: what should that column hold?",
         {"torch.ones(": "torch.zeros("},
     ),
     Mistake(
-        "bias-added-again",
+        "bias-twice",
         "Your bias moves twice as far as it should. It is already one of the weights, and meets "
         "the column of ones, so the score needs no separate term for it.",
         {"x @ w": "x @ w + w[0]"},
@@ -85,7 +85,7 @@ SETTING_UP = [
         _SINGLE_WEIGHTS | {"x @ w": "x.float() @ w"},
     ),
     Mistake(
-        "two-features-assumed",
+        "two-features-only",
         "Your code works only for rows with two features. Take the number of weights from the "
         "shape of `X`.",
         {"p + 1": "3"},
@@ -127,7 +127,7 @@ SETTING_UP = [
         ],
     ),
     Mistake(
-        "eta-ignored",
+        "eta-left-out",
         "The size of your steps does not depend on `eta`. Does the optimiser ever get to see it?",
         {"lr=eta": "lr=0.1"},
         also=[{", lr=eta": ""}, {"lr=eta": "lr=0.01"}, {"lr=eta": "lr=1.0"}, {"lr=eta": "lr=0.03"}],
@@ -224,7 +224,7 @@ STEPPING = [
         {"m = label * s": "m = y * s"},
     ),
     Mistake(
-        "n-epochs-ignored",
+        "epochs-ignored",
         "Your result is the same whatever `n_epochs` says. Is there a loop over epochs that uses "
         "it? Are the weights made before that loop, and returned only after it?",
         {"range(n_epochs)": "range(1)"},
@@ -237,7 +237,7 @@ STEPPING = [
         also=[{"range(n_epochs)": "range(n_epochs + 1)"}],
     ),
     Mistake(
-        "return-inside-row-loop",
+        "return-in-row-loop",
         "Your function stops after the very first row. A `return` ends it at once, even in the "
         "middle of a loop: check the indentation.",
         {_RETURN: f"{_LINE}return w.detach().numpy()"},

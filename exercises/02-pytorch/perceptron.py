@@ -69,7 +69,7 @@ TRAIN_PERCEPTRON = Exercise(
             {LOSS: "torch.max(torch.zeros_like(m), -m)"},
         ),
         Mistake(
-            "prediction-rule",
+            "other-tie-rule",
             "This is lesson 1's prediction rule, under which a row labelled +1 with a score of "
             "exactly zero is left alone. Here the textbook rule is graded: a score of zero makes "
             "an update for either label.",
@@ -104,7 +104,7 @@ TRAIN_PERCEPTRON = Exercise(
             {LOSS: "torch.max(-m, 0)"},
         ),
         Mistake(
-            "every-row-updates",
+            "every-row-updated",
             "Rows that are already on their correct side move your weights too. Their loss should "
             "be flat, at zero.",
             {LOSS: "-m"},
@@ -130,7 +130,7 @@ TRAIN_PERCEPTRON = Exercise(
             also=[{LOSS: "torch.where(s >= 0, -m, 0.0)"}, {LOSS: "torch.where(m <= 0, -s, 0.0)"}],
         ),
         Mistake(
-            "hinge-loss",
+            "margin-demanded",
             "Rows that are right, but only just, move your weights too. That is the hinge loss of "
             "a support vector machine, with its kink at 1. The perceptron's kink is at 0.",
             {LOSS: "torch.where(m <= 1, 1 - m, 0.0)"},
@@ -143,7 +143,7 @@ TRAIN_PERCEPTRON = Exercise(
             {LOSS: "(s - label) ** 2"},
         ),
         Mistake(
-            "labels-made-zero-one",
+            "zero-one-labels",
             "Rows labelled -1 never move your weights, as if their label were 0. The signed score "
             "needs the labels as they come, -1 and +1.",
             {"m = label * s": "m = (label + 1) / 2 * s"},

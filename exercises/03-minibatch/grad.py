@@ -87,13 +87,13 @@ MISTAKES = [
         also=[giving("pulls.sum(0) / max(len(pulls), 1)")],
     ),
     Mistake(
-        "tie-not-counted",
+        "stuck-at-zero",
         "Rows exactly on the boundary are left out, so weights that start at zero would never "
         "move. Pick the same rows that your `loss` counts.",
         over("y * s < 0"),
     ),
     Mistake(
-        "prediction-rule",
+        "other-tie-rule",
         "You pick the rows with a wrong prediction, as lesson 1 did. Under this lesson's "
         "textbook rule a row on the boundary is a mistake even when its label is +1.",
         over("self.predict(X) != y"),
@@ -106,7 +106,7 @@ MISTAKES = [
         also=[giving("2 * pulls.sum(0)")],
     ),
     Mistake(
-        "every-row",
+        "every-row-updated",
         "Rows that are already right add to your sum. Only the mistakes should, each judged by "
         "its own signed score.",
         giving("y @ X"),
@@ -119,14 +119,14 @@ MISTAKES = [
         giving("self.loss(X, y) * (y @ X)"),
     ),
     Mistake(
-        "right-rows",
+        "updates-when-right",
         "You sum over the rows that are right and leave out the mistakes. Which sign does y·s "
         "have on a mistake?",
         over("y * s > 0"),
         also=[over("y * s >= 0")],
     ),
     Mistake(
-        "mask-ignores-labels",
+        "label-not-consulted",
         "You pick rows by the sign of the score alone. Whether a score is a mistake depends on "
         "the row's label too.",
         over("s <= 0"),
@@ -140,7 +140,7 @@ MISTAKES = [
         also=[over("y * s <= 1")],
     ),
     Mistake(
-        "weighted-by-score",
+        "score-in-update",
         "Your result depends on how large the scores are. The score only decides whether a row "
         "is a mistake; what the row then adds does not depend on it.",
         giving("s[wrong] @ X[wrong]"),
@@ -151,7 +151,7 @@ MISTAKES = [
         ],
     ),
     Mistake(
-        "labels-meet-columns",
+        "labels-along-columns",
         "Shape (k,) times shape (k, p) lines the k numbers up with the columns, not the rows. "
         "That is an error for most sizes, and silently wrong when k = p. Look again at the "
         "demonstration of broadcasting above the exercise.",
@@ -206,7 +206,7 @@ MISTAKES = [
         also=[giving("((wrong * y)[:, None] * X).sum(1)")],
     ),
     Mistake(
-        "extra-axis",
+        "column-result",
         "The numbers are right, but they have two axes. Added to weights of shape (p,), they "
         "would give the weights a second axis too.",
         giving("pulls.sum(0, keepdim=True)"),
@@ -227,7 +227,7 @@ MISTAKES = [
         also=[giving("pulls.sum(0) if wrong.any() else None")],
     ),
     Mistake(
-        "bias-left-out",
+        "bias-never-updated",
         "The bias gets no update. It is the last weight, and learns from the column of ones as "
         "any weight learns from its column.",
         giving("pulls[:, :-1].sum(0)"),
@@ -252,7 +252,7 @@ MISTAKES = [
         ],
     ),
     Mistake(
-        "if-on-a-tensor",
+        "if-on-a-vector",
         "Python's `if` makes one decision, which will do for one row but not for a batch. Use a "
         "mask to decide for every row at once.",
         giving("(y * X).sum(0) if wrong else torch.zeros(X.shape[1])"),

@@ -57,7 +57,7 @@ MISTAKES = [
         also=[giving("(y * s < 0).sum()"), giving("(self.predict(X) != y).sum()")],
     ),
     Mistake(
-        "correct-rows-counted",
+        "count-of-right",
         "You return how many rows are correct. The loss is about the mistakes, and is a share "
         "between 0 and 1.",
         giving("(y * s > 0).sum()"),
@@ -75,32 +75,32 @@ MISTAKES = [
         also=[share("y - self.predict(X)")],
     ),
     Mistake(
-        "tie-not-counted",
+        "tie-never-wrong",
         "Only rows exactly on the boundary go wrong: you count them as right. Is y·s = 0 a "
         "mistake under the textbook rule?",
         share("y * s < 0"),
     ),
     Mistake(
-        "prediction-rule",
+        "other-tie-rule",
         "You count wrong predictions, as lesson 1 did. This lesson uses the textbook rule, "
         "under which a row on the boundary is a mistake even when its label is +1.",
         share("self.predict(X) != y"),
     ),
     Mistake(
-        "negative-tie-not-counted",
+        "tie-goes-negative",
         "A row on the boundary with label -1 is counted as right. Under the textbook rule a "
         "score of zero is a mistake for both labels.",
         share("(s > 0) != (y > 0)"),
     ),
     Mistake(
-        "labels-made-zero-one",
+        "zero-one-labels",
         "Every row with label -1 counts as a mistake, as happens when that label becomes 0 in a "
         "product or a comparison. The labels are -1 and +1: use them as they come.",
         share("(y + 1) / 2 * s <= 0"),
         also=[share("(s > 0).float() != y"), share("(s >= 0).float() != y")],
     ),
     Mistake(
-        "labels-ignored",
+        "labels-not-consulted",
         "You count the rows on one side of the boundary, whatever their labels. A negative score "
         "is just what a row with label -1 should have.",
         share("s <= 0"),
@@ -113,7 +113,7 @@ MISTAKES = [
         also=[share("wrong & (y < 0)")],
     ),
     Mistake(
-        "every-label-with-every-score",
+        "column-against-row",
         "Every label is being paired with every score: a column of shape (n, 1) against shape "
         "(n,) broadcasts to an n by n table. Print the shape of what you average.",
         share("y[:, None] * s <= 0"),
@@ -126,7 +126,7 @@ MISTAKES = [
         share("y * (s <= 0)"),
     ),
     Mistake(
-        "size-of-mistakes",
+        "loss-for-error",
         "Your loss depends on how large the scores are, as L does. This method only counts: each "
         "row is a mistake or is not.",
         share("torch.clamp(-y * s, min=0)"),
@@ -155,7 +155,7 @@ MISTAKES = [
         also=[share("s != y")],
     ),
     Mistake(
-        "wrong-divisor",
+        "wrong-denominator",
         "You count the mistakes rightly, but do not divide by the number of rows. Which axis of "
         "`X` runs over the rows?",
         giving("wrong.sum() / X.shape[1]"),
@@ -194,7 +194,7 @@ MISTAKES = [
         giving("np.mean(wrong)"),
     ),
     Mistake(
-        "if-on-a-tensor",
+        "if-on-a-vector",
         "Python's `if` makes one decision, and you need one for each row. A comparison of "
         "tensors gives you all of them at once.",
         giving("1.0 if wrong else 0.0"),

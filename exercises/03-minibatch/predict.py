@@ -39,7 +39,7 @@ MISTAKES = [
         given_scores("return torch.sign(s)"),
     ),
     Mistake(
-        "tie-gives-minus-one",
+        "tie-goes-negative",
         "Only rows exactly on the boundary go wrong. Which label does the docstring give to a "
         "score of zero, and does your comparison agree?",
         given_scores("return torch.where(s > 0, 1.0, -1.0)"),
@@ -51,7 +51,7 @@ MISTAKES = [
         given_scores("return s / s.abs()"),
     ),
     Mistake(
-        "boundary-nudged",
+        "score-rounded",
         "A score just below zero comes out as +1. Adding a little to the scores moves the "
         "boundary, and so can rounding or squashing them. A comparison of the score itself is "
         "exact.",
@@ -79,7 +79,7 @@ MISTAKES = [
         also=[given_scores("return torch.where(s <= 0, 1.0, -1.0)")],
     ),
     Mistake(
-        "threshold-moved",
+        "threshold-not-zero",
         "Your labels change over at a score above zero. A score is not a probability or a label: "
         "it can be any number, and the boundary is where it is zero.",
         given_scores("return torch.where(s >= 0.5, 1.0, -1.0)"),
@@ -98,7 +98,7 @@ MISTAKES = [
         ],
     ),
     Mistake(
-        "if-on-a-tensor",
+        "if-on-a-vector",
         "Python's `if` makes one decision, and you need one for each row. Look for a torch "
         "operation that chooses entry by entry.",
         given_scores("return 1 if s >= 0 else -1"),
@@ -120,13 +120,13 @@ MISTAKES = [
         ],
     ),
     Mistake(
-        "extra-axis",
+        "column-result",
         "The labels are right, but they stand in a column. Shape (n,) has one axis; compared "
         "with n true labels, a column would silently give an n by n table.",
         given_scores("return torch.where(s >= 0, 1.0, -1.0)[:, None]"),
     ),
     Mistake(
-        "one-row-squeezed",
+        "squeezed",
         "With a single row you return a bare label and not a tensor of shape (1,). Without an "
         "axis to work on, `squeeze` removes every axis of length 1.",
         given_scores("return torch.where(s >= 0, 1.0, -1.0).squeeze()"),
@@ -145,7 +145,7 @@ MISTAKES = [
         given_scores("return 2 * torch.sign(s) - 1"),
     ),
     Mistake(
-        "features-compared",
+        "features-for-scores",
         "You return a label for every entry of `X`. It is each row's score that decides its "
         "label, and you have a method that gives the scores.",
         answer("return torch.where(X >= 0, 1.0, -1.0)"),

@@ -47,20 +47,20 @@ MISTAKES = [
         answer("return X * self.w"),
     ),
     Mistake(
-        "all-rows-summed",
+        "rows-summed",
         "You return one number for the whole batch. Each row has a score of its own, so add "
         "along one axis only.",
         answer("return (X * self.w).sum()"),
         also=[answer("return (X @ self.w).mean()")],
     ),
     Mistake(
-        "summed-down-columns",
+        "wrong-axis",
         "Your sums run down the columns, which gives one number for each feature. A score adds "
         "up along a row. Which axis is that?",
         answer("return (X * self.w).sum(dim=0)"),
     ),
     Mistake(
-        "weights-meet-rows",
+        "product-order",
         "Your product pairs the weights with the rows of `X`, so it runs only when there are as "
         "many rows as columns, and is wrong even then. There is one weight for each column. "
         "Write down both shapes and see which sizes must meet.",
@@ -68,20 +68,20 @@ MISTAKES = [
         also=[answer("return X.T @ self.w")],
     ),
     Mistake(
-        "mean-for-sum",
+        "averaged",
         "Your scores are too small by a factor of the number of columns. A score is a weighted "
         "sum, and not an average.",
         answer("return (X * self.w).mean(dim=1)"),
     ),
     Mistake(
-        "extra-axis",
+        "column-result",
         "The numbers are right, but they have two axes, and shape (n,) has one. It matters: "
         "multiplied by n labels, a column of n scores silently becomes an n by n table.",
         answer("return X @ self.w[:, None]"),
         also=[answer("return self.w[None, :] @ X.T")],
     ),
     Mistake(
-        "one-row-squeezed",
+        "squeezed",
         "With a single row you return a bare number and not a tensor of shape (1,). Without an "
         "axis to work on, `squeeze` removes every axis of length 1, and batches of one are common.",
         answer("return (X @ self.w[:, None]).squeeze()"),
@@ -94,7 +94,7 @@ MISTAKES = [
         also=[answer("return float(X @ self.w)")],
     ),
     Mistake(
-        "bias-added-again",
+        "bias-twice",
         "Something is added to every score after the weighted sum. The bias is already in that "
         "sum: what does the last column of `X` hold, and which weight does it meet?",
         answer("return X @ self.w + self.w[-1]"),
@@ -158,7 +158,7 @@ MISTAKES = [
         answer("return torch.sigmoid(X @ self.w)"),
     ),
     Mistake(
-        "first-row-only",
+        "return-in-loop",
         "You return the score of one row alone. If you wrote a loop, look at where its `return` "
         "stands; better, let one product do all the rows.",
         answer("for x in X:\n    return x @ self.w"),
@@ -180,7 +180,7 @@ MISTAKES = [
         ),
     ),
     Mistake(
-        "weights-overwritten",
+        "weights-redrawn",
         "Calling `score` changes weights that the model already has, so all that it had learnt "
         "would be lost. They are drawn once, while `self.w` is still `None`, and then only read.",
         linear_model(draw="self.w = torch.rand(X.shape[1])"),

@@ -44,7 +44,7 @@ MISTAKES = [
         also=[adding("-self.alpha * g")],
     ),
     Mistake(
-        "alpha-ignored",
+        "eta-left-out",
         "Your steps are the same size whatever the learning rate. Use the one that the optimiser "
         "was given, which `__init__` has kept for you.",
         adding("g / k"),
@@ -166,7 +166,7 @@ MISTAKES = [
         answer("self.alpha /= k\nself.model.w += self.alpha * g"),
     ),
     Mistake(
-        "weights-replaced",
+        "weights-overwritten",
         "The old weights are gone: the model is left with only the update. A step adds to what "
         "has been learnt so far.",
         answer("self.model.w = self.alpha / k * g"),

@@ -135,7 +135,7 @@ TRAIN_AVERAGED = Exercise(
             {f" / {STEPS}": ""},
         ),
         Mistake(
-            "wrong-divisor",
+            "wrong-denominator",
             "Your sum is right, but not what you divide it by. How many times was something "
             "added to it? Mind the brackets, too.",
             {STEPS: "len(rows)"},

@@ -112,7 +112,7 @@ TRAIN_POCKET = Exercise(
             {"pocket, fewest = w, errors": "pocket = w\n                fewest = errors"},
         ),
         Mistake(
-            "loss-for-errors",
+            "loss-for-error",
             "You judge the weights by how wrong their scores are. The pocket only counts rows.",
             {ERRORS: "np.maximum(0, -y * (rows @ w)).sum()"},
         ),

@@ -94,14 +94,14 @@ KERNEL_SCORES = Exercise(
             {VOTE: "K @ y * counts"},
         ),
         Mistake(
-            "sums-over-points",
+            "wrong-axis",
             "You sum down the columns of `K`, over the points. Each point has a row of `K`, and "
             "the sum runs along it, over the training rows.",
             {VOTE: "(counts * y) @ K"},
             also=[{VOTE: "(K * counts * y).sum(axis=0)"}],
         ),
         Mistake(
-            "all-summed-to-one",
+            "rows-summed",
             "You add everything up into one number. Each point needs a score of its own.",
             {VOTE: "np.sum(K * counts * y)"},
         ),
@@ -118,7 +118,7 @@ KERNEL_SCORES = Exercise(
             also=[{VOTE: "K.sum(axis=1) * (counts @ y)"}],
         ),
         Mistake(
-            "mean-for-sum",
+            "averaged",
             "You take the mean of the terms. The score is their sum.",
             {VOTE: f"{VOTE} / len(y)"},
             also=[{VOTE: f"{VOTE} / counts.sum()"}],
@@ -130,13 +130,13 @@ KERNEL_SCORES = Exercise(
             {VOTE: f"({VOTE}).astype(int)"},
         ),
         Mistake(
-            "returns-predictions",
+            "labels-for-scores",
             "You return predicted labels. This function returns the scores themselves.",
             {VOTE: f"np.where({VOTE} >= 0, 1, -1)"},
             also=[{VOTE: f"np.sign({VOTE})"}, {VOTE: f"{VOTE} >= 0"}],
         ),
         Mistake(
-            "bias-added",
+            "bias-twice",
             "You add a bias of your own. Use `K` just as it is given: any bias is already in it.",
             {VOTE: "(K + 1) @ (counts * y)"},
             also=[{VOTE: f"{VOTE} + 1"}],

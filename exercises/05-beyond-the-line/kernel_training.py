@@ -127,32 +127,32 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
     ],
     mistakes=[
         Mistake(
-            "never-updates",
+            "stuck-at-zero",
             "Your counts never leave zero. At the start every score is exactly zero: does your "
             "test treat that as a mistake? Is the new count a whole number, and is it stored?",
             {TEST: "y[i] * s < 0"},
         ),
         Mistake(
-            "prediction-rule",
+            "other-tie-rule",
             "This is lesson 1's prediction rule, which leaves a row labelled +1 alone when its "
             "score is exactly zero. Here the textbook rule is graded: zero is a mistake for "
             "either label.",
             {TEST: "(s >= 0) != (y[i] > 0)"},
         ),
         Mistake(
-            "negative-tie-not-counted",
+            "tie-goes-negative",
             "A row labelled -1 makes no update when its score is exactly zero. Under the textbook "
             "rule, zero is a mistake for either label.",
             {TEST: "(s > 0) != (y[i] > 0)"},
         ),
         Mistake(
-            "label-left-out-of-test",
+            "label-not-consulted",
             "Your test looks at the score alone. Whether a score is a mistake depends on the "
             "row's label.",
             {TEST: "s <= 0"},
         ),
         Mistake(
-            "test-reversed",
+            "updates-when-right",
             "You update on the rows that are right, and pass over those that are wrong.",
             {TEST: "y[i] * s >= 0"},
         ),
@@ -164,7 +164,7 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             also=[{TEST: "y[i] * s <= 1"}, {TEST: "s != y[i]"}],
         ),
         Mistake(
-            "every-row-updates",
+            "every-row-updated",
             "Every row's count goes up in every epoch, mistake or not. Check the test, and that "
             "the score is worked out from the latest counts.",
             {TEST: "True"},
@@ -236,12 +236,12 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             {SCORE: "K[i, :i] @ (counts * y)[:i]"},
         ),
         Mistake(
-            "bias-added",
+            "bias-twice",
             "You add a bias of your own. Use `K` just as it is given: any bias is already in it.",
             {SCORE: "(K[i] + 1) @ (counts * y)"},
         ),
         Mistake(
-            "stale-scores",
+            "stale-predictions",
             "You score all the rows at the start of an epoch. Each row must be scored with the "
             "counts as they are when its turn comes.",
             {
@@ -250,13 +250,13 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             },
         ),
         Mistake(
-            "tests-all-scores-at-once",
+            "if-on-a-vector",
             "Your `if` is given a whole vector, and cannot tell whether that is true. Test the "
             "score and the label of row `i` alone.",
             {SCORE: "K @ (counts * y)"},
         ),
         Mistake(
-            "n-epochs-ignored",
+            "epochs-ignored",
             "You make the same number of passes whatever `n_epochs` says. Does the loop use it, "
             "and does `return` wait until the loop has finished?",
             {"range(n_epochs)": "range(1)"},
@@ -269,12 +269,12 @@ TRAIN_KERNEL_PERCEPTRON = Exercise(
             also=[{"range(n_epochs)": "range(n_epochs + 1)"}],
         ),
         Mistake(
-            "return-inside-row-loop",
+            "return-in-row-loop",
             "Your function stops after the very first row. Check the indentation of `return`.",
             {"\n    return counts": "\n            return counts"},
         ),
         Mistake(
-            "stops-at-first-mistake",
+            "epoch-cut-short",
             "You leave the epoch at its first mistake. Every row has its turn: look for a `break`.",
             {UPDATE: f"{UPDATE}; break"},
         ),

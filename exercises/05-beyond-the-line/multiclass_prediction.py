@@ -71,7 +71,7 @@ PREDICT_MULTICLASS = Exercise(
             {WINNER: "np.argmax(scores)"},
         ),
         Mistake(
-            "first-row-only",
+            "return-in-loop",
             "You return the class of the first row alone. If you wrote a loop, look at where its "
             "`return` stands.",
             {WINNER: "np.argmax(scores[0])"},
@@ -89,7 +89,7 @@ PREDICT_MULTICLASS = Exercise(
             also=[{WINNER: "np.max(scores)"}],
         ),
         Mistake(
-            "returns-scores",
+            "scores-for-labels",
             "These are the scores, all of them. One step is left: choose a class for each row.",
             {WINNER: "scores"},
         ),

@@ -147,7 +147,7 @@ TRAIN_MULTICLASS = Exercise(
             {RAISE_W: "pass", RAISE_B: "pass"},
         ),
         Mistake(
-            "update-reversed",
+            "update-subtracted",
             "Your update makes the mistake worse. Which class should score higher on this row "
             "next time, and which lower?",
             {"W, b = W.copy(), b.copy()": "W, b, eta = W.copy(), b.copy(), -eta"},
@@ -195,24 +195,24 @@ TRAIN_MULTICLASS = Exercise(
             also=[{RAISE_B: "pass"}],
         ),
         Mistake(
-            "bias-moves-wrong-way",
+            "bias-subtracted",
             "A bias moves the opposite way from its class's weights. Check the sign of each.",
             {LOWER_B: "b[guess] += eta"},
             also=[{RAISE_B: "b[label] -= eta", LOWER_B: "b[guess] += eta"}],
         ),
         Mistake(
-            "bias-left-out-of-score",
+            "bias-not-in-score",
             "The prediction that you make while training ignores the biases.",
             {GUESS: "np.argmax(W @ x)"},
         ),
         Mistake(
-            "eta-ignored",
+            "eta-left-out",
             "The size of your update does not depend on `eta`.",
             {"W, b = W.copy(), b.copy()": "W, b, eta = W.copy(), b.copy(), 1"},
             also=[{"W, b = W.copy(), b.copy()": "W, b, eta = W.copy(), b.copy(), 0.1"}],
         ),
         Mistake(
-            "eta-missing-from-bias",
+            "eta-left-out-of-bias",
             "Your weights take a step of size `eta`, but your biases do not.",
             {RAISE_B: "b[label] += 1", LOWER_B: "b[guess] -= 1"},
         ),
@@ -244,7 +244,7 @@ TRAIN_MULTICLASS = Exercise(
             ],
         ),
         Mistake(
-            "weights-replaced",
+            "weights-overwritten",
             "An update wipes out what a class had learnt. It should be added to the weights, and "
             "not take their place.",
             {RAISE_W: "W[label] = eta * x", LOWER_W: "W[guess] = -eta * x"},
@@ -258,7 +258,7 @@ TRAIN_MULTICLASS = Exercise(
             ],
         ),
         Mistake(
-            "nothing-changes",
+            "nothing-updated",
             "The weights come back just as they went in. Check the test for a mistake, and that "
             "the two halves of the update go to different classes and are stored.",
             {"guess != label": "guess == label"},
@@ -324,7 +324,7 @@ TRAIN_MULTICLASS = Exercise(
             {"W.copy(), b.copy()": "np.zeros_like(W), np.zeros_like(b)"},
         ),
         Mistake(
-            "n-epochs-ignored",
+            "epochs-ignored",
             "You make the same number of passes whatever `n_epochs` says. Does the loop use it, "
             "and does `return` wait until the loop has finished?",
             {"range(n_epochs)": "range(1)"},
@@ -337,12 +337,12 @@ TRAIN_MULTICLASS = Exercise(
             also=[{"range(n_epochs)": "range(n_epochs + 1)"}],
         ),
         Mistake(
-            "return-inside-row-loop",
+            "return-in-row-loop",
             "Your function stops after the very first row. Check the indentation of `return`.",
             {"\n    return W, b": "\n            return W, b"},
         ),
         Mistake(
-            "stops-at-first-mistake",
+            "epoch-cut-short",
             "You leave the loop at the first mistake. Every row has its turn in each epoch: look "
             "for a `break` or a `return` under your `if`.",
             {LOWER_B: f"{LOWER_B}; break"},

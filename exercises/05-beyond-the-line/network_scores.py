@@ -89,7 +89,7 @@ NETWORK_SCORES = Exercise(
             also=[{OUTPUT: f"torch.sigmoid({OUTPUT})"}],
         ),
         Mistake(
-            "returns-predictions",
+            "labels-for-scores",
             "You return predicted labels. This function returns the scores themselves.",
             {OUTPUT: f"torch.sign({OUTPUT})"},
             also=[{OUTPUT: f"torch.where({OUTPUT} >= 0, 1, -1)"}],
@@ -155,7 +155,7 @@ NETWORK_SCORES = Exercise(
             also=[{"hidden @ w2": "(hidden * w2).sum(dim=0)"}],
         ),
         Mistake(
-            "all-summed-to-one",
+            "rows-summed",
             "You sum over the rows as well as over the hidden units. Each row needs a score of "
             "its own.",
             {"hidden @ w2": "(hidden * w2).sum()"},
@@ -166,13 +166,13 @@ NETWORK_SCORES = Exercise(
             {OUTPUT: "hidden"},
         ),
         Mistake(
-            "scores-in-a-column",
+            "column-result",
             "The numbers are right, but they stand in a column of shape (n, 1). Multiplied by n "
             "labels, that would silently become an n by n table. Return shape (n,).",
             {OUTPUT: f"({OUTPUT})[:, None]"},
         ),
         Mistake(
-            "one-row-squeezed",
+            "squeezed",
             "With a single row you return a bare number, and not shape (1,). Without an axis to "
             "work on, `squeeze` removes every axis of length 1.",
             {OUTPUT: f"({OUTPUT}).squeeze()"},

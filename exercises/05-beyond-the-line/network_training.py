@@ -100,7 +100,7 @@ TRAIN_NETWORK = Exercise(
             {f"{LINE}optimizer.zero_grad()": ""},
         ),
         Mistake(
-            "nothing-changes",
+            "nothing-updated",
             "The parameters come back just as they went in. Are `backward` and then `step` both "
             "called, with nothing cleared between them? Does the optimiser hold `parameters`? "
             "Does the loss avoid `sign`, which has no slope?",
@@ -113,7 +113,7 @@ TRAIN_NETWORK = Exercise(
             {".mean()": ".sum()"},
         ),
         Mistake(
-            "mean-taken-twice",
+            "divided-twice",
             "Your steps are too short by a factor of the number of rows. `mean` has divided by it "
             "already.",
             {".mean()": ".mean() / len(y)"},
@@ -131,7 +131,7 @@ TRAIN_NETWORK = Exercise(
             also=[{LOSS: "F.softplus(-y @ s)"}, {LOSS: "F.softplus(-y @ s) / len(y)"}],
         ),
         Mistake(
-            "labels-broadcast",
+            "column-against-row",
             "Every score is paired with every label. That happens when a column of shape (n, 1) "
             "meets a vector of shape (n,): print the shape of your signed scores.",
             {"-y * s": "-y[:, None] * s"},
@@ -246,7 +246,7 @@ TRAIN_NETWORK = Exercise(
             },
         ),
         Mistake(
-            "eta-ignored",
+            "eta-left-out",
             "The size of your steps does not depend on `eta`. Does the optimiser get to see it?",
             {"lr=eta": "lr=1.0"},
             also=[{"lr=eta": "lr=0.1"}, {", lr=eta": ""}, {"lr=eta": "lr=0.03"}],

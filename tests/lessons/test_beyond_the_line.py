@@ -56,7 +56,7 @@ def test_a_right_answer_in_an_odd_style_passes(name, typed):
         ("predict_multiclass", "return (X @ (b + W.T)).argmax(1)", "bias-added-to-weights"),
         ("predict_multiclass", "return (X @ W.T + b[0]).argmax(1)", "bias-left-out"),
         ("train_multiclass", multiclass("predict_multiclass(x, W, b)"), "one-row-as-a-matrix"),
-        ("train_multiclass", multiclass(move=f"{MOVE}\n    break"), "stops-at-first-mistake"),
+        ("train_multiclass", multiclass(move=f"{MOVE}\n    break"), "epoch-cut-short"),
         ("xor_features", columns("x1 > 0, x2 > 0"), "coordinates-never-meet"),
         ("xor_features", columns("np.logical_and(x1, x2)"), "constant-features"),
         ("xor_features", columns("x1 != x2"), "exact-corners-only"),

@@ -69,7 +69,7 @@ def test_a_right_answer_in_an_odd_style_passes(name, typed):
         ("train_pocket", [LOOK + KEEP.replace("<", "<=") + "w.copy()"], "latest-on-a-tie"),
         ("train_averaged", [UPDATE + "\n    total += w", MEAN], "summed-on-mistakes-only"),
         ("train_averaged", ["total += w\n" + UPDATE, MEAN], "summed-before-update"),
-        ("train_averaged", [UPDATE + "\ntotal += w", "return total / len(X)"], "wrong-divisor"),
+        ("train_averaged", [UPDATE + "\ntotal += w", "return total / len(X)"], "wrong-denominator"),
     ],
 )
 def test_a_beginners_mistake_is_named(name, typed, mistake):

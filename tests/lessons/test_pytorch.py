@@ -75,7 +75,7 @@ def test_a_right_loop_in_an_odd_style_passes(old, new):
         (LOSS, "np.maximum(z, 0)", "numpy-without-detach"),
         ("w.grad = None", "optimizer.zero_grad", "no-zero-grad"),
         ("-label", "-y", "all-rows-for-one"),
-        ("(torch.ones(n), X)", "(X, torch.ones(n))", "bias-column-last"),
+        ("(torch.ones(n), X)", "(X, torch.ones(n))", "bias-last"),
         ("X_tilde, y))", "X_tilde, y), shuffle=True)", "rows-shuffled"),
         ("cost.backward()", "cost.backward", "step-without-gradient"),
     ],
