@@ -8,7 +8,7 @@ from pathlib import Path
 
 import perckit
 
-KIT, SUBJECT = map(Path, perckit.__path__)
+KIT, SUBJECT = Path(perckit.__file__).parent, perckit.SUBJECT
 
 
 def reached(names: Iterable[str]) -> set[str]:
