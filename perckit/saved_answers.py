@@ -14,7 +14,7 @@ from perckit.checking.running.observe import SECONDS_PER_CASE, Namespace, silenc
 from perckit.checking.running.seeding import borrowed_generators
 from perckit.checking.running.watchdog import TookTooLong, within
 from perckit.checking.tutor import assess
-from perckit.open_notebook import SavedCell
+from perckit.saved_cell import SavedCell
 
 
 def saved_verdicts(
@@ -27,7 +27,7 @@ def saved_verdicts(
     """
     sources = [cell.source for cell in code]
     answers = {defining_cell(name, sources) for key in keys.values() for name in key.defines}
-    answers |= {cell.source for cell in code if cell.flags.get("solution")}
+    answers |= {cell.source for cell in code if cell.is_answer}
     variables: dict[str, Any] = {"__name__": "__main__"}
     verdicts = {}
     with silence(), borrowed_generators():

@@ -1,7 +1,6 @@
 """A lesson's last cell: each exercise, the written answers still blank, and what to hand in."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -11,12 +10,11 @@ from perckit.checking.expectations.key_files import public_keys
 from perckit.checking.output.render import LOOKS, headline, note_bundle, show
 from perckit.checking.reading.answer_text import CHECK_CALL, cells_run, code_lines
 from perckit.checking.tutor import assess
-from perckit.open_notebook import SavedCell, cells, in_colab, notebook_file
+from perckit.open_notebook import cells, in_colab, notebook_file
 from perckit.saved_answers import saved_verdicts
+from perckit.saved_cell import SavedCell, last_heading
 
 STUB = "YOUR ANSWER HERE"
-# Less a closing remark in brackets, such as "(2 marks)".
-HEADING = re.compile(r"^#{1,6} +(.+?)(?: \([^()]*\))? *$", re.MULTILINE)
 
 
 def where_i_stand() -> None:
@@ -55,7 +53,8 @@ def _exercises(notebook: list[SavedCell], kernel: Mapping[str, Any]) -> list[str
         )
     elif right < len(verdicts) and not in_colab():
         lines.append("This is the notebook as last saved. Each exercise's own check says more.")
-    if others := sum(_is_test(cell) and not CHECK_CALL.search(cell.source) for cell in code):
+    tests = (cell for cell in code if cell.flags.get("grade") and not cell.is_answer)
+    if others := sum(not CHECK_CALL.search(cell.source) for cell in tests):
         lines.append(f"Test cells without a `check`, which you must run yourself: {others}.")
     return lines
 
@@ -63,10 +62,6 @@ def _exercises(notebook: list[SavedCell], kernel: Mapping[str, Any]) -> list[str
 def _differs(key: Key, code: list[SavedCell], run: list[str]) -> bool:
     last_run = key.answer_in(run)
     return last_run is not None and all(code_lines(last_run) != code_lines(c.source) for c in code)
-
-
-def _is_test(cell: SavedCell) -> bool:
-    return bool(cell.flags.get("grade") and not cell.flags.get("solution"))
 
 
 def _written_answers(notebook: list[SavedCell]) -> list[str]:
@@ -86,10 +81,10 @@ def _questions(notebook: list[SavedCell]) -> Iterator[tuple[str, SavedCell]]:
     """Each written answer, under the last heading above it."""
     heading = "A question"
     for cell in (cell for cell in notebook if cell.kind != "code"):
-        if cell.flags.get("solution") or cell.source.strip() == STUB:
+        if cell.is_answer or cell.source.strip() == STUB:
             yield heading, cell
         else:
-            heading = [heading, *HEADING.findall(cell.source)][-1]
+            heading = last_heading(cell.source, heading)
 
 
 def _is_blank(cell: SavedCell) -> bool:

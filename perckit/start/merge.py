@@ -14,7 +14,7 @@ from textwrap import indent, shorten
 from typing import Any
 from uuid import uuid4
 
-from perckit.open_notebook import SavedCell
+from perckit.saved_cell import SavedCell
 
 Notebook = dict[str, Any]
 Cell = dict[str, Any]
@@ -30,7 +30,7 @@ def read(content: bytes) -> Notebook:
     try:
         notebook: Notebook = json.loads(content)
         for cell in notebook["cells"]:
-            _text(cell), _id(cell), _flags(cell).get("solution"), cell["cell_type"]
+            cell["cell_type"], "".join(cell["source"]), cell["metadata"].keys()
         released_lines(notebook)
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError("it is not laid out as a notebook") from error
@@ -44,9 +44,9 @@ def as_bytes(notebook: Notebook) -> bytes:
 
 def stamped(release: Notebook, packed: str) -> Notebook:
     """The notebook as a bundle holds it. `packed` is a time that sorts as text."""
-    cells = _with_ids(release["cells"], lambda cell: f"cell-{_checksum(_text(cell))}")
-    record = {"packed": packed, "cells": [" ".join([c["id"], *_checksums(c)]) for c in cells]}
-    ours = release["metadata"].get("perclib", {}) | {"release": record}
+    cells = _with_ids(release["cells"], lambda cell: f"cell-{_checksum(cell.source)}")
+    lines = [" ".join([cell.id, *_checksums(cell)]) for cell in map(SavedCell.of, cells)]
+    ours = release["metadata"].get("perclib", {}) | {"release": {"packed": packed, "cells": lines}}
     metadata = release["metadata"] | {"perclib": ours}
     return release | {"cells": cells, "metadata": metadata, "nbformat_minor": 5}
 
@@ -64,7 +64,7 @@ def released_lines(notebook: Notebook) -> dict[str, list[str]]:
 def unchanged_cells(notebook: Notebook) -> list[bool]:
     """For each cell, whether it reads as it did in the zip that it came from."""
     released = released_lines(notebook)
-    return [released.get(_id(cell)) == _checksums(cell) for cell in notebook["cells"]]
+    return [released.get(c.id) == _checksums(c) for c in map(SavedCell.of, notebook["cells"])]
 
 
 def is_corrected_by(work: Notebook, release: Notebook) -> bool:
@@ -79,41 +79,42 @@ def resemblance(work: Notebook, release: Notebook) -> float:
 
 def merge(work: Notebook, release: Notebook) -> tuple[Notebook, list[str]]:
     """The release with the student's answers and own cells in it, and what changed, in words."""
-    before, wanted = released_lines(work), release["cells"]
-    places = match_cells(work["cells"], wanted)
+    before, places = released_lines(work), match_cells(work["cells"], release["cells"])
+    wanted = [*map(SavedCell.of, release["cells"])]
     copies = {place: work["cells"][index] for index, place in places.items()}
     lost_answers = {
         place
         for place, cell in enumerate(wanted)
-        if place not in copies and _is_answer(cell) and (cell["id"] in before or not before)
+        if place not in copies and cell.is_answer and (cell.id in before or not before)
     }
     own: dict[int, list[Cell]] = defaultdict(list)  # by the place that they follow
     changes, place = [], -1
-    for index, cell in enumerate(work["cells"]):
+    for index, cell in enumerate(map(SavedCell.of, work["cells"])):
         if index in places:
             place = places[index]
-        elif _is_untouched(cell, before.get(_id(cell))):
+        elif _is_untouched(cell, before.get(cell.id)):
             changes.append(f"Removed: {_title(cell)}")
         else:
             # It may be the answer, typed afresh, which a blank one further down would override.
             while place + 1 in lost_answers:
                 place += 1
-            own[place].append(cell)
-            if _is_answer(cell) and _id(cell) in before:
+            own[place].append(work["cells"][index])
+            if cell.is_answer and cell.id in before:
                 changes.append(f"No longer asked, but your answer is kept: {_title(cell)}")
 
     cells = own[-1]
-    for place, new in enumerate(wanted):
-        if (mine := copies.get(place)) is None:
-            cells.append(new)
-            changes.append(f"{'Put back' if new['id'] in before else 'New'}: {_title(new)}")
-        elif _is_changed(mine, new, lines := before.get(_id(mine), before.get(new["id"]))):
+    for place, (new, new_json) in enumerate(zip(wanted, release["cells"], strict=True)):
+        mine = SavedCell.of(copies.get(place, {}))
+        if place not in copies:
+            cells.append(new_json)
+            changes.append(f"{'Put back' if new.id in before else 'New'}: {_title(new)}")
+        elif _is_changed(mine, new, lines := before.get(mine.id, before.get(new.id))):
             # A cell that was dropped and has come back has no record: all that differs is kept.
             lines = _checksums(new) if lines is None and packed_at(work) else lines
-            cells += _corrected(mine, new, lines)
+            cells += _corrected(copies[place], new_json, lines)
             changes.append(f"Corrected: {_title(new)}")
         else:
-            cells.append(_relabelled(mine, new))
+            cells.append(_relabelled(copies[place], new_json))
         cells += own[place]
     metadata = release["metadata"] | work["metadata"] | {"perclib": release["metadata"]["perclib"]}
     cells = _with_ids(cells, lambda _: str(uuid4()))
@@ -122,55 +123,54 @@ def merge(work: Notebook, release: Notebook) -> tuple[Notebook, list[str]]:
 
 def match_cells(mine: list[Cell], wanted: list[Cell]) -> dict[int, int]:
     """For each of the student's cells that stands for one of the release's, that one's place."""
-    places: dict[int, int] = {}
-    likenesses: list[Callable[[Cell, Cell], object]] = [
-        lambda a, b: _id(a) == b["id"],
-        lambda a, b: _flags(a).get("grade_id", "") == _flags(b).get("grade_id"),
+    likenesses: list[Callable[[SavedCell, SavedCell], object]] = [
+        lambda a, b: a.id == b.id != "",
+        lambda a, b: a.grade_id == b.grade_id != "",
         # Blank answers all read alike, so their text cannot tell them apart.
-        lambda a, b: not _is_answer(b) and _text(a) == _text(b),
-        lambda a, b: not (_id(a) or _flags(a) or _is_answer(b)) and _reads_like(a, b),
+        lambda a, b: not b.is_answer and a.source == b.source,
+        lambda a, b: not (a.id or a.flags or b.is_answer) and _reads_like(a, b),
     ]
+    unmatched, free = (dict(enumerate(map(SavedCell.of, cells))) for cells in (mine, wanted))
+    places = {}
     for is_like in likenesses:
-        free = [place for place in range(len(wanted)) if place not in places.values()]
-        for index in (index for index in range(len(mine)) if index not in places):
-            if found := [place for place in free if is_like(mine[index], wanted[place])]:
+        for index, cell in list(unmatched.items()):
+            if found := [place for place in free if is_like(cell, free[place])]:
                 places[index] = found[0]
-                free.remove(found[0])
+                del unmatched[index], free[found[0]]
     return places
 
 
-def _reads_like(a: Cell, b: Cell) -> bool:
-    words = SequenceMatcher(None, _text(a).split(), _text(b).split())
-    return bool(a["cell_type"] == b["cell_type"] and words.ratio() > 0.7)
+def _reads_like(a: SavedCell, b: SavedCell) -> bool:
+    words = SequenceMatcher(None, a.source.split(), b.source.split())
+    return a.kind == b.kind and words.ratio() > 0.7
 
 
-def _is_changed(mine: Cell, new: Cell, released: list[str] | None) -> bool:
+def _is_changed(mine: SavedCell, new: SavedCell, released: list[str] | None) -> bool:
     """Whether the instructor has changed this cell since the student got it."""
     if released is not None:
         return released != _checksums(new)
-    if "checksum" in _flags(mine):
-        return bool(_flags(mine)["checksum"] != _flags(new).get("checksum"))
-    return not _is_answer(new) and _checksums(mine) != _checksums(new)
+    if "checksum" in mine.flags:
+        return bool(mine.flags["checksum"] != new.flags.get("checksum"))
+    return not new.is_answer and _checksums(mine) != _checksums(new)
 
 
-def _is_untouched(cell: Cell, released: list[str] | None) -> bool:
-    if released is not None:
-        return released == _checksums(cell)
-    return SavedCell.of(cell).is_as_released()
+def _is_untouched(cell: SavedCell, released: list[str] | None) -> bool:
+    return cell.is_as_released() if released is None else released == _checksums(cell)
 
 
 def _corrected(mine: Cell, new: Cell, released: list[str] | None) -> list[Cell]:
     """What takes the place of a cell that the instructor has changed."""
-    if _is_untouched(mine, released):
+    theirs, corrected = SavedCell.of(mine), SavedCell.of(new)
+    if _is_untouched(theirs, released):
         return [new]
-    if _is_answer(new):
-        note = _markdown(f"{NEW_STUB}\n\n{indent(_text(new), '    ')}")
+    if corrected.is_answer:
+        note = _markdown(f"{NEW_STUB}\n\n{indent(corrected.source, '    ')}")
         return [note, _relabelled(mine, new)]
-    if not (typed := _typed_lines(mine, new, released)):
+    if not (typed := _typed_lines(theirs, corrected, released)):
         return [new]
-    if mine["cell_type"] == "code":
+    if theirs.kind == "code":
         # Theirs runs first, so that its helpers still exist and the correction still wins.
-        return [mine | {"id": "", "metadata": {}, "source": f"{YOUR_CODE}\n{_text(mine)}"}, new]
+        return [mine | {"id": "", "metadata": {}, "source": f"{YOUR_CODE}\n{theirs.source}"}, new]
     note = _markdown("\n\n".join([YOUR_TEXT, *typed]))
     return [new, note | {key: mine[key] for key in mine.keys() & {"attachments"}}]
 
@@ -180,7 +180,7 @@ def without_note(source: str) -> str:
     return re.sub(rf"\A{re.escape(NEW_STUB)}(\n(    .*|[ \t]*$))*", "", source, flags=re.MULTILINE)
 
 
-def _typed_lines(mine: Cell, new: Cell, released: list[str] | None) -> list[str]:
+def _typed_lines(mine: SavedCell, new: SavedCell, released: list[str] | None) -> list[str]:
     lines = _lines(mine)
     if released is not None:
         return [line for line in lines if _checksum(line) not in released]
@@ -195,17 +195,17 @@ def _relabelled(mine: Cell, new: Cell) -> Cell:
     return mine | {"id": new["id"], "metadata": mine["metadata"] | new["metadata"]}
 
 
-def _with_ids(cells: list[Cell], invent: Callable[[Cell], str]) -> list[Cell]:
+def _with_ids(cells: list[Cell], invent: Callable[[SavedCell], str]) -> list[Cell]:
     named: dict[str, Cell] = {}
     for cell in cells:
-        name = _id(cell) or invent(cell)
+        name = (saved := SavedCell.of(cell)).id or invent(saved)
         name = f"{name[:55]}-{len(named)}" if name in named else name
         named[name] = cell | {"id": name}
     return list(named.values())
 
 
-def _checksums(cell: Cell) -> list[str]:
-    pictures = [json.dumps(cell["attachments"], sort_keys=True)] if cell.get("attachments") else []
+def _checksums(cell: SavedCell) -> list[str]:
+    pictures = [json.dumps(cell.attachments, sort_keys=True)] if cell.attachments else []
     return [_checksum(line) for line in (*_lines(cell), *pictures)]
 
 
@@ -213,8 +213,8 @@ def _checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
-def _title(cell: Cell) -> str:
-    kind = "exercise" if _is_answer(cell) else "code" if cell["cell_type"] == "code" else "text"
+def _title(cell: SavedCell) -> str:
+    kind = "exercise" if cell.is_answer else "code" if cell.kind == "code" else "text"
     opening = shorten("".join(_lines(cell)[:1]).lstrip("# "), 60, placeholder=" ...")
     return f'the {kind} that begins "{opening}"'
 
@@ -227,21 +227,5 @@ def _record(notebook: Notebook) -> Any:
     return notebook["metadata"].get("perclib", {}).get("release", {})
 
 
-def _id(cell: Cell) -> str:
-    return str(cell.get("id") or cell["metadata"].get("id", ""))  # Colab's is in the metadata
-
-
-def _flags(cell: Cell) -> Any:
-    return cell["metadata"].get("nbgrader", {})
-
-
-def _is_answer(cell: Cell) -> bool:
-    return bool(_flags(cell).get("solution"))
-
-
-def _text(cell: Cell) -> str:
-    return "".join(cell["source"])
-
-
-def _lines(cell: Cell) -> list[str]:
-    return [line.rstrip() for line in _text(cell).splitlines() if line.strip()]
+def _lines(cell: SavedCell) -> list[str]:
+    return [line.rstrip() for line in cell.source.splitlines() if line.strip()]

@@ -8,9 +8,9 @@ from perckit.checking.expectations.rules import (
     in_order,
     same_groups,
 )
+from perclib.exercises.case_inputs import Tensor
 from perclib.exercises.definition import Case, Exercise, Mistake
-from perclib.exercises.hidden import grade
-from perclib.exercises.inputs import Tensor
+from perclib.exercises.hidden_test import grade
 from perclib.exercises.loading import reuse
 
 __all__ = [

@@ -122,31 +122,24 @@ class Catalogue(dict[str, Exercise]):
     def key(self, name: str, *, hidden: bool = False, mistakes: bool = True) -> Key:
         """Run the model answer and each known mistake on the cases. `hidden` adds the grader's."""
         with self.beside_notebook():
-            return self._key(name, hidden=hidden, mistakes=mistakes)
+            key = self._model_key(name, hidden)
+            return self._with_mistakes(key, hidden) if mistakes else key
 
-    def _key(self, name: str, *, hidden: bool, mistakes: bool) -> Key:
-        exercise = self[name]
-        needs = self.needs(name)
+    def _model_key(self, name: str, hidden: bool) -> Key:
+        exercise, needs = self[name], self.needs(name)
         names = list(dict.fromkeys(v for each in (exercise, *needs) for v in each.variables))
         names = [cell_name(name)] if exercise.is_cell else names
         model = self.namespace(name, exercise.right_answers[0])
         run = partial(observe, names=names, namespace=model)
         exercise = with_cases(exercise, model, run)
-        answered = partial(
-            key_cases,
-            name,
-            run=run,
-            rule=exercise.right_if,
-            decimals=exercise.decimals,
-        )
-        more = answered(exercise.hidden, vary=False) if hidden else []
-        key = Key(
+        more = key_cases(exercise, exercise.hidden, run) if hidden else []
+        return Key(
             name=name,
             names=names,
             needs=[need.name for need in needs],
-            cases=[*answered(exercise.cases), *more],
+            cases=[*key_cases(exercise, exercise.cases, run, vary=True), *more],
             shown=len(exercise.cases),
-            steps=answered(exercise.steps, vary=False),
+            steps=key_cases(exercise, exercise.steps, run),
             mistakes=[],
             hints=list(exercise.hints),
             tolerance=exercise.tolerance,
@@ -157,11 +150,11 @@ class Catalogue(dict[str, Exercise]):
             stub=exercise.stub,
             supplied=[n for s in statements(exercise.setup) if s.is_definition for n in s.binds],
         )
-        key = self._with_ties(key) if mistakes and key.decimals is None and not key.is_cell else key
-        try:
-            wrong = exercise.wrong_answers if mistakes else []
-        except ValueError as error:
-            raise CourseError(str(error)) from error
+
+    def _with_mistakes(self, key: Key, hidden: bool) -> Key:
+        exercise = self[key.name]
+        if key.decimals is None and not key.is_cell:
+            key = self._with_ties(key)
         used = parameters_used(exercise.right_answers[0], key.defines)
         known = [
             KeyMistake(
@@ -172,11 +165,12 @@ class Catalogue(dict[str, Exercise]):
                 dict(mistake.review_if_uses) if hidden else {},
                 sorted(used - parameters_used(answer, key.defines)),
             )
-            for mistake, answer in wrong
+            for mistake, answer in exercise.wrong_answers
         ]
         return replace(key, mistakes=known)
 
     def _with_ties(self, key: Key) -> Key:
+        """Mark the public cases on which it matters whether a right answer says < or <=."""
         answers = [each.right_answers[0] for each in (*self.needs(key.name), self[key.name])]
         others = [self.namespace(key.name, code) for code in other_tie_rules("\n".join(answers))]
 

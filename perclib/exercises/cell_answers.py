@@ -1,23 +1,18 @@
 """Finds the exercises whose answer is a whole cell, and what each cell sets and depends on."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from textwrap import dedent
-from typing import TYPE_CHECKING
+
+from nbformat import NotebookNode
 
 from perckit.checking.reading.dependencies import needed_cells, written
 from perckit.checking.reading.statements import DEFINITIONS, binds, defined, reads, statements
-from perclib.course.regions import flags
 from perclib.errors import CourseError
-from perclib.exercises.cells import holds, is_test, named_in
+from perclib.exercises.cells import above_test, code_cells, holds, is_answer, is_test, named_in
 from perclib.exercises.definition import Exercise
-from perclib.exercises.model_answers import MARKER, above_test, code_cells
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
+from perclib.exercises.model_answers import MARKER
 
 
 def with_cells(
@@ -37,7 +32,7 @@ def _with_cell(
     exercise: Exercise, cells: list[NotebookNode], others: Mapping[str, Exercise]
 ) -> Exercise:
     above = above_test(cells, exercise.name)
-    answers = [place for place, cell in enumerate(above) if flags(cell).get("solution")]
+    answers = [place for place, cell in enumerate(above) if is_answer(cell)]
     places = [place for place in answers if holds(cells[place].source, exercise.defined)]
     names = [] if exercise.plot else exercise.defined
     nodes = [defined(cells[place].source).get(n) for place in places[-1:] for n in exercise.defined]
@@ -77,7 +72,7 @@ def _with_cell(
         exercise,
         model=model,
         above=[cell.source for cell in earlier],
-        answers_above=[cell.source for cell in earlier if flags(cell).get("solution")],
+        answers_above=[cell.source for cell in earlier if is_answer(cell)],
         needs=needs,
         parts=exercise.parts or [f"`{name}`" for name in names if len(names) > 1],
     )

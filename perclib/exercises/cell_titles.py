@@ -1,17 +1,13 @@
 """What people call a cell: one title for it in every note, table and page."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from traitlets.config import Config
 
+from perckit.saved_cell import last_heading
 from perclib.course.regions import CellJson, Regions, flags, is_written, joined
 from perclib.exercises.cells import named_in
-
-# Less a closing remark in brackets, such as "(2 marks)".
-HEADING = re.compile(r"^#{1,6} +(.{1,80}?)(?: \([^()]*\))? *$", re.MULTILINE)
-FENCED = re.compile(r"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
 
 
 def cell_titles(cells: Sequence[CellJson], config: Config | None = None) -> dict[str, str]:
@@ -24,7 +20,7 @@ def cell_titles(cells: Sequence[CellJson], config: Config | None = None) -> dict
     headings, heading = {}, ""
     for cell in cells:
         if cell["cell_type"] == "markdown" and not flags(cell).get("solution"):
-            heading = [heading, *HEADING.findall(FENCED.sub("", regions.public(cell)))][-1]
+            heading = last_heading(regions.public(cell), heading)
         if name := flags(cell).get("grade_id"):
             headings[name] = heading
     named = {flags(cell)["grade_id"]: cell for cell in cells if flags(cell).get("grade_id")}

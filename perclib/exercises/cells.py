@@ -1,12 +1,12 @@
 """Which cells of an instructor's notebook belong to which exercise."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from itertools import takewhile
+
+from nbformat import NotebookNode
 
 from perckit.checking.reading.answer_text import CHECK_CALL
 from perckit.checking.reading.dependencies import only_shows
@@ -14,9 +14,6 @@ from perckit.checking.reading.statements import defined, parse, statements
 from perclib.course.regions import flags
 from perclib.errors import CourseError
 from perclib.exercises.definition import Exercise
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
 
 HIDDEN_CALL = re.compile(
     r"""^from perclib\.exercises import grade\s+grade\(["']([^"']+)["']\)""", re.MULTILINE
@@ -41,7 +38,7 @@ def exercise_cells(
     found = []
     answers: list[NotebookNode] = []
     for cell in notebook.cells:
-        if cell.cell_type == "code" and flags(cell).get("solution"):
+        if cell.cell_type == "code" and is_answer(cell):
             answers.append(cell)
         elif is_test(cell) and (call := HIDDEN_CALL.search(cell.source)):
             place = f"Cell {flags(cell).get('grade_id')} grades {call[1]!r}"
@@ -64,9 +61,27 @@ def holds(cell: str, names: Sequence[str]) -> bool:
     return {*names} <= {*defined(cell), *changed}
 
 
+def code_cells(name: str, notebooks: Mapping[str, NotebookNode]) -> list[NotebookNode]:
+    """The code cells of notebook `name`, with those of any notebook that it runs."""
+    others = {other: notebooks[other] for other in notebooks if other != name}
+    found = []
+    for cell in (cell for cell in notebooks[name].cells if cell.cell_type == "code"):
+        ran = [other for other in RUN.findall(cell.source) if other in others]
+        found += [*(each for other in ran for each in code_cells(other, others)), cell]
+    return found
+
+
+def above_test(cells: list[NotebookNode], name: str) -> list[NotebookNode]:
+    """The cells above the first test of exercise `name`, or all if it has none."""
+    return [*takewhile(lambda cell: not (is_test(cell) and name in named_in(cell.source)), cells)]
+
+
+def is_answer(cell: NotebookNode) -> bool:
+    return bool(flags(cell).get("solution"))
+
+
 def is_test(cell: NotebookNode) -> bool:
-    kind = flags(cell)
-    return bool(cell.cell_type == "code" and kind.get("grade") and not kind.get("solution"))
+    return bool(cell.cell_type == "code" and flags(cell).get("grade") and not is_answer(cell))
 
 
 def is_value(exercise: Exercise, answer: str) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 from perckit.checking.expectations.rules import Rule
 from perckit.checking.results.values import digest
 from perclib.errors import CourseError
-from perclib.exercises.functions import Part, grafted, text_of
-from perclib.exercises.inputs import as_code
+from perclib.exercises.case_inputs import as_code
+from perclib.exercises.function_source import Part, grafted, text_of
 
 Answer = str | Callable[..., object]
 Edits = Mapping[str, str]
@@ -35,11 +35,8 @@ class Case:
     """
 
     def __init__(
-        self, about: str, code: str, right_if: Rule | None = None, /, **inputs: object
+        self, about: str, code: str, /, right_if: Rule | None = None, **inputs: object
     ) -> None:
-        if isinstance(rule := inputs.get("right_if"), Rule):
-            right_if = rule
-            del inputs["right_if"]
         self.about, self.right_if = about, right_if
         self.inputs, self.call = inputs, dedent(code).strip()
         lines = [f"{name} = {as_code(value)}" for name, value in inputs.items()]
@@ -229,7 +226,7 @@ class Exercise:
         for old, new in code.items():
             if source.count(old) != 1:
                 where = "the notebook's answer" if self.model else "the first correct answer"
-                raise ValueError(
+                raise CourseError(
                     f"{self.name}, mistake {mistake.id}: {old!r} must occur exactly once "
                     f"in {where}, not {source.count(old)} times"
                 )

@@ -13,7 +13,7 @@ from perckit.checking.results.values import MOST_ITEMS, Value, opaque
 from perckit.checking.running.cases import arguments, variations
 from perckit.checking.running.observe import SECONDS_PER_CASE, Observation
 from perclib.errors import CourseError
-from perclib.exercises.definition import Case
+from perclib.exercises.definition import Case, Exercise
 
 Run = Callable[[list[str]], list[Observation]]
 
@@ -23,15 +23,10 @@ CLEAR_DIFFERENCE = 1e-2
 
 
 def key_cases(
-    name: str,
-    cases: Sequence[Case],
-    run: Run,
-    rule: Rule | None,
-    decimals: int | None,
-    *,
-    vary: bool = True,
+    exercise: Exercise, cases: Sequence[Case], run: Run, *, vary: bool = False
 ) -> list[KeyCase]:
-    """The cases of exercise `name`, with what the model answer gives when `run` tries them."""
+    """The cases with the model answer's results and, with `vary`, the arguments that matter."""
+    name = exercise.name
     found: list[KeyCase] = []
     varied_so_far: Counter[str] = Counter()
     for case, seen in zip(cases, run([case.code for case in cases]), strict=True):
@@ -45,14 +40,14 @@ def key_cases(
                 f"`function(3)` or `image[::50]`, with at most {MOST_ITEMS:,} items. For an "
                 "answer that is a cell, name in `defines` only variables that are numbers or data."
             )
-        own_rule = case.right_if or rule
+        own_rule = case.right_if or exercise.right_if
         entry = KeyCase(case.about, case.code, {"value": seen["value"]}, own_rule)
         if own_rule and own_rule.kind == "given" and not own_rule.essence(seen["value"], None, ""):
             raise CourseError(f"{name}: the model answer is not among the quiz's choices.")
         if own_rule and entry.is_bounded:
             expected = _bounded(name, entry, own_rule)
         else:
-            expected = _as_stored(entry.judged(seen, decimals))
+            expected = _as_stored(entry.judged(seen, exercise.decimals))
         if "changed" in seen:
             expected["changed"] = seen["changed"]
         matters = []

@@ -1,28 +1,26 @@
-"""Take an exercise's model answer, and all that it relies on, from the instructor's notebook."""
-
-from __future__ import annotations
+"""Takes an exercise's model answer, and all that it relies on, from the instructor's notebook."""
 
 import ast
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from textwrap import dedent
-from typing import TYPE_CHECKING
+
+from nbformat import NotebookNode
 
 from perckit.checking.reading.answer_text import code_lines
 from perckit.checking.reading.statements import Statement, reads, statements
-from perclib.course.regions import Regions, flags, stubbed
-from perclib.exercises.cells import RUN, holds, is_test, is_value, named_in
+from perclib.course.regions import Regions, stubbed
+from perclib.exercises.cells import above_test, code_cells, holds, is_answer, is_value
 from perclib.exercises.definition import DECIMALS_OF_A_VALUE, Exercise
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
 
 MARKER = re.compile(r"\s*#.*(BEGIN|END) SOLUTION")
 
 
 @dataclass(frozen=True)
 class ModelStatement:
+    """A statement of the instructor's notebook, with the cell that it stands in."""
+
     code: Statement
     cell: NotebookNode
 
@@ -88,7 +86,7 @@ def _with_model(exercise: Exercise, cells: list[NotebookNode], earlier: list[Exe
         statement
         for statement in everything
         if statement.code.uses.isdisjoint({"get_ipython", "check", "hint", "solved"})
-        and not (_is_answer(statement.cell) and statement.writes & provided)
+        and not (is_answer(statement.cell) and statement.writes & provided)
     ]
     used, wanted = _relied_on(candidates, set(exercise.variables), provided)
     model = [statement for statement in used if statement.cell is cells[-1]]
@@ -122,24 +120,5 @@ def _relied_on(
         wanted = more
 
 
-def code_cells(name: str, notebooks: Mapping[str, NotebookNode]) -> list[NotebookNode]:
-    """With those of any notebook that it runs."""
-    others = {other: notebooks[other] for other in notebooks if other != name}
-    found = []
-    for cell in (cell for cell in notebooks[name].cells if cell.cell_type == "code"):
-        ran = [other for other in RUN.findall(cell.source) if other in others]
-        found += [*(each for other in ran for each in code_cells(other, others)), cell]
-    return found
-
-
-def above_test(cells: list[NotebookNode], name: str) -> list[NotebookNode]:
-    tests = [i for i, cell in enumerate(cells) if is_test(cell) and name in named_in(cell.source)]
-    return cells[: tests[0]] if tests else cells
-
-
-def _is_answer(cell: NotebookNode) -> bool:
-    return bool(flags(cell).get("solution"))
-
-
 def _defines(cell: NotebookNode, exercise: Exercise) -> bool:
-    return _is_answer(cell) and holds(cell.source, exercise.defined)
+    return is_answer(cell) and holds(cell.source, exercise.defined)

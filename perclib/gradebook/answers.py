@@ -12,7 +12,7 @@ from perclib.course.markup import without_markup
 from perclib.course.regions import CellJson, Regions, flags, joined
 from perclib.gradebook.cells import GradedCell
 from perclib.gradebook.facts import Answer
-from perclib.repair.restore import ADDED
+from perclib.repair.rebuild_notebook import ADDED
 from perclib.repair.submission import fingerprint
 
 LONGEST_TEXT = 4_000  # characters; the rest of an answer is not compared with others

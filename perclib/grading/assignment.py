@@ -24,8 +24,8 @@ from perclib.grading.course_limits import course_limits
 from perclib.grading.job import Job
 from perclib.grading.neighbours import may_write, notebooks_named, without_hidden_tests
 from perclib.grading.partial_credit import PartialCredit
-from perclib.repair.reading import Unreadable, read_work
-from perclib.repair.recognising import files_beside, notebooks_beside
+from perclib.repair.choose_notebooks import files_beside, notebooks_beside
+from perclib.repair.student_notebook import Unreadable, read_work
 from perclib.repair.submission import fingerprint, printable
 from perclib.repair.template import Template, lines_of
 from perclib.terminal import warn

@@ -23,9 +23,9 @@ from perclib.grading.assignment import Assignment, merged
 from perclib.grading.graded_folders import GradedFolders, notebook_bytes, notebook_digest
 from perclib.grading.job import Job, Outcome
 from perclib.grading.machine_differences import machine_differences
+from perclib.repair.choose_notebooks import recognise
 from perclib.repair.findings import Findings
-from perclib.repair.recognising import recognise
-from perclib.repair.restore import blank
+from perclib.repair.rebuild_notebook import Restored, blank
 from perclib.repair.submission import RECEIPTS, Submission, fingerprint, read_submission
 
 
@@ -74,7 +74,7 @@ class Pending:
                 [_students_code(restored.notebook) for restored in self._restored.values()],
             ),
             versions=assignment.test_versions,
-            effort=_effort(submission.files.get(p, b"") for p, _ in found.notebooks.values()),
+            effort=_effort(self._restored.values()),
         )
         self._inputs: dict[str, str] = {}
         self._outcomes: dict[str, Outcome] = {}
@@ -101,7 +101,7 @@ class Pending:
         # The formgrader wants every notebook, so a blank may stand in.
         files = {
             template.source.id: notebook_bytes(
-                (ran.get(template.source.id) or blank(template)).notebook
+                ran[template.source.id].notebook if template.source.id in ran else blank(template)
             )
             for template in self._assignment.templates
         }
@@ -135,7 +135,7 @@ class Pending:
             prefix = f"{name}: " if len(names) > 1 else ""
             if outcome := self._outcomes.get(name):
                 findings.add(self._restored[name].findings, prefix)
-                passed = self._restored[name].passed_checks
+                passed = self._restored[name].work.passed_checks
                 unfair = machine_differences(outcome, passed, self._files)
                 findings.add(Findings(outcome.notes, [*outcome.review, *unfair]), prefix)
             elif self._outcomes:
@@ -188,12 +188,8 @@ def _grader(assignment: Assignment, submission: Submission) -> str:
     return fingerprint({}, assignment.fingerprint, receipts)
 
 
-def _effort(notebooks: Iterable[bytes]) -> dict[str, tuple[int, int]]:
-    outputs: list[object] = []
-    for content in notebooks:
-        with suppress(ValueError, LookupError, TypeError, AttributeError):
-            for cell in json.loads(content, strict=False)["cells"]:
-                outputs += cell.get("outputs") or []
+def _effort(notebooks: Iterable[Restored]) -> dict[str, tuple[int, int]]:
+    outputs = (output for each in notebooks for cell in each.work.cells for output in cell.outputs)
     return {name: (len(each.tried), each.hints) for name, each in efforts_in(outputs).items()}
 
 

@@ -1,7 +1,7 @@
 """What a marker is shown beside each answer: the question, its model answer and the advice."""
 
+from perckit.saved_cell import FENCED, HEADING
 from perclib.course.regions import CellJson, Regions, flags
-from perclib.exercises.cell_titles import FENCED, HEADING
 from perclib.gradebook.cells import GradedCell
 from perclib.gradebook.mark_scheme import model_answer, question_in, scheme_of
 

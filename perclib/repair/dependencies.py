@@ -1,69 +1,57 @@
 """Copies above an answer the imports and helpers that it needs, and that come too late."""
 
 import builtins
+import re
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 
 from perckit.checking.reading.statements import Statement, binds, statements
-from perclib.repair.findings import Findings, listed
-from perclib.repair.reading import Cell
-from perclib.repair.template import Template
+from perclib.repair.draft import Cell, Draft, code_of
+from perclib.repair.findings import listed
 
 ALWAYS_THERE = frozenset([*dir(builtins), "display", "get_ipython", "In", "Out", "_"])
 BORROWED = "# Copied here by the grader, because the next cell needs it.\n"
 
 
-def supply_dependencies(
-    arranged: list[Cell], donors: list[list[Statement]], template: Template, findings: Findings
-) -> list[Cell]:
+def supply_dependencies(draft: Draft, donors: Sequence[Sequence[Statement]]) -> None:
+    """`donors` are the statements that may be borrowed, cell by cell, as handed in."""
     scope = _Scope(donors)
     supplied = []
-    for cell in arranged:
-        place = None if cell.place is None else template.places[cell.place]
+    for cell in draft.cells:
+        place = cell.place
         is_attempt = place and place.is_code_answer and cell.source != place.cell.source
         if place and is_attempt and (missing := scope.missing_for(cell.source)):
             supplied += [Cell("code", BORROWED + code) for code in dict.fromkeys(missing.values())]
-            findings.notes.append(f"Copied {listed(missing)} above {place.label}, which needs it.")
+            draft.note(f"Copied {listed(missing)} above {place.label}, which needs it.")
         # A test of ours is not run as it is written, so nothing may rely on what it defines.
         if cell.kind == "code" and not (place and "perclib.exercises" in cell.source):
-            scope.run(cell.source, is_own=place is None)
+            scope.run(cell.source, is_own=not place)
         supplied.append(cell)
-    return supplied
+    draft.cells = supplied
 
 
-def report_missing_modules(
-    arranged: Sequence[Cell], files: Collection[str], template: Template, findings: Findings
-) -> None:
+def report_missing_modules(draft: Draft) -> None:
     """Point out an import that would have given an answer, or something that an answer uses."""
-    places = {place.index for place in template.code_answers}
-    answers = [s for cell in arranged if cell.place in places for s in statements(cell.source)]
-    own = [
-        s for c in arranged if c.kind == "code" and c.place is None for s in statements(c.source)
-    ]
-    written = [s for s in (*answers, *own) if template.is_written(s)]
+    template = draft.template
+    code = [cell for cell in draft.cells if cell.kind == "code" and cell.is_students]
+    answers = [s for cell in code if cell.place for s in statements(cell.source)]
+    written = [s for cell in code for s in statements(cell.source) if template.is_written(s)]
     defined = {name for s in written if not s.is_import for name in s.binds}
     wanted = {*template.names, *(name for s in answers if s.binds for name in s.uses)}
     wanted -= defined | ALWAYS_THERE | template.variables
     modules = {m for s in written if wanted and s.binds & {*wanted, "*"} for m in s.modules}
-    present = {name.partition("/")[0].partition(".")[0] for name in (*files, *template.files)}
-    saved = "".join(cell.source.partition("\n")[0] for cell in arranged if "%%" in cell.source)
-    absent = [m for m in sorted(modules - present) if f"{m}.py" not in saved and not _installed(m)]
-    if absent:
-        findings.review.append(
-            f"The answers import {listed(absent)}, which is neither handed in nor installed."
-        )
-
-
-def _installed(module: str) -> bool:
-    return module in sys.modules or find_spec(module) is not None
+    modules -= {re.split("[/.]", name)[0] for name in (*draft.files, *template.files)}
+    saved = "".join(cell.source.partition("\n")[0] for cell in draft.cells if "%%" in cell.source)
+    missing = (m for m in sorted(modules) if m not in sys.modules and not find_spec(m))
+    if absent := listed(module for module in missing if f"{module}.py" not in saved):
+        draft.review(f"The answers import {absent}, which is neither handed in nor installed.")
 
 
 class _Scope:
     """Follows the restored notebook from the top, keeping track of which names exist."""
 
     def __init__(self, donors: Sequence[Sequence[Statement]]) -> None:
-        """`donors` are the statements that may be borrowed, cell by cell, as handed in."""
         self._donors = donors
         self._bound: dict[str, frozenset[str]] = {}  # each name, with those that it relies on
 
@@ -94,7 +82,7 @@ class _Scope:
                 self._supply(self._bound[name], seen, found)
             elif needed := self._defining(name):
                 self._supply((used for s in needed for used in s.uses), seen, found)
-                found[name] = "\n".join({s.lines: s.text for s in needed}.values())
+                found[name] = code_of(needed)
             elif name != "*":
                 self._supply(["*"], seen, found)  # perhaps `from math import *` provides it
 

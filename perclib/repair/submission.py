@@ -34,6 +34,7 @@ class Submission:
 
     @property
     def findings(self) -> Findings:
+        """A reason for review for each file that was refused."""
         findings = Findings()
         for why in dict.fromkeys(self.refused.values()):
             names = listed(name for name, cause in self.refused.items() if cause == why)

@@ -1,9 +1,7 @@
-"""What restoring needs to know of the instructor's notebook, worked out once for a class."""
+"""What repairing needs to know of the instructor's notebook, worked out once for a class."""
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
-from functools import cached_property
 
 from nbformat import NotebookNode
 from nbgrader import utils
@@ -20,75 +18,36 @@ def lines_of(source: str) -> list[str]:
     return [" ".join(words) for line in source.split("\n") if (words := line.split())]
 
 
-@dataclass(frozen=True, eq=False)
 class Place:
     """One of the instructor's cells: a place in the notebook that a student's cell may fill."""
 
-    index: int
-    cell: NotebookNode  # with its hidden tests
-    released: str
-    names: tuple[str, ...]  # what an answer here has to define
-    title: str
+    def __init__(
+        self, index: int, cell: NotebookNode, released: str, names: tuple[str, ...], title: str
+    ) -> None:
+        self.index = index
+        self.cell = cell  # with its hidden tests
+        self.released = released  # its text, as students got it
+        self.names = names  # what an answer here has to define
+        self.kind: str = cell.cell_type
+        self.grade_id: str = flags(cell).get("grade_id", "")
+        self.is_answer: bool = utils.is_solution(cell)
+        self.is_graded: bool = utils.is_grade(cell)
+        self.is_code_answer = self.is_answer and self.kind == "code"
+        self.is_test = self.is_graded and not self.is_answer
+        # An ordinary cell, in which nbgrader keeps a student's edits.
+        self.is_editable = self.kind == "code" and not (self.is_answer or utils.is_locked(cell))
+        self.lines = lines_of(released)
+        self.line_set = frozenset(self.lines)
+        self.code = statements(released) if self.kind == "code" else ()
+        # For a function or a class, as against values.
+        self.asks_definition = any(s.is_definition and s.binds & {*names} for s in self.code)
 
-    @cached_property
-    def kind(self) -> str:
-        return str(self.cell.cell_type)
-
-    @cached_property
-    def grade_id(self) -> str:
-        return str(flags(self.cell).get("grade_id", ""))
-
-    @property
-    def label(self) -> str:
-        """In the words of the marks table."""
+        self.label = title  # in the words of the marks table
         if self.is_code_answer and not self.is_graded:
-            return f"the cell for {', '.join(self.names) or self.title}"
-        return (
-            f"the test of {self.title}"
-            if self.is_test and self.title != self.grade_id
-            else self.title
-        )
-
-    @property
-    def subject(self) -> str:
-        """The label, to begin a sentence."""
-        return (
-            self.label.replace("the ", "The ", 1) if self.label.startswith("the ") else self.label
-        )
-
-    @cached_property
-    def is_answer(self) -> bool:
-        return bool(utils.is_solution(self.cell))
-
-    @cached_property
-    def is_graded(self) -> bool:
-        return bool(utils.is_grade(self.cell))
-
-    @property
-    def is_code_answer(self) -> bool:
-        return self.is_answer and self.kind == "code"
-
-    @property
-    def is_test(self) -> bool:
-        return self.is_graded and not self.is_answer
-
-    @property
-    def is_editable_code(self) -> bool:
-        """An ordinary cell, in which nbgrader keeps a student's edits."""
-        return self.kind == "code" and not (self.is_answer or utils.is_locked(self.cell))
-
-    @cached_property
-    def lines(self) -> list[str]:
-        return lines_of(self.released)
-
-    @cached_property
-    def line_set(self) -> frozenset[str]:
-        return frozenset(self.lines)
-
-    @cached_property
-    def asks_definition(self) -> bool:
-        """For a function or a class, as against values."""
-        return any(s.is_definition and s.binds & {*self.names} for s in statements(self.released))
+            self.label = f"the cell for {', '.join(names) or title}"
+        elif self.is_test and title != self.grade_id:
+            self.label = f"the test of {title}"
+        self.subject = re.sub("^the ", "The ", self.label)  # to begin a sentence
 
     def is_answered_by(self, statement: Statement, name: str) -> bool:
         """`class Model(Model)` and `radius = radius(X)` need an answer, and cannot be one."""
@@ -96,49 +55,42 @@ class Place:
 
     def gave(self, statement: Statement) -> bool:
         """Whether the student found this statement here."""
-        return any(statement.meaning == given.meaning for given in statements(self.released))
+        return any(statement.meaning == given.meaning for given in self.code)
+
+    def is_stub(self, statement: Statement) -> bool:
+        """Whether it is `x = ...`, an empty function, or a definition as it was given."""
+        return statement.is_placeholder or (statement.is_definition and self.gave(statement))
 
     def is_untouched(self, source: str) -> bool:
+        """Whether `source` has no line but those that were given here."""
         return self.line_set.issuperset(lines_of(source))
 
 
 class Template:
-    def __init__(
-        self, source: SourceNotebook, files: Collection[str], config: Config | None = None
-    ) -> None:
+    """One of the instructor's notebooks, as places to fill."""
+
+    def __init__(self, source: SourceNotebook, files: Collection[str], config: Config) -> None:
         self.source = source
         self.files = files  # the names of the instructor's, which stand beside the notebook
-        stages = zip(
-            source.solved.cells,
-            source.blank.cells,
-            source.released.cells,
-            strict=True,
-        )
+        stages = zip(source.solved.cells, source.blank.cells, source.released.cells, strict=True)
         words = set(re.findall(r"\w+", " ".join(cell.source for cell in source.blank.cells)))
         titles = cell_titles(source.solved.cells, config)
-        self.places = [
-            Place(
-                index,
-                blank,
-                released.source,
-                _asked(solved, blank, words),
-                titles.get(flags(blank).get("grade_id", ""), f"cell {index + 1}"),
-            )
-            for index, (solved, blank, released) in enumerate(stages)
-        ]
+        self.places: list[Place] = []
+        for index, (solved, blank, released) in enumerate(stages):
+            title = titles.get(flags(blank).get("grade_id", ""), f"cell {index + 1}")
+            names = _asked(solved, blank, words)
+            self.places.append(Place(index, blank, released.source, names, title))
         self.answers = [place for place in self.places if place.is_answer]
         self.code_answers = [place for place in self.answers if place.is_code_answer]
         self.names = [name for place in self.code_answers for name in place.names]
-        given = [p.released for p in self.places if p.kind == "code" and not p.is_answer]
-        self.variables = {name for code in given for name in binds(code)}
         self.values = {name for p in self.code_answers if not p.asks_definition for name in p.names}
-        released = [statements(place.released) for place in self.places if place.kind == "code"]
-        self.imports = [[s for s in cell if s.is_import] for cell in released]
-        self._given = {statement.meaning for cell in released for statement in cell}
+        given = [s for place in self.places if not place.is_answer for s in place.code]
+        self.variables = {name for statement in given for name in statement.binds}
         self.lines = {line for place in self.places for line in place.lines}
+        self._given = {statement.meaning for place in self.places for statement in place.code}
 
     def is_written(self, statement: Statement) -> bool:
-        """By the student, and more than a placeholder."""
+        """Whether it is by the student, and more than a placeholder."""
         return not statement.is_placeholder and statement.meaning not in self._given
 
     def last_test_of(self, answer: Place) -> Place | None:

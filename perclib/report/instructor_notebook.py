@@ -6,9 +6,9 @@ from pathlib import Path
 from markupsafe import Markup
 from traitlets.config import Config
 
+from perckit.saved_cell import HEADING
 from perclib.course.markup import without_markup
 from perclib.course.regions import CellJson, Regions, flags, read_cells, split
-from perclib.exercises.cell_titles import HEADING
 from perclib.report.outputs import picture_url, text_html
 from perclib.report.prose import code_html, instructor_html, student_html
 

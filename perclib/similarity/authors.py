@@ -12,8 +12,8 @@ from perclib.gradebook.location import database_file
 from perclib.gradebook.opening import for_writing
 from perclib.gradebook.teams import covered, teams
 from perclib.grading.assignment import Assignment
-from perclib.repair.recognising import recognise
-from perclib.repair.restore import Restored
+from perclib.repair.choose_notebooks import recognise
+from perclib.repair.rebuild_notebook import Restored
 from perclib.repair.submission import MAX_MEGABYTES, printable, read_folder, read_submission
 from perclib.similarity.words import without_pictures
 from perclib.terminal import progress, some_of, warn

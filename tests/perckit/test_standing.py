@@ -1,5 +1,6 @@
 """The closing cell, and the check, say only what is true of the work that will be handed in."""
 
+import atexit
 import sys
 from dataclasses import replace
 
@@ -8,8 +9,11 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.utils import compute_checksum
+from traitlets.config import Config
 
 from perckit.checking.expectations.key import dumps
+from perckit.standing import STUB
+from perckit.start import forgotten_names
 from tests.perckit.checking.test_check import DOUBLE, GROW, KEYS
 
 GAP = "    raise NotImplementedError()"
@@ -28,7 +32,10 @@ def say(tmp_path, monkeypatch, capsys):
         code = [*(run if saved is None else saved), "check('double')", "check('grow')"]
         cells = [*map(new_code_cell, code), *written]
         nbformat.write(new_notebook(cells=cells), tmp_path / "lesson.ipynb")
-        shell = InteractiveShell(ipython_dir=str(tmp_path), user_ns={})
+        # A history on disk would leave a thread and a database behind each shell.
+        config = Config({"HistoryManager": {"enabled": False}})
+        shell = InteractiveShell(ipython_dir=str(tmp_path), user_ns={}, config=config)
+        atexit.unregister(shell.atexit_operations)
         for cell in ("from perckit import *\nfrom perckit.standing import where_i_stand", *run):
             shell.run_cell(cell, store_history=True)
         capsys.readouterr()
@@ -100,3 +107,18 @@ def test_words_on_either_side_of_the_stub_are_an_answer(say, released, typed, gi
     cell.metadata.nbgrader.checksum = compute_checksum(cell)
     cell.source = typed.format(released)
     assert f"Written answers: {given} of 1 given" in say([], written=[cell])
+
+
+def test_a_blank_question_goes_by_its_heading_and_not_by_a_comment_in_it(say):
+    question = new_markdown_cell("## Question 1 (2 marks)\n```python\n# twice\nx * 2\n```")
+    assert "Question 1: still blank" in say([], written=[question, new_markdown_cell(STUB)])
+
+
+@pytest.mark.parametrize(
+    ("above", "is_explained"),
+    [("rows, labels = 1, 2", True), ("for rows in [1]:\n    pass", True), ("others = 1", False)],
+)
+def test_a_name_from_a_cell_that_has_not_run_is_explained(say, monkeypatch, above, is_explained):
+    monkeypatch.setattr(forgotten_names, "ipython", lambda: sys.modules["__main__"].get_ipython())
+    start = "from perckit.start.forgotten_names import *\nexplain_forgotten_names()"
+    assert ("Your answers are safe" in say([start], [above, "rows"], "rows")) == is_explained

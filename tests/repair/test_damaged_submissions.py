@@ -18,8 +18,8 @@ from perclib.gradebook.opening import class_marks
 from perclib.grading.assignment import Assignment
 from perclib.grading.grade import grade
 from perclib.repair import submission
-from perclib.repair.reading import read_work
-from perclib.repair.restore import restore
+from perclib.repair.rebuild_notebook import restore
+from perclib.repair.student_notebook import read_work
 from tests.grading.classroom import (
     AREA,
     ASSIGNMENT,

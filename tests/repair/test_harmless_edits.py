@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from perclib.grading.assignment import Assignment
 from perclib.grading.grade import grade
-from perclib.repair.recognising import recognise
+from perclib.repair.choose_notebooks import recognise
 from tests.grading.classroom import (
     ANSWERS,
     ASSIGNMENT,

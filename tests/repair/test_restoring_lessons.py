@@ -10,7 +10,7 @@ from nbformat.v4 import new_markdown_cell
 from perclib.course.folder import Course
 from perclib.exercises.cells import exercise_cells
 from perclib.grading.assignment import Assignment
-from perclib.repair.recognising import recognise
+from perclib.repair.choose_notebooks import recognise
 from tests.grading.classroom import (
     ASSIGNMENT,
     Work,
@@ -186,3 +186,11 @@ def test_a_picture_in_a_written_answer_reaches_the_marker(tmp_path):
     work = Work.of(assignment.course).set("question-why", attachments=pictures)
     (written,) = (c for c in restored(assignment, work).notebook.cells if c.id == "question-why")
     assert written.attachments == {"a.png": {"image/png": "AAAA"}}
+
+
+@pytest.mark.parametrize("name", ["shapes.ipynb", "shapes.py"])
+def test_a_file_that_breaks_the_repair_goes_to_review_and_stops_nobody(box, monkeypatch, name):
+    monkeypatch.setattr("perclib.repair.rebuild_notebook.match", lambda _: 1 / 0)
+    content = bytes(Work.of(box.course, {})) if name.endswith("ipynb") else HEAD.encode()
+    found = recognise({name: content}, box.templates, {})
+    assert found.findings.review[0].startswith(f"{name} could not be restored: ZeroDivisionError")

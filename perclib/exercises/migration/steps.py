@@ -16,6 +16,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from tempfile import mkdtemp
 
+import nbformat
 from filelock import FileLock
 
 from perckit.checking.expectations.key import BESIDE_NOTEBOOK, dumps
@@ -207,8 +208,6 @@ class Migration:
 
     def _keep_ordinary_tests(self, name: str, sources: Mapping[str, str]) -> None:
         """With no folder, a cell that only called `check` got no hidden test. It is to get none."""
-        import nbformat
-
         begin, end = Regions(self.course.config).hidden
         for path in self.course.notebooks(name) if sources or name in installed_lessons() else ():
             notebook = self.course.read(path)

@@ -9,7 +9,7 @@ from nbformat import from_dict, v4
 
 from perckit.checking.output.receipt import receipt
 from perclib.grading.machine_differences import machine_differences
-from perclib.repair.reading import read_work
+from perclib.repair.student_notebook import read_work
 from tests.grading.running.course import job, lost
 
 NEEDS_A_LIBRARY = "def double(x):\n    import only_theirs\n    return 2 * x"

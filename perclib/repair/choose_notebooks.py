@@ -1,20 +1,23 @@
-"""Which of the files handed in is which of the assignment's notebooks, whatever their names."""
+"""Finds the assignment's notebooks among the files handed in, whatever their names."""
 
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from perckit.checking.reading.statements import seems_to_define
 from perclib.exercises.cells import RUN
+from perclib.repair.draft import Cell
 from perclib.repair.findings import Findings
-from perclib.repair.reading import Unreadable, Work, read_work
-from perclib.repair.restore import Restored, restore, untouched
-from perclib.repair.template import Template, lines_of
+from perclib.repair.rebuild_notebook import Restored, restore
+from perclib.repair.student_notebook import Unreadable, Work, read_work
+from perclib.repair.template import Template
 
 MAX_NOTEBOOKS = 30
-NEARLY_ALL = 0.75  # of its lines: a resit, say, or this term's copy of last term's
+# Shares of a notebook's lines.
+LITTLE = 0.3
+NEARLY_ALL = 0.75  # a resit, say, or this term's copy of last term's
 NOTEBOOK_START = re.compile(rb'\W{0,9}\{\s*"(cells|nbformat|metadata)"')
 EXPORTS = {
     ".pdf": "a PDF",
@@ -29,6 +32,8 @@ EXPORTS = {
 
 @dataclass
 class Recognised:
+    """The notebooks to mark, and what the instructor is told about the files."""
+
     notebooks: dict[str, tuple[str, Restored]] = field(default_factory=dict)  # id: (file, work)
     findings: Findings = field(default_factory=Findings)
 
@@ -54,71 +59,79 @@ def _seen_from(path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
     return {name.removeprefix(home): data for name, data in nearest_last}
 
 
-def notebook_lines(work: Work) -> set[str]:
-    return {line for cell in work.cells for line in lines_of(cell.source)}
-
-
 def recognise(
     files: Mapping[str, bytes], templates: Sequence[Template], others: Mapping[str, set[str]]
 ) -> Recognised:
     """`others` holds the lines of every other assignment's notebooks, by their names."""
     found = Recognised()
-    versions: dict[Template, dict[str, Restored]] = {template: {} for template in templates}
+    review = found.findings.review
     names = [name for name, content in files.items() if is_notebook(name, content)]
     if len(names) > MAX_NOTEBOOKS:
-        found.findings.review.append(f"Only the first {MAX_NOTEBOOKS} notebooks were read.")
-    strangers = []
-    ours = {f"{template.source.id}.ipynb" for template in templates}
-    run = {name for file in names[:MAX_NOTEBOOKS] for name in _run_by(files[file])}
-    there = {PurePosixPath(name).name for name in names} | ours
-    found.findings.review += [
-        f"{name} is run, but was not handed in." for name in sorted(run - there)
-    ]
+        review.append(f"Only the first {MAX_NOTEBOOKS} notebooks were read.")
+    works = {}
     for name in names[:MAX_NOTEBOOKS]:
-        try:
-            work = read_work(files[name])
-            owner = _owner(name, work, templates)
-            other = _other_assignment(work, owner, others)
-            overlap = _share(owner.lines, notebook_lines(work))
-            if overlap < 0.3 and PurePosixPath(name).name in run - ours:
-                continue  # a helper, which the notebook that runs it will find
-            if other and overlap < NEARLY_ALL:
-                strangers.append(f"{name} is the notebook of another assignment, {other}.")
-            elif overlap < 0.3 and not _share_answered(work, owner):
-                strangers.append(f"{name} holds none of this assignment's cells or answers.")
-            else:
+        with _failure_to_review(name, review):
+            works[name] = read_work(files[name])
+    paths = [path for work in works.values() for path in RUN.findall(work.code)]
+    helpers = {f"{PurePosixPath(path).name}.ipynb" for path in paths}  # what is given to %run
+    helpers -= {f"{template.source.id}.ipynb" for template in templates}
+    for name in sorted(helpers - {PurePosixPath(name).name for name in names}):
+        review.append(f"{name} is run, but was not handed in.")
+
+    versions: dict[Template, dict[str, Restored]] = {template: {} for template in templates}
+    strangers = []
+    for name, work in works.items():
+        owner = _owner(name, work, templates)
+        other = _other_assignment(work, owner, others)
+        overlap = _share(owner.lines, work.lines)
+        if overlap < LITTLE and PurePosixPath(name).name in helpers:
+            continue  # the notebook that runs it will find it
+        if other and overlap < NEARLY_ALL:
+            strangers.append(f"{name} is the notebook of another assignment, {other}.")
+        elif overlap < LITTLE and not _share_answered(work, owner):
+            strangers.append(f"{name} holds none of this assignment's cells or answers.")
+        else:
+            with _failure_to_review(name, review):
                 versions[owner][name] = restore(work, owner, files_beside(name, files))
                 if other:
                     reason = f"{name} was marked, but seems to be the very similar {other}."
                     versions[owner][name].findings.review.append(reason)
-        except Unreadable as error:
-            found.findings.review.append(f"{name} {error}.")
-        except Exception as error:  # one file must not stop the grading of a class
-            found.findings.review.append(f"{name} could not be restored: {error!r:.200}.")
     for template, restored in versions.items():
         if restored:
             name = _choose(template, restored, found.findings)
             found.notebooks[template.source.id] = name, restored[name]
-        else:
-            _use_script(files, template, found)
+        elif script := next((name for name in files if name.lower().endswith(".py")), None):
+            with _failure_to_review(script, review):
+                _use_script(script, files, template, found)
     is_whole = len(found.notebooks) == len(templates)
     has_work = any(restored.answers for _, restored in found.notebooks.values())
-    (found.findings.notes if is_whole and has_work else found.findings.review).extend(strangers)
+    (found.findings.notes if is_whole and has_work else review).extend(strangers)
     if not has_work:
-        found.findings.review += _exports(files, templates, alone=not found.notebooks)
+        review += _exports(files, templates, alone=not found.notebooks)
     return found
 
 
-def _use_script(files: Mapping[str, bytes], template: Template, found: Recognised) -> None:
+@contextmanager
+def _failure_to_review(name: str, review: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        review.append(f"{name} {error}.")
+    except Exception as error:  # one file must not stop the grading of a class
+        review.append(f"{name} could not be restored: {error!r:.200}.")
+
+
+def _use_script(
+    name: str, files: Mapping[str, bytes], template: Template, found: Recognised
+) -> None:
     """Without a notebook, the coded answers may be in its export as a script."""
-    if script := next((name for name in files if name.lower().endswith(".py")), None):
-        restored = restore(untouched(template), template, files_beside(script, files))
-        if restored.answers:
-            found.notebooks[template.source.id] = script, restored
-            found.findings.review.append(
-                f"There is no {template.source.id}.ipynb, so only code from a .py file was marked. "
-                "Any written answers are in that file."
-            )
+    untouched = Work([Cell.of(cell) for cell in template.source.released.cells])
+    if (restored := restore(untouched, template, files_beside(name, files))).answers:
+        found.notebooks[template.source.id] = name, restored
+        found.findings.review.append(
+            f"There is no {template.source.id}.ipynb, so only code from a .py file was marked. "
+            "Any written answers are in that file."
+        )
 
 
 def _exports(files: Mapping[str, bytes], templates: Sequence[Template], alone: bool) -> list[str]:
@@ -132,29 +145,19 @@ def _exports(files: Mapping[str, bytes], templates: Sequence[Template], alone: b
     ][:5]
 
 
-def _run_by(notebook: bytes) -> set[str]:
-    """The names of the notebooks that its code runs."""
-    with suppress(Unreadable):
-        cells = read_work(notebook).cells if b"%run" in notebook else []
-        paths = [path for c in cells if c.kind == "code" for path in RUN.findall(c.source)]
-        return {f"{PurePosixPath(path).name}.ipynb" for path in paths}
-    return set()
-
-
 def _owner(name: str, work: Work, templates: Sequence[Template]) -> Template:
     """The template that this is most like."""
-    lines = notebook_lines(work)
-    evidence = {t: _share(t.lines, lines) + _share_answered(work, t) for t in templates}
+    evidence = {t: _share(t.lines, work.lines) + _share_answered(work, t) for t in templates}
     stem = PurePosixPath(name).stem.lower()
     return max(templates, key=lambda t: evidence[t] + 0.3 * (stem == t.source.id.lower()))
 
 
 def _other_assignment(work: Work, template: Template, others: Mapping[str, set[str]]) -> str | None:
     """Lessons share boilerplate, so only the lines in which they differ count."""
-    lines = notebook_lines(work)
+    lines = work.lines
     given = {line for place in template.places if not place.is_answer for line in place.lines}
     for other, theirs in others.items():
-        if _share(theirs - template.lines, lines) > 0.3 and _share(given - theirs, lines) < 0.1:
+        if _share(theirs - template.lines, lines) > LITTLE and _share(given - theirs, lines) < 0.1:
             return other
     return None
 
@@ -165,7 +168,7 @@ def _share(wanted: set[str], lines: set[str]) -> float:
 
 def _share_answered(work: Work, template: Template) -> float:
     labels = {label for cell in work.cells for label in (cell.grade_id, cell.id)}
-    code = "\n".join(cell.source for cell in work.cells if cell.kind == "code")
+    code = work.code
     present = [
         place.grade_id in labels or any(seems_to_define(code, name) for name in place.names)
         for place in template.answers

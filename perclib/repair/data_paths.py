@@ -1,33 +1,26 @@
 """Points a student's own path to a data file, such as C:/Users/me/Data.csv, at the file itself."""
 
 import re
-from collections.abc import Collection, Sequence
 
-from perclib.repair.findings import Findings
-from perclib.repair.reading import Cell
-from perclib.repair.template import Template
+from perclib.repair.draft import Draft
 
 FILE_LITERAL = re.compile(r"""(?<=(["']))[^"'\n{}]{1,300}\.\w{1,10}(?=\1)""")
 ABSOLUTE = re.compile(r"(~|[a-z]:)?/")
 
 
-def mend_paths(
-    cells: Sequence[Cell], files: Collection[str], template: Template, findings: Findings
-) -> None:
-    """`files` are the student's own. They stand beside the notebook, with the instructor's."""
-    present = {*template.files, *files}
+def mend_paths(draft: Draft) -> None:
+    present = {*draft.template.files, *draft.files}
 
     def mended(literal: re.Match[str]) -> str:
         typed = literal[0]
         meant = [] if typed in present else [name for name in present if _means(typed, name)]
         if len(meant) != 1 or re.search(r"""["'\\{]""", meant[0]):
             return typed
-        findings.notes.append(f"Used {meant[0]} where the notebook names {typed}.")
+        draft.note(f"Used {meant[0]} where the notebook names {typed}.")
         return meant[0]
 
-    for cell in cells if present else ():
-        given = "" if cell.place is None else template.places[cell.place].cell.source
-        if cell.kind == "code" and cell.source != given:
+    for cell in draft.cells if present else ():
+        if cell.kind == "code" and not (cell.place and cell.source == cell.place.cell.source):
             cell.source = FILE_LITERAL.sub(mended, cell.source)
 
 

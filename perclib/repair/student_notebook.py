@@ -1,13 +1,16 @@
-"""Reads a student's notebook as simple cells, trusting nothing in it to have the right type."""
+"""Reads a notebook that was handed in, within limits, or says why it cannot be read."""
 
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
 from perckit.checking.output.receipt import passed_checks
+from perckit.saved_cell import as_dict, as_dicts, as_text
 from perckit.start.merge import unchanged_cells, without_note
+from perclib.repair.draft import Cell
+from perclib.repair.template import lines_of
 
 MAX_CELLS = 2_000
 MAX_LINES = 50_000
@@ -28,60 +31,61 @@ class Unreadable(Exception):
     """The message is what follows the file's name: "is empty"."""
 
 
-@dataclass(eq=False)
-class Cell:
-    kind: str
-    source: str
-    id: str = ""
-    flags: dict[str, Any] = field(default_factory=dict)  # nbgrader's metadata, as claimed
-    attachments: dict[str, dict[str, str]] = field(default_factory=dict)
-    is_as_packed: bool = False  # by the notebook's record of its release, which may be an old one
-    place: int | None = None  # the instructor's cell that it stands for, once matched
-
-    @property
-    def grade_id(self) -> str:
-        return _text(self.flags.get("grade_id"))
-
-
-@dataclass(frozen=True)
+@dataclass
 class Work:
     """A notebook as it was handed in."""
 
     cells: list[Cell]
-    kernel: str
-    # The exercises whose check passed on this very code, with the versions that it ran under.
-    passed_checks: dict[str, dict[str, str]] = field(default_factory=dict)
+    kernel: str = ""
+
+    @cached_property
+    def lines(self) -> set[str]:
+        return {line for cell in self.cells for line in lines_of(cell.source)}
+
+    @property
+    def code(self) -> str:
+        return "\n".join(cell.source for cell in self.cells if cell.kind == "code")
+
+    @property
+    def passed_checks(self) -> dict[str, dict[str, str]]:
+        """The exercises whose check passed on this very code, with the versions that it had."""
+        code = [cell for cell in self.cells if cell.kind == "code"]
+        cells = [{"cell_type": "code", "source": c.source, "outputs": c.outputs} for c in code]
+        return passed_checks({"cells": cells})
 
 
 def read_work(content: bytes) -> Work:
     try:
-        notebook = _mapping(json.loads(content, strict=False))
+        notebook = as_dict(json.loads(content, strict=False))
     except RecursionError:
         raise Unreadable("is nested more deeply than the limit of about 1,000 levels") from None
     except ValueError as error:
         raise Unreadable(_cause(content, error)) from None
-    sheets = _mappings(notebook.get("worksheets")) or [notebook]  # nbformat 3 had worksheets
-    found = [cell for sheet in sheets for cell in _mappings(sheet.get("cells"))]
+    sheets = as_dicts(notebook.get("worksheets")) or [notebook]  # nbformat 3 had worksheets
+    found = [cell for sheet in sheets for cell in as_dicts(sheet.get("cells"))]
     if not found:
         raise Unreadable("has no cells")
     if len(found) > MAX_CELLS:
         raise Unreadable(f"has {len(found):,} cells, and the limit is {MAX_CELLS:,}")
-    cells = [_cell(cell) for cell in found]
-    for cell in cells:
-        cell.source = without_note(cell.source)
+    cells = [Cell.of(cell) for cell in found]
     with suppress(LookupError, TypeError, AttributeError, ValueError, RecursionError):
         for cell, is_unchanged in zip(cells, unchanged_cells(notebook), strict=True):
             cell.is_as_packed = is_unchanged
+    for cell in cells:
+        cell.source = without_note(clean(cell.source))
+        # What the checks have noted lies there. The rest can be large, and is never used.
+        cell.outputs = [{"metadata": output.get("metadata")} for output in cell.outputs]
+        cell.attachments = {
+            as_text(name): pictures
+            for name, bundle in cell.attachments.items()
+            if (pictures := {m: as_text(bundle[m]) for m in PICTURES if m in as_dict(bundle)})
+        }
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE_CHARACTERS:
         raise Unreadable(f"has more code than the limit of {MAX_CODE_CHARACTERS:,} characters")
     if sum(cell.source.count("\n") for cell in cells) > MAX_LINES:
         raise Unreadable(f"has more lines in its cells than the limit of {MAX_LINES:,}")
-    kernel = _mapping(_mapping(notebook.get("metadata")).get("kernelspec")).get("name")
-    saved = [
-        {"cell_type": cell.kind, "source": cell.source, "outputs": _mappings(raw.get("outputs"))}
-        for cell, raw in zip(cells, found, strict=True)
-    ]
-    return Work(cells, _text(kernel), passed_checks({"cells": saved}))
+    kernel = as_dict(as_dict(notebook.get("metadata")).get("kernelspec")).get("name")
+    return Work(cells, as_text(kernel))
 
 
 def clean(source: str) -> str:
@@ -106,33 +110,3 @@ def _cause(content: bytes, error: ValueError) -> str:
     if error.msg.startswith("Unterminated") or "\n" not in error.doc[error.pos :].rstrip():
         return f"is truncated: it breaks off at line {error.lineno}"
     return f"is damaged: it stops being JSON at line {error.lineno}"
-
-
-def _cell(cell: dict[str, Any]) -> Cell:
-    metadata = _mapping(cell.get("metadata"))
-    kind = cell.get("cell_type", "code")
-    attachments = {
-        _text(name): {mime: _text(bundle[mime]) for mime in PICTURES if mime in _mapping(bundle)}
-        for name, bundle in _mapping(cell.get("attachments")).items()
-    }
-    return Cell(
-        kind=kind if kind in ("code", "raw") else "markdown",
-        source=clean(_text(cell.get("source", cell.get("input")))),
-        id=_text(cell.get("id")) or _text(metadata.get("id")),  # Colab's is in the metadata
-        flags=_mapping(metadata.get("nbgrader")),
-        attachments={name: bundle for name, bundle in attachments.items() if bundle},
-    )
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _mappings(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def _text(value: object) -> str:
-    pieces = value if isinstance(value, list) else [value]
-    text = "".join(piece for piece in pieces if isinstance(piece, str))
-    return text.encode(errors="replace").decode()  # JSON allows lone surrogates; UTF-8 does not

@@ -1,7 +1,7 @@
 """Recovers answers that would not run: beside a syntax error, in a text cell or a .py file."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from textwrap import dedent, indent
 
@@ -13,9 +13,9 @@ from perckit.checking.reading.statements import (
     statements,
     syntax_tree,
 )
-from perclib.repair.findings import Findings, listed
-from perclib.repair.matching import added_text, copies, unfenced
-from perclib.repair.reading import MAX_CODE_CHARACTERS, Cell, clean
+from perclib.repair.draft import Cell, Draft, code_of
+from perclib.repair.findings import listed
+from perclib.repair.student_notebook import MAX_CODE_CHARACTERS, clean
 from perclib.repair.template import Place, Template
 
 MOST_SCRIPTS = 10
@@ -34,64 +34,59 @@ class Unrun:
     module: str | None = None  # its name, if it can be imported
 
 
-def unrun_code(
-    cells: Sequence[Cell], template: Template, files: Mapping[str, bytes]
-) -> list[Unrun]:
-    """`files` stand beside the notebook."""
+def unrun_code(draft: Draft) -> list[Unrun]:
     found = []
-    for number, cell in enumerate(cells, start=1):
-        if _may_hide_code(cell, template):
+    for number, cell in enumerate(draft.cells, start=1):
+        if _may_hide_code(cell, draft.template):
             origin = f"cell {number} of the file, which does not run as Python"
-            found.append(Unrun(origin, _valid(CELL_MAGIC.sub("", unfenced(cell.source))), cell))
-    scripts = [n for n in files if n.lower().endswith(".py") and "/" not in n]
-    for name in [name for name in scripts if name not in template.files][:MOST_SCRIPTS]:
-        code = clean(files[name][:MAX_CODE_CHARACTERS].decode("utf-8-sig", errors="replace"))
+            found.append(Unrun(origin, _valid(CELL_MAGIC.sub("", cell.unfenced)), cell))
+    scripts = [n for n in draft.files if n.lower().endswith(".py") and "/" not in n]
+    for name in [name for name in scripts if name not in draft.template.files][:MOST_SCRIPTS]:
+        code = clean(draft.files[name][:MAX_CODE_CHARACTERS].decode("utf-8-sig", errors="replace"))
         found.append(Unrun(name, _valid(code), module=name[:-3] if is_python(code) else None))
     return found
 
 
 def _may_hide_code(cell: Cell, template: Template) -> bool:
-    place = None if cell.place is None else template.places[cell.place]
-    if place and place.is_answer and not place.is_code_answer:
+    if cell.place and cell.place.is_answer and not cell.place.is_code_answer:
         return False
     if cell.kind == "code":
         return not is_python(cell.source)
-    text = added_text(cell, place) if place else cell.source
+    text = cell.typed_text
     return bool(text) and any(seems_to_define(text, name) for name in template.names)
 
 
-def recover(
-    cells: list[Cell], unrun: Sequence[Unrun], template: Template, findings: Findings
-) -> None:
+def recover_answers(draft: Draft, unrun: Sequence[Unrun]) -> None:
     """Give a cell to each answer that has no attempt in the notebook's valid code."""
+    cells, template = draft.cells, draft.template
     code = [cell for cell in cells if cell.kind == "code"]
     imported = {name for cell in code for s in statements(cell.source) for name in s.modules}
     for place in template.code_answers if unrun else ():
         if any(_attempts(cell, place, template) for cell in code):
             continue
-        own = copies(cells, place)
+        own = draft.copies(place)
         holders = [each for each in unrun if _working(each, place, template)]
         if not holders:
             if any(not is_python(c.source) and not CELL_MAGIC.match(c.source) for c in own):
-                findings.notes.append(f"{place.subject} is not valid Python.")
+                draft.note(f"{place.subject} is not valid Python.")
             continue
         best = max(reversed(holders), key=lambda u: (u.cell in own, u.module in imported))
         working = _working(best, place, template)
         names = [name for name in place.names if any(name in s.binds for s in working)]
         if best.module in imported:
             source = f"from {best.module} import {', '.join(names)}"
-            findings.notes.append(f"Imported {listed(names)} from {best.origin}.")
+            draft.note(f"Imported {listed(names)} from {best.origin}.")
         else:
-            source = "\n".join({s.lines: s.text for s in working}.values())
-            findings.review.append(f"Took {listed(names)} from {best.origin}.")
+            source = code_of(working)
+            draft.review(f"Took {listed(names)} from {best.origin}.")
         position = cells.index(own[-1]) + 1 if own else len(cells)
-        cells.insert(position, Cell("code", source, place=place.index))
+        cells.insert(position, Cell("code", source, place=place))
 
 
 def _attempts(cell: Cell, place: Place, template: Template) -> bool:
     """Outside its own cell, an import or a variable with a function's name does not count."""
     return any(
-        cell.place == place.index or s.is_definition or not (s.is_import or place.asks_definition)
+        cell.place is place or s.is_definition or not (s.is_import or place.asks_definition)
         for s in statements(cell.source)
         if template.is_written(s) and any(place.is_answered_by(s, name) for name in place.names)
     )

@@ -1,4 +1,4 @@
-"""Turn an author's function or class into source text that stands alone, as a cell's does."""
+"""Turns an author's function or class into source text that stands alone, as a cell's does."""
 
 import ast
 import inspect

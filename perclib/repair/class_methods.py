@@ -1,27 +1,22 @@
-"""Complete a class whose methods were written in several cells, or in several versions of it."""
+"""Completes a class whose methods were written in several cells, or in several versions of it."""
 
 import ast
 from collections.abc import Iterator, Sequence
 from textwrap import dedent, indent
 
 from perckit.checking.reading.statements import Statement, statements
-from perclib.repair.findings import Findings
-from perclib.repair.matching import copies
-from perclib.repair.reading import Cell
-from perclib.repair.template import Template
+from perclib.repair.draft import Cell, Draft
 
 
-def complete_classes(
-    cells: Sequence[Cell], donors: Sequence[Statement], template: Template, findings: Findings
-) -> None:
+def complete_classes(draft: Draft, donors: Sequence[Statement]) -> None:
     """A method that the answer lacks or leaves as a stub comes from its last version elsewhere."""
-    for place in template.code_answers:
-        (main,) = copies(cells, place)
-        for stub in statements(place.released):
+    for place in draft.template.code_answers:
+        (main,) = draft.copies(place)
+        for stub in place.code:
             for name in stub.binds.intersection(place.names):
                 for method in _unfinished(stub):
                     if _complete(main, name, method, donors):
-                        findings.notes.append(f"Found {name}.{method} outside {place.label}.")
+                        draft.note(f"Found {name}.{method} outside {place.label}.")
 
 
 def _complete(main: Cell, name: str, method: str, donors: Sequence[Statement]) -> bool:

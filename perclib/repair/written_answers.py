@@ -1,74 +1,68 @@
-"""Gather each answer that a person marks, so that none is taken for blank by mistake."""
+"""Gathers each answer that a person marks, so that none is taken for blank by mistake."""
 
 from rapidfuzz import fuzz, process
 
 from perckit.checking.reading.statements import MAGIC, statements
-from perclib.repair.findings import Findings, listed
-from perclib.repair.matching import added_text, beside, copies
-from perclib.repair.reading import Cell
+from perclib.repair.draft import Cell, Draft
+from perclib.repair.findings import listed
 from perclib.repair.template import Place, Template, lines_of
 
 
-def gather_written(cells: list[Cell], template: Template, findings: Findings) -> None:
-    """Leave at most one cell in each written answer's place."""
-    places = [place for place in template.answers if not place.is_code_answer]
-    texts = {place.label: _gather(cells, place, template, findings) for place in places}
+def gather_written(draft: Draft) -> None:
+    """Leave one cell in each written answer's place."""
+    places = [place for place in draft.template.answers if not place.is_code_answer]
+    texts = {place.label: _gather(draft, place) for place in places}
     blank = [label for label, count in texts.items() if not count]
+    strays = (cell for cell in draft.cells if _has_stray_text(cell, draft.template))
     # An answer put together from several cells may have taken in another's.
-    if blank and (max(texts.values()) > 1 or any(_has_stray_text(c, template) for c in cells)):
-        findings.review.append(
+    if blank and (max(texts.values()) > 1 or any(strays)):
+        draft.review(
             f"Found no answer to {listed(blank)}, but the student has written text elsewhere."
         )
 
 
-def adopt_code(cells: list[Cell], template: Template, findings: Findings) -> None:
+def point_to_code_beside(draft: Draft) -> None:
     """Code that a person marks need define nothing, so it is known only by where it stands."""
-    for place in template.code_answers:
-        (main,) = copies(cells, place)
-        if place.is_graded and place.is_untouched(main.source) and (near := beside(cells, place)):
-            main.source += "\n# See the student's own cells beside this one."
-            findings.review.append(
-                f"{place.subject} is untouched, but has {len(near)} new cell(s) beside it."
-            )
+    for place in draft.template.code_answers:
+        (answer,) = draft.copies(place)
+        if place.is_graded and place.is_untouched(answer.source) and (near := draft.beside(place)):
+            answer.source += "\n# See the student's own cells beside this one."
+            count = f"{len(near)} new cell(s)"
+            draft.review(f"{place.subject} is untouched, but has {count} beside it.")
 
 
-def _gather(cells: list[Cell], place: Place, template: Template, findings: Findings) -> int:
+def _gather(draft: Draft, place: Place) -> int:
     """Returns the number of texts that make up the answer."""
-    own = copies(cells, place)
+    cells, own = draft.cells, draft.copies(place)
     parts = [cell for cell in own if not place.is_untouched(cell.source) or cell.attachments]
     if not parts and {line for cell in own for line in lines_of(cell.source)} < place.line_set:
         parts = [cell for cell in own if cell.source.strip()]  # "delete what does not apply"
     texts = list(dict.fromkeys(cell.source for cell in parts))
     if len(texts) > 1 and cells.index(parts[-1]) - cells.index(parts[0]) >= len(own):
-        findings.review.append(f"{place.subject} has copies that differ. It now shows them all.")
+        draft.review(f"{place.subject} has copies that differ. It now shows them all.")
     if not parts:
-        parts = [cell for cell in beside(cells, place) if _is_prose(cell, template)]
-        typed = _typed_into_question(cells, place, template) if own or not parts else []
+        parts = [cell for cell in draft.beside(place) if _is_prose(cell, draft.template)]
+        typed = _typed_into_question(draft, place) if own or not parts else []
         texts = list(dict.fromkeys([*typed, *(cell.source for cell in parts)]))
         # With its own cell gone or stripped of metadata, text in its place is surely the answer.
         if texts and (own or typed):
-            findings.review.append(
-                f"{place.subject} is blank; took the text beside it as the answer."
-            )
+            draft.review(f"{place.subject} is blank; took the text beside it as the answer.")
         elif texts:
-            findings.notes.append(f"Recognised {place.label} by where it stands.")
+            draft.note(f"Recognised {place.label} by where it stands.")
     pictures = {name: bundle for cell in parts for name, bundle in cell.attachments.items()}
-    answer = Cell(place.kind, "\n\n".join(texts), attachments=pictures, place=place.index)
-    if not texts:
-        answer.source = place.released
-    if old := [*own, *parts]:
-        cells[cells.index(old[0])] = answer
-        cells[:] = [cell for cell in cells if cell not in old]
-    else:
-        cells.append(answer)
+    text = "\n\n".join(texts) if texts else place.released
+    old = [*own, *parts]
+    position = cells.index(old[0]) if old else len(cells)
+    cells.insert(position, Cell(place.kind, text, attachments=pictures, place=place))
+    draft.remove(old)
     return len(texts)
 
 
-def _typed_into_question(cells: list[Cell], place: Place, template: Template) -> list[str]:
-    question = template.places[place.index - 1]
+def _typed_into_question(draft: Draft, place: Place) -> list[str]:
+    question = draft.template.places[place.index - 1]
     if not place.index or question.is_answer or question.kind == "code":
         return []
-    return [text for cell in copies(cells, question) if (text := new_prose(cell, question))]
+    return [text for cell in draft.copies(question) if (text := new_prose(cell, question))]
 
 
 def new_prose(cell: Cell, place: Place) -> str:
@@ -78,13 +72,12 @@ def new_prose(cell: Cell, place: Place) -> str:
         close = process.extractOne(line, place.lines, scorer=fuzz.ratio, score_cutoff=90)
         return close is None or line.startswith(close[0])
 
-    return "\n".join(filter(is_new, lines_of(added_text(cell, place))))
+    return "\n".join(filter(is_new, lines_of(cell.typed_text)))
 
 
 def _has_stray_text(cell: Cell, template: Template) -> bool:
-    if cell.place is None:
+    if not (place := cell.place):
         return _is_prose(cell, template)
-    place = template.places[cell.place]
     return place.kind != "code" and not place.is_answer and bool(new_prose(cell, place))
 
 
