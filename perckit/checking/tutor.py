@@ -33,7 +33,7 @@ from perckit.checking.running.own_modules import as_saved
 
 # After one endless loop, the search for its cause gets little time: the student is waiting.
 SECONDS_TO_TRACE = 1.0
-SECONDS_TO_SEARCH = 1.4
+SECONDS_TO_SEARCH = 1.4  # of processor time. No mark rests on it: the grader counts steps.
 SECONDS_TO_REPLAY = 0.25
 
 _hints_given: Counter[str] = Counter()
@@ -105,31 +105,24 @@ def solved(*names: str) -> bool:
 
 
 def assess(
-    key: Key, keys: Mapping[str, Key], namespace: Namespace, cells: Sequence[str]
-) -> Verdict:
-    """The verdict on an answer, without the search for its fault. `cells` are those above it."""
-    bind_cell(key, namespace, cells)
-    return _assess(key, keys, namespace, cells, observe(key.code, key.names, namespace))
-
-
-def _assess(
     key: Key,
     keys: Mapping[str, Key],
     namespace: Namespace,
     cells: Sequence[str],
-    seen: Sequence[Observation],
+    seen: Sequence[Observation] = (),
 ) -> Verdict:
+    """The verdict on an answer, without the search for its fault. `cells` are those above it."""
+    if not seen:
+        bind_cell(key, namespace, cells)
+        seen = observe(key.code, key.names, namespace)
     cell = key.answer_in(cells)
     # The kernel may still hold an older definition, which is not what will be handed in.
     if cell and (broken := unreadable(key, cell)):
         return broken
     verdict = judge(with_possible_mistakes(key, cell or ""), seen)
-    if "value" in seen[0] and (
-        used := forbidden_calls(key.names, key.forbidden, key.code[0], namespace)
-    ):
-        return with_sentence(
-            Verdict(key.name, "wrong", verdict.passed, key.shown), not_allowed(used)
-        )
+    has_run = "value" in seen[0]
+    if has_run and (used := forbidden_calls(key.names, key.forbidden, key.code[0], namespace)):
+        return Verdict(key.name, "wrong", verdict.passed, key.shown, message=not_allowed(used))
     verdict = with_attempt(key, verdict, cell) if cell else verdict
     if verdict.status == "right" or (cell and verdict.status == "not-attempted"):
         return verdict
@@ -151,7 +144,7 @@ def examine(
     """The verdict on an answer, with all that can be found out about its fault."""
     bind_cell(key, namespace, cells_run(namespace))
     seen = observe(key.code, key.names, namespace, seconds)
-    verdict = _assess(key, keys, namespace, cells_run(namespace), seen)
+    verdict = assess(key, keys, namespace, cells_run(namespace), seen)
     patience = min(seconds, SECONDS_TO_TRACE)
     repair = None
     if is_searchable(key, verdict):

@@ -46,31 +46,20 @@ class PartialCredit:
     def _share(self, verdict: Verdict, overlap: Overlap | None) -> tuple[float, str]:
         if not overlap:
             return self._share_of_values(verdict)
-        if self.one_edit_only:
-            overlap = None
-        if overlap and not overlap.size:
+        if not overlap.size and not self.one_edit_only:
             return 0.0, ", since your own code does none of the work of a right answer"
         if verdict.share is not None:
             return verdict.share, COURSES_SHARE
         if not self.one_edit:
             return 0.0, ""
-        if not overlap and not verdict.one_edit:
+        if self.one_edit_only and not verdict.one_edit:
             return 0.0, ", since no one small change was found that would make it right"
-        # Each edit after the first costs a quarter. To little code, several are a new answer.
-        is_rewritten = overlap and not overlap.quarters and 1 < verdict.edits > overlap.size / 2
-        repaired = 5 - verdict.edits if verdict.edits and not is_rewritten else 0
-        if not overlap or repaired >= max(1, overlap.earned):
+        # Two measures, in quarters, of which the answer gets the better.
+        repaired = _quarters_for_edits(verdict.edits, overlap)
+        if repaired >= max(1, overlap.earned):
             changes = f"{verdict.edits} small changes" if verdict.edits > 1 else "one small change"
             return self.one_edit * repaired / 4, f", since {changes} would make it right"
-        if not overlap.quarters:
-            return 0.0, ", since too little of a right answer was found in it"
-        *others, last = map(str, overlap.lines or [0])
-        lines = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
-        reason = f", for code that has {AMOUNTS[overlap.quarters]} of the parts of a right answer"
-        reason += f" (see {lines})" * bool(overlap.lines)
-        if overlap.earned < overlap.quarters:
-            reason += f", less a deduction for {' and '.join(dict.fromkeys(overlap.slips))}"
-        return self.one_edit * overlap.earned / 4, reason
+        return self.one_edit * overlap.earned / 4, _reason_for(overlap)
 
     def _share_of_values(self, verdict: Verdict) -> tuple[float, str]:
         """For an answer that is worked out by hand, or chosen. No repair is sought for those."""
@@ -85,3 +74,22 @@ class PartialCredit:
         verb = "is" if verdict.passed == 1 else "are"
         reason = f", since {verdict.passed} of its {verdict.total} values {verb} right"
         return min(verdict.passed / verdict.total, self.one_edit), reason
+
+
+def _quarters_for_edits(edits: int, overlap: Overlap) -> int:
+    """Each edit after the first costs one. To little code, several amount to a new answer."""
+    is_rewritten = not overlap.quarters and edits > max(1, overlap.size / 2)
+    return 5 - edits if edits and not is_rewritten else 0
+
+
+def _reason_for(overlap: Overlap) -> str:
+    if not overlap.quarters:
+        return ", since too little of a right answer was found in it"
+    reason = f", for code that has {AMOUNTS[overlap.quarters]} of the parts of a right answer"
+    if overlap.lines:
+        *others, last = map(str, overlap.lines)
+        lines = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
+        reason += f" (see {lines})"
+    if overlap.earned < overlap.quarters:
+        reason += f", less a deduction for {' and '.join(dict.fromkeys(overlap.slips))}"
+    return reason

@@ -11,7 +11,7 @@ from perckit.checking.expectations.key import Key, KeyCase
 from perckit.checking.judging.judge import passes
 from perckit.checking.results.compare import agree
 from perckit.checking.results.spelling import outline
-from perckit.checking.results.values import Value, as_value, opaque, parts, shape
+from perckit.checking.results.values import Value, as_value, numbers_in, opaque, shape
 from perckit.checking.running.cases import arguments, input_values, variations
 from perckit.checking.running.observe import Observation
 
@@ -57,23 +57,22 @@ def behaviour(key: Key, seen: Sequence[Observation], probe: Probe) -> Behaviour 
     return next(_Results(key, results, probe).findings(), None)
 
 
-def behaviour_at_step(key: Key, seen: Sequence[Observation]) -> Behaviour | None:
-    """What is true of the first of the key's steps that goes wrong."""
-    for step, each in zip(key.steps, seen, strict=True):
-        if "value" in each and "value" in step.expected and not passes(each, step, key):
-            result = _Result(step, each, False)
-            if step.rule or not _has_the_form(result.got, result.expected):
-                return None
-            got, expected = _numbers(result.got), _numbers(result.expected)
-            if len(got) == len(expected) and any(got) and _is_scaled(got, expected):
-                factor = max(got, key=abs) / expected[got.index(max(got, key=abs))]
-                sentence = f"There, all your numbers are {factor:.4g} times what they should be."
-                return Behaviour("the first wrong step is off by one factor", sentence)
-            return next(_Results(key, [result], lambda *_: Observation()).one_part("There,"), None)
-    return None
+def behaviour_at_step(key: Key, step: KeyCase, seen: Observation) -> Behaviour | None:
+    """What is true of one of the key's steps, which has gone wrong."""
+    result = _Result(step, seen, is_right=False)
+    if step.rule or "value" not in step.expected or not _has_the_form(result.got, result.expected):
+        return None
+    got, expected = numbers_in(result.got), numbers_in(result.expected)
+    if len(got) == len(expected) and any(got) and _is_scaled(got, expected):
+        factor = max(got, key=abs) / expected[got.index(max(got, key=abs))]
+        sentence = f"There, all your numbers are {factor:.4g} times what they should be."
+        return Behaviour("the first wrong step is off by one factor", sentence)
+    return next(_Results(key, [result], lambda *_: Observation()).one_part("There,"), None)
 
 
 class _Results:
+    """Each method looks for one behaviour in the results, and yields it if it is there."""
+
     def __init__(self, key: Key, results: list[_Result], probe: Probe) -> None:
         self.key, self.probe, self.results = key, probe, results
         self.values = [result for result in results if "value" in result.seen]
@@ -148,7 +147,7 @@ class _Results:
 
     def out_of_range(self) -> Iterator[Behaviour]:
         def overflows(value: Value) -> bool:
-            return not all(map(math.isfinite, _numbers(value)))
+            return not all(map(math.isfinite, numbers_in(value)))
 
         if all(overflows(result.got) and not overflows(result.expected) for result in self.wrong):
             yield Behaviour(
@@ -159,10 +158,10 @@ class _Results:
 
     def confined(self) -> Iterator[Behaviour]:
         """A kind of number that the answer never leaves, although it should."""
-        got = {number for result in self.comparable for number in _numbers(result.got)}
-        for kind, is_of_kind, causes in KINDS_OF_NUMBER if len(got) > 2 else ():
-            beyond = (r.case for r in self.wrong if not all(map(is_of_kind, _numbers(r.expected))))
-            if all(map(is_of_kind, got)) and (shown := next(beyond, None)):
+        got = {number for result in self.comparable for number in numbers_in(result.got)}
+        for kind, fits, causes in KINDS_OF_NUMBER if len(got) > 2 else ():
+            beyond = (r.case for r in self.wrong if not all(map(fits, numbers_in(r.expected))))
+            if all(map(fits, got)) and (shown := next(beyond, None)):
                 yield Behaviour(
                     f"every number is {kind}",
                     f"Every number that you give back is {kind}, and some of those expected are "
@@ -203,7 +202,7 @@ class _Results:
             )
 
     def one_sided(self) -> Iterator[Behaviour]:
-        pairs = [zip(_numbers(r.got), _numbers(r.expected), strict=False) for r in self.wrong]
+        pairs = [zip(numbers_in(r.got), numbers_in(r.expected), strict=False) for r in self.wrong]
         errors = [a - b for each in pairs for a, b in each if not math.isclose(a, b, abs_tol=1e-6)]
         if len(self.wrong) > 1 and errors and min(errors) * max(errors) > 0:
             word = "large" if errors[0] > 0 else "small"
@@ -249,7 +248,7 @@ class _Results:
 
 def _pattern(pairs: list[tuple[Value, Value]], tolerance: float) -> Iterator[Behaviour]:
     """One relation between every number that came back and the number that should have."""
-    lists = [(_numbers(got), _numbers(expected)) for got, expected in pairs]
+    lists = [(numbers_in(got), numbers_in(expected)) for got, expected in pairs]
     if any(len(got) != len(expected) for got, expected in lists):
         return
     numbers = [pair for got, expected in lists for pair in zip(got, expected, strict=True)]
@@ -272,9 +271,8 @@ def _pattern(pairs: list[tuple[Value, Value]], tolerance: float) -> Iterator[Beh
             "small constant that is added, or a kind of number with less precision.",
         )
     elif always(lambda x: -x):
-        yield Behaviour(
-            "every sign is wrong", "Every number has the right size and the wrong sign."
-        )
+        sentence = "Every number has the right size and the wrong sign."
+        yield Behaviour("every sign is wrong", sentence)
     elif always(lambda x: x * a / b):
         sentence = f"All your numbers are off by one factor: {a / b:.4g} times what is expected."
         yield Behaviour("all are off by one factor", sentence)
@@ -305,7 +303,7 @@ def _pattern(pairs: list[tuple[Value, Value]], tolerance: float) -> Iterator[Beh
 
 def _traits(case: str) -> Iterator[str]:
     for name, value in arguments(case).items():
-        numbers, form = _numbers(as_value(value)), shape(as_value(value))
+        numbers, form = numbers_in(as_value(value)), shape(as_value(value))
         if numbers and form is not None:
             if len(set(numbers)) == 1 and numbers[0] in (0, 1):
                 yield f"`{name}` is {'all ' * bool(form)}{numbers[0]:g}"
@@ -341,10 +339,6 @@ def _has_the_form(got: Value, expected: Value) -> bool:
 
 def _depths(value: list[Value]) -> set[bool]:
     return {isinstance(entry, list) for entry in value}
-
-
-def _numbers(value: Value) -> list[float]:
-    return [float(part) for part in parts(value) if type(part) in (int, float)]
 
 
 def _and(names: list[str]) -> str:

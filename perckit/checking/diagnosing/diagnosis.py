@@ -34,25 +34,25 @@ def diagnosed(
     """A known mistake's own message comes first, then the line, or else the behaviour."""
     if not verdict.evidence:
         return verdict
-    is_unexplained, is_one_edit = not verdict.message, repair and repair.is_one_edit
+    is_unexplained = not verdict.message
     public = zip(key.cases[: key.shown], seen, strict=False)
     # The first failing case is shown, unless it takes a later one to show what is said.
     later = [case for case, result in public if not passes(result, case, key)][1:]
     shown = key.cases[repair.case % key.shown] if repair and is_unexplained else None
-    found = behaviour(key, seen, probe) if is_unexplained and not is_one_edit else None
-    if found and not (key.steps and found.case in later):
-        verdict = replace(with_sentence(verdict, found.sentence), finding=found.finding)
-        shown = found.case or shown
+    if is_unexplained and not (repair and repair.is_one_edit):
+        found = behaviour(key, seen, probe)
+        if found and not (key.steps and found.case in later):
+            verdict = with_sentence(verdict, found.sentence, finding=found.finding)
+            shown = found.case or shown
     if repair:
         verdict = repair.told(verdict)
     elif _stops(verdict) and is_searchable(key, verdict):
         verdict = with_sentence(verdict, "Once it runs, there may be more to mend.")
     if shown and shown in later:
         return replace(verdict, evidence=evidence(shown, seen[key.cases.index(shown)], key))
-    if is_unexplained and (tried := steps()):
-        found = None if verdict.finding else behaviour_at_step(key, tried)
-        verdict = _with_first_wrong_step(key, verdict, tried, found.sentence if found else "")
-        verdict = replace(verdict, finding=found.finding) if found else verdict
+    for number, result in enumerate(steps() if is_unexplained else ()):
+        if "value" in result and not passes(result, key.steps[number], key):
+            return _with_wrong_step(key, verdict, number, result)
     return verdict
 
 
@@ -62,30 +62,25 @@ def _stops(verdict: Verdict) -> bool:
     return bool(shown and shown.where and not shown.got.startswith(("NotImplemented", "nothing")))
 
 
-def _with_first_wrong_step(
-    key: Key, verdict: Verdict, observations: Sequence[Observation], remark: str
-) -> Verdict:
-    """Show the first of the key's steps that goes wrong. Its cause may well lie before it."""
-    for number, (step, seen) in enumerate(zip(key.steps, observations, strict=True)):
-        if "value" in seen and not passes(seen, step, key):
-            if number:
-                before = key.steps[number - 1]
-                earlier = [each.has_tie for each in key.steps[:number]]
-                is_first_tie = step.has_tie and number > 1 and not any(earlier)
-                message = (
-                    f'Your result is still right at "{before.about}", and the fault first shows '
-                    f'at "{step.about}"{", which has the first tie" * is_first_tie}.'
-                )
-                advice = (
-                    "Its cause may lie earlier, so work this case on paper from the starting "
-                    "values, and follow your code through it."
-                )
-            else:
-                message = f'Your result is already wrong at "{step.about}", the shortest run tried.'
-                advice = "Look at the values that you start from, then at what happens first."
-            verdict = with_sentence(
-                verdict, message if verdict.message else f"{message} {remark or advice}"
-            )
-            finding = verdict.finding or f'it first goes wrong at "{step.about}"'
-            return replace(verdict, finding=finding, evidence=evidence(step, seen, key))
-    return verdict
+def _with_wrong_step(key: Key, verdict: Verdict, number: int, seen: Observation) -> Verdict:
+    """Showing the step with that `number`, which is the first of the key's to go wrong."""
+    step, earlier = key.steps[number], key.steps[:number]
+    if earlier:
+        is_first_tie = step.has_tie and number > 1 and not any(each.has_tie for each in earlier)
+        sentence = (
+            f'Your result is still right at "{earlier[-1].about}", and the fault first shows '
+            f'at "{step.about}"{", which has the first tie" * is_first_tie}.'
+        )
+        advice = (
+            "Its cause may lie earlier, so work this case on paper from the starting values, and "
+            "follow your code through it."
+        )
+    else:
+        sentence = f'Your result is already wrong at "{step.about}", the shortest run tried.'
+        advice = "Look at the values that you start from, then at what happens first."
+    finding = verdict.finding or f'it first goes wrong at "{step.about}"'
+    if not verdict.message:
+        found = behaviour_at_step(key, step, seen)
+        sentence += f" {found.sentence if found else advice}"
+        finding = found.finding if found else finding
+    return with_sentence(verdict, sentence, finding=finding, evidence=evidence(step, seen, key))

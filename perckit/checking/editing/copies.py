@@ -123,10 +123,10 @@ class Function:
                 parameter.annotation = None
         # A method is compiled within a class, for `super()` and private names to work.
         self._owner = self.name.rpartition(".")[0].rpartition(".")[2]
-        self._module = ast.parse(f"class {self._owner}: pass" if self._owner else "")
-        holder: Any = self._module.body[0] if self._owner else self._module
+        module = ast.parse(f"class {self._owner}: pass" if self._owner else "")
+        holder: Any = module.body[0] if self._owner else module
         holder.body = [node]
-        self.tree = Tree(self._module)
+        self.tree = Tree(module)
 
     @classmethod
     def of(cls, live: FunctionType) -> "Function | None":
@@ -144,10 +144,10 @@ class Function:
     def line(self, number: int) -> str:
         return linecache.getline(self.file, number).strip()[:200]
 
-    def rebuild(self) -> None:
-        """Make the function do what its tree now says."""
+    def rebuild(self, module: Any) -> None:
+        """Make the function do what `module` says, which is an edited form of its tree."""
         made: dict[str, Any] = {}
-        exec(compile(self._module, self.file, "exec"), self.live.__globals__, made)
+        exec(compile(module, self.file, "exec"), self.live.__globals__, made)
         new = vars(made[self._owner])[self.node.name] if self._owner else made[self.node.name]
         new = getattr(new, "__func__", new)
         self.live.__code__, self.live.__defaults__ = new.__code__, new.__defaults__
@@ -162,8 +162,8 @@ class CellFunction(Function):
         super().__init__(cell.body, node)
         self.name, self._cell = cell.exercise, cell
 
-    def rebuild(self) -> None:
-        self.live.__code__ = self._cell.compiled(self.node.body)
+    def rebuild(self, module: Any) -> None:
+        self.live.__code__ = self._cell.compiled(module.body[0].body)
 
 
 def _names(code: CodeType) -> Iterator[str]:

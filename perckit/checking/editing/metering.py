@@ -23,7 +23,7 @@ class Spent(BaseException):
     """The whole budget is used up."""
 
 
-class _Runaway(BaseException):
+class Runaway(BaseException):
     """One run has gone on too long, or made too large a value."""
 
 
@@ -55,7 +55,7 @@ class Meter:
             nonlocal calls
             calls += COST_OF_A_CALL
             if calls + lines > left:
-                raise _Runaway
+                raise Runaway
             return on_line if frame.f_globals.get(NOTEBOOK, frame.f_globals) is variables else None
 
         def on_line(frame: FrameType, event: str, returned: object) -> Any:
@@ -64,11 +64,11 @@ class Meter:
             visited.add((frame.f_code.co_filename, frame.f_lineno))
             if lines % LINES_BETWEEN_LOOKS == 0 or returned is not None:
                 if lines > most_lines or calls + lines > left:
-                    raise _Runaway
+                    raise Runaway
                 for value in (returned, *frame.f_locals.values()):
                     largest = LARGEST.get(type(value).__name__)
                     if largest and value.__sizeof__() > largest:
-                        raise _Runaway
+                        raise Runaway
             return on_line
 
         previous = sys.gettrace()
@@ -82,7 +82,7 @@ class Meter:
             finally:
                 sys.settrace(previous)
             seen = {"value": as_value(result)}
-        except _Runaway:
+        except Runaway:
             seen = {"endless": True}
         except (TookTooLong, KeyboardInterrupt):
             raise
@@ -91,18 +91,3 @@ class Meter:
         self.lines, self.visited = lines, visited
         self.charge(lines + calls + COST_OF_A_CASE)
         return seen
-
-
-def check_exponent(value: Any) -> Any:
-    """Guards an exponent, since nothing can interrupt the working out of a vast power."""
-    if isinstance(value, int) and abs(value) > LARGEST["int"]:
-        raise _Runaway
-    return value
-
-
-def check_divisor(value: Any) -> Any:
-    """Makes arrays and tensors refuse to divide by zero, as Python's own numbers do."""
-    is_zero = value == 0
-    if is_zero.any() if hasattr(is_zero, "any") else is_zero:
-        raise ZeroDivisionError
-    return value

@@ -7,12 +7,13 @@ from perckit.checking.editing.edits import altered
 
 Move = tuple[list[ast.stmt], int]  # the statements in their new order, and the line that moved
 
+BLOCKS = (ast.For, ast.While, ast.If, ast.With)
 JUMPS = (ast.Break, ast.Continue, ast.Return)
 
 
 def moved_out(block: ast.AST) -> Iterator[Move]:
     """A statement at either end of a block, taken out of it."""
-    if not isinstance(block, ast.For | ast.While | ast.If | ast.With):
+    if not isinstance(block, BLOCKS):
         return
     *start, last = block.body
     for count in range(1, len(block.body)):
@@ -23,11 +24,9 @@ def moved_out(block: ast.AST) -> Iterator[Move]:
         yield [first, altered(block, body=rest)], first.lineno
     # The last branch, or its last statement, belongs after the loop and not in each round.
     for inner, moved in _last_branches(last):
-        new = [altered(block, body=[*start, inner]), *moved]
-        yield new, moved[0].lineno
-    if rest := getattr(block, "orelse", [])[1:]:
-        new = [altered(block, orelse=getattr(block, "orelse", [])[:-1]), rest[-1]]
-        yield new, rest[-1].lineno
+        yield [altered(block, body=[*start, inner]), *moved], moved[0].lineno
+    if len(orelse := getattr(block, "orelse", [])) > 1:
+        yield [altered(block, orelse=orelse[:-1]), orelse[-1]], orelse[-1].lineno
 
 
 def _last_branches(node: ast.stmt) -> Iterator[tuple[ast.stmt, list[ast.stmt]]]:
@@ -43,19 +42,22 @@ def _last_branches(node: ast.stmt) -> Iterator[tuple[ast.stmt, list[ast.stmt]]]:
             yield altered(node, body=kept), [last]
 
 
-def moved_past_next(one: ast.stmt, other: ast.stmt) -> Iterator[Move]:
-    """Two neighbours exchanged, or one of them taken into the other's block."""
-    if is_docstring(one):
+def rearranged(one: ast.stmt, following: list[ast.stmt]) -> Iterator[Move]:
+    """A statement exchanged with the next, or one of them taken into the other's block."""
+    if not following or is_docstring(one):
         return
-    blocks = (ast.For, ast.While, ast.If, ast.With)
-    is_early = isinstance(other, blocks) or isinstance(one, JUMPS)
-    yield [other, one], (one if is_early else other).lineno
-    if isinstance(one, blocks):
-        yield [altered(one, body=[*one.body, other])], other.lineno
-    if isinstance(other, blocks):
-        yield [altered(other, body=[one, *other.body])], one.lineno
+    other, *rest = following
+    is_early = isinstance(other, BLOCKS) or isinstance(one, JUMPS)
+    yield [other, one, *rest], (one if is_early else other).lineno
+    if isinstance(one, BLOCKS):
+        # One line, or several, may have lost a level of indentation.
+        for count in range(1, len(following) + 1):
+            grown = altered(one, body=[*one.body, *following[:count]])
+            yield [grown, *following[count:]], other.lineno
+    if isinstance(other, BLOCKS):
+        yield [altered(other, body=[one, *other.body]), *rest], one.lineno
     if isinstance(one, ast.If) and not one.orelse:
-        yield [altered(one, orelse=[other])], other.lineno
+        yield [altered(one, orelse=[other]), *rest], other.lineno
 
 
 def is_docstring(statement: ast.AST) -> bool:

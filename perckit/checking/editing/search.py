@@ -14,10 +14,11 @@ from dataclasses import dataclass, replace
 from itertools import combinations, islice, takewhile, tee
 from typing import NamedTuple
 
+from perckit.checking.editing import guards
 from perckit.checking.editing.copies import AnswerCopy, Function
 from perckit.checking.editing.edits import Tree
-from perckit.checking.editing.metering import Meter, Spent, check_divisor, check_exponent
-from perckit.checking.editing.slips import GUARD, RANKS, Aspect, Edit, edits, is_stub
+from perckit.checking.editing.metering import Meter, Spent
+from perckit.checking.editing.slips import RANKS, Aspect, Edit, Slips, is_stub
 from perckit.checking.expectations.key import Key
 from perckit.checking.judging.judge import passes
 from perckit.checking.judging.verdict import Verdict, with_sentence
@@ -29,18 +30,12 @@ from perckit.checking.running.seeding import borrowed_generators
 STEPS = 1_500_000
 COST_OF_A_NODE = 3  # to compile
 FEWEST_LINES = 2000  # that a run may take before it counts as endless
+GROWTH = 2  # the factor by which that grows, with each case that an edit passes
 CHEAP_CASE = 1000  # steps
 MOST_EDITS = 3
 MOST_RANKED = 60  # edits that mend something, to try on every case
 MOST_LEADS = 2  # the best of those, to try with every other edit
 LIKELIEST = 2  # ranks
-DIVISOR_GUARD = "__check_divisor__"
-# An edit to code that uses one of these could do harm, or could not be stopped.
-UNSAFE = {
-    *("open", "input", "os", "sys", "shutil", "subprocess", "socket", "requests", "Path", "sleep"),
-    *("save", "savez", "savetxt", "savefig", "to_csv", "write", "write_text", "unlink"),
-    *("itertools", "cycle", "islice", "exec", "eval", "Thread", "Pool", "ThreadPool", "Parallel"),
-}
 RANDOM = ("rand", "shuffle", "permutation", "choice", "sample", "rng", "normal", "uniform", "seed")
 
 
@@ -76,9 +71,9 @@ class Repair:
             sentence = f"and {more} would together make {passing} pass. Look first {look}."
             finding = verdict.finding or f"several changes from right; look first {look}"
         line, source = (None, "") if self.elsewhere else (self.line, self.source)
-        verdict = with_sentence(verdict, f"One change on {place} {sentence}")
-        verdict = replace(verdict, edits=verdict.edits or len(self.numbers), finding=finding)
-        return replace(verdict, one_edit=self.is_one_edit, line=line, source=source)
+        verdict = with_sentence(verdict, f"One change on {place} {sentence}", finding=finding)
+        edits = verdict.edits or len(self.numbers)
+        return replace(verdict, edits=edits, one_edit=self.is_one_edit, line=line, source=source)
 
 
 def find_repair(
@@ -88,16 +83,14 @@ def find_repair(
     seconds: float = math.inf,
     start: int = 0,
     several: bool = False,
-    growth: int = 2,
+    growth: int = GROWTH,
 ) -> Repair | None:
     """The first edit, from number `start` on, with which the answer passes the key's cases.
 
-    With `several`, any steps that are left over go to trying up to three edits at a time. With
-    each case that an edit passes, the next may run `growth` times as long.
+    With `several`, any steps that are left over go to trying up to three edits at a time.
     """
     with suppress(Spent, Exception), _apart(key.code) as seed:
-        search = _Search(key, namespace, Meter(steps, seconds), seed)
-        search.growth = growth
+        search = _Search(key, namespace, Meter(steps, seconds), seed, growth)
         found = search.one_more([], start) or (search.several() if several else None)
         return search.repair(found) if found else None
     return None
@@ -108,7 +101,7 @@ def observe_repaired(
 ) -> list[Observation]:
     """What the answer does on `cases` with those edits. `key` need not hold their results."""
     with suppress(Spent, Exception), _apart(cases) as seed:
-        return _Search(key, namespace, Meter(4 * STEPS), seed).observe(numbers, cases)
+        return _Search(key, namespace, Meter(4 * STEPS), seed, GROWTH).observe(numbers, cases)
     return []
 
 
@@ -122,6 +115,8 @@ def _apart(cases: Sequence[str]) -> Iterator[Callable[[int], None]]:
 
 
 class _Candidate(NamedTuple):
+    """An edit, with its place among all of them and its kind's place in RANKS."""
+
     number: int
     rank: int
     function: Function
@@ -135,22 +130,16 @@ class _Failure(NamedTuple):
 
 
 class _Search:
-    growth = 2
-
     def __init__(
-        self, key: Key, namespace: Namespace, meter: Meter, seed: Callable[[int], None]
+        self, key: Key, namespace: Namespace, meter: Meter, seed: Callable[[int], None], growth: int
     ) -> None:
-        self.key, self.meter, self._seed = key, meter, seed
+        self.key, self.meter, self._seed, self._growth = key, meter, seed, growth
         self.copy = AnswerCopy(key.names, namespace)
-        self.copy.variables |= {GUARD: check_exponent, DIVISOR_GUARD: check_divisor}
-        is_safe = self.copy.mentioned.isdisjoint(UNSAFE) and not any(
-            _swallows_interruptions(function.node) for function in self.copy.functions
-        )
-        self.functions = [
-            _guarded(function)
-            for function in self.copy.functions
-            if is_safe and _is_students_own(function, key) and not is_stub(function.node)
-        ]
+        self.copy.variables |= guards.GUARDS
+        is_safe = guards.is_safe_to_edit((f.node for f in self.copy.functions), self.copy.mentioned)
+        self.functions = [f for f in self.copy.functions if is_safe and _may_be_edited(f, key)]
+        for function in self.functions:
+            function.tree = guards.with_exponents_checked(function.tree)
         self.functions.sort(key=lambda function: function.name != key.name)
         # Seeding costs more than most cases do.
         words = " ".join([*self.copy.mentioned, *key.code]).lower()
@@ -206,11 +195,12 @@ class _Search:
             return [self._run(case, math.inf) for case in cases]
 
     def _all_candidates(self) -> Iterator[_Candidate]:
+        slips = {f: Slips(f.tree, f.node, self.copy.variables) for f in self.functions}
         found = (
             (rank, function, edit)
-            for rank in range(len(RANKS))
+            for rank, edits in enumerate(RANKS)
             for function in self.functions
-            for edit in edits(function.tree, function.node, self.copy.variables, rank)
+            for edit in edits(slips[function])
             if not is_supplied(linecache.getline(function.file, edit.line), self.key.stub)
         )
         return (_Candidate(number, *each) for number, each in enumerate(found))
@@ -233,23 +223,20 @@ class _Search:
             others = enumerate((case for case in self._order[:] if case != failure.case), start=1)
             if is_mended and all(self._try(case, passed)[1] for passed, case in others):
                 return not self._divides_by_zero(candidates)
-            if (is_mended or (failure.is_error and "value" in seen)) and len(
-                candidates
-            ) < MOST_EDITS:
+            is_progress = is_mended or (failure.is_error and "value" in seen)
+            if is_progress and len(candidates) < MOST_EDITS:
                 self._leads.append(candidates)
         return False
 
     def _divides_by_zero(self, candidates: list[_Candidate]) -> bool:
         """Whether the edited functions do. An `inf` or a `nan` can pass a comparison by luck."""
-        guards = []
-        for function in map(copy, {each.function for each in candidates}):
-            function.tree = Tree(function.tree.root)  # with the edits' own nodes
-            for old in dict.fromkeys(_divisors(function.node)):
-                guard = Edit(old, _call(DIVISOR_GUARD, old), Aspect.ARITHMETIC, old.lineno)
-                guards.append(_Candidate(0, 0, function, guard))
-        with _edited(guards):
-            tried = (self._try(case, len(self._order))[1] for case in self._order[:])
-            return bool(guards) and not all(tried)
+        functions = {each.function for each in candidates}
+        nodes = (node for function in functions for node in ast.walk(function.tree.root))
+        if not any(isinstance(node, guards.DIVISIONS) for node in nodes):
+            return False
+        for function in functions:
+            function.rebuild(guards.with_divisors_checked(function.tree).root)
+        return not all(self._try(case, len(self._order))[1] for case in self._order[:])
 
     def _faults(self, candidates: list[_Candidate]) -> int:
         """One for each wrong result, and two for each case that gives none."""
@@ -260,7 +247,7 @@ class _Search:
     def _try(self, number: int, passed: int) -> tuple[Observation, bool]:
         """Runs one case, which may take longer the more that the edit has `passed` already."""
         case, before = self.key.cases[number], self.meter.left
-        earned = FEWEST_LINES * self.growth**passed
+        earned = FEWEST_LINES * self._growth**passed
         seen = self._run(case.code, max(earned, 10 * self._lines[number]))
         if is_right := passes(seen, case, self.key):
             self._lines[number] = max(self._lines[number], self.meter.lines)
@@ -280,12 +267,13 @@ class _Search:
         return next(own, self.copy.functions[0].file)
 
 
-def _is_students_own(function: Function, key: Key) -> bool:
-    """As against one that was supplied, or is part of an earlier exercise."""
+def _may_be_edited(function: Function, key: Key) -> bool:
+    """Not if it was supplied, is part of an earlier exercise, or has not been written yet."""
     owner = function.name.partition(".")[0]
     is_inherited = owner in key.names and "." in function.name and key.needs
     is_earlier = is_inherited and all(name.partition(".")[0] != owner for name in key.defines)
-    return not is_earlier and function.name not in key.needs and owner not in key.supplied
+    is_own = not is_earlier and function.name not in key.needs and owner not in key.supplied
+    return is_own and not is_stub(function.node)
 
 
 @contextmanager
@@ -298,7 +286,7 @@ def _edited(candidates: list[_Candidate]) -> Iterator[None]:
             for _, _, function, edit in candidates:
                 swaps.enter_context(function.tree.swapped(edit.old, edit.new))
             for function in lives:
-                function.rebuild()
+                function.rebuild(function.tree.root)
             yield
     finally:
         for live, code, defaults in before:
@@ -311,40 +299,3 @@ def _reach(edit: Edit, tree: Tree) -> range:
     while not isinstance(node, ast.stmt):
         node = tree.parent(node)
     return range(node.lineno, (node.end_lineno or node.lineno) + 1)
-
-
-def _guarded(function: Function) -> Function:
-    """With a check on each exponent, since an edit can make one vast."""
-    for node in list(ast.walk(function.node)):
-        match node:
-            case (
-                ast.BinOp(op=ast.Pow() | ast.LShift(), right=size)
-                | ast.AugAssign(op=ast.Pow() | ast.LShift(), value=size)
-                | ast.Call(
-                    ast.Name("pow" | "factorial") | ast.Attribute(attr="factorial"), [*_, size]
-                )
-            ) if not isinstance(size, ast.Constant | ast.Starred):
-                function.tree.put(size, _call(GUARD, size))
-    function.tree = Tree(function.tree.root)
-    return function
-
-
-def _call(name: str, argument: ast.expr) -> ast.Call:
-    return ast.Call(ast.Name(name, ast.Load()), [argument], [])
-
-
-def _divisors(function: ast.FunctionDef) -> Iterator[ast.expr]:
-    for node in ast.walk(function):
-        match node:
-            case ast.BinOp(_, op, divisor) | ast.AugAssign(_, op, divisor):
-                yield from [divisor] * isinstance(op, ast.Div | ast.FloorDiv | ast.Mod)
-
-
-def _swallows_interruptions(function: ast.FunctionDef) -> bool:
-    loops = (node for node in ast.walk(function) if isinstance(node, ast.While))
-    return any(
-        isinstance(node, ast.ExceptHandler)
-        and (node.type is None or "BaseException" in ast.unparse(node.type))
-        for loop in loops
-        for node in ast.walk(loop)
-    )

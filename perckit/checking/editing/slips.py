@@ -8,12 +8,13 @@ from copy import deepcopy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum
+from itertools import product
 
 from perckit.checking.editing.edits import Replacement, Tree, altered, mutations
+from perckit.checking.editing.guards import EXPONENT_GUARD
 from perckit.checking.editing.mix_ups import called, expression, is_power, is_worked_out, mix_ups
-from perckit.checking.editing.moves import JUMPS, is_docstring, moved_out, moved_past_next
+from perckit.checking.editing.moves import JUMPS, is_docstring, moved_out, rearranged
 
-GUARD = "__check_exponent__"  # the name of a call that the search has added, and does not edit
 ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 
 
@@ -46,13 +47,6 @@ class Edit:
     line: int
 
 
-def edits(
-    tree: Tree, function: ast.FunctionDef, known: Collection[str], rank: int
-) -> Iterator[Edit]:
-    """The edits of one of the RANKS, likeliest first. `known` are the notebook's variables."""
-    return RANKS[rank](_Slips(tree, function, known))
-
-
 def is_stub(function: ast.FunctionDef) -> bool:
     """Whether it has a gap left, or works nothing out. Mending it would be writing the answer."""
     nodes = [node for statement in function.body for node in ast.walk(statement)]
@@ -66,19 +60,20 @@ def is_stub(function: ast.FunctionDef) -> bool:
     return not any(isinstance(node, work) and called(node) != "print" for node in nodes)
 
 
-class _Slips:
+class Slips:
+    """Each of RANKS yields one kind of edit. `known` are the notebook's variables."""
+
     def __init__(self, tree: Tree, function: ast.FunctionDef, known: Collection[str]) -> None:
-        self.tree, self.function, self.known = tree, function, known
+        self.tree, self.function = tree, function
         roots = [*function.body, *function.args.defaults]
         found = [node for root in roots for node in ast.walk(root) if hasattr(node, "lineno")]
-        self.nodes = sorted(
-            (node for node in found if GUARD not in (called(node), getattr(node, "id", None))),
-            key=_line,
-        )
+        found = [n for n in found if EXPONENT_GUARD not in (called(n), getattr(n, "id", None))]
+        self.nodes = sorted(found, key=_line)
         self.parameters = [node.arg for node in ast.walk(function) if isinstance(node, ast.arg)]
         self.names = [node for node in self.nodes if isinstance(node, ast.Name)]
         stored = [node.id for node in self.names if isinstance(node.ctx, ast.Store)]
         self.own = [name for name in dict.fromkeys(self.parameters + stored) if name != "self"]
+        self.defined = {*self.parameters, *self.own, *known, *dir(builtins)}
         attributes = [
             ast.unparse(node)
             for node in self.nodes
@@ -137,14 +132,13 @@ class _Slips:
 
     def misnamed(self) -> Iterator[Edit]:
         """One name for another, throughout a statement or the rest of the function."""
-        defined = {*self.parameters, *self.own, *self.known, *dir(builtins)}
-        for holder in (self.function, *(n for n in self.nodes if isinstance(n, ast.stmt))):
+        simple = (n for n in self.nodes if isinstance(n, ast.stmt) and not hasattr(n, "body"))
+        for holder in (self.function, *simple):
             inner = holder.body if holder is self.function else [holder]
             names = [n for each in inner for n in ast.walk(each) if isinstance(n, ast.Name)]
             for old, times in Counter(name.id for name in names).items():
-                is_suspect = old in self.own if holder is not self.function else old not in defined
-                is_block = hasattr(holder, "body") and holder is not self.function
-                if times > 1 and is_suspect and not is_block:
+                is_suspect = old not in self.defined if holder is self.function else old in self.own
+                if times > 1 and is_suspect:
                     line = min(_line(name) for name in names if name.id == old)
                     for other in (other for other in self.own if other != old):
                         yield Edit(holder, _renamed(holder, old, other), Aspect.NAMES, line)
@@ -175,30 +169,22 @@ class _Slips:
                     yield _edit(node, ast.Return(value), Aspect.RETURN)
 
     def moves(self) -> Iterator[Edit]:
-        for parent in (self.function, *self.nodes):
-            for block in (getattr(parent, field, None) for field in ("body", "orelse")):
-                for place, statement in enumerate(block if isinstance(block, list) else ()):
-                    for lines, line in moved_out(statement):
-                        yield Edit(statement, lines, Aspect.PLACE, line)
-                    if isinstance(block, list) and (rest := block[place + 1 :]):
-                        field = "body" if block is getattr(parent, "body", None) else "orelse"
-                        for pair, line in moved_past_next(statement, rest[0]):
-                            new = altered(parent, **{field: [*block[:place], *pair, *rest[1:]]})
-                            yield Edit(parent, new, Aspect.PLACE, line)
-                        # Several lines that have all lost one level of indentation.
-                        for count in range(2, len(rest) + 1) if hasattr(statement, "body") else ():
-                            grown = altered(
-                                statement, body=[*vars(statement)["body"], *rest[:count]]
-                            )
-                            new = altered(parent, **{field: [*block[:place], grown, *rest[count:]]})
-                            yield Edit(parent, new, Aspect.PLACE, rest[0].lineno)
+        for parent, field in product((self.function, *self.nodes), ("body", "orelse")):
+            block = getattr(parent, field, None)
+            if not isinstance(block, list):
+                continue
+            for place, statement in enumerate(block):
+                for lines, line in moved_out(statement):
+                    yield Edit(statement, lines, Aspect.PLACE, line)
+                for lines, line in rearranged(statement, block[place + 1 :]):
+                    new = altered(parent, **{field: [*block[:place], *lines]})
+                    yield Edit(parent, new, Aspect.PLACE, line)
 
     def variables_mixed_up(self) -> Iterator[Edit]:
-        defined = {*self.parameters, *self.own, *self.known, *dir(builtins)}
         read = {node.id for node in self.names}
-        strangers = [node for node in self.names if node.id not in defined]
+        strangers = [node for node in self.names if node.id not in self.defined]
         for stranger in strangers:
-            for name in get_close_matches(stranger.id, sorted(defined), 3, 0.6):
+            for name in get_close_matches(stranger.id, sorted(self.defined), 3, 0.6):
                 yield _edit(stranger, altered(stranger, id=name), Aspect.NAMES)
         # A parameter or a variable that has one name where it is set, and another where it is read.
         orphans = [node.id for node in self.names if node.id not in (*self.parameters, *self.own)]
@@ -282,17 +268,18 @@ class _Slips:
         return is_read and not self._is_callee(node) and not isinstance(parent, ast.Expr)
 
 
+# The kinds of edit, likeliest first.
 RANKS = (
-    _Slips.stray_jumps,
-    _Slips.operators,
-    _Slips.moves,
-    _Slips.variables_mixed_up,
-    _Slips.returns,
-    _Slips.terms_missing,
-    _Slips.parts_missing,
-    _Slips.statements_missing,
-    _Slips.wrong_starts,
-    _Slips.misnamed,
+    Slips.stray_jumps,
+    Slips.operators,
+    Slips.moves,
+    Slips.variables_mixed_up,
+    Slips.returns,
+    Slips.terms_missing,
+    Slips.parts_missing,
+    Slips.statements_missing,
+    Slips.wrong_starts,
+    Slips.misnamed,
 )
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 from perckit.checking.expectations.rules import Rule
 from perckit.checking.reading.answer_text import defining_cell
 from perckit.checking.reading.dependencies import answer_place, as_last_checked
+from perckit.checking.results.compare import agree, agree_in_any_order
 from perckit.checking.results.spelling import outline
 from perckit.checking.results.values import digest, opaque, rounded
 from perckit.checking.running.observe import Observation
@@ -37,6 +38,19 @@ class KeyCase:
             return seen
         value = rounded(seen["value"], decimals)
         return {**seen, "sealed": digest([self.code, value]), "outline": outline(value)}
+
+    def accepts(self, judged: Observation, tolerance: float) -> bool:
+        if "value" not in judged:
+            return False
+        if "sealed" in self.expected:
+            return judged.get("sealed") == self.expected["sealed"]
+        got, expected = judged["value"], self.expected.get("value")
+        if self.rule and self.is_bounded:
+            has_form = bool(self.rule.measure) or outline(got) == self.expected["outline"]
+            return has_form and self.rule.holds(got)
+        if self.rule and self.rule.kind == "order" and type(got) is type(expected) is list:
+            return agree_in_any_order(got, expected, tolerance)
+        return agree(got, expected, tolerance)
 
     @property
     def is_bounded(self) -> bool:

@@ -12,15 +12,8 @@ from textwrap import dedent
 from typing import Any, Literal
 
 from perckit.checking.expectations import quizzes
-from perckit.checking.results.values import (
-    Value,
-    as_value,
-    number,
-    order,
-    rounded,
-    shape,
-    without_labels,
-)
+from perckit.checking.kinds import tables
+from perckit.checking.results.values import Value, as_value, number, order, rounded, shape
 from perckit.checking.running.cases import inputs
 
 Measure = str | Callable[..., object]
@@ -28,6 +21,8 @@ Measure = str | Callable[..., object]
 
 @dataclass(frozen=True)
 class Rule:
+    """What counts as right, where that is not simply the model answer's result."""
+
     kind: Literal["groups", "order", "in order", "bounds", "given", "choice", "choices"]
     low: float | None = None
     high: float | None = None
@@ -43,8 +38,8 @@ class Rule:
         if self.kind == "order":
             return _sorted(result)
         if self.kind == "in order":
-            return _in_order(result)
-        result = without_labels(result)
+            return tables.with_order_counted(result)
+        result = tables.without_labels(result)
         if self.kind == "given":
             return quizzes.is_given(result, ast.literal_eval(self.measure))
         if self.kind in ("choice", "choices"):
@@ -140,22 +135,10 @@ def _source(measure: Measure) -> str:
 
 
 def _sorted(value: Value) -> Value:
-    def key(item: Value) -> Any:
-        return order(rounded(item, 6))
-
     match value:
-        case list() | {"set": _}:
-            return sorted(value if isinstance(value, list) else value["set"], key=key)
-        case {"table": [list(columns), labels, rows, *_]}:
-            return {"table": [columns, labels, rows, False, False]}
-    return value
-
-
-def _in_order(value: Value) -> Value:
-    match value:
-        case {"table": [columns, labels, rows, has_index, _]}:
-            return {"table": [columns, labels, rows, has_index, True]}
-    return [_in_order(entry) for entry in value] if isinstance(value, list) else value
+        case list(items) | {"set": items}:
+            return sorted(items, key=lambda item: order(rounded(item, 6)))
+    return tables.with_index_ignored(value)
 
 
 def _numbered(labels: list[Value]) -> list[Value]:
@@ -179,8 +162,10 @@ def _usable(value: Value) -> Any:
             return {_hashable(key): _usable(item) for key, item in pairs}
         case {"set": items}:
             return set(map(_hashable, items))
-        case {"record": [_, content]} | {"table": [_, _, content, *_]}:
-            return _usable(content)
+        case {"record": [_, fields]}:
+            return _usable(fields)
+        case _ if table := tables.table_in(value):
+            return _usable(table.rows)
     return value if number(value) is None else number(value)
 
 

@@ -1,6 +1,8 @@
-"""Explains Python's commonest errors to a beginner."""
+"""Explains Python's commonest errors, and an unfinished answer's, to a beginner."""
 
 import re
+
+from perckit.checking.running.observe import Observation
 
 # Tried in order, against "ClassName: message".
 ADVICE = {
@@ -40,3 +42,21 @@ def advice(error: str, message: str) -> str:
     if error == "TypedIn":
         return "The result is typed in. Work it out with code, from the notebook's variables."
     return f"Your code stopped with an error. {next(found, OTHERWISE)}"
+
+
+def how_to_start(seen: Observation) -> str:
+    """For a case that met a gap, where the answer should have been."""
+    if seen.get("missing") == "":
+        return "Nothing has been drawn yet. Write your answer in the exercise's cell, and run it."
+    if "missing" in seen:
+        return (
+            f"`{seen['missing']}` is not defined yet. Write your answer in the exercise's cell, "
+            "keeping that name, and run the cell."
+        )
+    if "error" in seen:
+        place = f" ({seen['where']})" if "where" in seen else ""
+        return (
+            f"`raise NotImplementedError()` is still there{place}. Put your own code in its place, "
+            "or if your code is finished, delete that line. Then run the cell, and check again."
+        )
+    return "Put your answer in place of the `...`, run that cell, then check again."

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from perckit.checking.expectations.key import Key
 from perckit.checking.judging.advice import advice
-from perckit.checking.judging.judge import START_HERE
 from perckit.checking.judging.verdict import Verdict, with_sentence
 from perckit.checking.reading.answer_text import (
     code_lines,
@@ -12,6 +11,10 @@ from perckit.checking.reading.answer_text import (
     is_supplied,
     parameters_used,
     syntax_error,
+)
+
+START_HERE = (
+    "Put your own code in place of `raise NotImplementedError()`, run that cell, then check again."
 )
 
 
@@ -27,21 +30,14 @@ def unreadable(key: Key, cell: str) -> Verdict | None:
         return None
     lines = cell.split("\n")
     line = min(fault.lineno or 1, len(lines))
-    verdict = Verdict(
-        key.name,
-        "wrong",
-        total=key.shown,
-        behaviour="SyntaxError",
-        finding="it is not valid Python",
-    )
+    is_given = is_supplied(lines[line - 1], key.stub)
+    place = "in what comes before" if is_given else "at or just before"
+    sentence = f"Python cannot read your answer's cell: {fault.msg}, {place} line {line}."
+    verdict = Verdict(key.name, "wrong", total=key.shown, behaviour="SyntaxError")
     own = [n for n in range(line) if code_lines(lines[n]) and not is_supplied(lines[n], key.stub)]
     if own:
         verdict = replace(verdict, line=own[-1] + 1, source=lines[own[-1]].strip()[:200])
-    place = (
-        "in what comes before" if is_supplied(lines[line - 1], key.stub) else "at or just before"
-    )
-    reason = f"{fault.msg}, {place} line {line}"
-    return with_sentence(verdict, f"Python cannot read your answer's cell: {reason}.")
+    return with_sentence(verdict, sentence, finding="it is not valid Python")
 
 
 def with_attempt(
@@ -69,4 +65,4 @@ def with_attempt(
         return verdict
     else:
         verdict = replace(verdict, finding="it is not finished")
-    return replace(verdict, status="wrong", behaviour=verdict.finding, diagnosis=verdict.message)
+    return replace(verdict, status="wrong", behaviour=verdict.finding)

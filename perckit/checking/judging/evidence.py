@@ -3,8 +3,7 @@
 from perckit.checking.expectations.key import Key, KeyCase
 from perckit.checking.judging.verdict import Evidence
 from perckit.checking.kinds import kind_of
-from perckit.checking.kinds.tables import Table
-from perckit.checking.results.spelling import first_difference, first_rows, outline, spell
+from perckit.checking.results.spelling import display, first_difference, outline, spell
 from perckit.checking.results.values import ELLIPSIS, Value
 from perckit.checking.running.observe import Observation
 
@@ -36,7 +35,7 @@ def _side_by_side(case: KeyCase, value: Value, expected: str, key: Key) -> tuple
     if value in (None, ELLIPSIS):
         return got, expected
     if kind_of(case.expected.get("value")):
-        return _shown(value), _shown(case.expected["value"])
+        return display(value), display(case.expected["value"])
     if form != outline(value):
         expected = expected + _aside(expected, form) if expected and not case.is_bounded else form
         return got + _aside(got, outline(value)), expected
@@ -46,10 +45,6 @@ def _side_by_side(case: KeyCase, value: Value, expected: str, key: Key) -> tuple
     if "..." in got + expected and "value" in case.expected and not case.rule:
         got += _aside("", first_difference(value, case.expected["value"], key.tolerance))
     return got, expected
-
-
-def _shown(value: Value) -> str:
-    return first_rows(Table(*value["table"])) if kind_of(value) == "table" else spell(value)
 
 
 def _aside(spelt: str, remark: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,7 @@ class Verdict:
     evidence: Evidence | None = None
     behaviour: str = ""  # equal for answers that do the same on every case
     cause: str = ""  # an earlier exercise that is at fault
-    diagnosis: str | None = None  # what is wrong, in words; None if there is only a failing case
-    finding: str = ""  # the same in a few words and with no line, for grouping a class's answers
+    finding: str = ""  # what is wrong, in a few words and with no line, to group answers by
     line: int | None = None  # where, counted from 1 within the answer's cell
     source: str = ""  # the text of that line
     share: float | None = None  # of the marks, if the known mistake carries one
@@ -39,13 +38,15 @@ class Verdict:
     edits: int = 0  # the fewest small changes that are known to make it right, if any are
     by_asserts: bool = False  # an instructor's own tests judged it, so it has no cases
 
+    @property
+    def diagnosis(self) -> str | None:
+        """What is wrong, in words. None if there is only a failing case."""
+        return self.message if self.status == "wrong" and self.message else None
 
-def with_sentence(verdict: Verdict, sentence: str) -> Verdict:
-    """With one more thing to tell the student, after what has been told."""
-    if not sentence:
-        return verdict
-    message = f"{verdict.message} {sentence}".strip()
-    return replace(verdict, message=message, diagnosis=message)
+
+def with_sentence(verdict: Verdict, sentence: str, **changes: Any) -> Verdict:
+    """With one more thing to tell the student, and any `changes` to its other fields."""
+    return replace(verdict, message=f"{verdict.message} {sentence}".strip(), **changes)
 
 
 def in_cell(verdict: Verdict, cell: str) -> Verdict:
@@ -64,11 +65,5 @@ def in_cell(verdict: Verdict, cell: str) -> Verdict:
     shown = verdict.evidence
     if shown and found and shown.line == verdict.source:
         shown = replace(shown, where=re.sub(r"\d+$", str(found), shown.where))
-    return replace(
-        verdict,
-        line=found,
-        source=verdict.source if found else "",
-        message=verdict.message.replace(old, new),
-        diagnosis=verdict.diagnosis and verdict.diagnosis.replace(old, new),
-        evidence=shown,
-    )
+    source, message = verdict.source if found else "", verdict.message.replace(old, new)
+    return replace(verdict, line=found, source=source, message=message, evidence=shown)

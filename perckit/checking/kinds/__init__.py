@@ -36,11 +36,8 @@ def kind_of(value: Any) -> str | None:
 
 
 def is_readable(value: dict[str, Any]) -> bool:
-    ((name, content),) = value.items()
     with suppress(*MALFORMED):
-        return bool(describe(value)) and not KINDS[name].difference(
-            content, content, lambda *_: True
-        )
+        return bool(describe(value)) and not difference(value, value, lambda *_: True)
     return False
 
 
@@ -55,6 +52,6 @@ def difference(got: Any, expected: dict[str, Any], same: Callable[[Any, Any], bo
     with suppress(*MALFORMED):
         if kind_of(got) == name:
             return KINDS[name].difference(got[name], content, same)
-        if name == "table" and tables.stands_for_series(got, content, same):
+        if tables.stands_for_series(got, expected, same):
             return ""
     return f"The result should be {describe(expected)}."

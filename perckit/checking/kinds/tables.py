@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 Same = Callable[[Any, Any], bool]
+Spell = Callable[[Any], str]  # writes out a plain value
 MOST_NAMED = 8
+ROWS_SHOWN, COLUMNS_SHOWN = 4, 12
 
 
 class Table(NamedTuple):
@@ -52,22 +54,11 @@ def describe(content: Any) -> str:
     return f"a DataFrame of {_count(len(table.rows), 'row')} and {columns}"
 
 
-def stands_for_series(got: Any, content: Any, same: Same) -> bool:
-    """Whether a plain list will do: it has the values of a Series whose labels are numbers."""
-    table = Table(*content)
-    if table.columns is not None or not all(type(label) is int for label in table.labels):
-        return False
-    is_by_position = table.sorted().labels == list(range(len(table.rows))) and not table.is_ordered
-    return same(got, table.rows) or (is_by_position and same(got, table.sorted().rows))
-
-
 def difference(got: Any, expected: Any, same: Same) -> str:
     ours, theirs = Table(*got), Table(*expected)
     if (ours.columns is None) != (theirs.columns is None):
         return f"The result is {describe(ours)}, and should be {describe(theirs)}."
-    found = _in_form(ours, theirs) or _in_values(
-        ours._replace(has_index=theirs.has_index), theirs, same
-    )
+    found = _in_form(ours, theirs) or _in_values(ours, theirs, same)
     if found or not theirs.is_ordered:
         return found
     if ours.columns != theirs.columns:
@@ -76,6 +67,66 @@ def difference(got: Any, expected: Any, same: Same) -> str:
         ours.labels == theirs.labels or not theirs.has_index
     )
     return "" if is_in_order else "The rows are right, but they are not in the right order."
+
+
+# Each of the next few takes any value, and leaves alone what is not a table.
+
+
+def table_in(value: Any) -> Table | None:
+    return Table(*value["table"]) if type(value) is dict and "table" in value else None
+
+
+def without_labels(value: Any) -> Any:
+    """The values of a Series, which will do for a list."""
+    return table.rows if (table := table_in(value)) and table.columns is None else value
+
+
+def stands_for_series(got: Any, expected: Any, same: Same) -> bool:
+    """Whether a plain list will do: it has the values of a Series whose labels are numbers."""
+    table = table_in(expected)
+    if not table or table.columns is not None or any(type(n) is not int for n in table.labels):
+        return False
+    is_by_position = table.sorted().labels == list(range(len(table.rows))) and not table.is_ordered
+    return same(got, table.rows) or (is_by_position and same(got, table.sorted().rows))
+
+
+def with_order_counted(value: Any) -> Any:
+    if table := table_in(value):
+        return {"table": list(table._replace(is_ordered=True))}
+    return [*map(with_order_counted, value)] if isinstance(value, list) else value
+
+
+def with_index_ignored(value: Any) -> Any:
+    if (table := table_in(value)) and table.columns is not None:
+        return {"table": list(table._replace(has_index=False, is_ordered=False))}
+    return value
+
+
+def standardised(value: Any, rounded: Callable[[Any], Any]) -> Any:
+    """Rounded and sorted, so that tables which agree have one digest."""
+    if not (table := table_in(value)):
+        return value
+    table = table._replace(rows=rounded(table.rows))
+    return {"table": list(table if table.is_ordered else table.sorted())}
+
+
+def as_code(table: Table, spell: Spell) -> str:
+    index = f"index={spell(table.labels)}"
+    if table.columns is None:
+        return f"Series({spell(table.rows)}, {index})"
+    return f"DataFrame({spell(table.rows)}, columns={spell(table.columns)}, {index})"
+
+
+def as_grid(table: Table, spell: Spell) -> str:
+    """Its first rows, in columns."""
+    rows = [[row] if table.columns is None else row for row in table.rows[:ROWS_SHOWN]]
+    heading = [] if table.columns is None else [["", *table.columns]]
+    body = [[label, *row] for label, row in zip(table.labels, rows, strict=False)]
+    cells = (line[0 if table.has_index else 1 : COLUMNS_SHOWN] for line in (*heading, *body))
+    grid = [[(c if isinstance(c, str) else spell(c))[:24] for c in line] for line in cells]
+    widths = [max(map(len, column)) for column in zip(*grid, strict=False)]
+    more = [f"... {len(table.rows):,} rows in all"] * (len(table.rows) > ROWS_SHOWN)
+    return "\n".join(["  ".join(map(str.rjust, line, widths)) for line in grid] + more)
 
 
 def _in_form(ours: Table, theirs: Table) -> str:
@@ -99,7 +150,7 @@ def _in_form(ours: Table, theirs: Table) -> str:
 
 def _in_values(ours: Table, theirs: Table, same: Same) -> str:
     names = theirs.columns or [None]
-    ours, theirs = ours.sorted(), theirs.sorted()
+    ours, theirs = ours._replace(has_index=theirs.has_index).sorted(), theirs.sorted()
     if same(ours.rows, theirs.rows) and same(ours.labels, theirs.labels):
         return ""
     for name in names:
@@ -108,11 +159,8 @@ def _in_values(ours: Table, theirs: Table, same: Same) -> str:
         if not theirs.has_index:
             # Rows were matched by their values, which another column may have spoilt.
             got, expected = sorted(got, key=_order), sorted(expected, key=_order)
-        if not (
-            wrong := [
-                i for i, pair in enumerate(zip(got, expected, strict=True)) if not same(*pair)
-            ]
-        ):
+        wrong = [i for i, pair in enumerate(zip(got, expected, strict=True)) if not same(*pair)]
+        if not wrong:
             continue
         if (held := _types(got)) != _types(expected):
             return f"{place} holds {held}, and should hold {_types(expected)}."

@@ -8,7 +8,7 @@ from typing import Any
 
 from perckit.checking.judging.verdict import Verdict
 
-Bundle = dict[str, str]
+Bundle = dict[str, str]  # one output, by MIME type
 
 # The symbol and the headline carry the meaning; colour only repeats it.
 LOOKS = {
@@ -28,11 +28,9 @@ def verdict_bundle(verdict: Verdict, *, offer_hint: bool = True, replay: str = "
     blocks: list[tuple[str, str]] = []
     if shown := verdict.evidence:
         blocks += [("words", f"{shown.about}:"), ("code", shown.code)]
-        results = f"got:      {shown.got}"
-        if shown.got != shown.expected:  # as for two plots, whose difference is told in words
-            blocks.append(
-                ("code", results + f"\nexpected: {shown.expected}" * bool(shown.expected))
-            )
+        results = f"got:      {shown.got}" + f"\nexpected: {shown.expected}" * bool(shown.expected)
+        if shown.got != shown.expected:  # two plots may differ only in what the message says
+            blocks.append(("code", results))
         if shown.line:
             blocks += [("words", f"It stopped in {shown.where}:"), ("code", shown.line)]
     if verdict.message:
@@ -51,12 +49,7 @@ def headline(verdict: Verdict) -> str:
         return f"{verdict.name}: {verdict.finding}"
     if verdict.cause:
         return f"{verdict.name}: waits for {verdict.cause}"
-    if (
-        verdict.status == "wrong"
-        and not verdict.evidence
-        and not verdict.passed
-        and verdict.finding
-    ):
+    if verdict.finding and not verdict.evidence and not verdict.passed:
         return f"{verdict.name}: not yet ({verdict.finding})"
     word = "right" if verdict.status == "right" else "not yet"
     return f"{verdict.name}: {word} ({verdict.passed} of {verdict.total} cases pass)"

@@ -5,7 +5,8 @@ from fractions import Fraction
 from functools import partial
 
 from perckit.checking import kinds
-from perckit.checking.results.values import Value, number, order, without_labels
+from perckit.checking.kinds.tables import without_labels
+from perckit.checking.results.values import Value, number, order
 
 
 def agree(got: Value, expected: Value, tolerance: float) -> bool:

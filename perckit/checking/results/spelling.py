@@ -3,12 +3,11 @@
 from decimal import Decimal
 
 from perckit.checking import kinds
-from perckit.checking.kinds.tables import Table
+from perckit.checking.kinds import tables
 from perckit.checking.results.compare import agree
 from perckit.checking.results.values import Value, number, shape
 
 MOST_SHOWN = 12
-ROWS_SHOWN = 4
 LONGEST_SHOWN = 400
 FORMS = {
     "text": "text",
@@ -52,10 +51,8 @@ def spell(value: Value) -> str:
             return f"{{{_listed(items)}}}" if items else "set()"
         case {"record": [name, fields]}:
             return _cut(f"{name}({spell(fields)})")
-        case {"table": [None, labels, values, *_]}:
-            return f"Series({spell(values)}, index={spell(labels)})"
-        case {"table": [columns, labels, rows, *_]}:
-            return f"DataFrame({spell(rows)}, columns={spell(columns)}, index={spell(labels)})"
+        case _ if table := tables.table_in(value):
+            return tables.as_code(table, spell)
         case {"sparse": [size, rows, columns, entries]}:
             places = f"({spell(rows)}, {spell(columns)})"
             return f"coo_array(({spell(entries)}, {places}), shape={spell(size)})"
@@ -76,20 +73,10 @@ def spell(value: Value) -> str:
     return _cut(repr(value))
 
 
-def first_rows(table: Table) -> str:
-    """The top of a table as a grid, to follow a label such as "expected: "."""
-    rows = [[row] if table.columns is None else row for row in table.rows[:ROWS_SHOWN]]
-    heading = [] if table.columns is None else [["", *map(_cell, table.columns)]]
-    body = [[*map(_cell, (label, *row))] for label, row in zip(table.labels, rows, strict=False)]
-    grid = [line[0 if table.has_index else 1 : MOST_SHOWN] for line in (*heading, *body)]
-    widths = [max(map(len, column)) for column in zip(*grid, strict=False)]
-    lines = ["  ".join(map(str.rjust, line, widths)) for line in grid]
-    more = [f"... {len(table.rows):,} rows in all"] * (len(table.rows) > ROWS_SHOWN)
-    return f"\n{' ' * len('expected: ')}".join(lines + more)
-
-
-def _cell(value: Value) -> str:
-    return (value if isinstance(value, str) else spell(value))[:24]
+def display(value: Value) -> str:
+    """As `spell`, but on several lines if that is clearer, to follow the label "expected: "."""
+    text = tables.as_grid(table, spell) if (table := tables.table_in(value)) else spell(value)
+    return text.replace("\n", "\n" + " " * len("expected: "))
 
 
 def first_difference(got: Value, expected: Value, tolerance: float, path: str = "") -> str:

@@ -22,7 +22,7 @@ from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 from perckit.checking import kinds
-from perckit.checking.kinds.tables import Table
+from perckit.checking.kinds import tables
 
 Value: TypeAlias = Any
 
@@ -241,6 +241,10 @@ def parts(value: Value) -> Iterator[Value]:
             yield from parts(entry)
 
 
+def numbers_in(value: Value) -> list[float]:
+    return [float(part) for part in parts(value) if type(part) in (int, float)]
+
+
 def opaque(value: Value) -> str | None:
     """The description of a part of `value` that cannot be seen into, if there is one."""
     return next((p["object"] for p in parts(value) if isinstance(p, dict) and "object" in p), None)
@@ -255,19 +259,7 @@ def rounded(value: Value, decimals: int) -> Value:
         return round(float(found), decimals) + 0.0
     if isinstance(value, dict) and value.keys() & {"dict", "set", "record", "complex"}:
         return {kind: rounded(content, decimals) for kind, content in value.items()}
-    if kinds.kind_of(value) == "table":
-        table = Table(*value["table"])
-        table = table._replace(rows=rounded(table.rows, decimals))
-        return {"table": list(table if table.is_ordered else table.sorted())}
-    return value
-
-
-def without_labels(value: Value) -> Value:
-    """The values of a Series, which will do for a list. Anything else stays as it is."""
-    match value:
-        case {"table": [None, _, values, *_]}:
-            return values
-    return value
+    return tables.standardised(value, lambda rows: rounded(rows, decimals))
 
 
 def digest(value: Value) -> str:

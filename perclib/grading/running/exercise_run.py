@@ -117,7 +117,7 @@ class ExerciseRun:
         # These would quote the error's place or its name.
         message = verdict.message.replace(f" ({now[place].get('where')})", "")
         finding = verdict.finding if verdict.one_edit else "it stops with an error"
-        return replace(verdict, message=message, diagnosis=message or None, finding=finding)
+        return replace(verdict, message=message, finding=finding)
 
     def _repair(self, verdict: Verdict) -> Repair | None:
         """An edit counts only if the hidden cases pass with it too."""

@@ -4,9 +4,8 @@ import pytest
 
 from perckit.checking.expectations.key import dumps
 from perckit.checking.expectations.rules import in_order
-from perckit.checking.kinds.tables import Table
 from perckit.checking.results.compare import kind_difference
-from perckit.checking.results.spelling import first_rows
+from perckit.checking.results.spelling import display
 from perckit.checking.results.values import as_value
 from perckit.checking.running.cases import inputs
 from perclib.exercises import Case, Exercise
@@ -98,5 +97,5 @@ def test_a_large_table_is_judged_by_column_and_a_typed_one_stays_secret():
 
 
 def test_the_top_of_a_table_is_shown_as_a_grid():
-    lines = first_rows(Table(*as_value(BY_TOWN[:2])["table"])).replace("\n" + 10 * " ", "\n")
+    lines = display(as_value(BY_TOWN[:2])).replace("\n" + 10 * " ", "\n")
     assert lines == "     year  size\nEly  1990   2.5\nRye  2001   0.5"
