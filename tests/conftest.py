@@ -1,6 +1,7 @@
 """Keeps a run short: what every test would pay for is paid once, and long files start first."""
 
 import gc
+import math
 from functools import cache
 
 import pytest
@@ -41,6 +42,14 @@ SQLite.__hash__ = lambda self: hash(type(self))
 @event.listens_for(Engine, "engine_connect")
 def share_compiled_sql(connection):
     connection.execution_options(compiled_cache=COMPILED_SQL)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def search_by_steps_alone():
+    """As in the grader, so that what a check finds does not depend on the machine's speed."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("perckit.checking.tutor.SECONDS_TO_SEARCH", math.inf)
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

@@ -6,6 +6,7 @@ from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
+import perckit.checking
 from tests.tiny import REPOSITORY
 
 LAYERS = [
@@ -79,6 +80,16 @@ def test_no_modules_import_each_other_in_a_circle():
         for module, file in modules.items()
     }
     TopologicalSorter(graph).prepare()  # raises CycleError, which names the circle
+
+
+def test_the_folders_of_checking_import_in_the_order_that_it_lists():
+    rooms = re.findall(r"^(\w+)  ", perckit.checking.__doc__, re.MULTILINE)
+    folder = REPOSITORY / "perckit" / "checking"
+    assert {file.parent.name for file in folder.glob("*/__init__.py")} == set(rooms)
+    for place, room in enumerate(rooms):
+        names = (name for file in (folder / room).glob("*.py") for name in imported(file))
+        used = {name.split(".")[2] for name in names if name.startswith("perckit.checking.")}
+        assert used <= set(rooms[: place + 1]), room
 
 
 def test_every_package_has_a_layer_and_few_files_lie_loose():

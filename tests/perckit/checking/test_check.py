@@ -2,6 +2,7 @@
 
 import os
 import traceback
+from collections import Counter
 from unittest.mock import patch
 
 import numpy as np
@@ -157,6 +158,7 @@ def test_what_a_student_returns_stays_text():
 
 def test_check_hint_and_solved_use_the_keys_beside_the_notebook(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("perckit.checking.tutor._hints_given", Counter())
     (tmp_path / "checks.json").write_text(dumps(KEYS.values()))
     notebook = {}
     exec("from perckit import *\nhint('double')\nready = solved('double')", notebook)

@@ -14,5 +14,5 @@ print([name for name in ("pandas", "sympy", "matplotlib", "torch") if name in sy
 
 
 def test_a_kind_loads_its_library_only_for_an_answer_that_uses_it():
-    printed = subprocess.check_output([sys.executable, "-c", CHECK_A_CELL], text=True)
+    printed = subprocess.check_output([sys.executable, "-c", CHECK_A_CELL], text=True, timeout=120)
     assert printed.splitlines() == ["[{'value': {'set': [4]}}]", "[]"]

@@ -2,12 +2,11 @@
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from perckit.checking.expectations.key import dumps
 from perckit.checking.output.effort import EFFORT, efforts_in
-from tests.perckit.checking.test_check import DOUBLE, KEYS
+from tests.perckit.checking.output.kernel import execute
+from tests.perckit.checking.test_check import DOUBLE
 
 START = "from perckit import check, hint"
 CHECK, HINT = "check('double')", "hint('double')"
@@ -23,7 +22,6 @@ def counts(cells):
 
 
 def test_each_version_counts_once_and_a_restart_forgets_nothing(tmp_path):
-    (tmp_path / "checks.json").write_text(dumps(KEYS.values()))
     wrong = "def double(x):\n    return x"
     first = [START, CHECK, wrong, CHECK, CHECK, HINT, HINT, HINT, f"{wrong} + 1", CHECK]
     notebook = new_notebook(cells=[new_code_cell(s) for s in (*first, RESTART, DOUBLE, CHECK)])
@@ -33,8 +31,7 @@ def test_each_version_counts_once_and_a_restart_forgets_nothing(tmp_path):
             kept = new_notebook(cells=[notebook.cells[cell_index - 1]])
             nbformat.write(kept, tmp_path / "lesson.ipynb")
 
-    client = NotebookClient(notebook, allow_errors=True, on_cell_start=save_the_last_check)
-    client.execute(cwd=tmp_path)
+    execute(notebook, tmp_path, on_cell_start=save_the_last_check)
     assert counts(notebook.cells[:2]) == {"double": (0, 0)}
     assert counts(notebook.cells[: len(first)]) == {"double": (2, 2)}
     assert counts(notebook.cells[-1:]) == {"double": (3, 2)}

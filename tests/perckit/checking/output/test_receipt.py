@@ -5,12 +5,10 @@ import platform
 import nbformat
 import numpy as np
 import pytest
-from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from perckit.checking.expectations.key import dumps
 from perckit.checking.output.receipt import RECEIPT, passed_checks
-from tests.perckit.checking.test_check import KEYS
+from tests.perckit.checking.output.kernel import execute
 
 CELLS = [
     "import numpy as np\nfrom perckit import check",
@@ -25,10 +23,8 @@ CELLS = [
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("receipt")
-    (folder / "checks.json").write_text(dumps(KEYS.values()))
     notebook = new_notebook(cells=[new_code_cell(source) for source in CELLS])
-    NotebookClient(notebook, allow_errors=True).execute(cwd=folder)
+    execute(notebook, tmp_path_factory.mktemp("receipt"))
     return nbformat.writes(notebook)
 
 

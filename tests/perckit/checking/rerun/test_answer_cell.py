@@ -38,6 +38,12 @@ LAB = Lab(
 )
 
 
+@pytest.fixture
+def no_search(monkeypatch):
+    """A search that finds nothing takes seconds to say so."""
+    monkeypatch.setattr("perckit.checking.tutor.find_repair", lambda *_, **__: None)
+
+
 @pytest.mark.parametrize("name", LAB.keys)
 def test_the_model_answers_pass(name):
     assert LAB.check(name).status == "right"
@@ -76,7 +82,12 @@ def test_a_slip_is_named_or_its_line_is_found():
     assert (verdict.line, verdict.source) == (2, "top = (y + a) @ x")
 
 
-def test_an_error_is_shown_with_its_line():
+def test_statements_in_the_wrong_order_are_found():
+    verdict = LAB.check("a", a="gaps = y\na = gaps.mean()\ngaps = gaps - b * x\na = 1 * a")
+    assert (verdict.one_edit, "where it stands" in verdict.message) == (True, True)
+
+
+def test_an_error_is_shown_with_its_line(no_search):
     shown = LAB.check("a", a="gaps = y - b * x\na = gaps.average()").evidence
     assert (shown.where, shown.line) == ("your cell, line 2", "a = gaps.average()")
 
@@ -107,7 +118,7 @@ def test_earlier_attempts_and_looking_at_the_result_do_not_count():
     assert kernel.run("print(a)").run("a").check("a").status == "right"
 
 
-def test_the_student_hears_when_the_order_of_runs_is_at_fault():
+def test_the_student_hears_when_the_order_of_runs_is_at_fault(no_search):
     twice = LAB.kernel("step").run(LAB.steps[4][1]).check("step")
     assert "run it more than once" in twice.message
     stale = LAB.kernel("b", a="a = 0").run(LAB.steps[1][1]).check("b")
@@ -119,7 +130,7 @@ def test_a_value_that_no_data_moves_is_kept_as_a_digest():
     assert LAB.check("names", names='names = ["age"]').status == "wrong"
 
 
-def test_an_author_may_give_the_other_data():
+def test_an_author_may_give_the_other_data(no_search):
     cases = [
         Case(about, "a", x=np.array([1, 2]), y=np.array([y, 4])) for y, about in enumerate("AB")
     ]

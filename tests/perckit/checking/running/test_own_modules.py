@@ -16,7 +16,6 @@ def test_a_check_reads_the_file_as_it_is_saved_and_gives_the_line(tmp_path, monk
     (file := tmp_path / "my_shapes.py").write_text(RIGHT)
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr("perckit.checking.tutor.SECONDS_TO_SEARCH", 60)
     exec("from my_shapes import area\ncheck('area')", notebook := {"check": check})
     try:
         file.write_text("# Mine.\n" + RIGHT.replace("*", "+"))
