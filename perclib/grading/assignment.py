@@ -147,7 +147,7 @@ class Assignment:
         return self.jobs(".model", work, self.solved_modules)
 
     def run_fingerprint(self, job: Job) -> str:
-        """Of all that running depends on, which prose does not."""
+        """A digest of all that running the job depends on. Prose is no part of it."""
         cells = (cell for notebook in (*job.earlier, job.notebook) for cell in notebook.cells)
         code = [(cell.source, cell.metadata) for cell in cells if cell.cell_type == "code"]
         return fingerprint(job.files, self._tests[job.notebook_id], code)
@@ -197,7 +197,7 @@ class Assignment:
 
 @cache
 def grader_release() -> str:
-    """Its number and its code, which in a clone changes without the number."""
+    """A digest of the grader's version and code, which in a clone changes by itself."""
     packages = [Path(__file__).parents[1] / name for name in GRADING_PACKAGES]
     packages.append(Path(perckit.__file__).with_name("checking"))
     code = [file.read_bytes() for package in packages for file in sorted(package.rglob("*.py"))]

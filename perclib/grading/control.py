@@ -14,7 +14,7 @@ from perclib.terminal import warn
 
 
 class ControlRun:
-    """A missing library or too tight a limit fails the instructor's notebook like any other."""
+    """Runs the instructor's notebooks, which a missing library or a tight limit fails too."""
 
     def __init__(self, assignment: Assignment) -> None:
         self._shares_displays = not assignment.limits.sandbox.run_every_cell

@@ -12,7 +12,7 @@ from perclib.repair.submission import fingerprint
 
 
 class GradedFolders:
-    """For the gradebook's sole writer. Opening it clears up after a grader that was killed."""
+    """An assignment's graded notebooks. Opening it clears up after a grader that was killed."""
 
     def __init__(self, course: Course, assignment: str, dry_run: bool = False) -> None:
         self._course, self._assignment, self._dry_run = course, assignment, dry_run
@@ -57,5 +57,5 @@ def notebook_digest(content: bytes) -> str:
 
 
 def notebook_bytes(notebook: NotebookNode) -> bytes:
-    """Valid by construction, so spared the checking, copying and indenting in nbformat.writes."""
+    """A valid notebook as a file, without the slow checking and copying of nbformat.writes."""
     return json.dumps(notebook, sort_keys=True).encode() + b"\n"

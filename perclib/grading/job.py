@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
+from perclib.course.regions import flags
 from perclib.gradebook.facts import TestResult
 from perclib.grading.partial_credit import PartialCredit
 
@@ -27,6 +28,11 @@ class Job:
     originals: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     # The outputs of the cells that only show something, from the model answers' run.
     displays: Mapping[str, list[NotebookNode]] = field(default_factory=dict)
+
+    def result(self, test: NotebookNode, score: float | None = None) -> TestResult:
+        """The result of one of its test cells, which without `score` is full marks."""
+        name, points = flags(test)["grade_id"], float(flags(test)["points"])
+        return TestResult(self.notebook_id, name, name, points if score is None else score, points)
 
 
 @dataclass(frozen=True)

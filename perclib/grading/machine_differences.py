@@ -18,7 +18,7 @@ _distributions = cache(packages_distributions)
 def machine_differences(
     outcome: Outcome, passed_checks: Mapping[str, Mapping[str, str]], files: Collection[str]
 ) -> Iterator[str]:
-    """`passed_checks` holds the versions under which each exercise passed the student's check."""
+    """The reasons. `passed_checks` has the versions under which each exercise passed its check."""
     if not (lost := short_of_full_marks(outcome)):
         return
     outputs = (out for cell in outcome.notebook.cells for out in cell.get("outputs", ()))

@@ -47,6 +47,8 @@ def is_up_to_date(
 
 
 class Pending:
+    """Reads and repairs a submission. Give it an outcome for each of `jobs`, then `record` it."""
+
     def __init__(
         self, assignment: Assignment, gradebook: Gradebook, folders: GradedFolders, student: str
     ) -> None:
@@ -95,7 +97,7 @@ class Pending:
             self._inputs[name] = ""
 
     def record(self) -> None:
-        """Once all of its jobs have their outcomes."""
+        """Store the run in the gradebook, and its notebooks in autograded/."""
         names = [source.id for source in self._assignment.notebooks]
         ran = {name: self._outcomes[name] for name in names if name in self._outcomes}
         # The formgrader wants every notebook, so a blank may stand in.
@@ -145,7 +147,7 @@ class Pending:
         return findings
 
     def _scores(self) -> dict[str, tuple[float, float]]:
-        """A cell that is left out waits for a person."""
+        """Each cell's score and its points. A cell that is left out waits for a person."""
         scores = {}
         for template in self._assignment.templates:
             restored = self._restored.get(name := template.source.id)

@@ -12,7 +12,7 @@ from perclib.terminal import say, show_table
 def show_changes(
     before: Sequence[StudentMarks], after: Sequence[StudentMarks], dry_run: bool
 ) -> None:
-    """Among those who had a mark before, and have been graded again."""
+    """List the marks that changed, among those who had one before and were graded again."""
     earlier = {each.student: each for each in before if each.score is not None}
     regraded = [
         (old, new) for new in after if (old := earlier.get(new.student)) and old.run is not new.run
@@ -47,7 +47,7 @@ def show_changes(
 def show_statuses(
     assignment: str, students: Sequence[StudentMarks], up_to_date: Collection[str]
 ) -> None:
-    """Each piece of work counts once, however many share it."""
+    """List the work that needs a look, and count all of it. A team's counts once."""
     works = [each for each in by_work(students).values() if each.status != "missing"]
     doubts = {
         w.student: [r.text for r in w.held_back if r not in (UNMARKED, NO_MARK)] for w in works

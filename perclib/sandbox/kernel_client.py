@@ -30,6 +30,8 @@ Show = Callable[[Message], None] | None  # takes each output of a cell
 
 @dataclass
 class Reply:
+    """How a request ended. `content` is the kernel's own word, and is not to be trusted."""
+
     content: Message = field(default_factory=dict)
     trouble: Trouble | None = None
     stuck_in: str | None = None  # the function that used up the time
@@ -56,7 +58,7 @@ class Kernel:
         descriptors: tuple[int, ...] = (),
         until: float = math.inf,
     ) -> Reply:
-        """Outputs go to `show`, and without it are dropped. The kernel may not survive.
+        """Have the kernel `do` something, which it may not survive. Outputs go to `show`.
 
         `until` is a time by `time.monotonic`, at which it is stopped whatever its limits.
         """

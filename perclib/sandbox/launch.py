@@ -45,12 +45,12 @@ SETTINGS = {
 
 
 def can_fork() -> bool:
-    """Elsewhere, system libraries do not survive a fork."""
+    """Only on Linux: elsewhere, system libraries do not survive a fork."""
     return sys.platform == "linux"
 
 
 class Launcher:
-    """Begins to warm up at once. Several threads may start kernels."""
+    """Starts kernels with `modules` loaded and `private` out of reach, for any thread."""
 
     def __init__(self, modules: Sequence[str], private: Sequence[Path], limits: Limits) -> None:
         self.limits = limits
@@ -127,7 +127,7 @@ class Launcher:
             self._wire.send({"modules": self._modules, "private": self._private})
 
     def _warmed_up(self) -> dict[str, int]:
-        """A forkserver that has failed is no reason to run anything unconfined."""
+        """The layers of confinement that failed. If the forkserver did, nothing may run."""
         reply: Message = {}
         with suppress(OSError, StopIteration):
             reply, _ = next(self._replies)

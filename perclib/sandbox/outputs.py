@@ -79,7 +79,7 @@ class Outputs:
         self._left -= size
 
     def _clear(self) -> None:
-        """An animation's earlier frames cost nothing."""
+        """Drop the cell's outputs, and give their room back: an animation may have many frames."""
         self._spend(self._room - self._limits.cell_output_mb * MB)
         self._cell.outputs = []
         self._displays = {}
@@ -87,7 +87,7 @@ class Outputs:
 
 
 def output(kind: str, **fields: object) -> NotebookNode:
-    """For fields that are known to be valid: nbformat's check costs more than many a cell."""
+    """An output with fields known to be valid: nbformat's check costs more than many a cell."""
     made: NotebookNode = from_dict({"output_type": kind, **fields})
     return made
 

@@ -41,7 +41,7 @@ class ProcessTree:
         self._at_rest = self._leader.memory_info()
 
     def strays(self) -> list[psutil.Process]:
-        """Less those that have been killed, which take a while to go."""
+        """Its other processes, less those that have been killed and take a while to go."""
         return [process for process in self._others() if process not in self._killed]
 
     def _others(self) -> list[psutil.Process]:
@@ -100,7 +100,7 @@ class ProcessTree:
             self._leader.kill()
 
     def files(self) -> dict[str, bytes]:
-        """The folder's, within its limit. A link could lead to what the kernel may not read."""
+        """The folder's files, within its limit. No link is followed, as it could lead outside."""
         found, room = {}, self._most_bytes
         for parent, _, names in os.walk(self.folder):
             for path in (Path(parent, name) for name in names):
@@ -117,7 +117,7 @@ class ProcessTree:
 
 
 class ProcessGroup(ProcessTree):
-    """A forked kernel's. Under seccomp nothing leaves it, and it grows only by consent."""
+    """A forked kernel's tree. Under seccomp nothing leaves it, and it grows only by consent."""
 
     def __init__(
         self, pid: int, folder: Path, limits: Limits, end: Callable[[], None], listener: int | None

@@ -143,7 +143,9 @@ def test_signals_are_refused_where_landlock_is_too_old_to_do_it():
         code += (
             f"inspected_calls(guard_signals=True, ask=False).load(); os.kill({bystander.pid}, 9)"
         )
-        done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+        done = subprocess.run(
+            [sys.executable, "-c", code], capture_output=True, text=True, timeout=300
+        )
         assert "PermissionError" in done.stderr
         assert bystander.poll() is None
 
@@ -272,7 +274,7 @@ def test_confinement_needs_no_root(prelude):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o777)
         command = [sys.executable, "-c", prelude + AS_NOBODY, folder]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.stdout.split() == ["done", *["refused"] * 4], done.stderr
 
 
@@ -294,6 +296,6 @@ launcher.close()
 
 def test_where_a_listener_is_already_held_files_stay_shut_and_the_true_cause_is_named(course):
     command = [sys.executable, "-c", HOLDING_A_LISTENER, course / "gradebook.db"]
-    result = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True)
+    result = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True, timeout=300)
     assert result.stdout.split() == ["None", "PermissionError"], result.stderr
     assert "another program already holds one" in result.stderr

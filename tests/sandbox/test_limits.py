@@ -5,10 +5,12 @@ import math
 from dataclasses import replace
 
 import pytest
+from nbformat import v4
 
 from perclib.grading.running import notebook_run
 from tests.grading.running.course import (
     HASTY,
+    LESSON,
     LIMITS,
     MODEL,
     PLAIN,
@@ -182,6 +184,15 @@ def test_a_cell_with_no_limit_of_its_own_ends_with_the_notebooks(runner, monkeyp
     outcome = runner.run(scratch("import time; time.sleep(120); print('woke')"))
     assert printed(outcome) == "Stopped"
     assert outcome.review == ["The notebook passed its time limit of 0.5 s in all."]
+
+
+def test_time_that_runs_out_in_a_hidden_case_is_reviewed_too(runner, monkeypatch):
+    monkeypatch.setattr(runner._launcher, "limits", replace(LIMITS, notebook_seconds=1))
+    monkeypatch.setattr(notebook_run, "SECONDS_FOR_A_START", 0)
+    slow = "import time\ndef double(x):\n    time.sleep(max(x // 99, 0))\n    return 2 * x"
+    outcome = runner.run(job(v4.new_notebook(cells=LESSON.cells[1:3]), double=slow))
+    assert lost(outcome) == ["double"]
+    assert outcome.review == ["The notebook passed its time limit of 1 s in all."]
 
 
 def test_the_search_for_a_repair_of_an_endless_answer_is_not_cut_short(runner, monkeypatch):

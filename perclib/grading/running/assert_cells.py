@@ -5,15 +5,15 @@ are kept, and the marks then come from a second run, of which nothing is shown.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from nbformat import NotebookNode
 
-from perckit.checking.judging.verdict import Verdict
 from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.gradebook.facts import TestResult
 from perclib.grading.job import Job
-from perclib.grading.running.assert_diagnosis import Answer, answers_tested, diagnoses
+from perclib.grading.running.assert_diagnosis import answers_tested, diagnoses
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.observations import builtin_error
 from perclib.grading.running.plan import Plan
@@ -24,51 +24,42 @@ from perclib.sandbox.outputs import error_output, output
 
 
 class AssertCells:
+    """Those of one job. `code` is all of its code cells that are not empty."""
+
     def __init__(self, job: Job, plan: Plan, code: Sequence[NotebookNode], log: RunLog) -> None:
         self._job, self._plan, self._log = job, plan, log
         self._code = code
-        self._tests = [cell for cell in code if is_test(cell) and not plan.exercise_tested_by(cell)]
-        self._replies: dict[str, Reply] = {}
-        self._scores: dict[str, float] = {}
-        self._answers: dict[str, Answer] = {}  # by the grade_id of each test
-        self._verdicts: dict[str, Verdict] = {}
+        self._tests = [cell for cell in code if plan.holds_asserts(cell)]
+        self.replies: dict[str, Reply] = {}  # by grade_id: how each ended, at first in the kept run
 
-    def record(self, cell: NotebookNode, reply: Reply) -> None:
-        """Keep how a test cell ended in the run whose outputs are kept."""
-        self._replies[_id(cell)] = reply
-
-    def finish(self, new_run: Callable[[], NotebookRun]) -> None:
-        """Work out the marks and then the diagnoses, once the last output has been taken."""
+    def results(self, new_run: Callable[[], NotebookRun]) -> dict[str, TestResult]:
+        """The marks and diagnoses by grade_id, once the last output has been taken."""
         if self._tests and any(map(self._plan.hides_asserts, self._code)):
             with new_run() as unseen:
                 self._run_whole(unseen)
-        for cell in self._tests:
-            self._scores[_id(cell)] = self._score(cell, self._replies[_id(cell)])
-        failed = [name for name, reply in self._replies.items() if not _passed(reply)]
+        # An empty cell cannot fail.
+        results = {_id(c): self._job.result(c) for c in self._job.notebook.cells if is_test(c)}
+        results |= {_id(cell): self._job.result(cell, self._score(cell)) for cell in self._tests}
+        failed = {name for name, reply in self.replies.items() if not _passed(reply)}
         if not failed:
-            return
+            return results
         code = [cell for cell in self._code if not self._plan.exercise_tested_by(cell)]
         answers = answers_tested(self._job, code)
-        self._answers = {name: answer for answer in answers for name in answer.tests}
+        tested = {name: answer for answer in answers for name in answer.tests}
         for cell in self._tests:
-            answer = self._answers.get(_id(cell))
+            answer = tested.get(_id(cell))
             # nbgrader would have given it the whole of a cell's time.
-            if answer and self._replies[_id(cell)].trouble is Trouble.STUCK_AGAIN:
-                passed_some = not answer.tests.keys() <= {*failed}
-                self._log.stopped(
-                    self._log.title(cell), answer.cell.source, passed_some=passed_some
-                )
+            if answer and self.replies[_id(cell)].trouble is Trouble.STUCK_AGAIN:
+                title, passed_some = self._log.title(cell), not answer.tests.keys() <= failed
+                self._log.stopped(title, answer.cell.source, passed_some=passed_some)
         with new_run() as unseen:
-            self._verdicts = dict(diagnoses(code, answers, failed, unseen))
-
-    def result(self, cell: NotebookNode) -> TestResult:
-        name, points = _id(cell), float(flags(cell)["points"])
-        score = self._scores.get(name, points)  # an empty cell cannot fail
-        verdict = self._verdicts.get(name)
-        answer = self._answers[name].cell.source if verdict else ""
-        return TestResult(self._job.notebook_id, name, name, score, points, verdict, answer)
+            for name, verdict in diagnoses(code, answers, failed, unseen):
+                source = tested[name].cell.source
+                results[name] = replace(results[name], verdict=verdict, answer=source)
+        return results
 
     def _run_whole(self, unseen: NotebookRun) -> None:
+        """Run the tests again, with their hidden parts."""
         unseen.use_reserved_time()
         for cell in self._code[: self._code.index(self._tests[-1]) + 1]:
             if self._plan.exercise_tested_by(cell):
@@ -77,18 +68,21 @@ class AssertCells:
             reply = unseen.run(cell)
             if not is_test(cell):
                 continue
-            first = self._replies[_id(cell)]
+            first = self.replies[_id(cell)]
             if first.trouble and reply.trouble:
                 continue
-            self._replies[_id(cell)] = reply
+            self.replies[_id(cell)] = reply
             if _passed(reply):
                 cell.outputs = [out for out in cell.outputs if out.output_type != "error"]
             elif _passed(first):
                 cell.outputs.append(self._hidden_failure(cell, reply))
-        self._log.check_time(unseen)
+        if unseen.is_over:
+            self._log.out_of_time()
 
     def _hidden_failure(self, cell: NotebookNode, reply: Reply) -> NotebookNode:
-        """Only its traceback has words of the kernel's, and feedback never shows that."""
+        """The output for a hidden part that failed. The kernel's words go only in its traceback,
+        which feedback never shows.
+        """
         if reply.trouble:
             text = self._log.trouble(self._log.title(cell), reply.trouble, graded=True)
             return error_output("Stopped", text)
@@ -100,8 +94,9 @@ class AssertCells:
         name = builtin_error(error) or "Exception"
         return output("error", ename=name, evalue="", traceback=traceback)
 
-    def _score(self, cell: NotebookNode, reply: Reply) -> float:
-        """As nbgrader would, except that a warning is harmless and a NumPy number is a number."""
+    def _score(self, cell: NotebookNode) -> float:
+        """nbgrader's mark, except that a warning is harmless and a NumPy number is a number."""
+        reply = self.replies[_id(cell)]
         name, points = self._log.title(cell), float(flags(cell)["points"])
         if not _passed(reply):
             if not any(out.output_type == "error" for out in cell.outputs):

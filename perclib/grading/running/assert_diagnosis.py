@@ -63,7 +63,7 @@ class Answer:
 
 
 def answers_tested(job: Job, code: Sequence[NotebookNode]) -> list[Answer]:
-    """A test is of the last answer above it that it needs, or else simply of the last."""
+    """Give each test to the last answer above it that it needs, or else simply to the last."""
     answers: dict[int, Answer] = {}
     for place, cell in enumerate(code):
         name = flags(cell).get("grade_id", "")
@@ -88,7 +88,7 @@ def diagnoses(
     failed: Collection[str],
     run: NotebookRun,
 ) -> Iterator[tuple[str, Verdict]]:
-    """For the `failed` tests, by grade_id. An answer that has failed gives way to the model's."""
+    """A verdict for each `failed` test, by grade_id. A failed answer gives way to the model's."""
     waiting = [answer for answer in answers if not answer.tests.keys().isdisjoint(failed)]
     above: list[str] = []
     is_put_right = False
@@ -109,7 +109,7 @@ def diagnoses(
 
 
 class _Diagnosis:
-    """Of one answer, just after its cell has run."""
+    """Diagnoses one answer, just after its cell has run."""
 
     def __init__(self, answer: Answer, cells: list[str], run: NotebookRun) -> None:
         self._answer, self._cells, self._run = answer, cells, run

@@ -28,7 +28,7 @@ STEPS_FOR_A_LINE = STEPS // 15
 
 
 class ExerciseRun:
-    """Public cases are tried at once, in a copy of the kernel; hidden ones on `finish`.
+    """Tries an answer in a copy of the kernel: on public cases at once, hidden ones on `finish`.
 
     Only what was seen before any hidden case was sent is ever quoted to the student.
     """
@@ -80,13 +80,13 @@ class ExerciseRun:
 
     @property
     def is_right_on_own_data_only(self) -> bool:
-        """Part of it may be typed in, or it may fairly rely on something that other data lacks."""
+        """Whether it fails only on other data: it may be typed in, or fairly rely on its own."""
         last, verdict = self.key.cases[-1], self.verdict
         is_doubtful = verdict.status == "wrong" and verdict.mistake is None
         return is_doubtful and last.about == OWN_DATA and passes(self._seen[-1], last, self.key)
 
     def finish(self, *, diagnose: bool, first: "ExerciseRun | None" = None) -> None:
-        """`first` is the run with the student's code alone, if this kernel holds model answers."""
+        """Set `verdict`. If this kernel holds model answers, `first` is the run without them."""
         if hasattr(self, "verdict"):
             return
         key = self.key
@@ -100,7 +100,7 @@ class ExerciseRun:
             self._copy.kill()
 
     def _without_new_text(self, verdict: Verdict, first: "ExerciseRun") -> Verdict:
-        """Without any text of this kernel's that the first did not give as well."""
+        """The verdict, less any text of this kernel's that the first did not give as well."""
         if not (shown := verdict.evidence):
             return verdict
         cases = [*self.key.cases[: self.key.shown], *self.key.steps]
@@ -120,7 +120,7 @@ class ExerciseRun:
         return replace(verdict, message=message, finding=finding)
 
     def _repair(self, verdict: Verdict) -> Repair | None:
-        """An edit counts only if the hidden cases pass with it too."""
+        """Search for edits that make the answer pass, the hidden cases included."""
         key = asdict(replace(self.key.public(), mistakes=[], steps=[], hints=[]))
         is_settled = verdict.share is not None or (is_known(verdict) and self._is_mark_settled)
         steps, start = STEPS_FOR_A_LINE if is_settled else STEPS, 0
@@ -143,7 +143,7 @@ class ExerciseRun:
         return None
 
     def _replay(self, check: Verdict) -> str:
-        """Of the first wrong step, or else of the first public case that fails."""
+        """A recording of the first wrong step, or else of the first public case that fails."""
         key, case = self.key, shown_case(self.key, check)
         is_lost = not self._copy.alive if self._copy else self._last is not None
         if not case or is_lost or case.code.isidentifier():
@@ -171,7 +171,7 @@ class ExerciseRun:
         return validated(seen, self.key.names)
 
     def _ask(self, do: str, **arguments: object) -> Message:
-        """For a diagnosis, whose failure costs nothing."""
+        """A request whose failure costs no marks by itself, and leaves the reply empty."""
         return self._notebook_run.ask(self._copy, do, arguments).content
 
     def _observe(self, cases: Sequence[KeyCase]) -> list[Observation]:
@@ -195,7 +195,7 @@ Runs = dict[str, ExerciseRun]  # by the exercise's name
 
 
 def as_repair(reply: Message) -> Repair | None:
-    """Its text is never shown: it only serves to find the line in the student's cell."""
+    """The repair in a kernel's reply. Its text only serves to find the line, and is not shown."""
     with suppress(KeyError, TypeError, ValueError, OverflowError):
         source = "" if reply["elsewhere"] else str(reply["source"])[:LONGEST_TEXT]
         line, aspect = int(reply["line"]) % 10**6, Aspect[reply["aspect"]]

@@ -68,7 +68,7 @@ def replace_with_failing_stub(exercise: PlannedExercise, notebook_run: NotebookR
 
 
 def may_rely_on(exercise: PlannedExercise, earlier: PlannedExercise, job: Job) -> bool:
-    """Errs towards yes, which costs only time."""
+    """Whether this student's answer may use `earlier`. It errs to yes, which costs only time."""
     if not exercise.is_code or earlier.key.name in exercise.key.needs:
         return True
     elsewhere = [

@@ -24,11 +24,12 @@ HARMLESS = (None, Trouble.REFUSED)  # a step that ends so is worth repeating in 
 
 
 class NotebookRun:
-    """When a kernel is lost, a new one is brought to where it was, less what ended it."""
+    """One run of a notebook. A lost kernel is replaced, and taken through the same steps."""
 
     def __init__(self, launcher: Launcher, files: Mapping[str, bytes], timed_out: set[str]) -> None:
+        """`timed_out` gathers the functions that have used up a time limit, over all runs."""
         self.limits = launcher.limits
-        self.timed_out = timed_out
+        self._timed_out = timed_out
         self._launcher = launcher
         self._files = files
         self._kernels: list[Kernel] = []
@@ -59,7 +60,7 @@ class NotebookRun:
         self._deadline = self._launcher.deadline
 
     def run(self, cell: NotebookNode, show: Show = None) -> Reply:
-        """A right answer beside a statement that goes wrong is still a right answer."""
+        """Run a cell, and what it defines below any error: that may be a right answer."""
         self.cells.append(cell)
         do = "test" if is_test(cell) else "cell"
         # A test may read `In`, which must hold the cells that it would under nbgrader.
@@ -78,7 +79,7 @@ class NotebookRun:
         self._skipped.append(cell.source)
 
     def define(self, source: str) -> None:
-        """Run it unseen."""
+        """Run code that is no cell of the notebook, and show nothing."""
         if source:
             self._step("cell", {"source": source})
 
@@ -122,10 +123,10 @@ class NotebookRun:
             return Reply(trouble=Trouble.NOTEBOOK_TIME)
         kernel = copy or self._kernel()
         until = self._launcher.deadline if kernel in self._copies else self._deadline
-        reply = kernel.ask(do, arguments, timed_out=self.timed_out, show=show, until=until)
+        reply = kernel.ask(do, arguments, timed_out=self._timed_out, show=show, until=until)
         self._seconds += reply.seconds
         if reply.stuck_in:
-            self.timed_out.add(reply.stuck_in)
+            self._timed_out.add(reply.stuck_in)
         seen = reply.content.get("seen")
         failure = seen if isinstance(seen, dict) else reply.content
         reply.trouble = reply.trouble or trouble_behind(

@@ -1,16 +1,14 @@
 """Picks the statements still worth running from a cell that did not run to its end."""
 
 import ast
-from functools import lru_cache
+import re
 
-from perckit.checking.reading.statements import parse
+from perckit.checking.reading.statements import DEFINITIONS, parse
 
-DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 DEFINE_NOTHING = (ast.Expr, ast.Assert, ast.Raise, ast.Delete, ast.Pass)
 ARRAYS = ("np.array", "np.asarray", "torch.tensor")
 
 
-@lru_cache(maxsize=512)
 def definitions(source: str) -> list[str]:
     """For a cell that passed a limit: the statements that define something at next to no cost."""
     return [ast.unparse(statement) for statement in parse(source).body if _is_cheap(statement)]
@@ -19,9 +17,7 @@ def definitions(source: str) -> list[str]:
 def below_error(source: str, line: int, is_answer: bool) -> list[str]:
     """For a cell that raised at `line`: the statements below it that are still worth running."""
     # IPython numbers lines from the first that is not blank.
-    while (first := source.partition("\n"))[1] and not first[0].strip():
-        source = first[2]
-    statements = parse(source).body
+    statements = parse(re.sub(r"\A\s*\n", "", source)).body
     below = [statement for statement in statements if statement.lineno > line]
     reached = statements[: len(statements) - len(below)]
     # A cell that ends itself, as a blank answer does, is meant to stop there.
@@ -37,7 +33,7 @@ def below_error(source: str, line: int, is_answer: bool) -> list[str]:
 def _is_cheap(statement: ast.stmt) -> bool:
     """A definition, or the assignment of a literal, an array of literals, or a lambda."""
     if not isinstance(statement, ast.Assign | ast.AnnAssign) or not statement.value:
-        return isinstance(statement, DECLARATIONS)
+        return isinstance(statement, DEFINITIONS | ast.Import | ast.ImportFrom)
     value = statement.value
     if isinstance(value, ast.Call) and value.args and ast.unparse(value.func) in ARRAYS:
         value = value.args[0]

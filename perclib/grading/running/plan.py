@@ -33,6 +33,8 @@ class PlannedExercise:
 
 @dataclass(frozen=True)
 class Plan:
+    """An assignment's exercises by name, and the delimiters of its hidden tests."""
+
     exercises: dict[str, PlannedExercise]
     hidden_region: Region
 
@@ -69,6 +71,10 @@ class Plan:
     def exercises_in(self, cells: Iterable[NotebookNode]) -> list[PlannedExercise]:
         return [exercise for cell in cells if (exercise := self.exercise_tested_by(cell))]
 
+    def holds_asserts(self, cell: NotebookNode) -> bool:
+        """Whether `cell` is a test that the instructor wrote, as against an exercise's."""
+        return is_test(cell) and not self.exercise_tested_by(cell)
+
     def hides_asserts(self, cell: NotebookNode) -> bool:
         """Whether `cell` has a hidden part that would run in the student's own kernel."""
         return self.visible(cell) is not cell and not self.exercise_tested_by(cell)
@@ -81,6 +87,7 @@ class Plan:
 
 
 def is_students(cell: NotebookNode) -> bool:
+    """Whether it is code that the student wrote: an answer, or a cell of their own."""
     return cell.cell_type == "code" and bool(flags(cell).get("solution") or not flags(cell))
 
 

@@ -9,7 +9,7 @@ from perckit.checking.reading.statements import parse
 
 
 def forbidden_names(forbidden: Sequence[str], answer: str, cells: Iterable[str]) -> list[str]:
-    """Those that `answer` names, through the imports of `cells`.
+    """The forbidden things that `answer` names, going by the imports of `cells`.
 
     Kernels report the calls that they see. This finds what is done outside a call, as for a value.
     """
@@ -32,7 +32,7 @@ def forbidden_names(forbidden: Sequence[str], answer: str, cells: Iterable[str])
 
 
 def mistake_reviews(key: Key, verdict: Verdict, answer: str) -> list[str]:
-    """For a known mistake that may not be the student's fault, where the answer uses some name."""
+    """The reasons that a known mistake gives for review, where the answer uses a certain name."""
     reasons = next((m.review_if_uses for m in key.mistakes if m.id == verdict.mistake), {})
     nodes = ast.walk(parse(answer)) if reasons else ()
     used = {getattr(node, "attr", None) or getattr(node, "id", None) for node in nodes}

@@ -4,7 +4,6 @@ from nbformat import NotebookNode
 
 from perclib.course.regions import flags
 from perclib.grading.job import Job
-from perclib.grading.running.notebook_run import NotebookRun
 from perclib.sandbox.limits import Limits, Trouble
 
 
@@ -25,7 +24,9 @@ class RunLog:
         text = f"{name} {self._limits.describe(trouble)}."
         # The refusal may have stopped cheating, or honest work: a person can tell which.
         found = self.review if trouble is Trouble.REFUSED and graded else self.notes
-        if trouble is not Trouble.NOTEBOOK_TIME and text not in found:
+        if trouble is Trouble.NOTEBOOK_TIME:
+            self.out_of_time()
+        elif text not in found:
             found.append(text)
         return text
 
@@ -34,7 +35,7 @@ class RunLog:
         if passed_some or "while" not in answer:
             self.review.append(f"{name} ran out of time, and may be right but slow.")
 
-    def check_time(self, run: NotebookRun) -> None:
-        text = f"The notebook passed its time limit of {run.limits.seconds_in_all:g} s in all."
-        if run.is_over and text not in self.review:
+    def out_of_time(self) -> None:
+        text = f"The notebook passed its time limit of {self._limits.seconds_in_all:g} s in all."
+        if text not in self.review:
             self.review.append(text)

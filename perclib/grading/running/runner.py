@@ -1,4 +1,4 @@
-"""Run jobs on this machine."""
+"""Runs jobs on this machine."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -17,7 +17,7 @@ from perclib.terminal import warn
 
 
 class Runner:
-    """Runs jobs in this process's charge. Any thread may call `run`, and several at once.
+    """Runs an assignment's jobs. Any thread may call `run`, and several at once.
 
     Parameters
     ----------
@@ -64,7 +64,7 @@ class Runner:
 
 
 def run_job(job: Job, plan: Plan, launcher: Launcher) -> Outcome:
-    """Whatever goes wrong with one job, the rest of the class is graded."""
+    """Run one job. Whatever goes wrong becomes its outcome, so that the class is still graded."""
     for _ in range(2):
         before = launcher.revivals
         try:

@@ -44,57 +44,63 @@ from perclib.sandbox.outputs import Outputs, error_output, output
 def failure(job: Job, reason: str) -> Outcome:
     """The outcome of a job that could not be run, through no known fault of the student's."""
     notebook = _cleared(job.notebook)
-    worth = {flags(c)["grade_id"]: float(flags(c)["points"]) for c in notebook.cells if is_test(c)}
-    tests = [TestResult(job.notebook_id, name, name, 0.0, worth[name]) for name in worth]
+    tests = [job.result(cell, 0.0) for cell in notebook.cells if is_test(cell)]
     review = [f"{job.notebook_id} was not run: {reason}"]
     return Outcome(job.id, notebook, tests, review=review, try_again=True)
 
 
 class Scoring:
+    """The runs of one job. `outcome` makes them, once."""
+
     def __init__(self, job: Job, plan: Plan, launcher: Launcher) -> None:
         self._job, self._launcher = job, launcher
         self._notebook = _cleared(job.notebook)
         self._code = [c for c in self._notebook.cells if c.cell_type == "code" and c.source.strip()]
         self._overlaps = {name: self._overlap(each) for name, each in plan.exercises.items()}
-        self._plan = replace(plan, exercises={n: self._own(e) for n, e in plan.exercises.items()})
+        exercises = {name: self._adapted(each) for name, each in plan.exercises.items()}
+        self._plan = replace(plan, exercises=exercises)
         self._outputs = Outputs(launcher.limits)
         self._files = job.files
-        self._trusted: set[str] = set()  # the exercises on which a shared picture depends
+        self._assumed_right: set[str] = set()  # exercises on which a shared picture depends
         self._timed_out: set[str] = set()
         self._log = RunLog(job, launcher.limits)
-        self._notes, self._review = self._log.notes, self._log.review
         self._asserts = AssertCells(job, plan, self._code, self._log)
 
     def outcome(self) -> Outcome:
+        notes = self._log.notes
         self._run_earlier_notebooks()
         first = self._run_as_handed_in()
         failed = {name: run for name, run in first.items() if run.verdict.status != "right"}
-        if self._trusted & failed.keys():
+        if self._assumed_right & failed.keys():
             # It passed its check and failed a hidden case, so the shared picture may not be its.
             job = replace(self._job, files=self._files, earlier=(), displays={})
             return Scoring(job, self._plan, self._launcher).outcome()
-        self._asserts.finish(self._new_run)
+        results = self._asserts.results(self._new_run)
         second = self._examine_again(failed, to_substitute=failed, diagnose=True)
         for name in (name for name, run in second.items() if run.verdict.status == "right"):
-            self._notes.append(f"{name} is right once the earlier exercises are put right.")
+            notes.append(f"{name} is right once the earlier exercises are put right.")
         final = first | second
         # An earlier answer can pass its own test and still differ: a list for an array, say.
         vague = {name: failed[name] for name in failed if _is_vague(final[name].verdict)}
         for name, run in self._examine_again(vague, to_substitute=first, diagnose=False).items():
             if run.verdict.status == "right":
                 final[name] = run
-                self._notes.append(f"{name} is right with the model answers to earlier exercises.")
+                notes.append(f"{name} is right with the model answers to earlier exercises.")
         for name, run in final.items():
             if run.trouble and run.verdict.status != "right":
                 self._log.trouble(name, run.trouble, graded=True)
-        tests = [self._result(cell, first, final) for cell in self._notebook.cells if is_test(cell)]
-        return Outcome(self._job.id, self._notebook, tests, self._notes, self._review)
+        for cell in self._code:
+            if exercise := self._plan.exercise_tested_by(cell):
+                runs = first[exercise.key.name], final[exercise.key.name]
+                results[flags(cell)["grade_id"]] = self._result(cell, exercise, *runs)
+        tests = list(results.values())
+        return Outcome(self._job.id, self._notebook, tests, notes, self._log.review)
 
     def _answer(self, exercise: PlannedExercise) -> str:
         module = text_of(self._job.files.get(exercise.answer_cell, b""))
-        return "".join(cell.source for cell in self._holders(exercise)) or module
+        return "".join(cell.source for cell in self._answer_cells(exercise)) or module
 
-    def _holders(self, exercise: PlannedExercise) -> list[NotebookNode]:
+    def _answer_cells(self, exercise: PlannedExercise) -> list[NotebookNode]:
         return [cell for cell in self._code if flags(cell).get("grade_id") == exercise.answer_cell]
 
     def _overlap(self, exercise: PlannedExercise) -> Overlap | None:
@@ -103,8 +109,8 @@ class Scoring:
         added = [cell.source for cell in self._code if not flags(cell) and "def " in cell.source]
         return overlap(exercise.key, self._answer(exercise), exercise.right_answers, added)
 
-    def _own(self, exercise: PlannedExercise) -> PlannedExercise:
-        """With what this student's code tells before it is run."""
+    def _adapted(self, exercise: PlannedExercise) -> PlannedExercise:
+        """The exercise, with what this student's code tells before it is run."""
         is_settled = self._job.partial_credit.is_settled(self._overlaps[exercise.key.name])
         key = with_possible_mistakes(exercise.key, self._answer(exercise))
         return replace(exercise, key=key, is_mark_settled=is_settled)
@@ -155,7 +161,8 @@ class Scoring:
                     run = runs[exercise.key.name] = ExerciseRun(exercise, notebook_run)
                     if not run.can_wait:
                         run.finish(diagnose=True)
-                    if run.hangs_or_crashes and not self._has_asserts(self._code[count:]):
+                    below = self._code[count:]
+                    if run.hangs_or_crashes and not any(map(self._plan.holds_asserts, below)):
                         replace_with_failing_stub(exercise, notebook_run)
                 elif (
                     name in shared
@@ -165,12 +172,13 @@ class Scoring:
                     notebook_run.skip(cell)
                     notebook_run.define(declarations(cell))
                     cell.outputs = deepcopy(self._job.displays[name])
-                    self._trusted |= shared[name]
+                    self._assumed_right |= shared[name]
                 else:
                     self._run_cell(cell, notebook_run)
             # From here on nothing reaches the notebook, so no hidden case can.
             notebook_run.end_kernel()
-            self._log.check_time(notebook_run)
+            if notebook_run.is_over:
+                self._log.out_of_time()
             failed: list[PlannedExercise] = []
             for name, run in runs.items():
                 exercise = self._plan.exercises[name]
@@ -178,9 +186,6 @@ class Scoring:
                 run.finish(diagnose=not any(may_rely_on(exercise, e, self._job) for e in failed))
                 failed += [exercise] * (run.verdict.status != "right")
         return runs
-
-    def _has_asserts(self, cells: list[NotebookNode]) -> bool:
-        return any(is_test(cell) and not self._plan.exercise_tested_by(cell) for cell in cells)
 
     def _run_cell(self, cell: NotebookNode, notebook_run: NotebookRun) -> None:
         self._outputs.begin(cell)
@@ -194,43 +199,42 @@ class Scoring:
             cell.outputs = [out for out in cell.outputs if out.get("ename") != "TookTooLong"]
             cell.outputs.append(error_output("Stopped", text))
         if reply.resumed:
-            self._notes.append(f"{name} raised an error. What it defines below that was still run.")
+            text = f"{name} raised an error. What it defines below that was still run."
+            self._log.notes.append(text)
         if is_test(cell):
-            self._asserts.record(cell, reply)
+            self._asserts.replies[flags(cell)["grade_id"]] = reply
 
-    def _result(self, cell: NotebookNode, first: Runs, final: Runs) -> TestResult:
-        exercise = self._plan.exercise_tested_by(cell)
-        if not exercise:
-            return self._asserts.result(cell)
-        holders, answer = self._holders(exercise), self._answer(exercise)
-        key, run = exercise.key, final[exercise.key.name]
+    def _result(
+        self, cell: NotebookNode, exercise: PlannedExercise, first: ExerciseRun, run: ExerciseRun
+    ) -> TestResult:
+        """Mark an exercise by `run`, and show the verdict in its test cell."""
+        key, cells, answer = exercise.key, self._answer_cells(exercise), self._answer(exercise)
         verdict = in_cell(run.verdict, answer)
-        if holders or answer:
-            errors = ((o.ename, o.evalue) for each in holders for o in each.outputs if "ename" in o)
+        if cells or answer:
+            errors = ((o.ename, o.evalue) for each in cells for o in each.outputs if "ename" in o)
             verdict = with_attempt(key, verdict, answer, next(errors, None))
-        self._review += mistake_reviews(key, verdict, answer)
+        review = self._log.review
+        review += mistake_reviews(key, verdict, answer)
         if run.is_right_on_own_data_only:
-            self._review.append(f"{key.name} is right on the notebook's data, and not on others.")
+            review.append(f"{key.name} is right on the notebook's data, and not on others.")
         if verdict.mistake == "never-ends" and run.failed_only_by_time and not verdict.one_edit:
             self._log.stopped(key.name, answer, passed_some=verdict.passed > 0)
         sources = [cell.source for cell in self._code]
         if used := run.forbidden or forbidden_names(key.forbidden, answer, sources):
-            self._review.append(f"{key.name} may hand the work to {', '.join(used)}.")
+            review.append(f"{key.name} may hand the work to {', '.join(used)}.")
         if run.forbidden and self._job.partial_credit.enabled:
             verdict = Verdict(key.name, "wrong", verdict.passed, verdict.total, "forbidden-call")
             verdict = replace(with_sentence(verdict, not_allowed(used)), share=0.0)
         # In the graded notebook, and not the gradebook, since only feedback reads it.
-        replay = {"replay": first[key.name].replay, "followed_through": run is not first[key.name]}
-        metadata = replay if replay["replay"] and run.verdict.evidence else {}
+        replay = {"replay": first.replay, "followed_through": run is not first}
+        metadata = replay if first.replay and run.verdict.evidence else {}
         data = verdict_bundle(verdict, offer_hint=False)
         cell.outputs = [output("display_data", data=data, metadata=metadata)]
         if verdict.status != "right":
             cell.outputs.append(error_output("NotYet", headline(verdict)))
-        grade_id, points = flags(cell)["grade_id"], float(flags(cell)["points"])
-        score, credit = self._credit(verdict, answer, points)
-        return TestResult(
-            self._job.notebook_id, grade_id, key.name, score, points, verdict, answer, credit=credit
-        )
+        score, credit = self._credit(verdict, answer, float(flags(cell)["points"]))
+        result = self._job.result(cell, score)
+        return replace(result, name=key.name, verdict=verdict, answer=answer, credit=credit)
 
 
 def _is_vague(verdict: Verdict) -> bool:

@@ -24,7 +24,7 @@ libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Confinement:
-    """Worked out once, and entered by each kernel. A layer that fails does not cost the others."""
+    """The rules that each kernel enters. A layer that fails does not cost the others."""
 
     def __init__(self, private: Sequence[Path]) -> None:
         whole, listed = readable(private)
@@ -94,7 +94,7 @@ def _become(user: int, folder: str) -> None:
 
 
 def _drop_capabilities() -> None:
-    """Root keeps one, to read an environment that another user owns. Landlock still binds it."""
+    """Give up root's powers, but for reading others' files where Landlock allows it."""
     header = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0)
     sets = (ctypes.c_uint32 * 6)()
     libc.capget(header, sets)

@@ -106,7 +106,7 @@ def _limit_sizes(memory: int, file_size: int) -> None:
 
 
 def _reap(*_: object) -> None:
-    """Ignoring the signal would reap too, but hide the kernels' CPU time from `time`."""
+    """Reap ended kernels. Ignoring the signal would too, but hide their CPU time from `time`."""
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass

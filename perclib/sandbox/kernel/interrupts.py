@@ -12,7 +12,7 @@ from perclib.sandbox.kernel.wire import NUDGE, Wire
 
 @contextmanager
 def interruptible(wire: Wire, timed_out: Collection[str], folder: str) -> Iterator[None]:
-    """`timed_out` are functions that have used up a time limit already, and get no second one."""
+    """Let the grader stop the code inside. Functions in `timed_out` get no second time limit."""
     earlier: list[FrameType] = []
 
     def nudged(_: int, frame: FrameType | None) -> None:

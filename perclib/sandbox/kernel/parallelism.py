@@ -24,7 +24,7 @@ SEMAPHORE_BYTES = 64
 
 
 def allow_parallel_code() -> None:
-    """Before any library is imported."""
+    """Adapt multiprocessing and the libraries to confinement. Call it before importing them."""
     cores = min(os.cpu_count() or 1, MOST_CORES)
     os.cpu_count = lambda: cores
     if hasattr(os, "process_cpu_count"):
@@ -35,7 +35,7 @@ def allow_parallel_code() -> None:
 
 
 def _use_unnamed_semaphores(module: Any) -> None:
-    """Each lies in memory that is shared with forked processes alone."""
+    """Put multiprocessing's locks in memory that is shared with forked processes alone."""
     named = module.SemLock
 
     class SemLock:
@@ -89,7 +89,7 @@ CHANGES: dict[str, Callable[[Any], None]] = {
 
 
 class _OnImport:
-    """A student may import a library that the instructor's notebook does not."""
+    """Makes `CHANGES` as a library is imported, since a student may import any."""
 
     def find_spec(self, name: str, path: Sequence[str] | None, _: Any = None) -> ModuleSpec | None:
         spec = PathFinder.find_spec(name, path) if name in CHANGES else None

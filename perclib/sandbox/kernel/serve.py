@@ -83,7 +83,7 @@ class _Server:
         os._exit(0)
 
     def cell(self, source: str, in_history: bool = False, skipped: Sequence[str] = ()) -> Message:
-        """`skipped` are cells above it that were not run, but that `In` would hold."""
+        """Run a cell. `skipped` are cells above it that were not run, but that `In` would hold."""
         shell = self.kernel.shell
         self._add_to_history(*skipped)
         # A traceback takes longer to set in type than most cells take to run.
@@ -134,7 +134,7 @@ class _Server:
         return {"used": forbidden_calls(names, forbidden, case, self.kernel.shell.user_ns)}
 
     def search(self, key: Message, **options: Any) -> Message:
-        """`key` holds no hidden result."""
+        """Look for edits that make the answer pass. `key` holds no hidden result."""
         variables = self.kernel.shell.user_ns
         found = find_repair(Key.from_dict(key), variables, **options)
         return {**vars(found), "aspect": found.aspect.name} if found else {}

@@ -38,7 +38,7 @@ def load(modules: Iterable[str]) -> None:
 
 
 def warm_up(kernel: Any, modules: Iterable[str]) -> None:
-    """Leaves the kernel's namespace empty."""
+    """Load the libraries and use each once, and leave the kernel's namespace empty."""
     load(modules)
     for module, code in FIRST_USE.items():
         if module in sys.modules:
@@ -56,7 +56,7 @@ def forget_perclib() -> None:
 
 
 def new_kernel() -> Any:
-    """One with no thread or socket of its own, so that it can be forked."""
+    """An IPython kernel with no thread or socket of its own, so that it can be forked."""
     if NUDGE:
         signal.signal(NUDGE, signal.SIG_IGN)  # or an early one would end it
     # Nobody will attach a debugger, and it is slow to load.
@@ -82,7 +82,7 @@ def new_kernel() -> Any:
 
 
 def _skip_breakpoints() -> None:
-    """Nobody is there to type "continue"."""
+    """Make debuggers do nothing, since nobody is there to type "continue"."""
     sys.breakpointhook = lambda *_, **__: None
     for debugger in (pdb.Pdb, import_module("IPython.core.debugger").Pdb):
         debugger.set_trace = debugger.interaction = lambda *_, **__: None  # type: ignore[method-assign]

@@ -1,8 +1,9 @@
 """A mistake costs only its own exercise, and the model answer stays out of sight."""
 
 import pytest
+from nbformat import v4
 
-from tests.grading.running.course import MODEL, confined, job, lost, printed, shown, verdict
+from tests.grading.running.course import LESSON, MODEL, confined, job, lost, printed, shown, verdict
 
 TRIPLES = "def double(x):\n    return 3 * x"
 
@@ -42,7 +43,9 @@ def test_lending_one_method_lends_no_other(runner):
 
 def test_no_exercise_profits_from_its_own_model_answer(runner):
     circular = "def double(x):\n    return quadruple(x) // 2"
-    assert "double" in lost(runner.run(job(double=circular)))
+    assert "double" in lost(
+        runner.run(job(v4.new_notebook(cells=LESSON.cells[:5]), double=circular))
+    )
 
 
 def test_a_later_answer_does_not_pay_for_the_style_of_an_earlier_right_one(runner):
