@@ -154,7 +154,7 @@ def retried(action: Callable[[], Result]) -> Result:
         try:
             return action()
         except Unavailable:
-            _pause(failures + 1)
+            _pause(failures + 2)  # long enough for a request that went unanswered to act
     return action()
 
 
