@@ -48,6 +48,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+# The audit comes first, since the build and the tests use the keys that it stores.
 lessons: $(READY)
-	$(BIN)/perclib build --check
 	$(BIN)/perclib audit
+	$(BIN)/perclib build --check

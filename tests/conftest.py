@@ -12,7 +12,6 @@ from sqlalchemy.util import LRUCache
 
 # A long file that starts last leaves the other cores idle. `pytest --durations` finds them.
 LONGEST_FIRST = [
-    "test_real_lessons.py",
     "test_jupyterlab.py",
     "test_gradescope.py",
     "test_still_nbgrader.py",
@@ -20,6 +19,7 @@ LONGEST_FIRST = [
     "test_build.py",
     "test_nothing_lost.py",
     "test_own_course.py",
+    "test_real_lessons.py",  # by now, `make lessons` has stored their keys
     "test_canvas_api.py",
     "test_trial.py",
     "test_bundle.py",
