@@ -2,9 +2,11 @@
 
 import os
 import subprocess
-import sys
 import sysconfig
+import venv
 from pathlib import Path
+
+from tests.tiny import PATIENCE
 
 # As on a machine where nothing has been activated.
 BARE = {"PATH": os.defpath}
@@ -13,7 +15,7 @@ OURS = ("perclib", "perckit", "editable")
 
 def new_environment(folder, without=OURS):
     """The path of its Python."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    venv.create(folder, symlinks=True)
     (packages,) = folder.glob("lib/python3*/site-packages")
     borrowed = folder / "borrowed"
     borrowed.mkdir()
@@ -29,5 +31,5 @@ def pip_install(python, requirement):
     """Fails if it would need a library that is not here already."""
     options = ["--no-index", "--no-build-isolation", "--no-compile"]
     command = [python, "-m", "pip", "install", *options, requirement]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
     assert result.returncode == 0, result.stdout + result.stderr

@@ -1,57 +1,44 @@
 """perclib as an instructor installs it: outside the checkout, not activated, without torch."""
 
 import json
-import shutil
 import subprocess
-import sys
 
 import pytest
 
+from perclib.course.folder import files_in
 from tests.environments import BARE, OURS, new_environment, pip_install
-from tests.tiny import REPOSITORY
+from tests.tiny import PATIENCE, REPOSITORY
 
 
 @pytest.fixture(scope="module")
-def clone(tmp_path_factory):
-    """A git repository of what a release is made from."""
-    root = tmp_path_factory.mktemp("clone")
-    for name in ("perclib", "perckit", "source", "exercises", "docs"):
-        shutil.copytree(REPOSITORY / name, root / name)
-    for file in REPOSITORY.iterdir():
-        if file.is_file() and file.name != ".git":
-            shutil.copy(file, root)
-    git = ["git", "-C", root, "-c", "user.name=test", "-c", "user.email=test@example.org"]
-    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Release", "--no-gpg-sign"]):
-        subprocess.run([*git, *command], check=True)
-    return root
-
-
-@pytest.fixture(scope="module")
-def from_wheel(clone, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
-    subprocess.run(command, cwd=clone, check=True)
+def python(tmp_path_factory):
+    """Given a git URL, pip clones it, builds the wheel and installs that."""
+    folder = tmp_path_factory.mktemp("installed")
+    git = ["git", f"--git-dir={folder / 'release'}", "-c", "user.name=a", "-c", "user.email=a@b.c"]
+    subprocess.run([*git, "init", "-q", "--bare"], check=True)
+    for command in (["add", "."], ["commit", "-qm", "Release", "--no-gpg-sign"]):
+        subprocess.run([*git, "--work-tree=.", *command], cwd=REPOSITORY, check=True)
     python = new_environment(folder / "env", without=(*OURS, "torch"))
-    pip_install(python, next(folder.glob("*.whl")))
+    pip_install(python, f"git+{(folder / 'release').as_uri()}")
     return python
 
 
-def installed_files(python):
+def test_the_wheel_has_all_of_the_code_and_of_the_course(python):
     (packages,) = python.parent.parent.glob("lib/python3*/site-packages")
-    files = [file for file in packages.glob("perc???/**/*") if "__pycache__" not in file.parts]
-    return {file.relative_to(packages): file.read_bytes() for file in files if file.is_file()}
+    litter = [".*", "__pycache__", "template"]
+    for name in ("perclib", "perckit"):
+        assert files_in(packages / name, litter) == files_in(REPOSITORY / name, litter) != {}
+    for name in ("source", "exercises", "docs/teaching", "upgrades"):
+        installed = files_in(packages / "perclib" / "template" / name, litter)
+        assert installed == files_in(REPOSITORY / name, litter) != {}
 
 
-def test_a_git_url_installs_what_the_wheel_does(clone, from_wheel, tmp_path):
-    python = new_environment(tmp_path / "env")
-    pip_install(python, f"git+{clone.as_uri()}")
-    assert installed_files(python) == installed_files(from_wheel) != {}
-
-
-def test_the_demo_builds_grades_and_reports(from_wheel, tmp_path):
+def test_the_demo_builds_grades_and_reports(python, tmp_path):
     def perclib(*arguments, cwd):
-        command = [from_wheel.with_name("perclib"), *arguments]
-        result = subprocess.run(command, cwd=cwd, env=BARE, capture_output=True, text=True)
+        command = [python.with_name("perclib"), *arguments]
+        result = subprocess.run(
+            command, cwd=cwd, env=BARE, capture_output=True, text=True, timeout=PATIENCE
+        )
         assert result.returncode == 0, result.stderr
         return result.stdout
 

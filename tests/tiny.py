@@ -10,8 +10,10 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.api import Gradebook
 
-from perclib.course.folder import Course, put_scripts_on_path
+from perclib.course.folder import Course, files_in, put_scripts_on_path, write_files
+from tests import forked
 
+PATIENCE = 540  # seconds for any one command, so that a hang fails its own test
 REPOSITORY = Path(__file__).parent.parent
 ASSIGNMENT = "06-distance"
 NOTEBOOK = f"{ASSIGNMENT}/distance.ipynb"
@@ -61,6 +63,11 @@ def nbgrader_gradebook(course):
     return Gradebook(course.directory.db_url, course.directory.course_id or "default_course")
 
 
+def borrow_keys(course):
+    """Those that `make lessons` has left. They only save time: an outdated one is made again."""
+    write_files(course.key_store, files_in(Course(REPOSITORY).key_store, ["tmp*"]))
+
+
 def snapshot(root):
     """Every file, with when it was written."""
     files = [path for path in root.rglob("*") if path.is_file() and ".perclib" not in path.parts]
@@ -69,5 +76,9 @@ def snapshot(root):
 
 def run(command, *arguments, cwd, **options):
     """One of this environment's commands, which need not be on PATH."""
+    if command == "nbgrader":
+        return forked.nbgrader(arguments, cwd, PATIENCE)
     line = [Path(sysconfig.get_path("scripts"), command), *arguments]
-    return subprocess.run(line, cwd=cwd, capture_output=True, text=True, **options)
+    return subprocess.run(
+        line, cwd=cwd, capture_output=True, text=True, timeout=PATIENCE, **options
+    )

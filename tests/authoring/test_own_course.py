@@ -1,6 +1,5 @@
-"""Courses with no perceptron in them: those of examples/, and what `perclib new` starts."""
+"""Courses with no perceptron in them. pack/test_bundle.py has the k-means example."""
 
-import re
 import shutil
 
 import nbformat
@@ -25,25 +24,6 @@ def hand_in(course, student, assignment, *edits):
             cell.source = cell.source.replace(old, new_text)
     course.path("submitted", student, assignment).mkdir(parents=True)
     nbformat.write(notebook, course.path("submitted", student, assignment, path.name))
-
-
-def test_k_means_is_built_audited_and_graded_beside_another_predict(tmp_path, capsys):
-    course = Course(shutil.copytree(REPOSITORY / "examples/kmeans", tmp_path / "course"))
-    build(course)
-    audit(course)
-    assert "3 exercises pass" in capsys.readouterr().out
-    hand_in(course, "right", "kmeans")
-    hand_in(course, "wrong", "kmeans", (".mean(axis=0)", ".sum(axis=0)"))
-    grade(course, "kmeans")
-    right, wrong = (
-        {mark.name: mark for mark in student.marks if mark.verdict}
-        for student in class_marks(course, "kmeans")
-    )
-    assert [mark.score == mark.max_score for mark in right.values()] == [True] * 3
-    assert [name for name, mark in wrong.items() if mark.score < mark.max_score] == ["move_centres"]
-    assert wrong["move_centres"].verdict.mistake == "sum"
-    released = "".join(file.read_text() for file in course.path("release").glob("*/*"))
-    assert not re.search("perceptron|argmin|Six centres", released, re.IGNORECASE)
 
 
 def test_the_pendulum_has_every_kind_of_answer_and_each_slip_costs_once(tmp_path, capsys):

@@ -35,7 +35,7 @@ from tests.grading.classroom import (
     write_course,
     write_lesson,
 )
-from tests.tiny import REPOSITORY, nbgrader_gradebook, run, snapshot
+from tests.tiny import PATIENCE, REPOSITORY, nbgrader_gradebook, run, snapshot
 
 LATE_POLICY = """
 c.LateSubmissionPlugin.penalty_method = "zero"
@@ -260,7 +260,7 @@ def test_killed_at_any_point_and_run_again_it_leaves_what_an_unbroken_run_does(c
     hand_in(course, "bob", b"")
     hand_in(course, "cy", {"more.ipynb": Work.of(course, {})})
     driver = [sys.executable, "-m", "tests.grading.killing", course.root]
-    done = subprocess.run(driver, cwd=REPOSITORY, capture_output=True, text=True)
+    done = subprocess.run(driver, cwd=REPOSITORY, capture_output=True, text=True, timeout=PATIENCE)
     assert done.returncode == 0, done.stderr
 
     unbroken = results(Course(course.root.with_name("unbroken")))

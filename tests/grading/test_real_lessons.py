@@ -8,7 +8,7 @@ from perclib.course.folder import Course
 from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from tests.grading.classroom import Work, empty_gradebook, gradebook_rows, total
-from tests.tiny import REPOSITORY
+from tests.tiny import REPOSITORY, borrow_keys
 
 # Each lesson's first exercise, an edit to its model answer, and the mistake that this makes.
 SLIPS = {
@@ -27,9 +27,7 @@ def graded(request, tmp_path_factory):
     shutil.copytree(REPOSITORY / "source" / lesson, course.path("source", lesson))
     shutil.copytree(REPOSITORY / "exercises", course.root / "exercises")
     empty_gradebook(course)
-    # A build leaves these, and only saves time by it: an outdated one is made again.
-    if (keys := Course(REPOSITORY).key_store).is_dir():
-        shutil.copytree(keys, course.key_store)
+    borrow_keys(course)
     (path,) = course.notebooks(lesson)
     source, release = course.read(path), course.read(REPOSITORY / "release" / lesson / path.name)
     right = {cell.id: cell.source for cell in source.cells if cell.id.startswith("answer-")}

@@ -5,13 +5,12 @@ import shutil
 import subprocess
 import sys
 from contextlib import chdir
-from multiprocessing import get_context
 from pathlib import Path
 
 import nbformat
 import nbgrader
 import pytest
-from nbgrader.apps import NbGraderAPI, NbGraderApp
+from nbgrader.apps import NbGraderAPI
 from nbgrader.converters import Autograde, GenerateAssignment
 
 from perclib.authoring.build.command import build
@@ -31,7 +30,7 @@ from tests.grading.classroom import (
     total,
     write_course,
 )
-from tests.tiny import REPOSITORY, run
+from tests.tiny import REPOSITORY, borrow_keys, run
 
 # nbgrader's own add_submission warns.
 pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
@@ -124,6 +123,7 @@ def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path):
     for step in ("source", "release"):
         shutil.copytree(REPOSITORY / step / lesson, teacher / step / lesson)
     shutil.copytree(REPOSITORY / "exercises", teacher / "exercises")
+    borrow_keys(Course(teacher))
     student.mkdir()
     exchange.mkdir()
     exchange.chmod(0o777)
@@ -136,14 +136,8 @@ def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path):
     (student / "nbgrader_config.py").write_text(student_config)
 
     def nbgrader_in(folder, *arguments):
-        """Forked, to spare each command the seconds that nbgrader takes to import."""
-        with chdir(folder):
-            child = get_context("fork").Process(
-                target=NbGraderApp.launch_instance, args=[list(arguments)]
-            )
-            child.start()
-        child.join()
-        assert child.exitcode == 0, arguments
+        done = run("nbgrader", *arguments, cwd=folder)
+        assert done.returncode == 0, done.stderr
 
     nbgrader_in(teacher, "generate_assignment", lesson)
     nbgrader_in(teacher, "release_assignment", lesson)

@@ -5,18 +5,19 @@ import pytest
 
 from perclib.authoring.audit.command import audit
 from perclib.authoring.audit.mutants import mutants
+from perclib.cli import main
 from perclib.course.folder import CONFIG_FILE
 from perclib.errors import CourseError
 from tests import tiny
 from tests.tiny import ANSWER, DEFINITION, TEST, write_course
 
 
-def test_the_authors_page_works_as_written(tmp_path):
+def test_the_authors_page_works_as_written(tmp_path, monkeypatch, capsys):
     course = write_course(tmp_path, definition=tiny.SHORT_DEFINITION, test=tiny.CHECK)
     (commands,) = tiny.code_blocks("docs/authoring.md", "console")
-    results = [tiny.run(*shlex.split(line)[1:], cwd=tmp_path) for line in commands.splitlines()]
-    assert [result.returncode for result in results] == [0, 0], results
-    assert "1 mistakes named" in results[0].stdout
+    monkeypatch.chdir(tmp_path)
+    assert [main(shlex.split(line)[2:]) for line in commands.splitlines()] == [0, 0]
+    assert "1 mistakes named" in capsys.readouterr().out
     assert course.path("release", tiny.ASSIGNMENT, "checks.json").is_file()
 
 

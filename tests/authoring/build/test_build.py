@@ -204,12 +204,14 @@ def test_an_answer_in_a_file_beside_the_notebook_is_refused(course):
 def test_nbval_catches_a_changed_weight(tmp_path):
     lesson = shutil.copytree(tiny.REPOSITORY / "solutions" / "01-perceptron", tmp_path / "lesson")
     notebook = nbformat.read(lesson / "perceptron.ipynb", as_version=4)
-    printed = [out for cell in notebook.cells for out in cell.get("outputs", []) if "text" in out]
-    weights = next(output for output in printed if "0.78555827" in output.text)
+    printed = [(i, out) for i, c in enumerate(notebook.cells) for out in c.get("outputs", [])]
+    place, weights = next((i, out) for i, out in printed if "0.78555827" in out.get("text", ""))
     weights.text = weights.text.replace("0.78555827", "0.78555828")
+    del notebook.cells[place + 1 :]
     nbformat.write(notebook, lesson / "perceptron.ipynb")
 
-    result = tiny.run("pytest", "--nbval", "-q", cwd=lesson)
+    only_nbval = ("--disable-plugin-autoload", "-p", "nbval.plugin")
+    result = tiny.run("pytest", *only_nbval, "--nbval", "-q", cwd=lesson)
     assert "1 failed" in result.stdout
     assert "0.78555828" in result.stdout
 

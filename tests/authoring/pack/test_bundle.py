@@ -21,6 +21,7 @@ from perclib.course.folder import Course
 from perclib.course.originals import zipped
 from perclib.errors import CourseError
 from perclib.exercises.cells import exercise_cells
+from perclib.gradebook.opening import class_marks
 from tests import tiny
 from tests.environments import BARE, new_environment
 from tests.lessons.stubs import catalogue
@@ -29,15 +30,13 @@ CATALOGUE = catalogue()
 WITHOUT_TORCH = """
 import importlib.util, pathlib, shutil
 from perclib.cli import main
-from perclib.course.folder import Course
-from perclib.gradebook.opening import class_marks
 build, *others = {}
 statuses = [main(build)]
-shutil.copytree("solutions/kmeans", "submitted/ada/kmeans")
-statuses += map(main, others)
-marks = class_marks(Course(pathlib.Path.cwd()), "kmeans")
-full = [[m.score == m.max_score for m in each.marks if m.verdict] for each in marks]
-print(statuses, full, importlib.util.find_spec("torch"))
+for student in ("right", "wrong"):
+    work = pathlib.Path(shutil.copytree("solutions/kmeans", f"submitted/{{student}}/kmeans"))
+(work,) = work.glob("*.ipynb")
+work.write_text(work.read_text().replace(".mean(axis=0)", ".sum(axis=0)"))
+print([*statuses, *map(main, others)], importlib.util.find_spec("torch"))
 """
 
 
@@ -97,7 +96,9 @@ def libraries_of(files):
 def run_in(python, folder, *arguments):
     # pip, as the first cell calls it, may use only the libraries that are here.
     offline = BARE | {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
-    result = subprocess.run([python, *arguments], cwd=folder, env=offline, capture_output=True)
+    result = subprocess.run(
+        [python, *arguments], cwd=folder, env=offline, capture_output=True, timeout=tiny.PATIENCE
+    )
     return result.stdout.decode() + result.stderr.decode()
 
 
@@ -131,15 +132,16 @@ def test_a_bundle_needs_only_what_its_lessons_use(ours, everything):
     assert b"pytorch-cpu" in everything["environment.yml"]
 
 
-def test_k_means_needs_no_torch_and_no_perceptron_and_colab_fetches_its_checks(tmp_path):
+def test_k_means_is_graded_without_torch_or_perceptron_and_colab_fetches_its_checks(tmp_path):
     course = Course(shutil.copytree(tiny.REPOSITORY / "examples" / "kmeans", tmp_path / "course"))
     python = new_environment(tmp_path / "instructor", without="torch")
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as posted:
         url = f"http://127.0.0.1:{posted.server_port}/k.zip"
-        commands = [["build"], ["pack", "-o", "../k.zip", "--url", url], ["grade", "kmeans"]]
+        packing = ["pack", "-o", "../k.zip", "--url", url]
+        commands = [["build"], ["audit"], packing, ["grade", "kmeans"]]
         printed = run_in(python, course.root, "-c", WITHOUT_TORCH.format(commands))
-        assert "[0, 0, 0] [[True, True, True]] None" in printed, printed
+        assert "[0, 0, 0, 0] None" in printed and "3 exercises pass" in printed, printed
         files = files_of(tmp_path / "k.zip")
         cell = as_in_colab(first_cell(notebook_in(files))) + "hint('predict')"
         threading.Thread(target=posted.serve_forever, daemon=True).start()
@@ -150,6 +152,16 @@ def test_k_means_needs_no_torch_and_no_perceptron_and_colab_fetches_its_checks(t
     assert files["README.md"].startswith(b"# clustering: start here")
     assert not libraries_of(files) & {"torch", "anywidget"}
     assert [name for name in files if re.search("perceptron|plots/|widgets|/data.py", name)] == []
+
+    right, wrong = (
+        {mark.name: mark for mark in student.marks if mark.verdict}
+        for student in class_marks(course, "kmeans")
+    )
+    assert [mark.score == mark.max_score for mark in right.values()] == [True] * 3
+    assert [name for name, mark in wrong.items() if mark.score < mark.max_score] == ["move_centres"]
+    assert wrong["move_centres"].verdict.mistake == "sum"
+    released = "".join(file.read_text() for file in course.path("release").glob("*/*"))
+    assert not re.search("perceptron|argmin|Six centres", released, re.IGNORECASE)
 
 
 def test_colab_installs_the_zip_and_takes_a_correction_from_it(ours, lesson_one, tmp_path):
@@ -182,7 +194,8 @@ def test_the_guides_one_step_works_from_nothing_and_again(lesson_one, tmp_path):
     env = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.defpath}
 
     def start(option, **more):
-        return subprocess.check_output([*step.split(), option], cwd=folder, env=env | more)
+        command = [*step.split(), option]
+        return subprocess.check_output(command, cwd=folder, env=env | more, timeout=tiny.PATIENCE)
 
     assert b"Made your copy of 01-perceptron/perceptron.ipynb" in start("--no-lab")
     assert start("--version", UV_OFFLINE="1").startswith(b"4.")

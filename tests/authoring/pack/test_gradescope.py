@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile
@@ -77,16 +79,22 @@ def autograder(course, root):
     new_environment(root / "venv")
     offline = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}
     path = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.defpath}
-    printed = subprocess.check_output(["bash", root / "source" / "setup.sh"], env=path | offline)
+    setup = ["bash", root / "source" / "setup.sh"]
+    printed = subprocess.check_output(setup, env=path | offline, timeout=tiny.PATIENCE)
     assert b"The model answers earn all 2 marks." in printed
     return root
 
 
-def results(root, name, content, container=()):
+def results(root, name, content, container=None):
+    """From the script, if it is given a `container` to run in, and otherwise in this process."""
     shutil.rmtree(root / "submission", ignore_errors=True)
     (root / "submission").mkdir()
     (root / "submission" / name).write_text(content)
-    subprocess.run([*container, "./run_autograder"], cwd=root, env=BARE, check=True)
+    if container is None:
+        write_results(root)
+    else:
+        script = [*container, "./run_autograder"]
+        subprocess.run(script, cwd=root, env=BARE, check=True, timeout=tiny.PATIENCE)
     found = json.loads((root / "results" / "results.json").read_text())
     jsonschema.validate(found, RESULTS)
     return found
@@ -99,7 +107,7 @@ def answered(course, answer):
 
 
 def test_right_work_under_another_name_gets_full_marks(course, autograder):
-    found = results(autograder, "distance (1).ipynb", answered(course, tiny.ANSWER))
+    found = results(autograder, "distance (1).ipynb", answered(course, tiny.ANSWER), container=[])
     assert found["score"] == 2
     assert [(test["name"], test["status"]) for test in found["tests"]] == [("distance", "passed")]
 
@@ -156,18 +164,26 @@ def test_a_damaged_submission_is_told_what_to_fix(course, autograder):
     assert "upload the .ipynb file" in found["output"]
 
 
-def test_a_run_that_would_outlast_gradescope_ends_with_the_marks_so_far(autograder, tmp_path):
+def test_a_run_that_would_outlast_gradescope_ends_with_the_marks_so_far(
+    autograder, tmp_path, monkeypatch
+):
+    def clock(real=time.monotonic):
+        """Leaps to the last quarter of the time once the student's code has gone to sleep."""
+        leaps.update(300 for _ in scratch.glob("*/*/asleep"))
+        return real() + sum(leaps)
+
     source = shutil.copytree(autograder / "source" / "course", tmp_path / "source" / "course")
     with (source / CONFIG_FILE).open("a") as config:
-        config.write("c.Limits.wall_seconds = 20\n")
-    (tmp_path / "submission").mkdir()
+        config.write("c.Limits.wall_seconds = 400\nc.Limits.cell_seconds = 350\n")
     notebook = nbformat.reads(answered(Course(source), tiny.ANSWER), 4)
-    notebook.cells.append(new_code_cell("import time; time.sleep(900)"))
-    nbformat.write(notebook, tmp_path / "submission" / "distance.ipynb")
-    write_results(tmp_path)
-    found = json.loads((tmp_path / "results" / "results.json").read_text())
+    notebook.cells.append(new_code_cell("import time; open('asleep', 'w'); time.sleep(900)"))
+    leaps, scratch = set(), autograder / "scratch"
+    scratch.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    monkeypatch.setattr(time, "monotonic", clock)
+    found = results(tmp_path, "distance.ipynb", nbformat.writes(notebook))
     assert found["score"] == 2
-    assert "time limit of 20 s" in found["output"]
+    assert "time limit of 400 s" in found["output"]
 
 
 def test_no_image_is_made_where_the_model_answers_fail(autograder, tmp_path):
