@@ -20,7 +20,7 @@ import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from perclib.marking.order import Likeness
+from perclib.marking.order import Vectors, first_to_show, next_to_show, ngram_vectors
 from perclib.terminal import say, show_table
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -40,15 +40,17 @@ def read_question(path: Path, seed: int) -> Question:
     return Question(root.findtext(".//referenceAnswer", ""), texts, labels)
 
 
-def as_marked(question: Question, likeness: Likeness, steered: bool = True) -> list[int]:
+def as_marked(
+    question: Question, vectors: Vectors = ngram_vectors, steered: bool = True
+) -> list[int]:
     model, texts, labels = question
     free, marks = list(range(len(texts))), {}
-    order = [free.pop(likeness.first(model, texts))]
+    order = [free.pop(first_to_show(model, texts, vectors=vectors))]
     while free:
         last = texts[order[-1]]
         if steered:
             marks[last] = labels[order[-1]]
-        order.append(free.pop(likeness.after(last, [texts[i] for i in free], marks)))
+        order.append(free.pop(next_to_show(last, [texts[i] for i in free], marks, vectors)))
     return order
 
 
@@ -79,12 +81,9 @@ def embeddings(texts: Sequence[str]) -> np.ndarray:
     return np.array([embedding(text) for text in texts])
 
 
-class WithModel(Likeness):
-    """The mean of the page's own likeness and the model's."""
-
-    def _between(self, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
-        by_model = embeddings(rows) @ embeddings(columns).T
-        return np.asarray((super()._between(rows, columns) + by_model) / 2)
+def with_model(texts: Sequence[str]) -> np.ndarray:
+    """Their products are the mean of the page's own likeness and the model's."""
+    return np.asarray(np.hstack([ngram_vectors(texts), embeddings(texts)]) / np.sqrt(2))
 
 
 def agreement(questions: list[Question], order: Callable[[Question], Sequence[int]]) -> float:
@@ -105,12 +104,12 @@ def main() -> None:
         "TF-IDF, optimal leaf order": lambda q: by_tree(
             TfidfVectorizer().fit_transform(q.texts).toarray()
         ),
-        "perclib, not steered": lambda q: as_marked(q, Likeness(), steered=False),
-        "perclib": lambda q: as_marked(q, Likeness()),
+        "perclib, not steered": lambda q: as_marked(q, steered=False),
+        "perclib": as_marked,
     }
     if options.model:
         orders["MiniLM, optimal leaf order"] = lambda q: by_tree(embeddings(q.texts))
-        orders["perclib with MiniLM"] = lambda q: as_marked(q, WithModel())
+        orders["perclib with MiniLM"] = lambda q: as_marked(q, with_model)
     say(f"{len(files)} questions, {sum(len(q.texts) for q in questions[: len(files)])} answers")
     rows = [(name, f"{agreement(questions, order):.1%}") for name, order in orders.items()]
     show_table(("order", "neighbours with the same label"), rows)

@@ -55,6 +55,8 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[6, 30, 150, 600])
     parser.add_argument("--pool", type=int, default=2000, help="students to draw classes from")
     options = parser.parse_args()
+    if max(options.sizes) >= options.pool:
+        parser.error("The pool must be larger than each class.")
     warnings.simplefilter("ignore", SyntaxWarning)
     with tempfile.TemporaryDirectory() as scratch:
         course = init(Path(scratch, "course"))

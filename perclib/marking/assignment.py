@@ -14,7 +14,6 @@ from perclib.marking.groups import Group, MarkedAnswer
 from perclib.marking.holds import Holds
 from perclib.marking.links import Links
 from perclib.marking.live_results import LiveResults
-from perclib.marking.order import Likeness
 from perclib.marking.rendering import Rendering
 from perclib.students.identity import label
 
@@ -32,7 +31,6 @@ class Marking:
             raise CourseError(f"Nothing of {name} is graded yet. Run `perclib grade {name}` first.")
         self.gradebook, self.links, self.holds = gradebook, links, Holds()
         self.results = LiveResults(gradebook, links.alias)
-        self.likeness: dict[str, Likeness] = defaultdict(Likeness)  # by question
         self._answers: dict[str, dict[str, MarkedAnswer]] = defaultdict(dict)  # by question, alias
         self._rendering = Rendering(gradebook)
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from filelock import FileLock, Timeout
 from tornado.httpserver import HTTPServer
+from tornado.ioloop import PeriodicCallback
 from tornado.netutil import bind_sockets
 
 from perclib.course.folder import Course
@@ -104,14 +105,8 @@ async def _until_stopped(
     if browser:
         link = _link(host, marking.links, INSTRUCTOR)
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-    backups = asyncio.create_task(_keep_backing_up(marking.gradebook.course))
+    course = marking.gradebook.course
+    PeriodicCallback(lambda: asyncio.to_thread(back_up, course), 1000 * BACKUP_EVERY).start()
     await stopped.wait()
-    backups.cancel()
     server.stop()
     await server.close_all_connections()
-
-
-async def _keep_backing_up(course: Course) -> None:
-    while True:
-        await asyncio.sleep(BACKUP_EVERY)
-        await asyncio.to_thread(back_up, course)

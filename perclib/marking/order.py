@@ -1,106 +1,76 @@
 """Which answers are alike, and which of them to show next. Nothing here gives a mark."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
-from scipy import sparse
 
 NEAR_IDENTICAL = 0.85
 # How far a mark may stray from what its neighbours suggest, and how much plain likeness counts.
 NOISE, LIKENESS = 0.3, 0.15
 MOST_STEERING = 300  # marks; the work grows as the cube of this
 POOL = 600  # answers to choose among, and marks to steer by, however large the class
-SKETCH = 512  # dimensions, in which near-identical answers are still each other's nearest
 
 WORD = re.compile(r"\w+|[-+*/<>=]")
-SHORTEST, LONGEST, BUCKETS = 3, 6, 2**20
+SHORTEST, LONGEST, DIMENSIONS = 3, 6, 1024
+
+# A unit row for each text. The likeness of two texts is the product of their rows.
+Vectors = Callable[[Sequence[str]], np.ndarray]
 
 
-class Likeness:
-    """Of one question's answers: the cosine between their sets of character n-grams."""
+def ngram_vectors(texts: Sequence[str]) -> np.ndarray:
+    """Of the texts' sets of character n-grams. scikit-learn's would take a second to load."""
+    return np.array([_hashed_ngrams(text) for text in texts])
 
-    def __init__(self) -> None:
-        self._forget()
 
-    def _forget(self) -> None:
-        self._rows: dict[str, int] = {}
-        self._grams = sparse.csr_array((0, BUCKETS), dtype=np.float32)
-        self._cosines = np.zeros((0, 0), dtype=np.float32)
+def first_to_show(
+    model: str, free: Sequence[str], taken: Sequence[str] = (), vectors: Vectors = ngram_vectors
+) -> int:
+    """The place in `free` of the nearest to the model answer, or the farthest from `taken`."""
+    nearest = (vectors(taken or [model]) @ vectors(free[:POOL]).T).max(axis=0)
+    return int(nearest.argmin() if taken else nearest.argmax())
 
-    def first(self, model: str, free: Sequence[str], taken: Sequence[str] = ()) -> int:
-        """The place in `free` of the nearest to the model answer, or the farthest from `taken`."""
-        free = free[:POOL]
-        if taken:
-            return int(self._between(taken, free).max(axis=0).argmin())
-        return int(self._between([model], free).argmax())
 
-    def after(self, last: str, free: Sequence[str], marks: Mapping[str, Hashable]) -> int:
-        """The place of the one likeliest to earn what `last` did, by kernel ridge regression."""
-        free = free[:POOL]
-        promise = LIKENESS * self._between([last], free)[0]
-        if last in marks:
-            texts = list(dict.fromkeys([*list(marks)[-POOL:], last]))
-            known = [texts[i] for i in np.argsort(-self._between([last], texts)[0])[:MOST_STEERING]]
-            same = np.array([marks[text] == marks[last] for text in known], dtype=float)
-            kernel = self._between(known, known) ** 2 + NOISE * np.eye(len(known))
-            promise = promise + self._between(free, known) ** 2 @ np.linalg.solve(kernel, same)
-        return int(promise.argmax())
-
-    def _between(self, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
-        if len(self._rows) > 3 * POOL:
-            self._forget()
-        if new := [text for text in dict.fromkeys((*rows, *columns)) if text not in self._rows]:
-            self._add(new)
-        return self._cosines[
-            np.ix_([self._rows[t] for t in rows], [self._rows[t] for t in columns])
-        ]
-
-    def _add(self, texts: list[str]) -> None:
-        """Only the new rows are worked out, since answers keep coming while a grader runs."""
-        old, grams = len(self._rows), _grams(texts)
-        self._rows |= {text: old + place for place, text in enumerate(texts)}
-        self._grams = sparse.vstack([self._grams, grams], format="csr")
-        block = (self._grams @ grams.T).toarray()
-        self._cosines = np.pad(self._cosines, (0, len(texts)))
-        self._cosines[:, old:], self._cosines[old:] = block, block.T
-        np.fill_diagonal(self._cosines, 1)  # even for a text with no word in it
+def next_to_show(
+    last: str, free: Sequence[str], marks: Mapping[str, Hashable], vectors: Vectors = ngram_vectors
+) -> int:
+    """The place of the one likeliest to earn what `last` did, by kernel ridge regression."""
+    candidates, (target,) = vectors(free[:POOL]), vectors([last])
+    promise = LIKENESS * (candidates @ target)
+    if last in marks:
+        texts = list(dict.fromkeys([*list(marks)[-POOL:], last]))
+        nearest = np.argsort(-(vectors(texts) @ target))[:MOST_STEERING]
+        known = vectors([texts[i] for i in nearest])
+        same = np.array([marks[texts[i]] == marks[last] for i in nearest], dtype=float)
+        kernel = (known @ known.T) ** 2 + NOISE * np.eye(len(known))
+        promise = promise + (candidates @ known.T) ** 2 @ np.linalg.solve(kernel, same)
+    return int(promise.argmax())
 
 
 def disagreements(scored: Sequence[tuple[str, float]]) -> list[tuple[int, int]]:
     """Places in `scored`: each answer with its nearest of another mark. The closest first."""
-    if not scored:
-        return []
-    grams, scores = _grams([text for text, _ in scored]), np.array([score for _, score in scored])
-    signs = np.where(grams.indices & SKETCH, grams.data, -grams.data)
-    shape, pairs = (len(scored), SKETCH), {}
-    sketch = sparse.csr_array((signs, grams.indices % SKETCH, grams.indptr), shape=shape).toarray()
-    for rows in np.array_split(np.arange(len(scored)), len(scored) // POOL + 1):
-        differs = np.not_equal.outer(scores[rows], scores)
-        nearest = np.where(differs, sketch[rows] @ sketch.T, -1).argmax(axis=1)
-        cosines = grams[rows].multiply(grams[nearest]).sum(axis=1)
-        for i, j, cosine in zip(rows.tolist(), nearest.tolist(), cosines, strict=True):
-            if scores[i] != scores[j] and (
-                cosine >= NEAR_IDENTICAL or scored[i][0] == scored[j][0]
-            ):
-                pairs[min(i, j), max(i, j)] = cosine
+    rows, pairs = ngram_vectors([text for text, _ in scored]), {}
+    scores = np.array([score for _, score in scored])
+    for score in np.unique(scores):
+        own, others = np.flatnonzero(scores == score), np.flatnonzero(scores != score)
+        for i, likeness in zip(own.tolist(), rows[own] @ rows[others].T, strict=True):
+            if likeness.max(initial=0) >= NEAR_IDENTICAL:
+                j = int(others[likeness.argmax()])
+                pairs[min(i, j), max(i, j)] = likeness.max()
     return sorted(pairs, key=lambda pair: (-pairs[pair], pair))
 
 
-def _grams(texts: list[str]) -> sparse.csr_array:
-    """Unit rows of hashed n-grams. Loading scikit-learn for this would delay the page a second."""
-    rows = [_hashes(f" {' '.join(WORD.findall(text.lower()))} ") for text in texts]
-    sizes = np.array([len(row) for row in rows])
-    weights = np.repeat(np.maximum(sizes, 1) ** -0.5, sizes).astype(np.float32)
-    parts = weights, np.concatenate(rows), np.r_[0, sizes.cumsum()]
-    return sparse.csr_array(parts, shape=(len(texts), BUCKETS))
-
-
-def _hashes(text: str) -> np.ndarray:
-    letters = np.frombuffer(text.encode("utf-32-le"), dtype=np.uint32)
+@lru_cache(maxsize=3 * POOL)
+def _hashed_ngrams(text: str) -> np.ndarray:
+    """Each n-gram adds 1 or -1 in a dimension that its hash chooses, so that collisions cancel."""
+    words = " ".join(WORD.findall(text.lower())) or text.strip() or "?"
+    letters = np.frombuffer(f" {words} ".encode("utf-32-le", "replace"), dtype=np.uint32)
     found, rolling = [], np.zeros(len(letters) + 1, dtype=np.uint32)
     for length in range(1, LONGEST + 1):
         rolling = (rolling[:-1] + letters[length - 1 :]) * np.uint32(2_654_435_761)
         if length >= SHORTEST:
-            found.append(rolling // (2**32 // BUCKETS))
-    return np.unique(np.concatenate(found))
+            found.append(rolling)
+    dimension, sign = np.divmod(np.unique(np.concatenate(found)) // (2**31 // DIMENSIONS), 2)
+    vector = np.bincount(dimension, 2.0 * sign - 1, DIMENSIONS).astype(np.float32)
+    return np.asarray(vector / np.linalg.norm(vector))

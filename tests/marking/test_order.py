@@ -1,20 +1,20 @@
 from perclib.marking.holds import LASTS, Holds
-from perclib.marking.order import Likeness, disagreements
+from perclib.marking.order import disagreements, first_to_show, next_to_show
 
 OPEN, SHUT = "the switch is open", "the switch is closed"
 
 
 def test_the_nearest_answer_comes_next():
     free = ["a flat battery", "", "The switch is open now.", "\ud800 ?"]
-    assert Likeness().after(OPEN, free, {}) == 2
-    assert Likeness().first(OPEN, free) == 2
-    assert Likeness().first(OPEN, free[::2], taken=[OPEN]) == 0
+    assert next_to_show(OPEN, free, {}) == 2
+    assert first_to_show(OPEN, free) == 2
+    assert first_to_show(OPEN, free[::2], taken=[OPEN]) == 0
 
 
 def test_the_marks_so_far_steer_the_order():
     free = [f"{SHUT} now", "there is a gap here"]
-    assert Likeness().after(OPEN, free, {OPEN: 1, SHUT: 1, "there is a gap": 0}) == 0
-    assert Likeness().after(OPEN, free, {OPEN: 1, SHUT: 0, "there is a gap": 1}) == 1
+    assert next_to_show(OPEN, free, {OPEN: 1, SHUT: 1, "there is a gap": 0}) == 0
+    assert next_to_show(OPEN, free, {OPEN: 1, SHUT: 0, "there is a gap": 1}) == 1
 
 
 def test_only_near_identical_answers_with_different_marks_disagree():

@@ -9,7 +9,7 @@ from perclib.marking.api.request import Json, Request
 from perclib.marking.assignment import Marking
 from perclib.marking.groups import Group
 from perclib.marking.links import INSTRUCTOR
-from perclib.marking.order import disagreements
+from perclib.marking.order import disagreements, first_to_show, next_to_show
 
 MOST_COMMENTS = 30
 EXCERPT = 300  # characters
@@ -59,16 +59,16 @@ def next_answer(marking: Marking, request: Request) -> Json:
     if not free:
         marking.holds.release(request.tab)
         return {"done": True}
-    likeness, texts = marking.likeness[asked.path], [group[0].text for group in free]
+    texts = [group[0].text for group in free]
     if not asked.written:
         chosen = max(free, key=lambda group: (group[0].state == "waiting", len(group)))
     elif request.last in marking.results.works:
         marked = (first for first, *_ in groups if first.state == "marked")
         marks = {each.text: (each.choice.items, each.choice.typed) for each in marked}
-        chosen = free[likeness.after(marking.answer(asked, request.last).text, texts, marks)]
+        chosen = free[next_to_show(marking.answer(asked, request.last).text, texts, marks)]
     else:
         model = " ".join(cell["source"] for cell in marking.rendering.reference(asked)["model"])
-        chosen = free[likeness.first(model, texts, taken)]
+        chosen = free[first_to_show(model, texts, taken)]
     return _opened(marking, request, groups, chosen[0].alias)
 
 
