@@ -6,6 +6,8 @@ import tomllib
 import pytest
 
 from perclib.cli import IN_A_COURSE, OUTSIDE_A_COURSE, main
+from perclib.course.folder import files_in, write_files
+from perclib.course.originals import unzipped
 from tests import tiny
 
 
@@ -72,3 +74,14 @@ def test_version_names_the_release(capsys):
         main(["--version"])
     project = tomllib.loads((tiny.REPOSITORY / "pyproject.toml").read_text("utf-8"))["project"]
     assert capsys.readouterr().out == f"perclib {project['version']}\n"
+
+
+def test_a_dry_run_migrates_neither_an_old_course_nor_its_gradebook(tmp_path, monkeypatch, capsys):
+    write_files(tmp_path, unzipped(tiny.REPOSITORY / "tests/gradebook/migration/format_2.zip"))
+    before = files_in(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert main(["grade", "shapes", "--dry-run"]) == 0
+    assert "This was a dry run" in capsys.readouterr().out
+    main(["publish", "shapes", "--dry-run", "--canvas", "nowhere"])  # it opens the gradebook first
+    assert "--canvas takes" in capsys.readouterr().err
+    assert files_in(tmp_path, ["*.lock"]) == before

@@ -16,13 +16,15 @@ GIVING_UP = ("I don't know.", "Not sure.", "I ran out of time.")
 
 
 class Prose:
+    """Writes simulated answers to one assignment's written questions."""
+
     def __init__(self, course: Course, assignment: str) -> None:
         file = course.root / OWN_EXERCISES / assignment / PHRASINGS
         self._points = tomllib.loads(file.read_text("utf-8")) if file.is_file() else {}
         self._regions = Regions(course.config)
 
     def answer(self, model: CellJson, skill: float, chance: Random) -> str:
-        """`skill` is the chance of making each point."""
+        """One student's answer. `skill` is the chance of making each point of the `model`."""
         if chance.random() < (1 - skill) / 5:
             return chance.choice(GIVING_UP)
         if points := self._points.get(flags(model)["grade_id"]):

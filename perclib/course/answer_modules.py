@@ -8,7 +8,7 @@ from perclib.course.regions import CellJson, Regions, stubbed
 
 
 def answer_modules(files: Mapping[str, bytes], regions: Regions) -> dict[str, str]:
-    """The text of each such file among `files`."""
+    """The text of each of `files` that is Python and has a solution region."""
     return {
         name: text_of(content)
         for name, content in files.items()
@@ -21,7 +21,7 @@ def text_of(module: bytes) -> str:
 
 
 def stubs(files: Mapping[str, bytes], regions: Regions) -> dict[str, bytes]:
-    """Those files as students get them."""
+    """The modules with solution regions among `files`, as students get them."""
     modules = answer_modules(files, regions)
     return {name: stubbed(text, regions.solution).encode() for name, text in modules.items()}
 

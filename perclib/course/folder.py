@@ -83,7 +83,7 @@ def scratch_folder(folder: Path) -> Iterator[Path]:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """All at once, so that nobody reads half. The next writer takes over a killed one's draft."""
+    """Writes a file atomically. The next writer takes over the draft of one that was killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
     try:
@@ -151,7 +151,7 @@ class Course:
         return CourseDirectory(config=self.config)
 
     def path(self, step: Step, *parts: str) -> Path:
-        """For example, path("source", assignment) or path("submitted", student, assignment)."""
+        """A place in one of nbgrader's folders, such as path("submitted", student, assignment)."""
         # Not from `directory`, which takes seconds to load. Each step is its folder's usual name.
         folder: str = self.config.CourseDirectory.get(f"{step}_directory", step)
         return self.root.joinpath(folder, *parts)

@@ -39,7 +39,7 @@ def place_in_bundle(file: Path) -> Path:
 
 @cache
 def _used(file: Path, member: str) -> list[str]:
-    """An import within a function counts only if `member` leads to it: torch loads that way."""
+    """What a file imports. An import in a function counts only if `member` leads to it."""
     body = _parsed(file).body
     defined = {node.name: node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     nodes = [node for node in body if node not in defined.values() and not _is_for_mypy(node)]

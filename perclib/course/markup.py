@@ -24,7 +24,7 @@ Names = dict[str, Any]
 
 
 def filled(text: str, fill: Callable[[str, str], str]) -> str:
-    """With each figure replaced by `fill(its template, its present text)`."""
+    """The text with each figure replaced by `fill(its template, its present text)`."""
 
     def refill(found: re.Match[str]) -> str:
         start, end = (index - found.start() for index in found.span("text"))

@@ -59,14 +59,14 @@ def lines_inside(source: str, region: Region) -> set[int]:
 
 
 def stubbed(source: str, region: Region) -> str:
-    """With nbgrader's stub, suitably indented, in place of each region."""
+    """The code with nbgrader's stub, suitably indented, in place of each region."""
     begin, end = map(re.escape, region)
     regions = re.compile(rf"^([ \t]*).*{begin}(?s:.*?)(?:{end}.*|\Z)", re.MULTILINE)
     return prompted(regions.sub(lambda found: indent(STUB, found[1]), source))
 
 
 def prompted(code: str) -> str:
-    """With the author's prompts in place of the stubs that follow them."""
+    """The code with the author's prompts in place of the stubs that follow them."""
     return PROMPTS.sub(lambda found: re.sub(f"{PROMPT} ?", "", found[1]).rstrip(), code)
 
 

@@ -27,7 +27,7 @@ class Settings(Configurable):
 
 
 def validated(kind: type[Section], settings: Mapping[str, Any]) -> Section:
-    """A section that is a dataclass, since it travels to other machines with the jobs."""
+    """Checks a section that is a dataclass, as those are that travel to Dask's workers."""
     from pydantic import TypeAdapter, ValidationError
 
     known = [each.name for each in fields(kind) if not is_dataclass(each.default)]  # type: ignore[arg-type]

@@ -80,7 +80,7 @@ def mend_headings(notebook: NotebookNode) -> None:
 
 
 def names_of_marks(*notebooks: NotebookNode) -> Names:
-    """What a figure may use with no figures.py."""
+    """The names that any figure or claim may use: the graded cells, and ways to word them."""
     cells = [cell for each in notebooks for cell in each.cells if is_grade(cell) or is_task(cell)]
     cells = [cell for cell in cells if points(cell)]
     outline = [heading for notebook in notebooks for heading in headings(notebook)]

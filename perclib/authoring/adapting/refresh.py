@@ -27,8 +27,9 @@ REWORD = "Reword these before you release the lesson:"
 
 
 def refresh(course: Course, assignments: Iterable[str], check: bool = False) -> list[str]:
-    """Returns what a person must reword, which they can do only once they see the new pictures.
+    """Updates the marks and figures, and returns the sentences that a person must reword.
 
+    Those do not stop a build, since rewording needs the new pictures.
     With `check` nothing is written, and anything to write or to reword is an error.
     """
     revision = Revision()

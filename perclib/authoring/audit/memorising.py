@@ -12,7 +12,10 @@ from perckit.checking.running.observe import observe
 
 
 def memorised(key: Key, right: dict[str, Any]) -> Iterator[Verdict]:
-    """For each result that a `right` answer gives in public, one that gives it to all else."""
+    """The verdicts on answers that pass the public cases, and repeat one of their results after.
+
+    `right` has the variables of a right answer.
+    """
     results: list[Any] = []
 
     def recording(function: Any) -> Any:

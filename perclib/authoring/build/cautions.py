@@ -11,6 +11,8 @@ from perclib.exercises.cells import exercise_cells, is_test, named_in
 
 @dataclass(frozen=True)
 class _Test:
+    """A test cell that carries marks."""
+
     index: int
     id: str
     exercise: str | None  # None for an ordinary nbgrader test
@@ -33,7 +35,7 @@ def cautions(lesson: SourceNotebook, catalogue: Catalogue) -> Iterator[str]:
 
 
 def _double_counting(lesson: SourceNotebook, catalogue: Catalogue) -> Iterator[str]:
-    """The grader lends model answers to later tests only where both are exercises' own."""
+    """Tests that would charge for one mistake twice. The grader spares only exercises' tests."""
     tests = _tests(lesson, catalogue)
     ours = {name for test in tests if test.exercise for name in catalogue[test.exercise].variables}
     for test in tests:

@@ -25,7 +25,7 @@ from perclib.terminal import progress, say, warn
 
 
 def build(course: Course, assignment: str | None = None, check: bool = False) -> None:
-    """Nothing is written until every lesson has passed, so a failure leaves the last release."""
+    """Builds one assignment or all. A failure in any leaves the last release of each as it was."""
     assignments = [assignment] if assignment else course.assignments()
     if not assignments:
         raise CourseError(f"There is no notebook in any folder of {course.path('source')}.")
@@ -48,7 +48,7 @@ def build(course: Course, assignment: str | None = None, check: bool = False) ->
 
 
 def _without_source(course: Course) -> list[str]:
-    """These are not deleted, as they may be the last copy of a lesson."""
+    """Built lessons whose source is gone. They are not deleted, as they may be the last copy."""
     built = [*course.path("release").glob("*/*.ipynb"), *course.path("solution").glob("*/*.ipynb")]
     return [
         f"{os.path.relpath(folder, course.root)} has no lesson in source/ any more. "
@@ -97,7 +97,7 @@ class Build:
         self.products.files |= teaching_notes(course, name, names, catalogue)
 
     def leaks_before_running(self) -> Iterator[str]:
-        """A file that is not released still lies beside students' code as it is graded."""
+        """Leaks in files that no code names: released or not, they lie beside graded code."""
         code = code_of(cell for notebook in self.assignment.sources for cell in notebook.cells)
         return leaks(self.assignment, [name for name in self.files if not is_quoted(name, code)])
 

@@ -29,7 +29,7 @@ SHORTEST_PART = 40
 
 
 def leaks(assignment: Assignment, names: Iterable[str]) -> Iterator[str]:
-    """In its released notebooks, and in those of its files that have these `names`."""
+    """Each secret that students could read in the released notebooks, or in the named files."""
     notebooks, files = assignment.notebooks, {name: assignment.files[name] for name in names}
     texts = {name: list(texts_in(content)) for name, content in files.items()}
     told = {name: TELLTALE_IN_A_FILE.search("\n".join(found)) for name, found in texts.items()}
@@ -82,7 +82,7 @@ def _gives_away(parts: list[str], text: str) -> bool:
 
 
 def _readings(text: str) -> str:
-    """As it stands, and with what is commented out or quoted brought back."""
+    """The text to search: as it stands, and with what is commented out or quoted brought back."""
     uncovered = re.sub(r"^[ \t]*(?:[#>][ \t#>]*|\.\.\. )", "", text, flags=re.MULTILINE)
     return " ".join(map(_squeezed, {text, uncovered, text.replace("#", "")}))
 

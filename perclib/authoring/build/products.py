@@ -31,6 +31,8 @@ def notebook_bytes(notebook: NotebookNode) -> bytes:
 
 @dataclass
 class Products:
+    """The files that a build has made, by the paths where they belong."""
+
     ignored: list[str]  # nbgrader's patterns for litter
     files: dict[Path, bytes] = field(default_factory=dict)
     folders: list[Path] = field(default_factory=list)  # these should hold nothing else
@@ -53,7 +55,7 @@ class Products:
         return len(outdated) + len(left_over)
 
     def _outdated(self, tolerance: float) -> list[Path]:
-        return [path for path, made in self.files.items() if not _holds(path, made, tolerance)]
+        return [p for p, made in self.files.items() if not _is_up_to_date(p, made, tolerance)]
 
     def _left_over(self) -> list[Path]:
         return [p for f in self.folders for p in paths_in(f, self.ignored) if p not in self.files]
@@ -64,7 +66,7 @@ def same_outputs(a: NotebookNode, b: NotebookNode, tolerance: float = PRINTED_TO
     return _reads_alike(_outputs(a), _outputs(b), tolerance)
 
 
-def _holds(path: Path, made: bytes, tolerance: float) -> bool:
+def _is_up_to_date(path: Path, made: bytes, tolerance: float) -> bool:
     """Whether the file on disk means the same as `made`."""
     if not path.is_file():
         return False

@@ -13,7 +13,7 @@ from perclib.terminal import say
 
 
 def import_lab(course: Course, file: Path, name: str, answers: Path | None = None) -> None:
-    """The assignment is built at once, and removed again if that fails."""
+    """Makes the assignment `name` and builds it. If that fails, it is removed again."""
     folders = new_folders(course, name := name.rstrip("/"))
     draft = Draft(course, name, folders, Lab(file, answers, course.directory.ignore))
     try:

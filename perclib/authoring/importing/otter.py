@@ -159,7 +159,7 @@ def _test_config(source: str, question: str) -> TestConfig:
 
 
 def _test(cell: NotebookNode, config: TestConfig) -> str:
-    """otter compares a test's output with the saved one, where nbgrader needs an assert."""
+    """The test as asserts, which nbgrader needs: otter compares its output with the saved one."""
     code = HIDDEN.sub("", TEST_CONFIG.sub("", cell.source)).strip("\n")
     results = [out.data.get("text/plain", "") for out in cell.outputs if "execution_count" in out]
     last = parse(code).body[-1:]

@@ -121,7 +121,7 @@ def _functions_in(source: str) -> list[str]:
 
 
 def _distinct(cases: list[dict[str, str]], source: str) -> list[dict[str, str]]:
-    """Less repeats, and any that sets an attribute which students are free to name otherwise."""
+    """The cases, less repeats and any that sets an attribute which students may name otherwise."""
     given, found = stubbed(source, SOLUTION), dict[str, dict[str, str]]()
     for case in sorted(cases, key=lambda case: (case["hidden"], case["wide"])):
         if all(f"self.{name}" in given for name in re.findall(r"model\.(\w+) =", case["code"])):
@@ -173,7 +173,7 @@ def _is_asked(name: str, answer: NotebookNode, below: Sequence[NotebookNode]) ->
 
 
 def _last_set(own: Sequence[Statement], names: Sequence[str]) -> list[str]:
-    """A cell often ends by showing what it has set."""
+    """Those of `names` that the last assignment sets. Statements after it may only show them."""
     last = next(filter(None, map(written, reversed(own))), ())
     return [name for name in names if name in last]
 

@@ -59,7 +59,7 @@ def copy_course(old: Path, folder: Path) -> Course:
 
 
 def _copy(path: Path, to: Path) -> None:
-    """With new permissions, since last term may have been made read-only."""
+    """Copies a file or a folder with new permissions, since last term may be read-only."""
     if path.is_dir():
         write_files(to, files_in(path, LITTER))
     else:
@@ -67,7 +67,7 @@ def _copy(path: Path, to: Path) -> None:
 
 
 def _copy_rubric_edits(earlier: Course, course: Course) -> None:
-    """Items that were added or changed on the marking page are in the gradebook, not in source/."""
+    """Copies the items that markers added or changed, which are in the gradebook alone."""
     # Read through the new course, since to open the earlier one may be to migrate it.
     reader = Course(course.root)
     reader.config.CourseDirectory.db_url = database_url(earlier).render_as_string(False)

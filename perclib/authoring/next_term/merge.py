@@ -5,9 +5,8 @@ Where both changed the same lines, that cell or text file stays as the instructo
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from difflib import SequenceMatcher, unified_diff
-from typing import Any
+from typing import Any, NamedTuple
 
 from perckit.start.merge import Cell, as_bytes, match_cells, read
 from perclib.authoring.build.notes import MARKER
@@ -20,8 +19,7 @@ class Overlap(Exception):
     """Both sides changed the same thing, in different ways."""
 
 
-@dataclass(frozen=True)
-class Conflict:
+class Conflict(NamedTuple):
     place: str
     change: str  # the one that was not made, as a diff
 

@@ -125,7 +125,7 @@ def _undoing(course: Course) -> Changes:
 
 
 def _roll_back_if_cut_short(course: Course) -> None:
-    """An upgrade writes the originals last, so one that has not written them did not finish."""
+    """Takes back an unfinished upgrade: one that never wrote the originals, which come last."""
     before, after = _last_upgrade(course, "before"), _last_upgrade(course, "after")
     if before.get(ORIGINALS) == _read(course, ORIGINALS):
         written = (name for name in before | after if _read(course, name) == after.get(name))
@@ -156,7 +156,7 @@ def _agrees() -> bool:
 
 
 def _lesson(name: str) -> str:
-    """Of source/LESSON/..., exercises/LESSON/... or docs/teaching/LESSON.md."""
+    """The LESSON in source/LESSON/..., exercises/LESSON/... or docs/teaching/LESSON.md."""
     return Path(name).stem if name.startswith((".", "docs/")) else name.split("/")[1]
 
 

@@ -9,7 +9,7 @@ LITTER = ["__pycache__", ".ipynb_checkpoints", ".DS_Store"]
 TEXTS = Path(__file__).parent / "files"
 
 
-def tree(folder: Path, under: str, leave_out: Sequence[str] = ()) -> dict[str, bytes]:
+def files_under(folder: Path, under: str, leave_out: Sequence[str] = ()) -> dict[str, bytes]:
     """The files of `folder`, by the names that they have in a zip's folder `under`."""
     files = files_in(folder, [*LITTER, *leave_out])
     return {f"{under}/{name}": content for name, content in files.items()}

@@ -12,9 +12,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from perckit.checking.expectations.key import BESIDE_NOTEBOOK
 from perckit.start import merge
 from perclib.authoring.pack import requirements
-from perclib.authoring.pack.archive import TEXTS, tree
+from perclib.authoring.pack.archive import TEXTS, files_under
 from perclib.authoring.pack.imports import imported_by, libraries, uses_subject
-from perclib.authoring.pack.releases import as_originals, released_files
+from perclib.authoring.pack.releases import as_originals, checked_release
 from perclib.course.folder import Course, template
 from perclib.course.kit_imports import KIT, SUBJECT
 from perclib.errors import CourseError
@@ -36,7 +36,7 @@ def bundle(
         raise CourseError(f"--url must be a web address that begins with https://, not {url!r}.")
     lessons: dict[str, bytes] = {}
     for assignment in assignments:
-        lessons |= released_files(course, assignment)
+        lessons |= checked_release(course, assignment)
     for name in [name for name in lessons if url and name.endswith(".ipynb")]:
         lessons[name] = _with_url(name, lessons[name], url)
     imported = {name for assignment in assignments for name in imported_by(course, assignment)}
@@ -44,8 +44,8 @@ def bundle(
     pins = {library: requirements.pinned(library) for library in requirements.to_pin(needed)}
 
     # Subject first: the engine's __init__.py is the package's.
-    software = tree(SUBJECT, KIT.name) if uses_subject(imported) else {}
-    software |= tree(KIT, KIT.name, [SUBJECT.name, "keys"])
+    software = files_under(SUBJECT, KIT.name) if uses_subject(imported) else {}
+    software |= files_under(KIT, KIT.name, [SUBJECT.name, "keys"])
     # A file for each library, so that the newest zip's version holds for every lesson.
     for library, lines in ({"jupyterlab": [requirements.LAB]} | pins).items():
         software[f"requirements/{library}.txt"] = "\n".join([*lines, ""]).encode()

@@ -20,7 +20,7 @@ def pack(
     gradescope: bool = False,
     url: str | None = None,
 ) -> None:
-    """One assignment, several, or by default all. `url` is where the bundle will be posted."""
+    """Zips one assignment, several, or all. `url` is where the bundle will be posted."""
     given = [assignment] if isinstance(assignment, str) else assignment or []
     named = sorted({course.assignment(name) for name in given})
     if not (known := course.assignments()):

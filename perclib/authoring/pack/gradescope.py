@@ -9,7 +9,7 @@ from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests
 
 import perckit
 import perclib
-from perclib.authoring.pack.archive import TEXTS, tree
+from perclib.authoring.pack.archive import TEXTS, files_under
 from perclib.authoring.pack.imports import imported_by, libraries
 from perclib.course.folder import Course
 from perclib.exercises.loading import OWN_EXERCISES, exercises_folder
@@ -29,11 +29,11 @@ def autograder(course: Course, assignment: str) -> dict[str, bytes]:
         "constraints.txt": "".join(pins).encode(),
         "python-version.txt": f">=3.{minor}.1,<3.{minor + 1}\n".encode(),
         "package/pyproject.toml": f"{project}dependencies = {json.dumps(needed)}\n".encode(),
-        **tree(Path(perclib.__file__).parent, "package/perclib", ["template"]),
-        **tree(Path(perckit.__file__).parent, "package/perckit"),
-        **tree(exercises_folder(course.root), f"course/{OWN_EXERCISES}", [".*"]),
+        **files_under(Path(perclib.__file__).parent, "package/perclib", ["template"]),
+        **files_under(Path(perckit.__file__).parent, "package/perckit"),
+        **files_under(exercises_folder(course.root), f"course/{OWN_EXERCISES}", [".*"]),
         **{f"course/{name}": (course.root / name).read_bytes() for name in _shared(course)},
-        **tree(
+        **files_under(
             course.path("source", assignment),
             f"course/{course.directory.source_directory}/{assignment}",
             course.directory.ignore,

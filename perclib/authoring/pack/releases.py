@@ -11,7 +11,7 @@ from pathlib import Path
 from perckit.start import merge
 from perckit.start.folders import ORIGINALS
 from perclib.authoring.build.products import Products, notebook_bytes
-from perclib.authoring.pack.archive import tree
+from perclib.authoring.pack.archive import files_under
 from perclib.course.answer_modules import stubs
 from perclib.course.folder import Course, write_files, write_whole
 from perclib.course.regions import Regions
@@ -21,8 +21,8 @@ from perclib.errors import CourseError
 TIME = "%Y-%m-%d-%H%M%S"
 
 
-def released_files(course: Course, assignment: str) -> dict[str, bytes]:
-    """What release/ holds. An edited one is refused: it may have the instructor's answers."""
+def checked_release(course: Course, assignment: str) -> dict[str, bytes]:
+    """The files of release/. An edited release is refused: it may hold the instructor's answers."""
     folder = course.path("release", assignment)
     expected = Products(course.directory.ignore)
     for source in read_source_notebooks(course, assignment):
@@ -34,7 +34,7 @@ def released_files(course: Course, assignment: str) -> dict[str, bytes]:
             f"The release of {assignment} is missing, or is not what source/ makes. "
             "Run `perclib build` first."
         )
-    return tree(folder, assignment, course.directory.ignore)
+    return files_under(folder, assignment, course.directory.ignore)
 
 
 def as_originals(files: Mapping[str, bytes], memory: Path) -> dict[str, bytes]:
@@ -49,7 +49,7 @@ def as_originals(files: Mapping[str, bytes], memory: Path) -> dict[str, bytes]:
 
 
 def _time_of(files: Mapping[str, bytes], memory: Path) -> str:
-    """Later than the last release that `memory` holds, unless this is that very one."""
+    """A release's time: that in the file `memory` if nothing has changed, or else a later one."""
     digest = hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()
     time = datetime.now(UTC).replace(tzinfo=None)
     with suppress(OSError, ValueError):
@@ -65,7 +65,7 @@ def release_for_practice(course: Course, folder: Path) -> None:
     """Put every lesson into `folder` as a zip would, for `perckit.start` to take from there."""
     files: dict[str, bytes] = {}
     for name in course.assignments():
-        files |= tree(course.path("release", name), name, course.directory.ignore)
+        files |= files_under(course.path("release", name), name, course.directory.ignore)
     write_files(folder, as_originals(files, folder / ORIGINALS / ".last.json"))
 
 

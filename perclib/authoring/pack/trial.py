@@ -63,7 +63,7 @@ def try_bundle(course: Course, assignments: list[str], files: Mapping[str, bytes
 
 
 def _absent_modules(folder: Path) -> list[str]:
-    """Those that are installed here, and that the bundle's requirements would not bring."""
+    """The modules that are installed here, and that a student would not get."""
     required = with_dependencies(file.stem for file in folder.glob("requirements/*.txt"))
     return [
         module
@@ -74,7 +74,7 @@ def _absent_modules(folder: Path) -> list[str]:
 
 
 def _first_problem(source: SourceNotebook, folder: Path, startup: str) -> str:
-    """Later ones mostly follow from the first."""
+    """What first goes wrong with the model answers in the notebook. The rest mostly follows."""
     notebook = nbformat.read(file := folder.parent / source.name, 4)
     for cell, model in zip(notebook.cells, source.solved.cells, strict=True):
         if is_solution(cell):

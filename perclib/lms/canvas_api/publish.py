@@ -44,7 +44,7 @@ def publish(
     lock = FileLock(course.private / f"publish-{assignment}.lock", blocking=False)
     try:
         with lock, scratch_folder(course.private / "publishing" / assignment) as pages:
-            with for_writing(course, assignment) as gradebook:
+            with for_writing(course, assignment, dry_run) as gradebook:
                 publication = Publication(gradebook, canvas, overwrite, so_far, pages)
             publication.show()
             if publication.changes and not dry_run and (yes or _agreed()):

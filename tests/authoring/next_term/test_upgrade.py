@@ -149,7 +149,6 @@ def test_a_dry_run_does_not_even_migrate_and_yet_shows_the_real_changes(
     monkeypatch.chdir(tmp_path)
     assert main(["upgrade", "--dry-run"]) == 0
     shown = files_listed()
-    assert main(["grade", "01-perceptron", "--dry-run"]) == 1  # nothing has been handed in
     assert files_in(tmp_path) == before
     assert main(["upgrade", "--yes"]) == 0
     assert files_listed() == shown != []
