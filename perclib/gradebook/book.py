@@ -110,7 +110,7 @@ class Gradebook:
                 *students,
                 *(each for team in teams(self.facts, students) for each in team.ids),
             }
-            self._take_in_edits(students)
+            self._take_in_rows(students)
             yield
             if rewrite or len(self.facts.entries) != len(before):
                 self.write_tables(students)
@@ -127,7 +127,6 @@ class Gradebook:
         found = self.in_folders(only)
         with self.changing(only, rewrite=rewrite):
             self.take_in_folders(found)
-            self._take_in_runs(only)
 
     def take_in_tables(self) -> None:
         """Like `catch_up`, but it spends time only on those whose rows somebody has changed."""
@@ -135,10 +134,10 @@ class Gradebook:
         if version is not None and version == self._version:
             return
         self.read_new_facts()
-        edited = self._edited_rows(None)
-        if students := edited[0].keys() | edited[1].keys():
+        grades, comments = self._edited_rows(None)
+        if students := grades.keys() | comments.keys():
             with self.changing(students):
-                self._take_in_runs(students)
+                pass
         if self.rules.nbgrader != rows.set_in_nbgrader(self.db, self.assignment):
             self.forget_rules()
         self._version = version
@@ -147,7 +146,7 @@ class Gradebook:
         """Leave nbgrader's notebooks and cells as its generate_assignment would."""
         course_id = self.course.directory.course_id or "default_course"
         with self.changing(only):
-            self._take_in_edits(None)  # before any row goes
+            self._take_in_edits(*self._edited_rows(None))  # before any row goes
             sync_notebooks(self.db, course_id, self.assignment, notebooks)
 
     def unflag(self, student: str) -> None:
@@ -216,9 +215,24 @@ class Gradebook:
             for table in (rows.GRADE, rows.COMMENT)
         ]
 
-    def _take_in_edits(self, students: Students) -> None:
-        """Store what was entered in the formgrader."""
+    def _take_in_rows(self, students: Students) -> None:
+        """Store what was entered in the formgrader, and what plain nbgrader has graded."""
         grades, comments = self._edited_rows(students)
+        self._take_in_edits(grades, comments)  # first, as they are about the work graded before
+        regraded = {
+            student
+            for student, own in grades.items()
+            if any(row.auto_score != row.was_auto_score or not row.was_id for row in own)
+        }
+        if regraded:
+            self.take_in_folders(self.in_folders(regraded), graded=regraded)
+            grades = rows.cell_rows(self.db, rows.GRADE, self.assignment, regraded)
+            works = sorted(self._works(regraded).items())
+            runs = (run_in_tables(self.rules, work, grades[student]) for student, work in works)
+            self._append([run for run in runs if run])
+            self._take_in_edits(*self._edited_rows(regraded))
+
+    def _take_in_edits(self, grades: rows.RowsByStudent, comments: rows.RowsByStudent) -> None:
         for student, work in self._works(grades.keys() | comments.keys()).items():
             if work.run:
                 own = grades[student], comments[student]
@@ -227,20 +241,3 @@ class Gradebook:
                 unrun = [{**row._mapping, "auto_score": row.was_auto_score} for row in own[0]]
                 rows.remember(self.db, rows.GRADE, unrun)
                 rows.remember(self.db, rows.COMMENT, [row._mapping for row in own[1]])
-
-    def _take_in_runs(self, only: Students) -> None:
-        """Store what plain nbgrader has graded."""
-        edited = rows.cell_rows(self.db, rows.GRADE, self.assignment, only, edited=True)
-        students = {
-            student
-            for student, own in edited.items()
-            if any(row.auto_score != row.was_auto_score or not row.was_id for row in own)
-        }
-        if not students:
-            return
-        self.take_in_folders(self.in_folders(students), graded=students)
-        grades = rows.cell_rows(self.db, rows.GRADE, self.assignment, students)
-        works = sorted(self._works(students).items())
-        runs = (run_in_tables(self.rules, work, grades[student]) for student, work in works)
-        self._append([run for run in runs if run])
-        self._take_in_edits(students)

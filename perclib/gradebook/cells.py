@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from perckit.checking.reading.statements import seems_to_define
@@ -35,11 +36,11 @@ class GradedCell:
     commented: list[str]  # those whose comments in nbgrader belong to it
     rubric: Rubric  # as the source declares it
 
-    @property
+    @cached_property
     def path(self) -> str:
         return cell_path(self.notebook, self.cell)
 
-    @property
+    @cached_property
     def comment_paths(self) -> dict[str, str]:
         """The path under which each comment is stored. The last answer's goes with the mark."""
         return {

@@ -1,11 +1,11 @@
 """Connects to nbgrader's database, and explains what is wrong when that fails."""
 
 import errno
-import glob
 import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import sqlalchemy as sql
 from filelock import FileLock, Timeout
@@ -134,8 +134,11 @@ def _refuse_lost_marks(course: Course, db: Session) -> None:
 
 
 def _was_graded(course: Course, assignment: str) -> bool:
-    pattern = f"*/{glob.escape(assignment)}/*.ipynb"
-    return any(glob.iglob(pattern, root_dir=course.path("autograded")))  # noqa: PTH207 (quicker)
+    """Every command asks this of each ungraded assignment, and a glob would take far longer."""
+    top = course.path("autograded")
+    students = list(os.scandir(top)) if top.is_dir() else []
+    folders = (f"{each.path}/{assignment}" for each in students)
+    return any(any(Path(f).glob("*.ipynb")) for f in folders if os.access(f, os.F_OK))
 
 
 def _lost(course: Course, state: str, assignment: str) -> CourseError:

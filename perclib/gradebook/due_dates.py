@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from nbgrader.utils import parse_utc
@@ -64,6 +65,7 @@ def names_no_zone(text: str) -> bool:
     return bool(re.fullmatch(r"[\d-]+[ T][\d:.]+", text))
 
 
+@cache  # dateutil is slow, and a class shares its due dates
 def in_utc(moment: datetime | str) -> datetime:
     converted: datetime = parse_utc(moment)
     return converted

@@ -37,6 +37,7 @@ class Results:
         self.facts, self.rules = facts, rules
         self._rubrics = [Rubrics(facts, cell) for cell in rules.cells]
         self._has_roster = facts.class_list.has_roster
+        self._alone: dict[str, StudentMarks] = {}  # those worked out so far, who are in no team
 
     def of(self, only: Collection[str] | None = None) -> list[StudentMarks]:
         in_teams, others = teams(self.facts, only), () if self._has_roster else self.rules.others
@@ -44,7 +45,8 @@ class Results:
         alone = {s for each in lists for s in (each if only is None else only) if s in each}
         alone -= {each for team in in_teams for each in team.ids}
         found = [member for team in in_teams for member in self._of_team(team)]
-        found += map(self._of_work, alone)
+        self._alone |= {s: self._of_work(s) for s in alone if s not in self._alone}
+        found += (self._alone[student] for student in alone)
         return sorted((_adjusted(m, self.rules) for m in found), key=lambda each: each.student)
 
     def _entry(self, student: str) -> Enrolment:

@@ -66,16 +66,15 @@ class WorkFacts:
         return entered[-1] if is_lapsed else None
 
     def _for_the_answer(self, path: str, run: Run) -> HandMark | None:
-        if not (entered := self.entered(path)):
-            return None
-        # The same files hold the same answer, also if another release or source reads them anew.
         answer = run.answers[path].digest if path in run.answers else None
-        same = {run.work} | {
-            each.work
-            for each in self._all_runs
-            if path in each.answers and each.answers[path].digest == answer
-        }
-        return next((m for m in reversed(entered) if m.answer == answer or m.work in same), None)
+        for mark in reversed(self.entered(path)):
+            if mark.answer == answer or mark.work == run.work:
+                return mark
+            # The same files hold the same answer, even if another release or source rereads them.
+            read = (each for each in self._all_runs if each.work == mark.work)
+            if any(each.answer_digest(path) == answer for each in read):
+                return mark
+        return None
 
 
 def _is_a_mark(mark: HandMark | None) -> bool:

@@ -91,13 +91,16 @@ def cell_rows(
             table.c.cell_id == CELL.c.id,
         )
     )
-    if students is not None and len(students) <= MOST_NAMED:
+    cells = sql.select(CELL.c.id).select_from(CELL.join(NOTEBOOK).join(ASSIGNMENT))
+    cell_ids = db.scalars(cells.where(ASSIGNMENT.c.name == assignment)).all()
+    if students is None or len(students) > MOST_NAMED:
+        # `concat` keeps SQLite off the index: with random ids, reading straight through is quicker.
+        query = query.where(table.c.cell_id.concat("").in_(cell_ids))
+    else:
         # Both columns of nbgrader's index, or SQLite searches the whole table for each student.
         copies = submitted_notebooks(assignment, students).with_only_columns(SUBMITTED.c.id)
-        query = query.where(
-            table.c.notebook_id.in_(db.scalars(copies).all()),
-            table.c.cell_id.in_(db.scalars(sql.select(CELL.c.id)).all()),
-        )
+        copy_ids = db.scalars(copies).all()
+        query = query.where(table.c.notebook_id.in_(copy_ids), table.c.cell_id.in_(cell_ids))
     if edited:
         differs = (table.c[name].is_distinct_from(WRITTEN.c[name]) for name in WATCHED[table])
         query = query.where(sql.or_(*differs))
