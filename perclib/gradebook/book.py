@@ -47,10 +47,8 @@ class Gradebook:
         """The instructor's files as they stood when first needed, or after `forget_rules`."""
         own = self.by_itself(everyone := self.everyone())
         if own.rules.term.slip_days:
-            names = (name for name in self.course.assignments() if name != self.assignment)
-            books = (Gradebook(self.course, self.db, name) for name in names)
-            others = [book.by_itself(everyone) for book in books if book.facts.students(Attempt)]
-            carry_slip_days([own, *others], everyone)
+            books = (book for book in self.other_assignments() if book.facts.students(Attempt))
+            carry_slip_days([own, *(book.by_itself(everyone) for book in books)], everyone)
         return own.rules
 
     def by_itself(self, everyone: Everyone) -> Results:
@@ -59,6 +57,10 @@ class Gradebook:
         others = everyone.outside(name, self.facts.students(Attempt))
         rules = Rules(self.course, name, enrolled, others, rows.set_in_nbgrader(self.db, name))
         return Results(self.facts, rules)
+
+    def other_assignments(self) -> list["Gradebook"]:
+        names = (name for name in self.course.assignments() if name != self.assignment)
+        return [Gradebook(self.course, self.db, name) for name in names]
 
     def forget_rules(self) -> None:
         vars(self).pop("rules", None)

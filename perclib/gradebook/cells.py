@@ -92,7 +92,9 @@ def tests_digest(course: Course, assignment: str, sources: Sources) -> str:
     tests = (cell for own in sources.values() for cell in own if flags(cell).get("grade"))
     exercises = {name for cell in tests for name in named_in(cell["source"])}
     files = course.files_beside(assignment) | _definitions(course, assignment, exercises)
-    settings = [sorted(course.config.get(name, {}).items()) for name in GRADING_SETTINGS]
+    # A function prints as its address, which would put every run out of date at once.
+    sections = (course.config.get(name, {}).items() for name in GRADING_SETTINGS)
+    settings = [sorted(item for item in section if not callable(item[1])) for section in sections]
     return fingerprint(files, cells, settings)
 
 

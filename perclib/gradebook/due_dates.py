@@ -31,7 +31,8 @@ class Deadline:
     def __init__(self, course: Course, assignment: str) -> None:
         settings, assignments = Deadlines.of(course.config), course.assignments()
         try:
-            if unknown := {*settings.due, *settings.extensions} - {*assignments, WHOLE_TERM}:
+            named = settings.due.keys() | (settings.extensions.keys() - {WHOLE_TERM})
+            if unknown := named - {*assignments}:
                 raise ValueError(f"this course has no assignment {unknown.pop()!r}")
             zone = _zone(settings.timezone) if settings.timezone else None
             due = _moment(settings.due[assignment], zone) if assignment in settings.due else None
@@ -50,6 +51,11 @@ class Deadline:
         # Each is for whoever goes by that id or name.
         self.extensions = [(who, until) for name, who, until in granted if name == assignment]
         self.term_extensions = [(who, until) for name, who, until in granted if name == WHOLE_TERM]
+
+    def extended(self, due: datetime, length: timedelta) -> datetime:
+        """A due date, so much later. Two days from 17:00 is 17:00, also if the clocks go back."""
+        by_the_clock = due.replace(tzinfo=UTC).astimezone(self.zone or UTC) + length
+        return max(due + length, in_utc(by_the_clock))
 
     def read(self, text: str) -> datetime | None:
         """Read a time from an LMS or a timestamp.txt, into UTC. None if it is no time."""

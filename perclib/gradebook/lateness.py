@@ -95,7 +95,10 @@ def due_date(entry: Enrolment, rules: Rules) -> datetime | None:
         rules.nbgrader.extensions.get(entry.student, timedelta()),
         *rules.term_extensions.get(entry.student, []),
     ]
-    dates = [in_utc(e) if isinstance(e, datetime) else start and start + e for e in granted]
+    dates = [
+        in_utc(e) if isinstance(e, datetime) else start and rules.deadline.extended(start, e)
+        for e in granted
+    ]
     # A date that the instructor has set here overrules the LMS's.
     overruled = any(isinstance(extension, datetime) for extension in granted)
     return max(filter(None, [*dates, None if overruled else from_lms]), default=None)

@@ -15,7 +15,7 @@ from perclib.students.identity import Kind
 Status = Literal["graded", "needs-review", "unreadable", "missing"]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes several times as long to make
 class Mark:
     """One graded cell: an exercise, an instructor's own test or a written answer."""
 

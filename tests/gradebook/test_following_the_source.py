@@ -4,7 +4,9 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from nbgrader.converters import GenerateAssignment
 
+from perclib.course.folder import Course
 from perclib.errors import CourseError
+from perclib.gradebook import cells
 from perclib.gradebook.opening import sync_assignment
 from tests.grading.classroom import (
     ASSIGNMENT,
@@ -83,6 +85,12 @@ def test_marks_of_a_notebook_that_leaves_come_back_with_it(course):
     sync_assignment(course, ASSIGNMENT)
     assert entered_by_hand(course, "ada") == (2.5, "Well put.")
     assert gradebook_rows(course)["ada"]["question-why"] == (None, 2.5, False)
+
+
+def test_a_function_among_the_settings_puts_no_run_out_of_date(tmp_path):
+    write_course(tmp_path, "c.Execute.timeout_func = lambda cell: 30")
+    first, second = Course(tmp_path), Course(tmp_path)
+    assert cells.tests_digest(first, ASSIGNMENT, {}) == cells.tests_digest(second, ASSIGNMENT, {})
 
 
 def test_a_damaged_gradebook_is_named(tmp_path):

@@ -93,6 +93,7 @@ def test_moodles_times_come_from_its_worksheet(course, hand_in):
         ('due = {"hw": "2027-02-30 17:00 UTC"}', "day"),
         ('due = {"hw": "2027-03-05 17:00 EST"}', "not a time zone"),
         ('due = {"hw1": "2027-03-05 17:00 UTC"}', "no assignment 'hw1'"),
+        ('due = {"*": "2027-03-05 17:00 UTC"}', r"no assignment '\*'"),
         ('due = "2027-03-05 17:00 UTC"', "dict"),
         ('extension = {"hw": {}}', "no setting c.Deadlines.extension"),
         ('extensions = {"hw": {"amy": 2}}', "not a date and time"),
@@ -134,6 +135,14 @@ def test_extensions_come_from_a_table_under_any_id(course, hand_in, table, score
     files = {"extensions.csv": table, "submitted/12/hw/timestamp.txt": "2027-03-07 12:00:00"}
     unpacked(course.root, files)
     assert marks_of(configured(course, DUE, DAILY))["12"].score == score
+
+
+def test_an_extension_in_days_keeps_its_hour_when_the_clocks_go_back(course):
+    enter(course, "amy", essay=4)
+    unpacked(course.root, {"extensions.csv": "student,days\namy,3\n"})
+    due = DUE.replace("2027-03-05", "2027-10-29")
+    assert amy(course, "2027-11-01 17:00:00", due, DAILY).score == 10
+    assert amy(course, "2027-11-01 17:00:01", due, DAILY).score == 9
 
 
 def test_an_extension_may_hold_for_the_whole_term(course):

@@ -15,7 +15,7 @@ from sqlalchemy import Engine, event
 from perclib.cli import main
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.opening import class_marks
+from perclib.gradebook.opening import class_marks, read_term
 from perclib.grading.grade import grade
 from perclib.report.history import history
 from tests.grading.classroom import (
@@ -237,6 +237,7 @@ def test_a_full_disk_stops_no_reading_and_loses_nothing(course, monkeypatch, cap
     monkeypatch.chdir(course.root)
     with full_disk(monkeypatch, database=database):
         assert marks_of(course, "bob").score == FULL
+        assert read_term(course).results[ASSIGNMENT][1].score == FULL
         assert "could not be backed up" in capsys.readouterr().err
         assert main(["grade", ASSIGNMENT]) == 1
         assert ("Make room" if database else "No space left") in capsys.readouterr().err

@@ -24,7 +24,7 @@ from perclib.gradebook.facts import (
 from perclib.gradebook.marks import StudentMarks
 from perclib.gradebook.opening import class_marks, for_writing, read_term
 from perclib.gradebook.term import Part, _with_drops
-from tests.lms.tools import configured, make_course
+from tests.lms.tools import configured, make_course, unpacked
 
 DUE = """
 c.Deadlines.timezone = "UTC"
@@ -161,6 +161,14 @@ def test_no_slip_day_is_spent_on_a_late_resubmission_that_does_not_count(course)
         earlier_marks = book.work("amy").on_earlier_work
         book.add(Decision(student="amy", reason=earlier_marks, cleared=True, by="Marker A"))
     assert totals(course, "c.Term.slip_days = 1")["amy"].slip_days == {"hw": 1}
+
+
+def test_a_corrected_time_gives_a_slip_day_back_to_the_next_assignment(course):
+    course = configured(course, DUE, "c.Term.slip_days = 1")
+    graded(course, "hw", "amy", 6, 4, "2020-03-21 11:00")
+    for time, score in (("2020-03-11 11:00", 9), ("2020-03-10 11:00", 10)):
+        unpacked(course.path("submitted", "amy", "hw2"), {"timestamp.txt": time})
+        assert class_marks(course, "hw")[0].score == score
 
 
 def test_a_team_shares_its_lateness_but_not_its_slip_days(course):
