@@ -1,11 +1,12 @@
+import json
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import sys
 import time
 import urllib.request
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pytest
@@ -55,12 +56,9 @@ def jupyter_lab(tmp_path_factory):
     def start(folder, module="jupyterlab", **variables):
         put_scripts_on_path()
         home = tmp_path_factory.mktemp("jupyter")
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            server = Server(probe.getsockname()[1], secrets.token_hex())
         command = [
             *(sys.executable, "-m", module, "--no-browser", "--allow-root"),
-            *("--ip=127.0.0.1", f"--port={server.port}", "--ServerApp.port_retries=0"),
+            *("--ip=127.0.0.1", "--port=0"),
             "--LabApp.news_url=None",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
@@ -68,20 +66,24 @@ def jupyter_lab(tmp_path_factory):
         ]
         private = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
         env = os.environ | variables | {name: str(home / name) for name in private}
-        env["JUPYTER_TOKEN"] = server.token
+        env["JUPYTER_TOKEN"] = token = secrets.token_hex()
         with (home / "log").open("w") as log:
             processes.append(subprocess.Popen(command, cwd=folder, env=env, stdout=log, stderr=log))
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         deadline = time.monotonic() + PATIENCE
         while processes[-1].poll() is None and time.monotonic() < deadline:
-            try:
-                direct.open(server.url("api/status")).close()
-                return server
-            except OSError:
-                time.sleep(0.3)
+            # The server takes any free port, and says which in this file.
+            for file in home.glob("JUPYTER_RUNTIME_DIR/jpserver-*.json"):
+                with suppress(OSError, ValueError):
+                    server = Server(json.loads(file.read_bytes())["port"], token)
+                    direct.open(server.url("api/status"), timeout=PATIENCE).close()
+                    return server
+            time.sleep(0.3)
         pytest.fail(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
 
     yield start
     for process in processes:
         process.terminate()
-        process.wait(PATIENCE)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(PATIENCE)
+        process.kill()

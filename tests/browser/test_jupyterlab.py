@@ -7,34 +7,67 @@ import shutil
 import pytest
 
 from tests.browser.axe import THEMES, serious_findings
+from tests.browser.conftest import PATIENCE
 from tests.tiny import REPOSITORY
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-NOTEBOOK = "jupyterapp.shell.currentWidget"
-
-
+NOTEBOOK = "window.lesson"  # JupyterLab's object for the one that was opened last
 # What a lesson puts on the page. The editors and toolbars around it are JupyterLab's.
 OURS = {"include": [".jp-Notebook .jp-RenderedMarkdown", ".jp-Notebook .jp-OutputArea-output"]}
 # Lessons 2 to 5 take minutes to run, so they are examined as saved unless this is set.
 RUN_EVERY_LESSON = bool(os.environ.get("PERCLIB_RUN_EVERY_LESSON"))
 
 
+@pytest.fixture(scope="module")
+def page(browser, jupyter_lab, tmp_path_factory):
+    """JupyterLab as a student's zip starts it, but with every cell on the page at once.
+
+    It takes long to load, so the tests share it. Each opens notebooks that no other does.
+    """
+    folder = tmp_path_factory.mktemp("student")
+    settings = folder / "settings" / "@jupyterlab" / "notebook-extension"
+    settings.mkdir(parents=True)
+    (settings / "tracker.jupyterlab-settings").write_text(json.dumps({"windowingMode": "none"}))
+    work = shutil.copytree(REPOSITORY / "solutions", folder / "work")
+    shutil.copytree(REPOSITORY / "release" / "01-perceptron", work / "blank")
+    server = jupyter_lab(work, "perckit.start", JUPYTERLAB_SETTINGS_DIR=str(folder / "settings"))
+    with browser.new_context() as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        page = context.new_page()
+        page.goto(server.url("lab"))
+        # Its animation would be drawn at each change of theme, and costs more than the change.
+        page.add_style_tag(content="#jupyterlab-splash {display: none}")
+        page.wait_for_function("window.jupyterapp", polling=100)
+        finish(page, "jupyterapp.restored")
+        yield page
+
+
+def finish(page, promise):
+    """Wait for a promise, which Playwright by itself would do for ever."""
+    late = f"new Promise((_, fail) => setTimeout(fail, {PATIENCE * 1000}, 'no reply in time'))"
+    page.evaluate(f"Promise.race([{promise}, {late}]).then(() => null)")
+
+
 class Lesson:
-    def __init__(self, page, server, path):
+    """A notebook, opened in place of the one before."""
+
+    def __init__(self, page, path, kernel=True):
         self.page = page
-        page.goto(server.url(f"lab/tree/{path}") + "&reset")
-        self.wait_until_idle()
+        page.keyboard.press("Escape")  # closes any dialog
+        finish(page, f"{NOTEBOOK}?.sessionContext.shutdown().then(() => {NOTEBOOK}.dispose())")
+        options = {"path": path, "kernelPreference": {"shouldStart": kernel, "canStart": kernel}}
+        opening = f"jupyterapp.commands.execute('docmanager:open', {json.dumps(options)})"
+        finish(page, f"{opening}.then(opened => ({NOTEBOOK} = opened).revealed)")
+        if kernel:
+            self.wait_until_idle()
 
     def wait_until_idle(self):
-        kernel = f"window.{NOTEBOOK}.sessionContext.session.kernel".replace(".", "?.")
-        self.page.wait_for_function(f"{kernel}?.status === 'idle'")
+        kernel = f"{NOTEBOOK}.sessionContext.session?.kernel"
+        self.page.wait_for_function(f"{kernel}?.status === 'idle'", polling=100)
 
     def command(self, name, **arguments):
-        self.page.evaluate(
-            "async ([name, args]) => { await jupyterapp.commands.execute(name, args) }",
-            [name, arguments],
-        )
+        finish(self.page, f"jupyterapp.commands.execute({name!r}, {json.dumps(arguments)})")
 
     def findings(self, context=OURS):
         """In both themes. The present one goes first, since a change takes seconds."""
@@ -51,20 +84,15 @@ class Lesson:
         return found
 
     def go_to(self, cell_id):
-        self.page.evaluate(
-            f"""async id => {{
-                const notebook = {NOTEBOOK}.content;
-                notebook.activeCellIndex = notebook.widgets.findIndex(c => c.model.id === id);
-                await notebook.scrollToItem(notebook.activeCellIndex, "center");
-            }}""",
-            cell_id,
-        )
+        cells = f"{NOTEBOOK}.content"
+        index = f"{cells}.widgets.findIndex(cell => cell.model.id === {cell_id!r})"
+        finish(self.page, f"{cells}.scrollToItem({cells}.activeCellIndex = {index}, 'center')")
         return self.page.locator(".jp-Notebook .jp-Cell.jp-mod-active")
 
     def run(self, cell_id):
         """The cell's output."""
         cell = self.go_to(cell_id)
-        self.page.evaluate("jupyterapp.commands.execute('notebook:run-cell')")
+        self.command("notebook:run-cell")
         return cell.locator(".jp-OutputArea").first
 
     def answer(self, name, line):
@@ -76,9 +104,9 @@ class Lesson:
         self.run(f"answer-{name}")
 
 
-def test_answer_check_slide_and_validate(page, jupyter_lab, tmp_path):
-    work = shutil.copytree(REPOSITORY / "release" / "01-perceptron", tmp_path / "work")
-    lesson = Lesson(page, jupyter_lab(work), "perceptron.ipynb")
+def test_answer_check_slide_and_validate(page, tmp_path):
+    page.set_viewport_size({"width": 1280, "height": 900})
+    lesson = Lesson(page, "blank/perceptron.ipynb")
     for cell_id in ("perckit", "imports", "make-data", "make-split", "answer-weighted_sum"):
         lesson.run(cell_id)
 
@@ -120,20 +148,9 @@ def test_answer_check_slide_and_validate(page, jupyter_lab, tmp_path):
     page.screenshot(path=tmp_path / "validate.png")
 
 
-@pytest.fixture(scope="module")
-def solutions(jupyter_lab, tmp_path_factory):
-    """JupyterLab as a student's zip starts it, but with every cell on the page at once."""
-    folder = tmp_path_factory.mktemp("student")
-    settings = folder / "settings" / "@jupyterlab" / "notebook-extension"
-    settings.mkdir(parents=True)
-    (settings / "tracker.jupyterlab-settings").write_text(json.dumps({"windowingMode": "none"}))
-    work = shutil.copytree(REPOSITORY / "solutions", folder / "work")
-    return jupyter_lab(work, "perckit.start", JUPYTERLAB_SETTINGS_DIR=str(folder / "settings"))
-
-
-def test_play_pause_and_come_back(page, solutions, tmp_path):
+def test_play_pause_and_come_back(page, tmp_path):
     page.set_viewport_size({"width": 1280, "height": 590})
-    lesson = Lesson(page, solutions, "01-perceptron/perceptron.ipynb")
+    lesson = Lesson(page, "01-perceptron/perceptron.ipynb")
     lesson.command("notebook:run-all-cells")
     expect(page.locator(".perckit-panel")).to_have_count(3)
     assert lesson.findings() == []
@@ -156,14 +173,14 @@ def test_play_pause_and_come_back(page, solutions, tmp_path):
     lesson.wait_until_idle()
     page.evaluate(
         f"""() => {NOTEBOOK}.sessionContext.session.kernel.anyMessage.connect(
-            (_, {{direction}}) => window.sent ||= direction === "send")"""
+            (_, {{direction, msg}}) =>
+                window.sent ||= direction === "send" && msg.header.msg_type === "comm_msg")"""
     )
     page.wait_for_timeout(1500)
     assert not page.evaluate("window.sent")
 
     lesson.command("docmanager:save")
-    page.evaluate(f"{NOTEBOOK}.sessionContext.shutdown()")
-    lesson = Lesson(page, solutions, "01-perceptron/perceptron.ipynb")
+    lesson = Lesson(page, "01-perceptron/perceptron.ipynb")
     reopened = lesson.go_to("show-training")
     expect(reopened.get_by_role("img", name="a mistake, so an update")).to_be_visible()
     expect(reopened.get_by_text("Run All Above Selected Cell")).to_be_visible()
@@ -177,14 +194,17 @@ def test_play_pause_and_come_back(page, solutions, tmp_path):
     expect(lesson.run("show-boundary").get_by_role("img", name="Wrong: 2 of 105")).to_be_visible()
 
 
-def test_the_other_lessons_are_accessible(page, solutions, tmp_path):
+def test_the_other_lessons_are_accessible(page, tmp_path):
     page.set_viewport_size({"width": 1280, "height": 590})
     found = []
     for path in sorted(REPOSITORY.glob("solutions/*/*.ipynb"))[1:]:
-        lesson = Lesson(page, solutions, f"{path.parent.name}/{path.name}")
+        lesson = Lesson(page, f"{path.parent.name}/{path.name}", kernel=RUN_EVERY_LESSON)
         if RUN_EVERY_LESSON:
             lesson.command("notebook:run-all-cells")
         expect(page.get_by_role("heading", name="Handing in").first).to_be_attached()
+        texts = [c for c in json.loads(path.read_bytes())["cells"] if c["cell_type"] == "markdown"]
+        expect(page.locator(".jp-MarkdownCell .jp-RenderedMarkdown")).to_have_count(len(texts))
+        expect(page.locator(".jp-Notebook mjx-container").first).to_be_attached()
         # A picture gets its alt text in JupyterLab only when it is drawn there.
         found += lesson.findings(OURS | {"exclude": [".jp-RenderedImage img"][RUN_EVERY_LESSON:]})
         room = page.locator(".jp-Notebook").bounding_box()["height"]
