@@ -1,7 +1,6 @@
 """Measures how much of a right answer's dataflow a student's code has, less what was supplied."""
 
 import ast
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from perckit.checking.reading.statements import defined
 from perclib.credit.dataflow import Node, operations
 from perclib.credit.typos import mended
 
-Edges = Counter[tuple[str, str]]
+Edges = set[tuple[str, str]]
 
 NEARLY_ALL = 5 / 6  # of a right answer: about what one slip leaves
 LONGEST = 4  # times a right answer. Beyond it, more code is only more guesses.
@@ -58,7 +57,7 @@ def overlap(
 
 
 def _typos(as_typed: str, cell: str) -> list[str]:
-    """A bracket may have been mended in the wrong place, which then already costs some parts."""
+    """One slip, if the cell was mended. Not for a bracket: a misplaced one already costs parts."""
     is_sure = all(as_typed.count(bracket) == cell.count(bracket) for bracket in ")]")
     return ["a typing error"] * (cell != as_typed and is_sure)
 
@@ -103,12 +102,15 @@ def _is_negated_input(node: Node) -> bool:
 
 
 def _part(written: Edges, wanted: Edges) -> float:
-    return (written & wanted).total() / max(1, wanted.total(), written.total() / LONGEST)
+    return len(written & wanted) / max(1, len(wanted), len(written) / LONGEST)
 
 
 def _edges(nodes: Iterable[Node]) -> Edges:
-    """Each operation paired with each operand. A slip spoils only the pairs that touch it."""
-    return Counter((_kind(node), _kind(operand)) for node in nodes for operand in node.operands)
+    """Each operation paired with each operand. A slip spoils only the pairs that touch it.
+
+    A pair counts once, or a slip that splits one operation into two would add to them.
+    """
+    return {(_kind(node), _kind(operand)) for node in nodes for operand in node.operands}
 
 
 def _spelt(node: Node) -> tuple[str, ...]:

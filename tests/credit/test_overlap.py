@@ -96,6 +96,14 @@ def test_several_slips_earn_less_than_one():
     assert 0.75 == shares[0] > shares[1] > shares[2] > 0
 
 
+def test_a_slip_that_splits_an_operation_in_two_adds_nothing():
+    once = "def weighted_sum(X, w, b):\n    s = X * w\n    return s + X * w"
+    right = ["def weighted_sum(X, w, b):\n    return abs(X * w) + np.sqrt(X * b) + w"]
+    split = once.replace("+ X * w", "+ X * 7")
+    before, after = (overlap(keys()["weighted_sum"], code, right) for code in (once, split))
+    assert after.earned <= before.earned
+
+
 def test_the_one_setting_scales_every_mark():
     half = "def margin(X, y, u):\n    scores = with_ones(X) @ u"
     shares = [share("margin", half, PartialCredit(one_edit=each)) for each in (0, 0.4, 0.8)]

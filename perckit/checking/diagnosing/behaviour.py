@@ -5,6 +5,7 @@ Each finding is tested on the public cases, and says no more than was seen there
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from perckit.checking.expectations.key import Key, KeyCase
@@ -63,8 +64,7 @@ def behaviour_at_step(key: Key, step: KeyCase, seen: Observation) -> Behaviour |
     if step.rule or "value" not in step.expected or not _has_the_form(result.got, result.expected):
         return None
     got, expected = numbers_in(result.got), numbers_in(result.expected)
-    if len(got) == len(expected) and any(got) and _is_scaled(got, expected):
-        factor = max(got, key=abs) / expected[got.index(max(got, key=abs))]
+    if len(got) == len(expected) and (factor := _factor(got, expected)):
         sentence = f"There, all your numbers are {factor:.4g} times what they should be."
         return Behaviour("the first wrong step is off by one factor", sentence)
     return next(_Results(key, [result], lambda *_: Observation()).one_part("There,"), None)
@@ -256,7 +256,7 @@ def _pattern(pairs: list[tuple[Value, Value]], tolerance: float) -> Iterator[Beh
     def always(relation: Callable[[float], float], within: float = FACTOR_TOLERANCE) -> bool:
         return all(math.isclose(a, relation(b), rel_tol=within, abs_tol=1e-9) for a, b in numbers)
 
-    if len({b for _, b in numbers}) < 2 or not all(map(math.isfinite, sum(numbers, ()))):
+    if len({b for _, b in numbers}) < 2 or not all(map(math.isfinite, chain(*numbers))):
         return
     if always(float, tolerance):
         return  # the fault is in something that is not a number
@@ -291,7 +291,7 @@ def _pattern(pairs: list[tuple[Value, Value]], tolerance: float) -> Iterator[Beh
             "Your numbers are the right ones with their fractions lost. Look for rounding, `//`, "
             "or an array that holds whole numbers only.",
         )
-    elif all(_is_scaled(got, expected) for got, expected in lists) and (
+    elif all(_factor(*pair) is not None for pair in lists) and (
         sum(len({*expected} - {0}) > 1 for _, expected in lists) > 1
     ):
         yield Behaviour(
@@ -321,13 +321,13 @@ def _rows(case: str) -> int:
     return max((form[0] for form in forms if len(form) == 2), default=0)
 
 
-def _is_scaled(got: list[float], expected: list[float]) -> bool:
+def _factor(got: list[float], expected: list[float]) -> float | None:
+    """The one by which all the numbers are off, if there is one. It is 0 where all should be."""
     pairs = list(zip(got, expected, strict=True))
     a, b = max(pairs, key=lambda pair: abs(pair[1]), default=(0.0, 0.0))
-    return bool(a) == bool(b) and all(
-        math.isclose(x, y * a / b if b else 0, rel_tol=FACTOR_TOLERANCE, abs_tol=1e-9)
-        for x, y in pairs
-    )
+    factor = a / b if b else 0.0
+    close = (math.isclose(x, y * factor, rel_tol=FACTOR_TOLERANCE, abs_tol=1e-9) for x, y in pairs)
+    return factor if bool(a) == bool(b) and all(close) else None
 
 
 def _has_the_form(got: Value, expected: Value) -> bool:

@@ -31,7 +31,10 @@ def diagnosed(
     probe: Probe,
     steps: Callable[[], Sequence[Observation]],
 ) -> Verdict:
-    """A known mistake's own message comes first, then the line, or else the behaviour."""
+    """`verdict`, with the place of `repair` and, if it has no message yet, what the results show.
+
+    `seen` are the observations of the key's cases, and `steps` makes those of its steps.
+    """
     if not verdict.evidence:
         return verdict
     is_unexplained = not verdict.message

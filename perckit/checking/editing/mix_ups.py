@@ -1,4 +1,4 @@
-"""What one expression or statement is easily written for, such as `max` for `argmax`."""
+"""What a student may have meant by an expression or statement, such as `argmax` by `max`."""
 
 import ast
 import builtins
@@ -33,7 +33,7 @@ REDUCTIONS = {"sum", "mean", "max", "min", "argmax", "argmin", "norm", "any", "a
 
 
 def mix_ups(node: ast.AST) -> Iterator[Replacement]:
-    """What `node` is easily written for, beyond its mutations."""
+    """What may have been meant by `node`, beyond its mutations."""
     match node:
         case ast.BinOp(left, ast.BitXor(), ast.Constant() as right):
             yield ast.BinOp(left, ast.Pow(), right)

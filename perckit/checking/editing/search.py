@@ -41,14 +41,14 @@ RANDOM = ("rand", "shuffle", "permutation", "choice", "sample", "rng", "normal",
 
 @dataclass(frozen=True)
 class Repair:
-    """Where the first of the changes is that would pass every case. It holds no change."""
+    """The place of the first of the edits that make an answer pass, without the edits."""
 
     numbers: list[int]  # among all the edits of this answer
     line: int
     source: str
     aspect: Aspect
-    elsewhere: bool  # in another cell than the answer's
-    case: int = 0  # the first that fails for want of that change alone
+    elsewhere: bool  # the line is in another cell than the answer's
+    case: int = 0  # the first that still fails once the other edits are made
 
     @property
     def is_one_edit(self) -> bool:
@@ -89,7 +89,7 @@ def find_repair(
 
     With `several`, any steps that are left over go to trying up to three edits at a time.
     """
-    with suppress(Spent, Exception), _apart(key.code) as seed:
+    with suppress(Spent, Exception), _unnoticed(key.code) as seed:
         search = _Search(key, namespace, Meter(steps, seconds), seed, growth)
         found = search.one_more([], start) or (search.several() if several else None)
         return search.repair(found) if found else None
@@ -100,13 +100,13 @@ def observe_repaired(
     key: Key, numbers: list[int], cases: Sequence[str], namespace: Namespace
 ) -> list[Observation]:
     """What the answer does on `cases` with those edits. `key` need not hold their results."""
-    with suppress(Spent, Exception), _apart(cases) as seed:
+    with suppress(Spent, Exception), _unnoticed(cases) as seed:
         return _Search(key, namespace, Meter(4 * STEPS), seed, GROWTH).observe(numbers, cases)
     return []
 
 
 @contextmanager
-def _apart(cases: Sequence[str]) -> Iterator[Callable[[int], None]]:
+def _unnoticed(cases: Sequence[str]) -> Iterator[Callable[[int], None]]:
     """Keeps prints and random draws from the notebook. Yields a function that seeds."""
     for case in cases:
         compiled(case).libraries()

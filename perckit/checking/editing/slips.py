@@ -41,6 +41,8 @@ class Aspect(Enum):
 
 @dataclass(frozen=True)
 class Edit:
+    """One change to a syntax tree, with the line and the aspect that the student is told of."""
+
     old: ast.AST
     new: Replacement
     aspect: Aspect

@@ -1,4 +1,4 @@
-"""An exercise's answer key: its cases, their results and its messages, with no solution in it."""
+"""An exercise's key: its cases, their results and its messages, with no solution in it."""
 
 import json
 import re
@@ -40,6 +40,7 @@ class KeyCase:
         return {**seen, "sealed": digest([self.code, value]), "outline": outline(value)}
 
     def accepts(self, judged: Observation, tolerance: float) -> bool:
+        """Whether a result is right, once it has been `judged`."""
         if "value" not in judged:
             return False
         if "sealed" in self.expected:

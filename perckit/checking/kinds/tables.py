@@ -17,16 +17,16 @@ class Table(NamedTuple):
     has_index: bool  # as against mere row numbers, which filtering and sorting leave behind
     is_ordered: bool = False
 
-    def column(self, name: Any) -> list[Any]:
-        if self.columns is None:
-            return self.rows
-        place = self.columns.index(name)
-        return [row[place] for row in self.rows]
+    def column(self, place: int) -> list[Any]:
+        """By place, since two columns may have one name."""
+        return self.rows if self.columns is None else [row[place] for row in self.rows]
 
     def sorted(self) -> "Table":
         """With its rows and columns in a standard order."""
-        names = None if self.columns is None else sorted(self.columns, key=_order)
-        rows = [*map(list, zip(*map(self.column, names), strict=True))] if names else self.rows
+        names, rows = self.columns, self.rows
+        if names:
+            places = sorted(range(len(names)), key=[*map(_order, names)].__getitem__)
+            names, *rows = ([line[place] for place in places] for line in (names, *rows))
         labels = self.labels if self.has_index else [0] * len(rows)
         pairs = sorted(map(list, zip(labels, rows, strict=True)), key=_order)
         return Table(names, [p[0] for p in pairs], [p[1] for p in pairs], self.has_index)
@@ -149,12 +149,11 @@ def _in_form(ours: Table, theirs: Table) -> str:
 
 
 def _in_values(ours: Table, theirs: Table, same: Same) -> str:
-    names = theirs.columns or [None]
     ours, theirs = ours._replace(has_index=theirs.has_index).sorted(), theirs.sorted()
     if same(ours.rows, theirs.rows) and same(ours.labels, theirs.labels):
         return ""
-    for name in names:
-        got, expected = ours.column(name), theirs.column(name)
+    for number, name in enumerate(theirs.columns or [None]):
+        got, expected = ours.column(number), theirs.column(number)
         place = "The Series" if theirs.columns is None else f"Column `{name}`"
         if not theirs.has_index:
             # Rows were matched by their values, which another column may have spoilt.

@@ -20,6 +20,8 @@ MOST_COUNTED = 99
 
 @dataclass
 class Effort:
+    """What a student has put into one exercise."""
+
     tried: set[str] = field(default_factory=set)  # a digest of each version that was checked
     hints: int = 0
 
@@ -46,7 +48,7 @@ def counted(
 
 
 def efforts_in(outputs: Iterable[Any]) -> dict[str, Effort]:
-    """By exercise, from a notebook's saved outputs. One that is damaged counts for nothing."""
+    """Each exercise's effort, from saved outputs. A damaged one counts for nothing."""
     found: dict[str, Effort] = {}
     for output in outputs:
         with suppress(LookupError, TypeError, ValueError, OverflowError):

@@ -75,7 +75,7 @@ def is_supplied(line: str, stub: str) -> bool:
 
 
 def parameters_used(cell: str, names: Sequence[str]) -> set[str]:
-    """Those that the functions `names` read. What a method reads from `self` counts as one."""
+    """The parameters that the functions `names` read, with those that are kept in `self`."""
     functions = (node for name, node in defined(cell).items() if name in names)
     nodes = [node for function in functions for node in ast.walk(function)]
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)} - {"self"}

@@ -44,7 +44,7 @@ class Statement:
 
 
 def statements(source: str) -> tuple[Statement, ...]:
-    """None at all if the cell is not valid Python."""
+    """The top-level statements of a cell, or none if it is not valid Python."""
     return _parse(source) or ()
 
 
@@ -79,7 +79,7 @@ def reads(source: str) -> frozenset[str]:
 
 
 def seems_to_define(source: str, name: str) -> bool:
-    """By its text alone, for a cell that cannot be parsed."""
+    """Whether a cell defines `name`, by its text alone: for one that cannot be parsed."""
     return bool(re.search(rf"^[ \t]*(def|class) +{name}\b|^{name} *=[^=]", source, re.MULTILINE))
 
 
@@ -92,7 +92,7 @@ def commented_out(source: str, unwanted: Iterable[Statement]) -> str:
 
 
 def line_numbers(node: ast.stmt) -> set[int]:
-    """Those of its lines, counted from 1."""
+    """The numbers of the statement's lines, counted from 1."""
     return set(range(node.lineno, (node.end_lineno or node.lineno) + 1))
 
 

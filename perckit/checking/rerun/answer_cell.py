@@ -67,7 +67,7 @@ class AnswerCell:
             self.body.__code__ = self.compiled(self.statements())
 
     def __call__(self, /, **inputs: object) -> Any:
-        """With these values for the variables, wherever the cells above set them."""
+        """Runs the cell with these values for its variables, wherever the cells above set them."""
 
         def impose(statement: Statement | None, scope: Scope) -> None:
             names = inputs.keys() & written(statement) if statement else inputs

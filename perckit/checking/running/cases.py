@@ -17,10 +17,12 @@ LIBRARIES = {
 
 @dataclass(frozen=True)
 class CompiledCase:
+    """A case in the three parts that are run in turn."""
+
     inputs: CodeType  # the opening statements, which use nothing of the student's
     statements: CodeType
     result: CodeType
-    used: frozenset[str]
+    used: frozenset[str]  # every name in it
 
     def libraries(self) -> dict[str, Any]:
         return {alias: import_module(LIBRARIES[alias]) for alias in self.used & LIBRARIES.keys()}

@@ -1,4 +1,4 @@
-"""Notice when an answer calls something that its exercise does not allow."""
+"""Notices when an answer calls something that its exercise does not allow."""
 
 import inspect
 import sys
@@ -17,7 +17,7 @@ def not_allowed(names: Sequence[str]) -> str:
 def forbidden_calls(
     key_names: Sequence[str], forbidden: Sequence[str], case: str, namespace: Namespace
 ) -> list[str]:
-    """Those of the dotted names that the answer calls on `case`, which has run once already."""
+    """Which `forbidden` names the answer calls. `case` must have run once, to load them."""
     loaded = {name: found for name in forbidden if (found := _loaded(name)) is not None}
     used: set[str] = set()
 

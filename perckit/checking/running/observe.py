@@ -1,4 +1,4 @@
-"""The first step of checking: run each case on the student's code and note what happens.
+"""Runs each case on the student's code, and notes what happens.
 
 Nothing here knows what the right result is, so it can run in a kernel that is not trusted.
 """
@@ -31,7 +31,7 @@ Namespace = Mapping[str, Any]
 
 
 class NotSet(Exception):
-    """An answer's cell has not set the variable that this names, or with no name, drawn."""
+    """An answer's cell has not set a variable. With no name, it has drawn nothing."""
 
 
 class Observation(TypedDict, total=False):
@@ -99,6 +99,7 @@ def profiled(note: Callable[[FrameType, str, Any], None]) -> Iterator[None]:
 
 @contextmanager
 def silence() -> Iterator["_Sink"]:
+    """Drops prints and warnings."""
     output = _Sink()
     with redirect_stdout(output), redirect_stderr(_Sink()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -165,7 +166,7 @@ def _students_calls(error: BaseException, namespace: Namespace) -> list[tuple[Fr
 
 
 def _endless_loop(error: TookTooLong, namespace: Namespace) -> Observation:
-    """The loop is in the innermost call that has lasted, whatever that was calling just now."""
+    """Where the loop is: in the innermost call that has lasted, not in what that was calling."""
     calls = [
         call for call in _students_calls(error, namespace) if "<" not in call[0].f_code.co_name
     ]

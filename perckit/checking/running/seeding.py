@@ -1,4 +1,4 @@
-"""Give each case the same random numbers, and leave the student's own streams as they were."""
+"""Gives each case the same random numbers, and leaves the student's own streams as they were."""
 
 import random
 import sys

@@ -1,4 +1,4 @@
-"""Run text as a notebook would, so that tracebacks and the edit search can read its lines."""
+"""Runs text as a notebook would, so that tracebacks and the edit search can read its lines."""
 
 import linecache
 from typing import Any

@@ -5,6 +5,8 @@ import random
 import numpy as np
 import pytest
 
+from perckit.checking.diagnosing.behaviour import behaviour_at_step
+from perckit.checking.expectations.key import KeyCase
 from perckit.checking.output.render import verdict_bundle
 from perckit.checking.running.sources import run_as_cell
 from perckit.checking.tutor import examine
@@ -162,6 +164,11 @@ def test_results_speak_of_their_range_and_of_rows(result, finding):
     assert finding in verdict(f"def totals(X):\n    return {result}", "totals").finding
 
 
+def test_a_step_whose_numbers_are_all_but_zero_is_off_by_a_factor():
+    step = KeyCase("One step", "fit()", {"value": [0.0, 1.0]})
+    assert "1e-12 times" in behaviour_at_step(KEYS["fit"], step, {"value": [1e-10, 1e-12]}).sentence
+
+
 def test_where_nothing_is_known_nothing_is_said():
     found = verdict(
         "def fit(x, y, rate):\n    return sum(x) * rate - y[0], x[0] ** 3 - sum(y) / rate"
@@ -169,7 +176,7 @@ def test_where_nothing_is_known_nothing_is_said():
     assert (found.status, found.diagnosis, found.line) == ("wrong", None, None)
 
 
-def test_an_endless_loop_is_placed_in_the_loop_and_not_in_what_it_calls():
+def test_an_endless_loop_is_placed_in_the_loop_and_not_in_what_it_calls(no_search):
     source = "def step(a):\n    return a + 0\n"
     source += "def fit(x, y, rate):\n    while True:\n        rate = step(rate)"
     namespace = {}

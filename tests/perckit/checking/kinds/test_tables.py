@@ -52,6 +52,7 @@ def test_order_and_row_numbers_do_not_count(got, expected):
         (TOWNS.assign(size=[1.5, 0.5, 2.5]), TOWNS, "not matched up"),
         (BY_TOWN.replace(0.5, 0.6), BY_TOWN, "Column `size` is wrong in the row `Rye`"),
         (SIZES.replace(0.5, np.nan), SIZES, "holds missing values and numbers"),
+        (pd.concat([SIZES, SIZES], axis=1), pd.concat([SIZES, -SIZES], axis=1), "`size` is wrong"),
         (SIZES.to_frame(), SIZES, "should be a Series of 3 values"),
         (SIZES.to_numpy(), SIZES, "should be a Series"),
     ],

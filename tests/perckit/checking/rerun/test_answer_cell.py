@@ -38,12 +38,6 @@ LAB = Lab(
 )
 
 
-@pytest.fixture
-def no_search(monkeypatch):
-    """A search that finds nothing takes seconds to say so."""
-    monkeypatch.setattr("perckit.checking.tutor.find_repair", lambda *_, **__: None)
-
-
 @pytest.mark.parametrize("name", LAB.keys)
 def test_the_model_answers_pass(name):
     assert LAB.check(name).status == "right"

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
@@ -38,27 +39,27 @@ def test_a_loop_that_sleeps_is_stopped():
 
 
 def test_waiting_for_a_processor_costs_little_of_the_limit(monkeypatch):
-    ticks = []
+    slept, has_waited, has_ended = [], threading.Event(), threading.Event()
 
     def sleep(seconds):
-        ticks.append(seconds)
-        time.sleep(0.001)
+        slept.append(seconds)
+        if sum(slept) > 4:
+            has_waited.set()
+            has_ended.wait(60)
 
-    def wait_for_four_times_the_limit():
-        deadline = time.monotonic() + 60
-        while sum(ticks) < 4 * 10 and time.monotonic() < deadline:
-            time.sleep(0.001)
-        return sum(ticks)
-
-    monkeypatch.setattr(watchdog, "TICK", 0.5)
     monkeypatch.setattr(watchdog, "time", SimpleNamespace(sleep=sleep, process_time=lambda: 0))
-    assert within(10, wait_for_four_times_the_limit) >= 40
+    try:
+        assert within(1, lambda: has_waited.wait(60))
+    finally:
+        has_ended.set()
 
 
 def test_many_cases_share_one_thread_which_is_not_taken_for_a_students(monkeypatch):
-    within(60, int)
+    monkeypatch.setattr(watchdog, "_watcher", cache(watchdog._watcher.__wrapped__))
+    before = set(threading.enumerate())
+    assert set(within(60, threading.enumerate)) <= before
     monkeypatch.setattr(_thread, "start_new_thread", None)
-    assert within(60, threading.enumerate) == threading.enumerate()
+    assert within(60, int) == 0
 
 
 def test_no_stop_arrives_after_the_work_has_ended(monkeypatch):
