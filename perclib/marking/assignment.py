@@ -21,7 +21,7 @@ WITHDRAWN = "This submission has been withdrawn, or no longer counts."
 
 
 class Marking:
-    """A question is any graded cell, and a submission goes by its alias."""
+    """Looks up questions (any graded cell), submissions (by alias) and their answers."""
 
     def __init__(self, gradebook: Gradebook, links: Links) -> None:
         if not gradebook.facts.students(Run):

@@ -11,7 +11,7 @@ LASTS = 150  # seconds
 class Hold(NamedTuple):
     marker: str
     question: str
-    students: frozenset[str]
+    aliases: frozenset[str]
     until: float
 
 
@@ -20,9 +20,9 @@ class Holds:
         self._clock = clock
         self._by_tab: dict[str, Hold] = {}
 
-    def take(self, tab: str, marker: str, question: str, students: Iterable[str]) -> None:
+    def take(self, tab: str, marker: str, question: str, aliases: Iterable[str]) -> None:
         """Holds these answers for a tab, in place of whatever it held."""
-        self._by_tab[tab] = Hold(marker, question, frozenset(students), self._clock() + LASTS)
+        self._by_tab[tab] = Hold(marker, question, frozenset(aliases), self._clock() + LASTS)
 
     def release(self, tab: str) -> None:
         self._by_tab.pop(tab, None)
@@ -31,11 +31,11 @@ class Holds:
         self._by_tab = {tab: hold for tab, hold in self._by_tab.items() if hold.marker != marker}
 
     def others(self, tab: str, question: str) -> dict[str, str]:
-        """By student: who has their answer open in another tab."""
+        """By a submission's alias: who has its answer open in another tab."""
         self._by_tab = {t: hold for t, hold in self._by_tab.items() if hold.until > self._clock()}
         return {
-            student: hold.marker
+            alias: hold.marker
             for other, hold in self._by_tab.items()
             if other != tab and hold.question == question
-            for student in hold.students
+            for alias in hold.aliases
         }

@@ -14,7 +14,7 @@ INSTRUCTOR = "Instructor"
 LONGEST_NAME = 60
 
 
-class _Kept(BaseModel):
+class _LinksFile(BaseModel):
     port: int
     tokens: dict[str, str]
 
@@ -30,7 +30,7 @@ class Links:
         self.tokens = {INSTRUCTOR: secrets.token_hex(16)}
         if path.exists():
             try:
-                kept = _Kept.model_validate_json(path.read_bytes())
+                kept = _LinksFile.model_validate_json(path.read_bytes())
             except ValidationError as error:
                 raise CourseError(f"{path} is damaged. Delete it to get new links.") from error
             self.port, self.tokens = kept.port, self.tokens | kept.tokens
@@ -62,5 +62,5 @@ class Links:
         self.save()
 
     def save(self) -> None:
-        kept = _Kept(port=self.port, tokens=self.tokens)
+        kept = _LinksFile(port=self.port, tokens=self.tokens)
         write_whole(self._path, kept.model_dump_json(indent=1).encode())

@@ -20,7 +20,7 @@ Vectors = Callable[[Sequence[str]], np.ndarray]
 
 
 def ngram_vectors(texts: Sequence[str]) -> np.ndarray:
-    """Of the texts' sets of character n-grams. scikit-learn's would take a second to load."""
+    """Each text's character n-grams as a vector. scikit-learn would take a second to load."""
     return np.array([_hashed_ngrams(text) for text in texts])
 
 

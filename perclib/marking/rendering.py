@@ -27,7 +27,7 @@ NOTHING_BELOW = "The student has added nothing below this task. Press W to look 
 
 
 class Rendering:
-    """For the gradebook's rules as they are when it is made."""
+    """Renders one assignment. It holds good until the gradebook reads source/ again."""
 
     def __init__(self, gradebook: Gradebook) -> None:
         self._course, self._assignment = course, assignment = gradebook.course, gradebook.assignment
@@ -37,13 +37,13 @@ class Rendering:
             for path in course.notebooks(assignment)
         }
 
-    def reference(self, question: GradedCell) -> dict[str, list[CellJson]]:
+    def question_cells(self, question: GradedCell) -> dict[str, list[CellJson]]:
         original = self._originals[question.notebook]
         source = self._with_modules(self.rules.sources[question.notebook], original.path)
         return question_cells(question, source, original.regions)
 
     def question(self, question: GradedCell) -> dict[str, str]:
-        html, parts = self._originals[question.notebook].own_html, self.reference(question)
+        html, parts = self._originals[question.notebook].own_html, self.question_cells(question)
         return {name: html(*cells).strip() for name, cells in parts.items()}
 
     def answer(self, work: StudentMarks, question: GradedCell) -> Markup:
@@ -61,7 +61,7 @@ class Rendering:
         return html or _remark(NOTHING_BELOW if self.kind(question) == "task" else NOT_THERE)
 
     def kind(self, question: GradedCell) -> str:
-        """One of "test", "task", "markdown" and "code"."""
+        """The kind of cell that is marked: "test", "task", "markdown" or "code"."""
         source = self.rules.sources[question.notebook]
         cell = next(cell for cell in source if flags(cell).get("grade_id") == question.cell)
         written: str = "task" if flags(cell).get("task") else cell["cell_type"]
@@ -96,7 +96,7 @@ class Rendering:
         return self._course.path("autograded", work.student, self._assignment)
 
     def _read(self, work: StudentMarks, name: str) -> list[CellJson]:
-        """Empty unless it is the notebook of the run, to which a mark would go."""
+        """A graded notebook's cells, or none if it is not the work to which a mark would go."""
         path = self._folder(work) / f"{name}.ipynb"
         with suppress(OSError, ValueError, KeyError, TypeError):
             digest = work.run.notebooks[name].digest if work.run else None

@@ -68,7 +68,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-class Guarded(web.RequestHandler):
+class AuthorisedHandler(web.RequestHandler):
     def initialize(self, marking: Marking, local: bool) -> None:
         self.marking, self._local = marking, local
 
@@ -105,7 +105,7 @@ class Guarded(web.RequestHandler):
         )
 
 
-class PageFile(Guarded):
+class PageFile(AuthorisedHandler):
     def get(self) -> None:
         if self.request.path.count("/") == 1:
             self.redirect(f"{self.request.path}/")
@@ -116,7 +116,7 @@ class PageFile(Guarded):
             self.refuse(404, "There is no such page.")
 
 
-class Action(Guarded):
+class Action(AuthorisedHandler):
     def post(self, name: str) -> None:
         """Does one action. They run in turn, so no two markers are given one answer."""
         if name not in ACTIONS:

@@ -81,7 +81,7 @@ def _report(course: Course, assignment: str) -> Path:
 
 
 def pages_of(student: StudentMarks, feedback: Feedback) -> dict[str, bytes]:
-    """By file name: one for each notebook."""
+    """A student's feedback pages, one for each notebook, by file name."""
     return {f"{name}.html": feedback.page(student, name).encode() for name in feedback.notebooks}
 
 

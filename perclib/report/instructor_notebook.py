@@ -53,7 +53,7 @@ class InstructorNotebook:
         )
 
     def lines_before_hidden_tests(self, cell: CellJson) -> list[str] | None:
-        """None if the cell hides no test, and hid none when it was graded."""
+        """A test cell's visible lines. None if it hides no test, and hid none when graded."""
         original = self.cells.get(flags(cell).get("grade_id"), cell)
         for source in (cell["source"], original["source"]):
             if (begin := self.regions.hidden[0]) in source:

@@ -89,7 +89,7 @@ class MarkersView(Preprocessor):
             source, config = folder.parents[2] / "source", self.config
         else:
             with suppress(CourseError):  # the formgrader can do without
-                marked = _up_to_date(course, assignment, resources["student"])
+                marked = _rubrics_and_marks(course, assignment, resources["student"])
         original = InstructorNotebook(source / assignment / f"{name}.ipynb", config)
 
         def shown(cell: NotebookNode) -> dict[str, Any]:
@@ -114,7 +114,9 @@ class MarkersView(Preprocessor):
         return new_notebook(), resources
 
 
-def _up_to_date(course: Course, assignment: str, student: str) -> dict[str, tuple[Rubric, Mark]]:
+def _rubrics_and_marks(
+    course: Course, assignment: str, student: str
+) -> dict[str, tuple[Rubric, Mark]]:
     """Today's rubrics and marks by cell, once the formgrader's rows for the student follow them."""
     if not course.private.is_dir():
         return {}  # perclib has never been used in this course
@@ -125,7 +127,7 @@ def _up_to_date(course: Course, assignment: str, student: str) -> dict[str, tupl
 
 
 def _guide(advice: str, rubric: Rubric, mark: Mark | None) -> str:
-    """For the marker, in Markdown."""
+    """The advice, the rubric and any doubts about the mark, in Markdown for the marker."""
     chosen = {item.id: " **(chosen)**" for item in mark.applied} if mark else {}
     items = [
         f"- ({item.points:g}) {item.criterion or item.sentence}{chosen.get(item.id, '')}"

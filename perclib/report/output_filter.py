@@ -21,7 +21,7 @@ class OutputFilter:
         self._secrets = [secret for secret in original.secrets if secret not in known]
 
     def text(self, text: str) -> str:
-        return QUOTES_A_SECRET if self._tells(text) else text
+        return QUOTES_A_SECRET if self._quotes_secret(text) else text
 
     def outputs(self, cell: CellJson) -> list[Output]:
         outputs: list[Output] = cell.get("outputs", [])
@@ -33,7 +33,7 @@ class OutputFilter:
         return [self._filtered(output) for output in outputs]
 
     def _filtered(self, output: Output) -> Output:
-        if not self._tells(output_text(output)):
+        if not self._quotes_secret(output_text(output)):
             return output
         error = f"{_name(output)} " if output["output_type"] == "error" else ""
         return _printed(error + QUOTES_A_SECRET)
@@ -48,7 +48,7 @@ class OutputFilter:
         stopped = "A hidden test" if arrow else "The test"
         return f"{stopped} stopped with {_name(error)}. Hidden tests are not shown."
 
-    def _tells(self, text: str) -> bool:
+    def _quotes_secret(self, text: str) -> bool:
         text = TERMINAL_CODE.sub("", text)
         return any(secret in text for secret in self._secrets)
 

@@ -33,7 +33,7 @@ FORMULAS = {"math_inline": False, "math_inline_double": True, "math_block": True
 
 
 def displayable(text: str) -> str:
-    """Without terminal colours, and no longer than a person would read."""
+    """The text without terminal colours, and no longer than a person would read."""
     text = TERMINAL_CODE.sub("", text)
     if (excess := len(text) - LONGEST_TEXT) > 0:
         text = f"{text[:LONGEST_TEXT]}\n\n[{excess:,} more characters are not shown]"
@@ -55,7 +55,7 @@ def student_html(markdown: str, pictures: Pictures = lambda _: None) -> Markup:
     pasted: dict[str, str] = {}
 
     def set_aside(picture: re.Match[str]) -> str:
-        """So that its bytes do not count as text."""
+        """Takes a pasted picture out of the text, so that its bytes do not count as length."""
         pasted[name := f"pasted-picture-{len(pasted) + 1}"] = picture[0]
         return name
 

@@ -28,13 +28,17 @@ Slot = tuple[str, str]  # a notebook's id and a grade_id, or "" and the name of 
 
 @dataclass(frozen=True)
 class Response:
+    """One answer as it is compared."""
+
     text: str
     is_code: bool
-    mistakes: dict[str, str] = field(default_factory=dict)  # what tells each, and its words
+    mistakes: dict[str, str] = field(default_factory=dict)  # each one's words, by its key
 
 
 @dataclass(frozen=True)
 class Author:
+    """A student, a student of an earlier term, or the instructor with the model answers."""
+
     id: str
     responses: dict[Slot, Response]
     role: Literal["student", "earlier", "model"] = "student"
@@ -64,7 +68,7 @@ def the_class(assignment: Assignment) -> list[Author]:
 
 
 def earlier_term(assignment: Assignment, folder: Path) -> list[Author]:
-    """From a course folder, its submitted/, or any folder with a notebook for each student."""
+    """The students in an old course, its submitted/, or any folder with a notebook for each."""
     if not folder.is_dir():
         raise CourseError(f"There is no folder {folder}. Unpack a zip first.")
     folder = folder.resolve()
@@ -94,7 +98,7 @@ def model_answers(assignment: Assignment) -> Author:
 
 
 def _earlier_files(assignment: Assignment, entry: Path) -> dict[str, bytes]:
-    """Those of one student, who has a folder or a single notebook."""
+    """The files of one student, who has a folder or a single notebook."""
     if entry.is_dir():
         # The assignment may have had another name that term.
         home = entry / assignment.name if (entry / assignment.name).is_dir() else entry
@@ -113,7 +117,7 @@ def _modules(assignment: Assignment, files: dict[str, bytes]) -> dict[Slot, Resp
 def _responses(
     assignment: Assignment, files: dict[str, bytes], tests: list[TestResult]
 ) -> dict[Slot, Response]:
-    """Answers are found as the grader finds them, wherever they were written."""
+    """The answers in a student's files, found as the grader finds them."""
     responses = _modules(assignment, files)
     for notebook, (_, restored) in recognise(files, assignment.templates, {}).notebooks.items():
         for cell, kind, text in _cells(restored):

@@ -85,7 +85,7 @@ def _normalised(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
 
 
 def _roles(scope: ast.AST, outer: Roles) -> Roles:
-    """A variable is known by how it first gets a value, and a parameter by its position."""
+    """What stands for each name: how a variable first gets a value, or a parameter's place."""
     bound: dict[str, ast.AST | int] = {}
     waiting = [(node, scope) for node in _last_first(scope)]
     while waiting:

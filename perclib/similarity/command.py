@@ -11,7 +11,7 @@ from perclib.grading.assignment import Assignment
 from perclib.report.command import REPORTS
 from perclib.similarity.authors import earlier_term, model_answers, the_class
 from perclib.similarity.material import OwnMaterial
-from perclib.similarity.page import evidence_page, widely_known
+from perclib.similarity.page import evidence_page, leak_warnings
 from perclib.similarity.ranking import Ranking
 from perclib.terminal import say, show_table, warn
 
@@ -47,6 +47,6 @@ def similar(
         say("This is evidence to read, not a finding against anyone.")
     else:
         say(f"Nothing stands out among {len(students)} students.")
-    for caution in widely_known(loaded, ranking):
+    for caution in leak_warnings(loaded, ranking):
         warn(caution)
     say(f"Wrote {output}, for you alone.")

@@ -52,7 +52,7 @@ class FingerprintIndex:
         column = np.searchsorted(self._values, value)
         return int(self._holders[column]) - 2 if self._is_rare[column] else None
 
-    def with_most_of_model(self) -> int:
+    def count_like_model(self) -> int:
         """How many have over half of the model answer, if it is long and they are many."""
         *shared, length = self._shared(slice(-1, None), slice(None), np.ones(len(self._values)))[0]
         count = sum(int(each > length / 2) for each in shared)

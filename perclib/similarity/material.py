@@ -16,7 +16,7 @@ FINGERPRINTS_FOR_A_MISTAKE = 4
 
 
 class OwnMaterial:
-    """`given` is the release's text, and `usual` the ways in which a right answer is written."""
+    """Fingerprints an answer, less the `given` text and the `usual` ways of being right."""
 
     def __init__(self, given: Iterable[str], usual: Iterable[str]) -> None:
         given = list(given)
@@ -50,10 +50,12 @@ class OwnMaterial:
         if medium == "code":
             # The usual parts, put together another way, are still the usual answer.
             own = own if len(own) > 1 else []
-            own += [(value, NOWHERE) for key in response.mistakes for value in of_mistake(key)]
+            own += [
+                (value, NOWHERE) for key in response.mistakes for value in mistake_fingerprints(key)
+            ]
         return own
 
 
-def of_mistake(key: str) -> list[int]:
+def mistake_fingerprints(key: str) -> list[int]:
     """The fingerprints that stand for one wrong behaviour."""
     return [hash(("mistake", key, copy)) for copy in range(FINGERPRINTS_FOR_A_MISTAKE)]

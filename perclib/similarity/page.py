@@ -10,7 +10,7 @@ from perclib.grading.assignment import Assignment
 from perclib.report.pages import render
 from perclib.similarity.authors import OWN_CODE, OWN_TEXT, Response, Slot
 from perclib.similarity.code import code_fingerprints
-from perclib.similarity.material import of_mistake
+from perclib.similarity.material import mistake_fingerprints
 from perclib.similarity.ranking import Pair, Ranking
 from perclib.similarity.words import Fingerprint
 
@@ -18,7 +18,7 @@ MOST_SHOWN = 100  # pairs side by side; the rest are only listed
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Passage:
     text: str
     others: int | None  # how many besides the pair have it; None if it is not shared, or common
 
@@ -28,7 +28,7 @@ class SideBySide:
     title: str
     is_code: bool
     exclusive: float  # how much they share that is rare
-    sides: list[list[Stretch]]
+    sides: list[list[Passage]]
     mistakes: list[tuple[str, int]]
     same: int | None  # if the two answers are the same, how many others' are too
 
@@ -39,17 +39,17 @@ def evidence_page(assignment: Assignment, ranking: Ranking) -> str:
         "similar.html.j2",
         assignment=assignment.name,
         ranking=ranking,
-        cautions=list(widely_known(assignment, ranking)),
+        cautions=list(leak_warnings(assignment, ranking)),
         groups=ranking.groups(),
         shown=[(pair, _compared(pair, ranking, titles)) for pair in ranking.pairs[:MOST_SHOWN]],
     )
 
 
-def widely_known(assignment: Assignment, ranking: Ranking) -> Iterator[str]:
+def leak_warnings(assignment: Assignment, ranking: Ranking) -> Iterator[str]:
     """Warns of each model answer whose words many students have, since that lists none of them."""
     for slot, title in _titles(assignment).items():
         index = ranking.answers.get(slot, {}).get("words")
-        if index and (count := index.with_most_of_model()):
+        if index and (count := index.count_like_model()):
             yield f"{title}: {count} answers have most of the model answer's words. Is it public?"
 
 
@@ -86,7 +86,7 @@ def _compared(pair: Pair, ranking: Ranking, titles: dict[Slot, str]) -> list[Sid
         mistakes = [
             (words, rare[value])
             for key, words in responses[0].mistakes.items()
-            if (value := of_mistake(key)[0]) in rare
+            if (value := mistake_fingerprints(key)[0]) in rare
         ]
         if rare or same is not None:
             sides = [_marked(*side, rare) for side in zip(responses, prints, strict=True)]
@@ -104,7 +104,7 @@ def _whole(response: Response) -> object:
     return _whole_code(response.text) if response.is_code else response.text
 
 
-def _marked(response: Response, prints: list[Fingerprint], rare: dict[int, int]) -> list[Stretch]:
+def _marked(response: Response, prints: list[Fingerprint], rare: dict[int, int]) -> list[Passage]:
     """A line or a passage is marked with the count of its rarest part."""
     text = response.text
     counts: list[int | None] = [None] * len(text)
@@ -113,8 +113,8 @@ def _marked(response: Response, prints: list[Fingerprint], rare: dict[int, int])
     ):
         start = end - len(text[start:end].lstrip())
         counts[start:end] = [others] * (end - start)
-    stretches = []
+    passages = []
     for is_marked, run in groupby(zip(text, counts, strict=True), lambda at: at[1] is not None):
         characters, found = zip(*run, strict=True)
-        stretches.append(Stretch("".join(characters), min(found) if is_marked else None))
-    return stretches
+        passages.append(Passage("".join(characters), min(found) if is_marked else None))
+    return passages

@@ -26,7 +26,7 @@ class Pair:
 
 
 class Ranking:
-    """`pairs` are those to be listed, the most suspect first. The last author is the model."""
+    """Finds the `pairs` to list, the most suspect first. The last author is the model."""
 
     def __init__(self, authors: Sequence[Author], material: OwnMaterial) -> None:
         self.authors, self.material = authors, material

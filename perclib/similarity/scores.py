@@ -61,7 +61,7 @@ def _likeness(index: FingerprintIndex, size: int) -> Levels:
 
 
 def _evidence(media: list[Levels]) -> Levels:
-    """From the likeness of one answer: high if a pair shares much of it, and few share as much."""
+    """Each pair's evidence from one answer: high if they share much, and few share as much."""
     tables = [_surprise(_distribution(likeness)) + FOR_ANY_MATCH for likeness in media]
     tables = [table * np.sqrt(np.arange(len(table)) / LEVELS_OF_LIKENESS) for table in tables]
     nats = (sum(map(np.take, tables, parts)) for parts in zip(*map(_parts, media), strict=True))

@@ -20,7 +20,7 @@ _LEXER = PythonLexer()
 
 
 def without_pictures(markdown: str) -> str:
-    """Everybody's pasted picture is called image.png, and begins with the same bytes."""
+    """Takes out pasted pictures, which all have one name and begin with the same bytes."""
     return PICTURE.sub("", markdown)
 
 
@@ -29,7 +29,7 @@ def prose_fingerprints(text: str) -> Iterator[Fingerprint]:
 
 
 def comment_fingerprints(code: str, given_lines: frozenset[str]) -> Iterator[Fingerprint]:
-    """Of comments, docstrings and printed messages, but for lines that were given out."""
+    """The fingerprints of comments and strings, but for lines that were given out."""
     lines = code.split("\n")
     starts = accumulate((len(line) + 1 for line in lines), initial=0)
     own = [(at, line) for at, line in zip(starts, lines, strict=False) if line not in given_lines]

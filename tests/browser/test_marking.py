@@ -129,15 +129,21 @@ def test_the_other_keys(visit, site, course):
     expect(tab.locator("#answer-title")).to_contain_text("twin-")
 
 
+# Each request waits until `window.ready()` settles.
 SLOW_SERVER = """() => {
   const prompt = fetch;
-  window.fetch = (...all) => new Promise(go => setTimeout(go, 300)).then(() => prompt(...all));
+  window.fetch = (...all) => ready().then(() => prompt(...all));
 }"""
+AFTER_THE_LAST_KEY = "const typed = new Promise(go => window.go = go); window.ready = () => typed"
+AFTER_A_KEY_OR_TWO = "go = () => {}; ready = () => new Promise(done => setTimeout(done, 100))"
 
 
-@pytest.mark.parametrize("pause", [0, 150])
-def test_no_key_is_lost_while_the_server_is_slow(visit, site, course, pause):
+@pytest.mark.parametrize(
+    ("pause", "server"), [(0, AFTER_THE_LAST_KEY), (50, AFTER_A_KEY_OR_TWO)], ids=["stuck", "slow"]
+)
+def test_no_key_is_lost_while_the_server_is_slow(visit, site, course, pause, server):
     tab = visit(site.url("Marker A"))
+    tab.evaluate(f"() => {{{server}}}")
     tab.evaluate(SLOW_SERVER)
     keys = [
         *("m", *"1.5", "Enter"),
@@ -148,6 +154,7 @@ def test_no_key_is_lost_while_the_server_is_slow(visit, site, course, pause):
     for key in keys:
         tab.keyboard.press(key, delay=pause)
     press(tab, "l")
+    tab.evaluate("go()")
     expect(tab.locator("#answers")).to_be_visible()
     rows = [row for row in site.tab().call("answers")["rows"] if row["by"] == "Marker A"]
     given = {(row["score"], row["choice"]["comment"], row["choice"]["query"][-7:]) for row in rows}

@@ -67,7 +67,9 @@ def next_answer(marking: Marking, request: Request) -> Json:
         marks = {each.text: (each.choice.items, each.choice.typed) for each in marked}
         chosen = free[next_to_show(marking.answer(asked, request.last).text, texts, marks)]
     else:
-        model = " ".join(cell["source"] for cell in marking.rendering.reference(asked)["model"])
+        model = " ".join(
+            cell["source"] for cell in marking.rendering.question_cells(asked)["model"]
+        )
         chosen = free[first_to_show(model, texts, taken)]
     return _opened(marking, request, groups, chosen[0].alias)
 

@@ -31,13 +31,13 @@ class Member(BaseModel):
 
 
 class Request(BaseModel, allow_inf_nan=False):
-    """Each action reads the fields that it needs. A submission goes by its alias."""
+    """What the page has sent. Each action reads the fields that it needs."""
 
     marker: str = ""
     tab: Id = ""
     names: bool = False  # whether students' names are shown
     question: str = ""
-    id: Id = ""
+    id: Id = ""  # a submission's alias, as are `last` and `passed`
     alone: bool = False  # without the rest of its group
     last: Id = ""
     passed: set[Id] = set()
