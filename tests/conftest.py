@@ -5,6 +5,7 @@ import math
 from functools import cache
 
 import pytest
+from hypothesis.internal.conjecture import providers
 from nbgrader import api
 from sqlalchemy import Engine, event
 from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite as SQLite
@@ -31,6 +32,10 @@ LONGEST_FIRST = [
 
 # nbgrader starts a process to learn this constant, for every new gradebook.
 api.get_alembic_version = cache(api.get_alembic_version)
+
+# Hypothesis also draws the constants of whichever of our modules are loaded, so a seeded test's
+# examples would depend on the tests that ran before it.
+providers._get_local_constants = lambda: providers._local_constants
 
 # Each opening of a gradebook would compile the same SQL again. SQLAlchemy files a compiled
 # statement under its engine's dialect, and all of ours are alike.
