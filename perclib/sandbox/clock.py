@@ -23,13 +23,17 @@ class Clock:
     def is_due(self) -> bool:
         return time.monotonic() - self._wall >= TICK
 
-    def read(self, *, has_replied: bool = False) -> float:
+    def read(self) -> float:
         wall, cpu = time.monotonic(), self._computed()
         # A longer gap means that the grader itself was kept waiting.
-        passed = min(wall - self._wall, TICK if has_replied else 2 * TICK)
-        self._seconds += max(cpu - self._cpu, passed * (1 if has_replied else self._share()))
+        passed = min(wall - self._wall, 2 * TICK)
+        self._seconds += max(cpu - self._cpu, passed * self._share())
         self._wall, self._cpu = wall, cpu
         return self._seconds
+
+    def at_reply(self) -> float:
+        """The time in all. What has passed since the last reading is too short to look into."""
+        return self._seconds + min(time.monotonic() - self._wall, TICK)
 
     def _computed(self) -> float:
         seconds = 0.0

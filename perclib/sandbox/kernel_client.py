@@ -114,7 +114,7 @@ class Kernel:
             for message in self._messages():
                 kind = message.get("kind")
                 if kind == "reply":
-                    reply.content, reply.seconds = message, clock.read(has_replied=True)
+                    reply.content, reply.seconds = message, clock.at_reply()
                     self._enforce(has_replied=True)
                     return
                 if kind == "stuck":

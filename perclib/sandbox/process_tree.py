@@ -76,10 +76,10 @@ class ProcessTree:
         sizes = _sizes(self.folder)
         if sum(sizes.values()) <= self._most_bytes:
             return
-        grown = {path for path, size in sizes.items() if size > self._accepted.get(path, 0)}
+        grown = {file for file, size in sizes.items() if size > self._accepted.get(file, 0)}
         # By descriptor, since a living copy could swap a folder for a link that leads outside.
-        for parent, folders, files, descriptor in os.fwalk(self.folder, topdown=False):
-            for name in (name for name in (*files, *folders) if Path(parent, name) in grown):
+        for parent, folders, files, descriptor in os.fwalk(str(self.folder), topdown=False):
+            for name in (name for name in (*files, *folders) if (parent, name) in grown):
                 for remove in (os.unlink, os.rmdir):
                     with suppress(OSError):
                         remove(name, dir_fd=descriptor)
@@ -168,10 +168,11 @@ class ProcessGroup(ProcessTree):
             self._requests.close()
 
 
-def _sizes(folder: Path) -> dict[Path, int]:
+def _sizes(folder: Path) -> dict[tuple[str, str], int]:
+    """By parent and name. Making a Path of each would take as long as all the rest."""
     sizes = {}
     for parent, folders, files in os.walk(folder):
-        for path in (Path(parent, name) for name in (*folders, *files)):
+        for name in (*folders, *files):
             with suppress(OSError):
-                sizes[path] = max(path.lstat().st_size, BLOCK)
+                sizes[parent, name] = max(os.lstat(f"{parent}/{name}").st_size, BLOCK)
     return sizes
