@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 
+from perclib.course.folder import write_files
 from tests.browser.axe import THEMES, serious_findings
 from tests.browser.conftest import PATIENCE
 from tests.tiny import REPOSITORY
@@ -17,6 +18,10 @@ NOTEBOOK = "window.lesson"  # JupyterLab's object for the one that was opened la
 OURS = {"include": [".jp-Notebook .jp-RenderedMarkdown", ".jp-Notebook .jp-OutputArea-output"]}
 # Lessons 2 to 5 take minutes to run, so they are examined as saved unless this is set.
 RUN_EVERY_LESSON = bool(os.environ.get("PERCLIB_RUN_EVERY_LESSON"))
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false"},  # its question would cover a cell
+}
 
 
 @pytest.fixture(scope="module")
@@ -26,9 +31,9 @@ def page(browser, jupyter_lab, tmp_path_factory):
     It takes long to load, so the tests share it. Each opens notebooks that no other does.
     """
     folder = tmp_path_factory.mktemp("student")
-    settings = folder / "settings" / "@jupyterlab" / "notebook-extension"
-    settings.mkdir(parents=True)
-    (settings / "tracker.jupyterlab-settings").write_text(json.dumps({"windowingMode": "none"}))
+    for name, values in SETTINGS.items():
+        file = f"settings/@jupyterlab/{name}.jupyterlab-settings"
+        write_files(folder, {file: json.dumps(values).encode()})
     work = shutil.copytree(REPOSITORY / "solutions", folder / "work")
     shutil.copytree(REPOSITORY / "release" / "01-perceptron", work / "blank")
     server = jupyter_lab(work, "perckit.start", JUPYTERLAB_SETTINGS_DIR=str(folder / "settings"))

@@ -137,7 +137,7 @@ def test_the_new_start_takes_over_an_old_folder_with_no_library_installed(releas
     work_on(folder / NOTEBOOK)
     write_files(folder, releases.corrected)
     command = [sys.executable, "-S", "-E", "-m", "perckit.start", "--no-lab"]
-    subprocess.run(command, cwd=folder, check=True)
+    subprocess.run(command, cwd=folder, check=True, timeout=120)
     assert is_corrected_with_the_work(folder / NOTEBOOK)
 
 
