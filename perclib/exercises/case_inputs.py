@@ -1,6 +1,6 @@
 """Writes the inputs of a case as Python, which builds fresh copies wherever the case runs."""
 
-import re
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,12 +16,22 @@ class Tensor:
 
 
 def as_code(value: object) -> str:
+    """Like `repr`, but what it writes can be run."""
     if isinstance(value, Tensor):
-        return f"torch.tensor({np.asarray(value.values).tolist()!r}, dtype=torch.{value.dtype})"
+        entries = as_code(np.asarray(value.values).tolist())
+        return f"torch.tensor({entries}, dtype=torch.{value.dtype})"
     if isinstance(value, np.ndarray):
-        return f"np.array({value.tolist()!r})"
+        return f"np.array({as_code(value.tolist())})"
     if hasattr(value, "iloc"):
         return _table(value)
+    if isinstance(value, float | np.floating) and not math.isfinite(value):
+        return f"{'-' if value < 0 else ''}np.{abs(value)}"
+    if type(value) is list:
+        return f"[{', '.join(map(as_code, value))}]"
+    if type(value) is tuple:
+        return f"({', '.join(map(as_code, value))}{',' if len(value) == 1 else ''})"
+    if type(value) is dict:
+        return f"{{{', '.join(f'{key!r}: {as_code(item)}' for key, item in value.items())}}}"
     return repr(value.item() if isinstance(value, np.generic) else value)
 
 
@@ -29,11 +39,8 @@ def _table(table: Any) -> str:
     def column(values: Any) -> str:
         if values.dtype.kind == "M":
             return f"pd.to_datetime({[None if v != v else str(v) for v in values]!r})"
-        entries = (
-            "np.nan" if missing else re.sub(r"^(-?)inf$", r"\1np.inf", repr(entry))
-            for entry, missing in zip(values.tolist(), values.isna().tolist(), strict=True)
-        )
-        return f"[{', '.join(entries)}]"
+        entries = zip(values.tolist(), values.isna().tolist(), strict=True)
+        return as_code([math.nan if is_missing else entry for entry, is_missing in entries])
 
     if table.ndim == 1:
         arguments = [column(table)] + [f"name={table.name!r}"] * (table.name is not None)

@@ -81,13 +81,16 @@ class Catalogue(dict[str, Exercise]):
                     if str(getattr(module, "__dict__", {}).get("__file__")).startswith(scratch):
                         del sys.modules[name]
 
-    def needs(self, name: str) -> list[Exercise]:
+    def needs(self, name: str, *needed_by: str) -> list[Exercise]:
         """All that an answer may rely on, directly or not, earliest first."""
+        if name in needed_by:
+            raise CourseError(f"Exercises need each other: {' needs '.join([*needed_by, name])}.")
         found: dict[str, Exercise] = {}
         for earlier in self[name].needs:
             if earlier not in self:
                 raise CourseError(f"Exercise {name} needs {earlier}, which is not defined.")
-            found |= {need.name: need for need in (*self.needs(earlier), self[earlier])}
+            needs = (*self.needs(earlier, *needed_by, name), self[earlier])
+            found |= {need.name: need for need in needs}
         return list(found.values())
 
     def namespace(self, name: str, answer: str, seconds: float = 4.0) -> dict[str, Any]:

@@ -95,8 +95,10 @@ def _asked(code: list[str]) -> set[str]:
 
 
 def _offers(folder: Path, source: str) -> Offers:
-    exercises = load_exercises(folder, source)
-    return {each.name: Offer(source, list(each.needs), each.cases[0].code) for each in exercises}
+    return {
+        each.name: Offer(source, list(each.needs), each.cases[0].code if each.cases else "")
+        for each in load_exercises(folder, source)
+    }
 
 
 def _installed(lesson: str, source: str) -> Offers:

@@ -165,3 +165,13 @@ def test_a_course_of_a_later_release_is_refused(tmp_path):
     (tmp_path / CONFIG_FILE).write_text("c.Course.format = 99")
     with pytest.raises(CourseError, match="Upgrade perclib"):
         migrate(Course(tmp_path))
+
+
+def test_a_new_assignment_without_exercises_bears_one_whose_exercises_have_no_cases(tmp_path):
+    course = tiny.write_course(tmp_path)
+    source = course.path("source", tiny.ASSIGNMENT)
+    shutil.copytree(source, source.with_name("draft"))
+    quiz = "from perclib.exercises import Exercise\nPICK = Exercise(name='pick', quiz=True)"
+    (tmp_path / tiny.DEFINITION_FILE).with_name("quiz.py").write_text(quiz)
+    migrate(course)
+    assert list(Catalogue.of(tmp_path, "draft")) == ["distance"]
