@@ -35,6 +35,13 @@ from tests.tiny import REPOSITORY, borrow_keys, run
 # nbgrader's own add_submission warns.
 pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")
 USER_GUIDE = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"
+# Where nbgrader runs a kernel itself, it must need neither a free port nor an idle machine.
+PLAIN_CONFIG = """
+import uuid
+c = get_config()
+c.KernelManager.update(transport="ipc", ip=f"@perclib-{uuid.uuid4()}")
+c.Execute.update(timeout=300, iopub_timeout=300, startup_timeout=300)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +101,7 @@ def test_loading_the_configuration_imports_none_of_the_grader():
 
 def test_the_user_guides_course_gets_nbgraders_marks(tmp_path):
     settings = 'c.IncludeHeaderFooter.header = "source/header.ipynb"\n'
-    configs = {"plain": "c = get_config()", "ours": (REPOSITORY / "nbgrader_config.py").read_text()}
+    configs = {"plain": PLAIN_CONFIG, "ours": (REPOSITORY / "nbgrader_config.py").read_text()}
     for name, config in configs.items():
         for folder in ("source/ps1", "submitted"):
             shutil.copytree(USER_GUIDE / folder, tmp_path / name / folder)
@@ -132,7 +139,7 @@ def test_the_round_trip_through_an_exchange_in_a_fresh_clone(tmp_path):
     )
     config = (REPOSITORY / "nbgrader_config.py").read_text()
     (teacher / "nbgrader_config.py").write_text(config + shared)
-    student_config = f"c = get_config()\nc.CourseDirectory.course_id = 'perceptron'\n{shared}"
+    student_config = f"{PLAIN_CONFIG}c.CourseDirectory.course_id = 'perceptron'\n{shared}"
     (student / "nbgrader_config.py").write_text(student_config)
 
     def nbgrader_in(folder, *arguments):

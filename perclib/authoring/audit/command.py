@@ -1,11 +1,10 @@
 """`perclib audit`: prove that the checks catch and name wrong answers, and pass right ones."""
 
-import ast
 from importlib.util import find_spec
 
 from nbformat import NotebookNode
 
-from perckit.checking.reading.statements import parse
+from perckit.checking.reading.statements import statements
 from perclib.authoring.audit.exercise_audit import ExerciseAudit
 from perclib.course.folder import Course
 from perclib.course.settings import Audit
@@ -59,18 +58,7 @@ def _row(found: ExerciseAudit) -> tuple[str, ...]:
 
 
 def _imports_above(test: NotebookNode, notebook: NotebookNode) -> str:
+    """Less any of a module that lies beside the notebook, or that the lesson writes as it runs."""
     above = notebook.cells[: notebook.cells.index(test)]
-    return "\n".join(
-        ast.unparse(statement)
-        for cell in above
-        if cell.cell_type == "code"
-        for statement in parse(cell.source).body
-        if isinstance(statement, ast.Import | ast.ImportFrom) and _is_installed(statement)
-    )
-
-
-def _is_installed(statement: ast.Import | ast.ImportFrom) -> bool:
-    """Not a module that lies beside the notebook, or that the lesson writes as it runs."""
-    names = [alias.name for alias in statement.names]
-    modules = [statement.module or ""] if isinstance(statement, ast.ImportFrom) else names
-    return all(module and find_spec(module.partition(".")[0]) for module in modules)
+    code = (each for cell in above if cell.cell_type == "code" for each in statements(cell.source))
+    return "\n".join(s.meaning for s in code if s.modules and all(map(find_spec, s.modules)))

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from perckit.checking.reading.dependencies import needed_cells
 from perckit.checking.reading.statements import reads, statements
+from perclib.course.regions import flags
 from perclib.course.source_notebooks import SourceNotebook
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import exercise_cells, is_test, named_in
@@ -67,21 +69,17 @@ def _tests(lesson: SourceNotebook, catalogue: Catalogue) -> list[_Test]:
     exercises = {
         id(cells.test): cells.exercise for cells in exercise_cells(lesson.solved, catalogue)
     }
-    calls: dict[str, frozenset[str]] = {}  # of each answer so far
-    latest: set[str] = set()
+    answers, answered, latest = list[str](), set[str](), set[str]()
     tests = []
     for index, cell in enumerate(lesson.solved.cells):
-        flags = cell.metadata.get("nbgrader", {})
-        if cell.cell_type == "code" and flags.get("solution"):
-            here = {n: s.uses for s in statements(cell.source) if not s.is_import for n in s.binds}
-            calls, latest = calls | here, set(here)
-        elif is_test(cell) and flags.get("points"):
+        if cell.cell_type == "code" and flags(cell).get("solution"):
+            latest = {n for s in statements(cell.source) if not s.is_import for n in s.binds}
+            answers, answered = [*answers, cell.source], answered | latest
+        elif is_test(cell) and flags(cell).get("points"):
             exercise = exercises.get(id(cell))
-            named = set(exercise.variables if exercise else reads(cell.source))
-            uses = named & calls.keys()
-            subjects = uses & latest or set(uses)
-            while more := set().union(*(calls[name] for name in uses)) & calls.keys() - uses:
-                uses |= more
+            code = ", ".join(exercise.variables) if exercise else cell.source
+            subjects = latest & reads(code) or answered & reads(code)
+            _, read = needed_cells([*answers, code], [])
             name = exercise.name if exercise else None
-            tests.append(_Test(index, flags.grade_id, name, subjects, uses))
+            tests.append(_Test(index, flags(cell)["grade_id"], name, subjects, read & answered))
     return tests
