@@ -167,7 +167,9 @@ class Gradebook:
             self.forget_rules()
             return self.read_new_facts()
         self.facts.extend(new)
-        if any(entry.kind is Enrolment for entry in new):
+        # The rules hold who is in the class, which a stranger's work changes too.
+        strangers = (e for e in new if e.kind is Attempt and e.student not in self.facts.enrolled)
+        if any(entry.kind is Enrolment for entry in new) or any(strangers):
             self.forget_rules()
 
     def write_tables(self, students: Students) -> None:

@@ -4,6 +4,7 @@ Statements go to the tables directly: nbgrader's objects total a whole class as 
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sql
@@ -39,21 +40,20 @@ MOST_NAMED = 500  # students in one statement
 Students = Collection[str] | None  # None is the whole class
 RowsByStudent = dict[str, list[Any]]
 
+# Each submission with each notebook of its assignment, and then with its copy of that notebook.
+NAMES = SUBMISSION.c.student_id.label("student"), NOTEBOOK.c.name.label("notebook")
+WANTED_COPIES = sql.select(*NAMES).where(
+    SUBMISSION.c.assignment_id == ASSIGNMENT.c.id, NOTEBOOK.c.assignment_id == ASSIGNMENT.c.id
+)
+COPIES = WANTED_COPIES.where(
+    SUBMITTED.c.assignment_id == SUBMISSION.c.id, SUBMITTED.c.notebook_id == NOTEBOOK.c.id
+)
+CELL_IDS = sql.select(CELL.c.id).select_from(CELL.join(NOTEBOOK).join(ASSIGNMENT))
 
-def submitted_notebooks(assignment: str, students: Students) -> Any:
+
+def submitted_notebooks(assignment: str, students: Students, query: Any = COPIES) -> Any:
     """A query for each student's copy of each notebook. For many students it finds everyone's."""
-    return _wanted_copies(assignment, students).where(
-        SUBMITTED.c.assignment_id == SUBMISSION.c.id, SUBMITTED.c.notebook_id == NOTEBOOK.c.id
-    )
-
-
-def _wanted_copies(assignment: str, students: Students) -> Any:
-    query = sql.select(SUBMISSION.c.student_id.label("student"), NOTEBOOK.c.name.label("notebook"))
-    query = query.where(
-        ASSIGNMENT.c.name == assignment,
-        SUBMISSION.c.assignment_id == ASSIGNMENT.c.id,
-        NOTEBOOK.c.assignment_id == ASSIGNMENT.c.id,
-    )
+    query = query.where(ASSIGNMENT.c.name == assignment)
     if students is None or len(students) > MOST_NAMED:
         return query
     return query.where(SUBMISSION.c.student_id.in_(list(students)))
@@ -68,7 +68,7 @@ def add_missing_rows(db: Session, assignment: str, students: Students) -> None:
         if new := [dict(zip(columns, row, strict=True)) for row in missing]:
             db.execute(sql.insert(table), new)
 
-    wanted = _wanted_copies(assignment, students)
+    wanted = submitted_notebooks(assignment, students, WANTED_COPIES)
     add(SUBMITTED, wanted, assignment_id=SUBMISSION.c.id, notebook_id=NOTEBOOK.c.id)
     cells = submitted_notebooks(assignment, students).where(CELL.c.notebook_id == NOTEBOOK.c.id)
     for table, types in CELL_TYPES.items():
@@ -80,19 +80,8 @@ def cell_rows(
     db: Session, table: Any, assignment: str, students: Students, edited: bool = False
 ) -> RowsByStudent:
     """The rows of GRADE or COMMENT, or only the `edited`. `was_X` is what we last wrote into X."""
-    was = [WRITTEN.c[name].label(f"was_{name}") for name in ("id", *WATCHED[table], "reviews")]
-    query = (
-        submitted_notebooks(assignment, students)
-        .add_columns(CELL.c.name.label("cell"), table, *was)
-        .select_from(table.outerjoin(WRITTEN, WRITTEN.c.id == table.c.id))
-        .where(
-            CELL.c.notebook_id == NOTEBOOK.c.id,
-            table.c.notebook_id == SUBMITTED.c.id,
-            table.c.cell_id == CELL.c.id,
-        )
-    )
-    cells = sql.select(CELL.c.id).select_from(CELL.join(NOTEBOOK).join(ASSIGNMENT))
-    cell_ids = db.scalars(cells.where(ASSIGNMENT.c.name == assignment)).all()
+    query = submitted_notebooks(assignment, students, _beside_written(table, edited))
+    cell_ids = db.scalars(CELL_IDS.where(ASSIGNMENT.c.name == assignment)).all()
     if students is None or len(students) > MOST_NAMED:
         # `concat` keeps SQLite off the index: with random ids, reading straight through is quicker.
         query = query.where(table.c.cell_id.concat("").in_(cell_ids))
@@ -101,11 +90,20 @@ def cell_rows(
         copies = submitted_notebooks(assignment, students).with_only_columns(SUBMITTED.c.id)
         copy_ids = db.scalars(copies).all()
         query = query.where(table.c.notebook_id.in_(copy_ids), table.c.cell_id.in_(cell_ids))
-    if edited:
-        differs = (table.c[name].is_distinct_from(WRITTEN.c[name]) for name in WATCHED[table])
-        query = query.where(sql.or_(*differs))
     found = (row for row in db.execute(query) if students is None or row.student in students)
     return grouped((row.student, row) for row in found)
+
+
+@cache
+def _beside_written(table: Any, edited: bool) -> Any:
+    was = [WRITTEN.c[name].label(f"was_{name}") for name in ("id", *WATCHED[table], "reviews")]
+    query = (
+        COPIES.add_columns(CELL.c.name.label("cell"), table, *was)
+        .select_from(table.outerjoin(WRITTEN, WRITTEN.c.id == table.c.id))
+        .where(table.c.notebook_id == SUBMITTED.c.id, table.c.cell_id == CELL.c.id)
+    )
+    differs = (table.c[name].is_distinct_from(WRITTEN.c[name]) for name in WATCHED[table])
+    return query.where(sql.or_(*differs)) if edited else query
 
 
 def remember(db: Session, table: Any, rows: Sequence[Mapping[str, Any]]) -> None:
