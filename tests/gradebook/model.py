@@ -1,7 +1,7 @@
 """What the manual says that marks are, for the state machine. It imports nothing of perclib.
 
 The assignment has a test of 6 points and an essay of 4. A day late costs a tenth. Before it came
-a quiz, on which amy spent the one slip day that each student has. She may be in a team with bob.
+a quiz, on which amy spent the one slip day that each student has. She may be in a team of two.
 """
 
 from dataclasses import dataclass, field
@@ -23,6 +23,7 @@ class Model:
     roster: set = field(default_factory=lambda: set(QUIZ))
     in_lms: dict = field(default_factory=dict)  # each student's latest HandIn, or None
     collected: dict = field(default_factory=dict)
+    days_late: dict = field(default_factory=dict)  # by student, then by x and essay
     runs: dict = field(default_factory=dict)  # x, the essay, and the x that the test wanted
     by_hand: dict = field(default_factory=dict)  # by student and essay: a mark, or "item"
     wanted: int = 1
@@ -39,6 +40,12 @@ class Model:
 
     def collect(self):
         self.collected |= {student: self.in_lms.get(student) for student in self.roster}
+        self.note_times()
+
+    def note_times(self):
+        for student, work in self.collected.items():
+            known = self.days_late.get(student, {})
+            self.days_late[student] = known | {work[:2]: work.days_late} if work else {}
 
     def grade(self):
         for student, work in self.collected.items():
@@ -50,8 +57,10 @@ class Model:
         return 4 - self.deduction if mark == "item" else mark
 
     def earned(self, student, slip_days):
-        x, _, wanted = self.runs[student]
-        days = max(0, self.collected[student].days_late - slip_days)
+        """Until newer work is graded, the marks keep the lateness of the work that earned them."""
+        x, essay, wanted = self.runs[student]
+        late = self.days_late[student].get((x, essay), self.collected[student].days_late)
+        days = max(0, late - slip_days)
         return (6 * (x == wanted) + (self.essay_mark(student) or 0)) * (1 - days / 10)
 
     def score(self, student):

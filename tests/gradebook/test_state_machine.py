@@ -101,20 +101,15 @@ def at_the_start(root):
 
 
 class Week(RuleBasedStateMachine):
-    def __init__(self, root, team):
+    def __init__(self, root):
         super().__init__()
-        self.root, self.model, self.canvas = root, Model(team), StandIn()
+        self.root, self.model, self.canvas = root, Model(), StandIn()
         self.numbers, self.backup, self.in_canvas, self.latest = count(1), None, {}, {}
         self.write_source("No reason.")
         for student, user in CANVAS_IDS.items():
             self.canvas.enrol(user, student.title(), cached_due_date="2020-03-05T17:00:00Z")
             self.canvas.users[user]["login_id"] = student
         self.canvas.settings["points_possible"] = 10
-        if team:
-            self.canvas.settings |= {
-                "group_category_id": 3,
-                "grade_group_students_individually": True,
-            }
         self.everyone = dict(self.canvas.users), dict(self.canvas.rows)
         self.released = Work.of(self.course, {}).notebook
 
@@ -155,8 +150,12 @@ class Week(RuleBasedStateMachine):
     def graded(self):
         return sorted(student for student in QUIZ if self.model.score(student) is not None)
 
-    @initialize()
-    def first_round(self):
+    @initialize(team=st.sampled_from([("amy", "bob"), ("amy", "cy"), ()]))
+    def first_round(self, team):
+        self.model.team = team
+        if team:
+            self.canvas.settings["group_category_id"] = 3
+            self.canvas.settings["grade_group_students_individually"] = True
         for student in QUIZ:
             self.hand_in(student, 1, "Eightfold.", 0, then="wait")
         self.carry_on("grade")
@@ -285,13 +284,14 @@ class Week(RuleBasedStateMachine):
     @rule()
     def back_up(self):
         content = (self.root / "gradebook.db").read_bytes()
-        self.backup = content, deepcopy((self.model.runs, self.model.by_hand))
+        self.backup = content, deepcopy((self.model.runs, self.model.by_hand, self.model.days_late))
 
     @precondition(lambda self: len(self.model.roster) == len(QUIZ))
     @rule(then=st.sampled_from(["collect", "grade"]))
     def restore_and_collect_again(self, then):
         (self.root / "gradebook.db").write_bytes(self.backup[0])
-        self.model.runs, self.model.by_hand = deepcopy(self.backup[1])
+        self.model.runs, self.model.by_hand, self.model.days_late = deepcopy(self.backup[1])
+        self.model.note_times()  # of what lies in submitted/
         self.carry_on(then)
 
     @invariant()
@@ -342,17 +342,16 @@ class Week(RuleBasedStateMachine):
         assert self.on_the_page(self.opening(student))["score"] == model.essay_mark(student)
 
 
-@pytest.mark.parametrize("team", [(), ("amy", "bob")], ids=["alone", "in a team"])
-def test_every_view_agrees_with_the_model_after_each_step(tmp_path, monkeypatch, team):
+def test_every_view_agrees_with_the_model_after_each_step(tmp_path, monkeypatch):
     monkeypatch.setenv("CANVAS_TOKEN", TOKEN)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("perclib.grading.grade.run_jobs", run_here)
     start, weeks = at_the_start(tmp_path / "start"), count()
     run_state_machine_as_test(
-        lambda: Week(shutil.copytree(start, tmp_path / f"week-{next(weeks)}"), team),
+        lambda: Week(shutil.copytree(start, tmp_path / f"week-{next(weeks)}")),
         settings=settings(
             derandomize=True,
-            max_examples=int(os.environ.get("PERCLIB_WEEKS", 2)),
+            max_examples=int(os.environ.get("PERCLIB_WEEKS", 4)),
             stateful_step_count=20,
             phases=[Phase.generate],
             deadline=None,

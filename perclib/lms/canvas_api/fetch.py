@@ -37,7 +37,7 @@ def _group_names(submissions: Sequence[CanvasSubmission]) -> dict[str, str]:
     """For all who share their group's latest work. One who has left keeps what they handed in."""
     members = defaultdict(list)
     for submission in submissions:
-        if submission.group_id and submission.time:
+        if submission.group_id:  # with no work too, or a withdrawal would not reach the group
             members[submission.group_id].append(submission)
     names = {number: own[0].group.get("name") for number, own in members.items()}
     found: dict[str, str] = {}

@@ -260,6 +260,16 @@ def test_a_groups_work_is_one_piece_by_download_and_by_api(course, canvas, hand_
     assert unzipped(course.root / "pages.zip").keys() == {"feedback_2_9001_feedback.ipynb"}
 
 
+def test_a_groups_withdrawn_work_keeps_no_mark(course, canvas):
+    canvas.hand_in([1, 2], {"lesson.ipynb": notebook("A")}, group=1)
+    collect(course, "hw", canvas=canvas.address)
+    enter(course, "Team-1", essay=4)
+    for user in (1, 2):
+        del canvas.rows[user]["attachments"], canvas.rows[user]["submitted_at"]
+    collect(course, "hw", canvas=canvas.address)
+    assert {s: marks.score for s, marks in marks_of(course).items()} == dict.fromkeys("1234")
+
+
 def test_one_who_has_changed_groups_passes_no_mark_to_the_new_one(course, canvas):
     canvas.settings |= {"group_category_id": 3}
     canvas.hand_in([1, 2], {"lesson.ipynb": notebook("A")}, group=1)
