@@ -3,7 +3,6 @@
 import os
 import shlex
 import sqlite3
-from collections import defaultdict
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from perclib.course.folder import Course
+from perclib.gradebook.facts import grouped
 from perclib.gradebook.location import database_file
 from perclib.terminal import some_of, warn
 
@@ -37,7 +37,8 @@ def back_up(course: Course) -> None:
         with FileLock(backup_folder(course) / ".lock"):
             changed = file.stat().st_mtime_ns
             if all(copy.stat().st_mtime_ns != changed for copy in _copies(course)[-1:]):
-                _keep_what_a_restore_lost(course, file)
+                for latest in _copies(course)[-1:]:
+                    _keep_what_a_restore_lost(latest, file)
                 name = datetime.fromtimestamp(changed / 1e9, UTC).strftime(NAME)
                 copy_database(file, backup_folder(course) / name)
                 _thin_out(_copies(course))
@@ -86,21 +87,17 @@ def backup_folder(course: Course) -> Path:
     return course.private / "backups"
 
 
-def _keep_what_a_restore_lost(course: Course, file: Path) -> None:
+def _keep_what_a_restore_lost(copy: Path, file: Path) -> None:
     """Warn if an older gradebook was put back: the last copy then has facts that it lacks."""
-    for copy in _copies(course)[-1:]:
-        lost: dict[tuple[str, str], list[str]] = defaultdict(list)
-        now = _entries(file)
-        for _, _, assignment, kind, student in sorted(_entries(copy) - now):
-            lost[assignment, LOSSES.get(kind, LOSSES["Enrolment"])].append(student or "the class")
-        if lost:
-            kept = copy.rename(copy.with_name(f"before-restore-{copy.name}"))
-            lines = (
-                f"  {assignment}: {what}, for {some_of(list(dict.fromkeys(students)))}"
-                for (assignment, what), students in sorted(lost.items())
-            )
-            opening = f"An older gradebook has been restored. It lacks what only {kept} has:"
-            warn("\n".join([opening, *lines]))
+    lost = grouped(
+        (f"{assignment}: {LOSSES.get(kind, LOSSES['Enrolment'])}", student or "the class")
+        for _, _, assignment, kind, student in sorted(_entries(copy) - _entries(file))
+    )
+    if lost:
+        kept = copy.rename(copy.with_name(f"before-restore-{copy.name}"))
+        warn(f"An older gradebook has been restored. It lacks what only {kept} has:")
+        for what, students in sorted(lost.items()):
+            warn(f"  {what}, for {some_of(list(dict.fromkeys(students)))}")
 
 
 def _entries(file: Path) -> set[tuple[int, str, str, str, str]]:

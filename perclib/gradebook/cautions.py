@@ -38,6 +38,7 @@ def why_held_back(student: StudentMarks) -> list[str]:
 
 
 def in_general(reason: Reason) -> str:
+    """A reason as a heading for many students. All reviews share one."""
     return IN_REVIEW if reason.kind in REVIEWS else reason.text.rstrip(".")
 
 

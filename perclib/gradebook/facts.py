@@ -97,6 +97,8 @@ class TestResult:
 
 @dataclass(frozen=True)
 class NotebookResult:
+    """What running one notebook gave, besides its marks."""
+
     digest: str = ""  # of the file in autograded/
     inputs: str = ""  # of all that running it depends on; empty if it is to be tried again
     notes: list[str] = field(default_factory=list)

@@ -16,7 +16,9 @@ class Change(NamedTuple):
     why: str
 
 
-def states(facts: Facts, rules: Rules, student: str) -> Iterator[tuple[Fact, StudentMarks]]:
+def marks_after_each_fact(
+    facts: Facts, rules: Rules, student: str
+) -> Iterator[tuple[Fact, StudentMarks]]:
     """The student's marks after each fact that bears on them, under today's rules."""
     groups = {entry.group for entry in facts.of(Enrolment, student) if entry.group}
     teammates = {f.student for f in facts.all if isinstance(f, Enrolment) and f.group in groups}
@@ -31,11 +33,11 @@ def states(facts: Facts, rules: Rules, student: str) -> Iterator[tuple[Fact, Stu
 def changes(old: StudentMarks, new: StudentMarks) -> list[Change]:
     """What differs between two results under the same rules, and why. `old` has a score."""
     if new.score is None or not old.run or not new.run:
-        return [Change("all", spelt(old.score), "no mark", "unreadable work")] * bool(new.run)
+        return [Change("all", score_text(old.score), "no mark", "unreadable work")] * bool(new.run)
     found = [
-        Change(after.title, spelt(before.score), spelt(after.score), _why(before, after, old, new))
-        for before, after in zip(old.cells, new.cells, strict=True)
-        if before.score != after.score
+        Change(now.title, score_text(was.score), score_text(now.score), _why(was, now, old, new))
+        for was, now in zip(old.cells, new.cells, strict=True)
+        if was.score != now.score
     ]
     if old.late_penalty != new.late_penalty:
         why = "follows the marks"
@@ -47,7 +49,7 @@ def changes(old: StudentMarks, new: StudentMarks) -> list[Change]:
     return found
 
 
-def spelt(score: float | None) -> str:
+def score_text(score: float | None) -> str:
     return "no mark" if score is None else f"{score:g}"
 
 

@@ -12,6 +12,8 @@ ROUNDING = 0.005
 
 @dataclass(frozen=True)
 class Item:
+    """One line of a rubric, which a marker can choose for an answer."""
+
     id: int
     points: float  # negative for a deduction
     criterion: str  # for the marker; it may give the answer away

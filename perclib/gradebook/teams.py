@@ -35,7 +35,7 @@ def teams(facts: Facts, only: Collection[str] | None = None) -> list[Team]:
     return found
 
 
-def covered(facts: Facts) -> set[str]:
+def covered_by_a_team(facts: Facts) -> set[str]:
     """The members whose own folder, if they have one, needs no grading: their group's counts."""
     return {each for team in teams(facts) if team.work for each in team.ids if each != team.work}
 

@@ -95,7 +95,7 @@ class Term:
 
 def term(assignments: Sequence[Results], everyone: Everyone, now: datetime) -> Term:
     """The term as it stands `now`, which is in UTC."""
-    classes = [_Class(each, everyone) for each in carry_slip_days(assignments, everyone)]
+    classes = [_Assignment(each, everyone) for each in carry_slip_days(assignments, everyone)]
     people: dict[str, Person] = {}
     for each in classes:
         for student, marks in each.marks.items():
@@ -116,8 +116,8 @@ def term(assignments: Sequence[Results], everyone: Everyone, now: datetime) -> T
     )
 
 
-class _Class:
-    """One assignment's results, under the ids of the term."""
+class _Assignment:
+    """One assignment's results, under each student's id for the term."""
 
     def __init__(self, assignment: Results, everyone: Everyone) -> None:
         self.facts, self.rules, self.results = assignment.facts, assignment.rules, assignment.of()

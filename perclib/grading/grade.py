@@ -9,7 +9,7 @@ from pathlib import Path
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.opening import for_writing
-from perclib.gradebook.teams import covered
+from perclib.gradebook.teams import covered_by_a_team
 from perclib.grading.assignment import Assignment
 from perclib.grading.control import ControlRun
 from perclib.grading.graded_folders import GradedFolders
@@ -41,7 +41,8 @@ def grade(
     with for_writing(course, assignment, dry_run) as gradebook, key_store(course, dry_run) as keys:
         gradebook.follow_source(loaded.notebooks)
         folders, before = GradedFolders(course, assignment, dry_run), gradebook.results()
-        skipped = covered(gradebook.facts) | {each.work for each in before if not each.attempt}
+        missing = {each.work for each in before if not each.attempt}
+        skipped = missing | covered_by_a_team(gradebook.facts)
         students = [student for student in students if student not in skipped]
         up_to_date = {s for s in students if is_up_to_date(loaded, gradebook, folders, s)}
         if outdated := [student for student in students if student not in up_to_date]:

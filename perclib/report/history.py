@@ -6,7 +6,7 @@ from typing import TypeVar
 from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.facts import Attempt, Decision, Delivery, Fact, HandMark, Run
-from perclib.gradebook.history import changes, spelt, states
+from perclib.gradebook.history import changes, marks_after_each_fact, score_text
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.opening import for_reading
 from perclib.gradebook.term import Total
@@ -20,7 +20,7 @@ Student = TypeVar("Student", StudentMarks, Total)
 def history(course: Course, assignment: str, student: str) -> None:
     with for_reading(course, assignment) as gradebook:
         found = find_student(gradebook.results(), student)
-        rows = list(_events(states(gradebook.facts, gradebook.rules, found.student)))
+        rows = list(_events(marks_after_each_fact(gradebook.facts, gradebook.rules, found.student)))
     total = "no mark" if found.score is None else f"{found.score:g} of {found.max_score:g}"
     say(f"{label(found.student, found.name)}, {assignment}: {total} ({found.status}).")
     if found.marks:
@@ -45,9 +45,9 @@ def _events(steps: Iterable[tuple[Fact, StudentMarks]]) -> Iterator[tuple[str, .
         if not rows and (said := _in_words(fact, new, before)):
             rows = [("", "", said)]
         when = f"{fact.at:%Y-%m-%d %H:%M}" if fact.at else "earlier"
-        total = "" if new.score is None else spelt(new.score)
+        total = "" if new.score is None else score_text(new.score)
         if before not in (None, new.score):
-            total = f"{spelt(before)} to {spelt(new.score)}"
+            total = f"{score_text(before)} to {score_text(new.score)}"
         for number, row in enumerate(rows):
             yield *(("", "") if number else (when, total)), *row
         old = new

@@ -10,7 +10,7 @@ from perclib.errors import CourseError
 from perclib.gradebook.facts import Run, TestResult
 from perclib.gradebook.location import database_file
 from perclib.gradebook.opening import for_writing
-from perclib.gradebook.teams import covered, teams
+from perclib.gradebook.teams import covered_by_a_team, teams
 from perclib.grading.assignment import Assignment
 from perclib.repair.choose_notebooks import recognise
 from perclib.repair.rebuild_notebook import Restored
@@ -53,7 +53,7 @@ def the_class(assignment: Assignment) -> list[Author]:
         facts = gradebook.facts
     names = {student: entry.name for student, entry in facts.enrolled.items()}
     team_of = {member: team.name for team in teams(facts) for member in team.ids}
-    runs, skipped = facts.latest(Run), covered(facts)
+    runs, skipped = facts.latest(Run), covered_by_a_team(facts)
     students = [student for student in assignment.students() if student not in skipped]
     authors = []
     for student in progress(students, "Reading the class", len(students)):

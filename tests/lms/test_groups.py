@@ -4,7 +4,7 @@ import pytest
 
 from perclib.errors import CourseError
 from perclib.gradebook.opening import for_reading
-from perclib.gradebook.teams import covered
+from perclib.gradebook.teams import covered_by_a_team
 from perclib.report.command import report
 from tests.lms.tools import configured, enter, marks_of, notebook, unpacked
 
@@ -22,7 +22,7 @@ def test_one_members_work_counts_for_all_and_for_nobody_else(course, hand_in, ca
     hand_in({"bo.ipynb": A, "cy.ipynb": A, "di.ipynb": B}, ROSTER, groups="Team")
     assert "On the roster, but missing (1): ed" in capsys.readouterr().err
     with for_reading(course, "hw") as gradebook:
-        assert covered(gradebook.facts) == {"amy", "cy"}
+        assert covered_by_a_team(gradebook.facts) == {"amy", "cy"}
     enter(course, "bo", essay=4)
     enter(course, "di", essay=1)
     adjusted = "student;assignment;points\nBo Li;hw;-3,0\ncy;hw;-50\namy;hw2;1\n"
