@@ -68,6 +68,7 @@ class Attempt(Fact):
     notes: list[str] = field(default_factory=list)  # of files that were left out
     saved: str = ""  # the date of its files in the download: greater in a later one
     by_name: bool = False  # its file came by itself, and only a name says whose it is
+    taken_back: bool = False  # withdrawn by the instructor, who deleted its files
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from perclib.gradebook import reasons as why
-from perclib.gradebook.attempts import handed_in, in_order
+from perclib.gradebook.attempts import handed_in, in_order, timed
 from perclib.gradebook.cell_marks import Rubrics, cell_mark
 from perclib.gradebook.facts import FOLDER, Attempt, Enrolment, Facts
 from perclib.gradebook.lateness import due_date, lateness
@@ -124,16 +124,22 @@ class Results:
     def _copies(self, work: WorkFacts, entry: Enrolment) -> list[list[Attempt]]:
         """For each author who handed in the work that is marked, their attempts up to that one."""
         digest = work.run.work if work.run else work.handed_in[-1].digest
+        authors = [work.student] if entry.is_group and timed(work.handed_in) else work.authors
+        by_author = [handed_in(in_order(self.facts.of(Attempt, author))) for author in authors]
         found = []
-        for author in [work.student] if entry.is_group else work.authors:
-            attempts = handed_in(in_order(self.facts.of(Attempt, author)))
+        for attempts in by_author:
             if places := [i for i, attempt in enumerate(attempts) if attempt.digest == digest]:
                 found.append(attempts[: places[-1] + 1])
-        return found or [work.handed_in]
+        if any(map(timed, found)):
+            return found
+        # Work with no time, as under a group's name, keeps the lateness of its members' last.
+        others = (timed(each) for each in by_author if each != work.handed_in)
+        earlier = sorted(filter(None, others), key=lambda attempt: attempt.time or "")
+        return [[*earlier, *copy] for copy in found or [work.handed_in]]
 
     def _on_no_work(self, entry: Enrolment, work: WorkFacts) -> Iterator[Reason]:
-        if work.attempts:
-            yield why.DRAFT if work.attempts[-1].state == "draft" else why.WITHDRAWN
+        if attempts := [each for each in work.attempts if not each.taken_back]:
+            yield why.DRAFT if attempts[-1].state == "draft" else why.WITHDRAWN
         elif any(
             could_be(entry, self._unclaimed[s]) for s in spellings(entry) if s in self._unclaimed
         ):

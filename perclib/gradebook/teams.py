@@ -30,8 +30,9 @@ def teams(facts: Facts, only: Collection[str] | None = None) -> list[Team]:
         ids = sorted(entry.student for entry in entries)
         if members := sorted(entry.student for entry in entries if not entry.is_group):
             own = [entry.student for entry in entries if entry.is_group]
-            candidates = own or ([] if facts.class_list.lms_groups else members)
-            found.append(Team(name, members, ids, _versions(facts, candidates)))
+            stand_ins = [] if facts.class_list.lms_groups else members
+            versions = _versions(facts, own) or _versions(facts, stand_ins)
+            found.append(Team(name, members, ids, versions))
     return found
 
 

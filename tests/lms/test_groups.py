@@ -1,12 +1,14 @@
 """Groups from a roster's column: their work is marked once, and each member gets the mark."""
 
+import shutil
+
 import pytest
 
 from perclib.errors import CourseError
 from perclib.gradebook.opening import for_reading
 from perclib.gradebook.teams import covered_by_a_team
 from perclib.report.command import report
-from tests.lms.tools import configured, enter, marks_of, notebook, unpacked
+from tests.lms.tools import DAILY, configured, enter, marks_of, notebook, unpacked
 
 ROSTER = (
     "id,name,Team\namy,Amy Lee,Red\nbo,Bo Li, red\ncy,Cy Day,Red\ndi,Di Roy,-\ned,Ed Fox,Blue\n"
@@ -65,6 +67,33 @@ def test_the_first_of_equal_copies_and_any_members_extension_count(course, hand_
     for who in ("cy", "RED"):
         granted = f'c.Deadlines.extensions = {{"hw": {{"{who}": "2027-03-06 17:00"}}}}'
         assert marks_of(configured(course, *settings, granted))["amy"].score == 9
+
+
+def from_blackboard(student, day):
+    return f"Week 1_{student}_attempt_2027-03-0{day}-12-00-00_lesson.ipynb"
+
+
+@pytest.mark.parametrize(("counted", "score"), [(A, 9), (B, 7), (C, 7)])
+def test_work_under_the_groups_name_keeps_its_lateness(course, hand_in, counted, score):
+    hand_in({from_blackboard("amy", 6): A, from_blackboard("bo", 8): B}, ROSTER, groups="Team")
+    hand_in({"Red.ipynb": counted})
+    enter(course, "Red", essay=4)
+    course = configured(course, DAILY, 'c.Deadlines.due = {"hw": "2027-03-05 17:00 UTC"}')
+    assert [marks_of(course)[student].score for student in ("amy", "bo", "cy")] == [score] * 3
+
+
+@pytest.mark.parametrize("roster", [ROSTER, None])
+def test_a_download_that_is_taken_back_takes_emailed_work_with_it(course, hand_in, roster):
+    hand_in({from_blackboard("amy", 6): A, from_blackboard("di", 6): A}, ROSTER, groups="Team")
+    for name in ("Red", "Blue"):
+        hand_in({f"{name}.ipynb": B})
+    enter(course, "Red", "Blue", "di", essay=4)
+    for folder in (course.root / "collected" / "hw", *course.path("submitted").glob("*/hw")):
+        shutil.rmtree(folder)
+    hand_in({from_blackboard("bo", 1): C}, roster, groups=roster and "Team")
+    enter(course, "bo", test=1, essay=1)
+    assert [marks.score for marks in marks_of(course).values()] == [2, 2, 2, None, None]
+    assert marks_of(course)["di"].notes == []
 
 
 def test_a_report_leaves_no_draft_of_a_killed_one(course, hand_in):

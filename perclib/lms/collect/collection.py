@@ -64,8 +64,10 @@ class Collection:
         logs = {entry.student: AttemptLog(gradebook, entry.student) for entry in enroller.entries}
         in_download = {entry.student for entry in authors.values()}
         for student, log in logs.items():
-            if student in in_download or not self._placer.submitted(student).exists():
-                self._forget_deleted(source, log)
+            if uploads and not self._placer.submitted(student).exists():
+                self._forget_deleted(log, log.attempts)
+            elif student in in_download:
+                self._forget_deleted(log, [each for each in log.attempts if each.source == source])
         work: dict[str, list[Attempt]] = defaultdict(list)
         notebooks = [path.name for path in self._course.notebooks(self._assignment)]
         for sender, entry in progress(authors.items(), "Placing", len(authors)):
@@ -98,9 +100,9 @@ class Collection:
         for line in (*on_files(left_out), *on_students(gradebook, work)):
             warn(line)
 
-    def _forget_deleted(self, source: str, log: AttemptLog) -> None:
+    def _forget_deleted(self, log: AttemptLog, attempts: list[Attempt]) -> None:
         """Withdraws attempts deleted from collected/, which is how a download is undone."""
-        for old in log.attempts:
-            if old.source == source and old.folder and not self._placer.kept(old).exists():
+        for old in attempts:
+            if old.folder and not self._placer.kept(old).exists():
                 void = {"digest": "", "folder": "", "order": None, "time": None}
-                log.correct(old, state="withdrawn", saved="", **void)
+                log.correct(old, state="withdrawn", taken_back=True, saved="", **void)
