@@ -41,11 +41,13 @@ def _repairs(cell: Cell, place: Place, copies: int) -> Iterator[str]:
         yield "Restored the cell type"
     if is_current and cell.is_as_released():
         return  # whatever differs, the instructor has changed since
+    # An answer's checksum fails anyway, so its points may just as well be the instructor's change.
+    compared = ("grade", "solution") if place.is_answer else ("grade", "solution", "points")
     if place.grade_id and cell.grade_id != place.grade_id:
         yield "Restored lost nbgrader metadata"
     elif place.grade_id and not is_current:
         yield "Replaced metadata of another schema version"
-    elif any(cell.flags.get(flag) != given.get(flag) for flag in ("grade", "solution", "points")):
+    elif any(cell.flags.get(flag) != given.get(flag) for flag in compared):
         yield "Replaced metadata that differs from the instructor's"
     if not place.grade_id or place.is_answer or place.is_editable:
         return

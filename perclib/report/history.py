@@ -32,7 +32,7 @@ def history(course: Course, assignment: str, student: str) -> None:
     for note in found.notes:
         say(note)
     if rows:
-        say("Each total below follows today's points, rubric, deadline and adjustments.")
+        say("Each total below follows today's source/, deadline and adjustments.")
         show_table(("recorded (UTC)", "total", "in", "mark", "why"), rows)
 
 
@@ -54,15 +54,19 @@ def _events(steps: Iterable[tuple[Fact, StudentMarks]]) -> Iterator[tuple[str, .
 
 
 def _in_words(fact: Fact, marks: StudentMarks, before: float | None) -> str:
+    by = f" by {fact.student}" * (fact.student != marks.student)
     match fact:
         case Attempt(state="handed-in"):
-            return f"handed in ({', '.join(filter(None, (fact.source, fact.time)))})"
+            return f"handed in{by} ({', '.join(filter(None, (fact.source, fact.time)))})"
+        case Attempt(taken_back=True):
+            return f"a download was taken back, with work handed in{by}"
         case Attempt():
             return f"{fact.state}, says {fact.source}"
-        case Run() if before is None:
+        case Run() if before is None and marks.run is fact:
             return "first graded" if fact.notebooks else "unreadable"
         case HandMark():
-            return f"{fact.cell.partition('/')[2]} entered by {fact.by}"
+            titles = {mark.path: mark.title for mark in marks.cells}
+            return f"{titles.get(fact.cell, fact.cell)}: entered by {fact.by}"
         case Decision():
             return f"{'Cleared' if fact.cleared else 'Asked'} by {fact.by}: {fact.reason.text}"
         case Delivery(arrived=True) if fact.student == marks.student:

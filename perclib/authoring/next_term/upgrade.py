@@ -46,7 +46,7 @@ def upgrade(course: Course, dry_run: bool = False, yes: bool = False, undo: bool
     for conflict in conflicts:
         warn(f"Conflict, so yours stays: {conflict.place}")
     if dry_run or (changes and not yes and not _agrees()):
-        say("Nothing was written.")
+        say("Nothing was written." if changes else "There is nothing to change.")
         return
 
     if undo:
