@@ -137,9 +137,7 @@ def test_refusals_and_a_large_file_fit_under_a_cap_on_memory(course, tmp_path):
     unpacked(tmp_path, downloads)
     paths = [tmp_path / name for name in downloads]
     env = os.environ | {"MALLOC_ARENA_MAX": "1"}  # or a thread may reserve all the room
-    result = run(
-        "python", "-c", UNDER_A_CAP, str(ROOM), *paths, cwd=course.root, env=env, timeout=300
-    )
+    result = run("python", "-c", UNDER_A_CAP, str(ROOM), *paths, cwd=course.root, env=env)
     assert result.stdout.endswith("1 " * len(refused) + "0\n"), result.stderr
     for name, (_, reason) in refused.items():
         assert re.search(f"collect: {name} is refused: .*{reason}", result.stderr)
