@@ -16,6 +16,7 @@ from perclib.grading.assignment import Assignment
 TELLTALE = re.compile(
     r"^[#=% ]+(BEGIN|END)[ _-]+(SOL|HID|MARK)\w*.*"
     r"|^[^\w\n]*(BEGIN|END)[\s_-]*(SOLUTIONS?|HIDDEN[ _-]*TESTS?|MARK(ING)?[ _-]*SCHEME)[^\w\n]*$"
+    r"|(?<=[^#\s])(?<!\.\.\.) *#[ \t]*(?-i:SOLUTION)( NO PROMPT)?[^\w\n]*$"  # otter's
     r"|\*\*Mark scheme|^ *(from|import) perclib\b",
     re.IGNORECASE | re.MULTILINE,
 )

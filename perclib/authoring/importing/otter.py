@@ -27,7 +27,10 @@ TEST_CONFIG = re.compile(
     r"(?is)\s*['\"]{3} *# *BEGIN TEST CONFIG(.*?)['\"]{3};? *# *END TEST CONFIG"
 )
 OTTER_LINE = re.compile(r"^(import otter\b|grader( = otter)?\.\w+\().*\n?", re.MULTILINE)
-ANSWER_LINE = re.compile(r"(.*?) *# ?SOLUTION( NO PROMPT)?\s*")
+# A marker that is nearly right counts too, or its line would be released.
+ANSWER_LINE = re.compile(
+    r"(.*?) *(?:#+\s*SOLUTION|(?<=[^#\s]) *#+\s*(?i:solution(?=\W*$|.*prompt)))(?i:(.*prompt)?.*)"
+)
 TARGET = re.compile(r"\s*([\w.]+(\[.*?\])*,? *)+=(?!=)")
 CONDITION = re.compile(r".*(isclose|allclose|equals?|isinstance|callable|all|any)")
 

@@ -143,6 +143,10 @@ def test_check_names_unseeded_random_numbers_as_the_cause(course):
             r"\(test-distance\): students could still read",
         ),
         (
+            {"more": [new_code_cell("abs(1)  # SOLUTION NO PROMPT)", id="otter")]},
+            r"\(otter\): students could still read '# SOLUTION",
+        ),
+        (
             {"more": [new_code_cell("### BEGIN SOLUTION\n1\n### END SOLUTION", id="stray")]},
             r"cell 4 \(stray\): Solution region",
         ),

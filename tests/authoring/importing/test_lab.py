@@ -28,6 +28,13 @@ def released(lab):
         ("x = x + 1 # SOLUTION\nx", "x = ...\nx"),
         ("a, t['b'] = 1, 2  # SOLUTION", "a, t['b'] = ..."),
         ("f(x == 1) # SOLUTION", STUB),
+        ("# Add one. # SOLUTION NO PROMPT\nx = 1 # SOLUTION", "x = ..."),
+        ("x = 1  ##  SOLUTION: it's one\ny = 2 # solution", "x = ...\ny = ..."),
+        ("f(1)  # SOLUTION NO PROMPT)\nz\nx = 1 # SOLUTION", "\nz\nx = ..."),
+        (
+            "# Solution\nz # solution of f\nx = 1 # SOLUTION",
+            "# Solution\nz # solution of f\nx = ...",
+        ),
         ("# BEGIN SOLUTION\nx = 1\n# END SOLUTION", STUB),
         (
             "seed(1) # SEED\ny = 2 # SOLUTION NO PROMPT\nz\nx = y # SOLUTION",
