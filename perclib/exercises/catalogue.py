@@ -112,7 +112,7 @@ class Catalogue(dict[str, Exercise]):
         for variable in self[name].variables:
             namespace.pop(variable, None)
         # As in a notebook, a cell may fail, and the check sees what it got round to defining.
-        with suppress(Exception, TookTooLong):
+        with silence(), suppress(Exception, TookTooLong):
             within(seconds, lambda: run_as_cell(dedent(answer), namespace))
         return namespace
 

@@ -66,6 +66,11 @@ def test_a_short_answer_passes_with_a_declared_equivalent_mutant(tmp_path, capsy
     assert "is equivalent. Times one." in capsys.readouterr().out
 
 
+def test_what_an_answers_cell_prints_is_not_shown(tmp_path, capsys):
+    audit(write_course(tmp_path, answer=f"{ANSWER}\nprint('You found')"))
+    assert "You found" not in capsys.readouterr().out
+
+
 def test_a_courses_own_delimiters_say_what_the_student_writes(tmp_path, capsys):
     answer = ANSWER.replace("    ### BEGIN", "    unused = 1 + 2\n    ### BEGIN")
     course = write_course(tmp_path, answer=answer.replace("SOLUTION", "ANSWER"))
