@@ -31,5 +31,6 @@ def import_lab(course: Course, file: Path, name: str, answers: Path | None = Non
     say(f"Answers to mark by hand: {sum(map(is_written, graded))}.")
     if draft.checks:
         say(f"Checks proposed in exercises/{name}: {', '.join(c.name for c in draft.checks)}.")
+        say(f"To see which wrong answers they would pass, run `perclib audit {name}`.")
     if notes := dict.fromkeys(draft.lab.notes):
         say("\n  ".join(["Not carried over, or changed:", *notes]))

@@ -53,6 +53,11 @@ class Draft:
             if reason := try_out(check, catalogue):
                 self.checks.remove(check)
                 self.lab.notes.append(f"No check for {check.name}: {reason}")
+            elif check.left_out:
+                self.lab.notes.append(
+                    f"The check {check.name} leaves out {', '.join(check.left_out)}, which no test "
+                    "compares directly. Add to its `defines` whatever has only one right value."
+                )
 
     def build(self) -> None:
         for tries_left in (2, 1, 0):

@@ -2,19 +2,24 @@
 
 import ast
 import json
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
 
 from nbformat import NotebookNode
 
+from perckit.checking.editing.metering import Meter
 from perckit.checking.reading.dependencies import sets, written
 from perckit.checking.reading.statements import Statement, defined, line_numbers, reads, statements
 from perckit.checking.results.values import opaque
-from perckit.checking.running.observe import observe
+from perckit.checking.running.observe import SECONDS_PER_CASE, observe, silence
+from perckit.checking.running.watchdog import TookTooLong, within
 from perclib.authoring.build.solutions import Solutions
 from perclib.course.regions import SOLUTION, flags, lines_inside, stubbed
 from perclib.errors import CourseError
@@ -23,6 +28,7 @@ from perclib.exercises.cells import is_test
 from perclib.terminal import some_of
 
 MOST_CASES = 4  # public, and as many hidden
+MOST_LINES = 10_000  # that are counted in the run of a case
 RANDOM = re.compile(r"\b(rand\w*|rng|sample|shuffle|permutation|choice)\b")
 HEADER = '''"""Proposed by `perclib import`. Add hints, known mistakes and cases of your own."""
 
@@ -41,6 +47,7 @@ class Proposal:
     defines: list[str] = field(default_factory=list)
     option: str = ""  # such as "plot=True"
     cases: list[dict[str, str]] = field(default_factory=list)  # of a function, as recorded
+    left_out: list[str] = field(default_factory=list)  # asked for, but not checked
 
     def definition(self) -> str:
         fields = [f"name={json.dumps(self.name)}", *filter(None, [self.option])]
@@ -123,7 +130,7 @@ def _functions_in(source: str) -> list[str]:
 def _distinct(cases: list[dict[str, str]], source: str) -> list[dict[str, str]]:
     """The cases, less repeats and any that sets an attribute which students may name otherwise."""
     given, found = stubbed(source, SOLUTION), dict[str, dict[str, str]]()
-    for case in sorted(cases, key=lambda case: (case["hidden"], case["wide"])):
+    for case in sorted(cases, key=lambda case: (case["spare"], case["hidden"], case["wide"])):
         if all(f"self.{name}" in given for name in re.findall(r"model\.(\w+) =", case["code"])):
             found.setdefault(case["code"], case)
     return list(found.values())
@@ -140,6 +147,7 @@ def _for_cell(
     names = [name for name in names if sets(lines, [name])]
     code = "\n".join(statement.meaning for statement in own)
     is_literal = not any(statement.uses for statement in own)
+    asked = [name for name in names if _is_asked(name, cell, below)]
     if any(map(is_test, lab)):
         # A check must not refuse what the lab's own tests accept, nor let a student guess.
         names = [] if is_literal else [name for name in names if _is_pinned(name, below)]
@@ -148,9 +156,10 @@ def _for_cell(
     elif not names and sets(code, []):
         return Proposal("plot", cell, option="plot=True")
     else:
-        names = [name for name in names if _is_asked(name, cell, below)] or _last_set(own, names)
+        names = asked or _last_set(own, names)
     is_quiz = is_literal and re.search(r"""= (['"]|True|False)""", code)
-    return Proposal(names[0], cell, names, "quiz=True" if is_quiz else "") if names else None
+    option, left_out = "quiz=True" if is_quiz else "", [n for n in asked if n not in names]
+    return Proposal(names[0], cell, names, option, left_out=left_out) if names else None
 
 
 def _is_pinned(name: str, below: Sequence[NotebookNode]) -> bool:
@@ -185,24 +194,40 @@ def try_out(proposal: Proposal, catalogue: Catalogue) -> str:
             catalogue.key(proposal.name, hidden=True)
             return ""
         with catalogue.beside_notebook():
-            good = list(_good_cases(proposal, catalogue))
+            public, hidden = _chosen_cases(proposal, catalogue)
     except CourseError as error:
         return str(error).removeprefix(f"{proposal.name}: ")
-    good = [case for case in good if not case["wide"]] or good
-    public, hidden = ([c for c in good if bool(c["hidden"]) == kind] for kind in (False, True))
-    proposal.cases = public[:MOST_CASES] + hidden[:MOST_CASES]
+    proposal.cases = public + hidden
     return "" if public else "on samples of the data it is random, fails or returns nothing."
 
 
-def _good_cases(proposal: Proposal, catalogue: Catalogue) -> Iterator[dict[str, str]]:
+def _chosen_cases(proposal: Proposal, catalogue: Catalogue) -> Iterator[list[dict[str, str]]]:
+    """The public ones, and then the hidden ones."""
     exercise = catalogue[proposal.name]
     names = [
         name for each in (exercise, *catalogue.needs(exercise.name)) for name in each.variables
     ]
     model = catalogue.namespace(exercise.name, exercise.right_answers[0])
-    for case in proposal.cases:
+
+    def is_good(case: dict[str, str]) -> bool:
         first, *others = (observe([case["code"]], names, model, seed=n)[0] for n in range(3))
         value = first.get("value")
         is_steady = value is not None and all(other.get("value") == value for other in others)
-        if is_steady and not opaque(value) and not re.search(r"\bnan\b", str(value)):
-            yield case
+        return is_steady and not opaque(value) and not re.search(r"\bnan\b", str(value))
+
+    def lines_run(case: dict[str, str]) -> int:
+        meter = Meter(math.inf)
+        with silence(), suppress(TookTooLong):
+            within(SECONDS_PER_CASE, lambda: meter.run(case["code"], names, model, MOST_LINES))
+        return meter.lines
+
+    good = [case for case in proposal.cases if not case["spare"] and is_good(case)]
+    good = [case for case in good if not case["wide"]] or good
+    for is_hidden in (False, True):
+        kept = [case for case in good if bool(case["hidden"]) == is_hidden][:MOST_CASES]
+        kinds = {(case["hidden"], case["wide"]) for case in kept}
+        spares = [c for c in proposal.cases if c["spare"] and (c["hidden"], c["wide"]) in kinds]
+        # On a few rows a loop often ends in its first round, and then what it updates is untried.
+        longest_first = sorted([*kept, *spares], key=lines_run, reverse=True)
+        longer = takewhile(lambda case: case["spare"], longest_first)
+        yield [*kept, *islice(filter(is_good, longer), 1)]

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import CO_VARARGS, CO_VARKEYWORDS
+from itertools import product
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -20,6 +21,7 @@ CALLS_WATCHED = 200  # of each function
 CALLS_KEPT = 4
 SHORT = 8  # a length up to this is more likely a setting than an amount of data
 PUBLIC_LENGTHS, HIDDEN_LENGTHS = (4, 6), (9, 11)
+SPARES = 12  # further samples of the longer of each, from which one may be chosen
 LONGEST_CASE = 30_000  # characters
 DATA = ("numpy", "pandas", "torch", "sympy")
 
@@ -43,7 +45,7 @@ def record(functions: Sequence[str], log: str) -> None:
             outline = str([getattr(v, "shape", v if np.isscalar(v) else 0) for v in values])
             if outline not in seen[name] and len(seen[name]) < CALLS_KEPT:
                 seen[name].add(outline)
-                for case in _cases(frame):
+                for case in _cases(frame, SPARES if len(seen[name]) == 1 else 0):
                     write(function=name, **case)
 
     def after_cell(result: Any) -> None:
@@ -64,7 +66,7 @@ def _is_data(value: object) -> bool:
     return is_builtin or (type(value).__module__.startswith(DATA) and not is_layer)
 
 
-def _cases(frame: FrameType) -> Iterator[dict[str, object]]:
+def _cases(frame: FrameType, spares: int) -> Iterator[dict[str, object]]:
     code = frame.f_code
     owner, _, function = code.co_qualname.rpartition(".")
     names = list(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
@@ -78,16 +80,19 @@ def _cases(frame: FrameType) -> Iterator[dict[str, object]]:
         state = getattr(inputs.pop(arguments.pop(0)), "__dict__", {})
         inputs = {f"model.{name}": value for name, value in state.items()} | inputs
     call = f"{owner}.{function}({', '.join(arguments)})".lstrip(".")
+    draws = [(least, 0) for least in (*PUBLIC_LENGTHS, *HIDDEN_LENGTHS)]
+    draws += product((PUBLIC_LENGTHS[-1], HIDDEN_LENGTHS[-1]), range(1, spares + 1))
     # A function may count on the number of columns, so a second try keeps them all.
     for axes in (None, 1):
         lengths = sorted({n for v in inputs.values() for n in _shape(v)[:axes] if n > SHORT})
-        for least in (*PUBLIC_LENGTHS, *HIDDEN_LENGTHS):
-            sample = Sample({n: min(n, least + 2 * i) for i, n in enumerate(lengths)}, least)
+        for least, spare in draws:
+            sizes = {n: min(n, least + 2 * i) for i, n in enumerate(lengths)}
+            sample, is_hidden = Sample(sizes, seed=least + 100 * spare), least in HIDDEN_LENGTHS
             with suppress(TypeError):
                 lines = [f"{name} = {sample.spelt(value)}" for name, value in inputs.items()]
                 imports = ["import pandas as pd"] * ("pd." in str(lines))
                 if len(text := "\n".join([*imports, *above, *lines, call])) < LONGEST_CASE:
-                    yield {"code": text, "hidden": least in HIDDEN_LENGTHS, "wide": bool(axes)}
+                    yield {"code": text, "hidden": is_hidden, "wide": bool(axes), "spare": spare}
 
 
 def _shape(value: Any) -> tuple[int, ...]:

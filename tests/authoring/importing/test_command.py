@@ -7,6 +7,7 @@ from perclib.authoring.init import init
 from perclib.authoring.pack.command import pack
 from perclib.course.folder import files_in, write_files
 from perclib.errors import CourseError
+from perclib.exercises.catalogue import Catalogue
 from perclib.gradebook.opening import class_marks
 from perclib.grading.grade import grade
 from tests.authoring.importing.labs import question, write
@@ -90,6 +91,31 @@ def test_an_otter_master_keeps_its_points_hidden_tests_and_files(course, tmp_pat
     assert "assert size == int(" in text_of(course, "source")
     for secret in ("2 + 2", "held.txt", "It is even"):
         assert secret not in text_of(course, "release")
+
+
+def test_a_loop_gets_a_case_on_which_it_goes_round_and_an_unchecked_variable_is_named(
+    course, tmp_path, capsys
+):
+    # Only one row is large, and the usual samples miss it.
+    answer = """def halved(x):
+    top = max(x)
+    # BEGIN SOLUTION
+    while top > 50:
+        top = top / 2
+    return top
+    # END SOLUTION
+rows = [*range(5), 400, *range(5, 29)]
+halved(rows)"""
+    variables = "low = min(rows) # SOLUTION\nrest = rows[low:] # SOLUTION"
+    master = write(
+        tmp_path / "master.ipynb",
+        *question("name: q1", answer, "halved([3]) == 3"),
+        *question("name: q2", variables, "low == 0"),
+    )
+    import_lab(course, master, "lab")
+    cases = Catalogue.of(course.root, "lab")["halved"].cases
+    assert ["400" in case.code for case in cases] == [False, False, True]
+    assert "The check low leaves out rest," in capsys.readouterr().out
 
 
 def test_model_answers_that_do_not_run_leave_no_assignment(course, tmp_path):
