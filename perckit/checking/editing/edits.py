@@ -88,6 +88,11 @@ class Tree:
     def parent(self, node: ast.AST) -> ast.AST:
         return self._places[node][0]
 
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self._places:
+            node = self.parent(node)
+            yield node
+
     def put(self, old: ast.AST, new: Replacement) -> None:
         parent, field = self._places[old]
         nodes: list[Any] = new if isinstance(new, list) else [new]

@@ -26,6 +26,7 @@ from perckit.checking.reading.answer_text import is_supplied
 from perckit.checking.running.cases import compiled
 from perckit.checking.running.observe import Namespace, Observation, silence
 from perckit.checking.running.seeding import borrowed_generators
+from perckit.checking.running.uninitialised import empty_arrays_filled
 
 STEPS = 1_500_000
 COST_OF_A_NODE = 3  # to compile
@@ -89,7 +90,7 @@ def find_repair(
 
     With `several`, any steps that are left over go to trying up to three edits at a time.
     """
-    with suppress(Spent, Exception), _unnoticed(key.code) as seed:
+    with suppress(Spent, Exception), _unnoticed(key.code, namespace) as seed:
         search = _Search(key, namespace, Meter(steps, seconds), seed, growth)
         found = search.one_more([], start) or (search.several() if several else None)
         return search.repair(found) if found else None
@@ -100,17 +101,17 @@ def observe_repaired(
     key: Key, numbers: list[int], cases: Sequence[str], namespace: Namespace
 ) -> list[Observation]:
     """What the answer does on `cases` with those edits. `key` need not hold their results."""
-    with suppress(Spent, Exception), _unnoticed(cases) as seed:
+    with suppress(Spent, Exception), _unnoticed(cases, namespace) as seed:
         return _Search(key, namespace, Meter(4 * STEPS), seed, GROWTH).observe(numbers, cases)
     return []
 
 
 @contextmanager
-def _unnoticed(cases: Sequence[str]) -> Iterator[Callable[[int], None]]:
+def _unnoticed(cases: Sequence[str], namespace: Namespace) -> Iterator[Callable[[int], None]]:
     """Keeps prints and random draws from the notebook. Yields a function that seeds."""
     for case in cases:
         compiled(case).libraries()
-    with silence(), borrowed_generators() as seed:
+    with silence(), borrowed_generators() as seed, empty_arrays_filled(namespace):
         yield seed
 
 
@@ -281,10 +282,14 @@ def _edited(candidates: list[_Candidate]) -> Iterator[None]:
     """Applies the edits for a while. Raises SyntaxError, among others, if one makes no sense."""
     lives = {each.function: each.function.live for each in candidates}
     before = [(live, live.__code__, live.__defaults__) for live in lives.values()]
+    olds = {each.edit.old for each in candidates}
+    depths = {e.old: len(olds.intersection(f.tree.ancestors(e.old))) for _, _, f, e in candidates}
     try:
         with ExitStack() as swaps:
-            for _, _, function, edit in candidates:
-                swaps.enter_context(function.tree.swapped(edit.old, edit.new))
+            for _, _, function, edit in sorted(candidates, key=lambda each: depths[each.edit.old]):
+                # An edit inside another's node has to be made in what has replaced that node.
+                tree = Tree(function.tree.root) if depths[edit.old] else function.tree
+                swaps.enter_context(tree.swapped(edit.old, edit.new))
             for function in lives:
                 function.rebuild(function.tree.root)
             yield

@@ -21,6 +21,7 @@ from perckit.checking.results.values import Value, as_value, digest
 from perckit.checking.running.cases import CompiledCase, compiled
 from perckit.checking.running.endless import has_while_loop, stopping_repeats
 from perckit.checking.running.seeding import borrowed_generators
+from perckit.checking.running.uninitialised import empty_arrays_filled
 from perckit.checking.running.watchdog import TookTooLong, within
 
 SECONDS_PER_CASE = 4.0
@@ -61,7 +62,7 @@ def observe(
     for case in cases:
         compiled(case).libraries()  # first, so that they are seeded
     observations: list[Observation] = []
-    with borrowed_generators() as reseed:
+    with borrowed_generators() as reseed, empty_arrays_filled(namespace):
         for case in cases:
             # An endless loop is paid for once.
             if observations and "endless" in observations[-1]:
