@@ -57,7 +57,8 @@ def with_attempt(
         is_gap = is_blank and (key.is_cell or "NotImplementedError" in cell)
         blank = Verdict(key.name, "not-attempted", total=key.shown, message=START_HERE)
         return blank if is_gap else verdict
-    if error and error[0] != "NotImplementedError":
+    # Supplied lines can fail on a gap's `...`, which is no error of the student's.
+    if error and error[0] != "NotImplementedError" and is_begun(cell, (), key.stub):
         name, message = error[0][:60], error[1][:200]
         sentence = f"{advice(name, message)} The error, in the answer's cell: {name}: {message}"
         verdict = replace(verdict, message=sentence, finding=f"its cell stops with {name}")

@@ -14,8 +14,7 @@ from perckit.checking.running.observe import Observation
 Failures = Sequence[tuple[Observation, KeyCase]]
 
 GENERAL = {
-    "never-ends": "Your code did not finish, on an input that needs only a moment, and was "
-    "stopped. Look for a loop whose condition never changes.",
+    "never-ends": "Your code took too long, on an input that needs only a moment, and was stopped.",
     "prints-instead": "Your code prints something but hands back `None`. Printing shows a value "
     "to you; only `return` gives it to the caller.",
     "returns-none": "Your code hands back `None`, as Python does when a function ends without "

@@ -25,6 +25,7 @@ KEEP_PARAMETERS = (
     "The check could not call your function with these arguments. Keep the `def` line as it was "
     "given."
 )
+ALSO_SLOW = "Besides failing this case, your code was too slow on another, and was stopped."
 ONLY_HIDDEN = (
     "Your code gives the right results on the cases that you can see, but not on other inputs. "
     "It should follow the description for any input."
@@ -66,7 +67,9 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     if form:
         return with_sentence(verdict, form, mistake="wrong-shape")
     if general := general_mistake(key, [tried[i] for i in public or failed], judged):
-        return with_sentence(verdict, GENERAL[general], mistake=general)
+        is_stopped = general == "never-ends" and public
+        sentence = _out_of_time(key, observations[shown], shown) if is_stopped else GENERAL[general]
+        return with_sentence(verdict, sentence, mistake=general)
     if not public:
         return with_sentence(verdict, ONLY_HIDDEN, finding="it is right only on the public cases")
     seen = observations[shown]
@@ -114,14 +117,28 @@ def _shows_fault(key: Key, known: KeyMistake | None, seen: Observation, place: i
     A mistake's message is written for its first form. Its other forms can fail in further ways.
     """
     if not known:
-        return "endless" in seen
+        return _is_stopped_in_while_loop(seen)
     usual = next(each for each in key.mistakes if each.id == known.id).observations[place]
     fails_too = not key.cases[place].accepts(usual, key.tolerance)
     return fails_too and ("value" in usual) == ("value" in seen)
 
 
+def _is_stopped_in_while_loop(seen: Observation) -> bool:
+    return "endless" in seen and bool(re.match(r"while\b", seen.get("line", "")))
+
+
+def _out_of_time(key: Key, seen: Observation, place: int) -> str:
+    """What to say of code that was stopped, beside the case that is shown, which may have ended."""
+    if "endless" not in seen:
+        return f"{_explanation(key, seen, place)} {ALSO_SLOW}"
+    look = "whether the loop can ever end" if _is_stopped_in_while_loop(seen) else "why it is slow"
+    return f"{GENERAL['never-ends']} Find out {look}."
+
+
 def _with_evidence(key: Key, verdict: Verdict, seen: Observation, case: KeyCase) -> Verdict:
     """With the failing case, and the line at which the code stopped if the student wrote it."""
+    if "endless" in seen and _stopped_in_supplied_code(key, seen):
+        seen = {"endless": True}
     verdict = replace(verdict, evidence=evidence(case, seen, key))
     line = re.search(r"\d{1,6}$", seen.get("where", ""))
     if not line or _stopped_in_supplied_code(key, seen):

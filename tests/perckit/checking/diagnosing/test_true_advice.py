@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from perckit.checking.editing.search import find_repair
-from perckit.checking.judging.attempt import unreadable, with_possible_mistakes
+from perckit.checking.judging.attempt import unreadable, with_attempt, with_possible_mistakes
+from perckit.checking.judging.judge import judge
+from perckit.checking.judging.verdict import Verdict
 from perckit.checking.running.sources import run_as_cell
 from perckit.checking.tutor import examine
 from perclib.exercises import Case, Exercise, Mistake
@@ -120,3 +122,35 @@ def test_right_values_in_a_wrong_form_hear_of_the_form(body, words):
 
 def test_wrong_values_are_not_called_right():
     assert "are right" not in verdict("def halves(x): return (x / 3)[:, None]", "halves").message
+
+
+def test_two_slips_in_one_expression_are_found():
+    run_as_cell("def halves(x): return x - 3", namespace := {})
+    assert len(find_repair(KEYS["halves"], namespace, several=True).numbers) == 2
+
+
+def stopped_at(line, first=None):
+    """The verdict if the first case is right, or gives `first`, and the rest are stopped."""
+    key = replace(KEYS["total"], stub=f"{STUB}\n    for a in x:")
+    stopped = {"endless": True, "where": "total, line 3", "line": line}
+    return judge(key, [first or key.cases[0].expected, stopped, stopped])
+
+
+def test_slow_code_hears_that_it_is_slow_and_of_no_supplied_line():
+    slow = stopped_at("for a in x:")
+    assert ("slow" in slow.message, "loop" in slow.message) == (True, False)
+    assert (slow.line, slow.evidence.line) == (None, "")
+    assert "whether the loop can ever end" in stopped_at("while x:").message
+
+
+def test_a_case_that_finished_wrong_is_shown_though_a_later_one_is_too_slow():
+    found = stopped_at("for a in x:", first={"value": 7})
+    assert (found.evidence.got, "too slow on another" in found.message) == ("7", True)
+
+
+def test_an_untouched_gap_is_not_attempted_though_a_supplied_line_fails_on_it():
+    stub = "a, b = w\nfound = ..."
+    key = replace(KEYS["total"], defines=["found"], stub=stub)
+    blank, error = Verdict("total", "not-attempted"), ("TypeError", "cannot unpack")
+    assert with_attempt(key, blank, stub, error) == blank
+    assert "stopped with an error" in with_attempt(key, blank, f"c, d = 1\n{stub}", error).message
