@@ -39,11 +39,16 @@ def note(event, arguments):
 sys.addaudithook(note)
 """
 SEED = """
+from IPython import get_ipython
 from perckit.checking.running.seeding import borrowed_generators
 import {libraries}
 import builtins
 builtins._generators = borrowed_generators()  # kept, so that they are never given back
-builtins._generators.__enter__()({seed})
+# Not at once: until the first cell, IPython draws a tip of the day each time that it is greeted.
+def seed_once(cell):
+    get_ipython().events.unregister("pre_run_cell", seed_once)
+    builtins._generators.__enter__()({seed})
+get_ipython().events.register("pre_run_cell", seed_once)
 """
 
 

@@ -1,8 +1,10 @@
+import itertools
 import re
 import shutil
 
 import nbformat
 import pytest
+from jupyter_client import AsyncKernelClient
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from perclib.authoring.build.command import build
@@ -112,7 +114,13 @@ def test_a_build_writes_even_a_small_change_to_a_key(tmp_path):
     assert (products.stale(), products.write(), path.read_bytes()) == ([], 1, products.files[path])
 
 
-def test_check_names_unseeded_random_numbers_as_the_cause(course):
+def test_check_names_unseeded_random_numbers_as_the_cause(course, monkeypatch):
+    ask, repeats = AsyncKernelClient.kernel_info, itertools.count(1)
+
+    def ask_again_and_again(client):  # as one does while a kernel starts on a busy machine
+        return [ask(client) for _ in range(next(repeats))][-1]
+
+    monkeypatch.setattr(AsyncKernelClient, "kernel_info", ask_again_and_again)
     codes = {"draw": "np.random.rand()", "seeded": "np.random.default_rng(0).random()"}
     codes |= {"fresh": "np.random.default_rng().random()", "clock": "import time\ntime.time_ns()"}
     write_course(course.root, more=[new_code_cell(code, id=name) for name, code in codes.items()])
