@@ -2,10 +2,14 @@
 
 import gc
 import math
+import sys
 from functools import cache
+from uuid import uuid4
 
+import nbval.kernel
 import pytest
 from hypothesis.internal.conjecture import providers
+from jupyter_client import KernelManager
 from nbgrader import api
 from sqlalchemy import Engine, event
 from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite as SQLite
@@ -36,6 +40,12 @@ api.get_alembic_version = cache(api.get_alembic_version)
 # Hypothesis also draws the constants of whichever of our modules are loaded, so a seeded test's
 # examples would depend on the tests that ran before it.
 providers._get_local_constants = lambda: providers._local_constants
+
+# Another test can take a free TCP port before a lesson's kernel has bound it.
+if sys.platform == "linux":
+    nbval.kernel.KernelManager = lambda **options: KernelManager(
+        transport="ipc", ip=f"@perclib-{uuid4()}", **options
+    )
 
 # Each opening of a gradebook would compile the same SQL again. SQLAlchemy files a compiled
 # statement under its engine's dialect, and all of ours are alike.
