@@ -41,7 +41,7 @@ def read_adjustments(course: Course) -> list[tuple[str, str, float | None]]:
     """Each row's assignment, whom it names, and the points to add. None excuses them."""
 
     def points(table: Table, row: Row, assignment: str) -> float | None:
-        text = row[table.column(*POINTS)].removeprefix("'").replace("−", "-")
+        text = re.sub("[−–—]", "-", row[table.column(*POINTS)].removeprefix("'"))
         if assignment == WHOLE_TERM:
             raise ValueError("an adjustment needs its assignment")
         if text.casefold() in ("excused", "ex"):

@@ -20,7 +20,7 @@ LABEL = re.compile(
     r"(?P<label>(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<day>(?:(?! - ).)*\d{4}\S*(?: \S+)??)"
     r" (?P<hour>\d\d?)[_.:]?(?P<minute>\d\d)(?P<half>\s?[AP]M)?)(?: - (?P<file>.+))?"
 )
-COLUMN = re.compile(r"(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<points>[\d.,]+).*>)?")
+COLUMN = re.compile(r"(?P<title>.*) Points Grade(?: <.*?MaxPoints:(?P<points>[\d.,]+).*>)?", re.I)
 END = "End-of-Line Indicator"
 NO_TIME = "the time in its name cannot be read; download it with Brightspace set to English"
 

@@ -1,7 +1,6 @@
 """Reads the students in a table. An LMS's module adds what is particular to its own file."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -31,7 +30,7 @@ HEADINGS: dict[Column, str] = {
 MEANINGS = {simplified(h): column for column, text in HEADINGS.items() for h in text.split(",")}
 # In the order in which they serve as a student's id.
 LASTING: tuple[Kind, ...] = ("lms_user", "id", "login", "sis", "email", "download")
-NOTHING = ("", "-", "n/a", "#n/a")
+NOTHING = ("", "-", "–", "—", "n/a", "#n/a")
 NO_TEAM = "na, none, no, no group, no team, individual, solo, alone, tbd, tba, unassigned, 0"
 
 
@@ -162,7 +161,7 @@ def _teams(table: Table, heading: str) -> dict[int, str]:
 def _unquoted(text: str) -> str:
     """Without the quoting by which a spreadsheet is made to keep a cell as text."""
     text = re.sub(r"""^="(.*)"$|^'(?=[\d=+@-])""", r"\1", text)
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(text.split())
 
 
 def _whole(text: str) -> str:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -142,7 +143,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
             stream.seek(start)
             strays += 1
             continue
-        texts = [cell.replace("\0", '"').strip() for cell in cells]
+        texts = [unicodedata.normalize("NFC", cell.replace("\0", '"').strip()) for cell in cells]
         yield Row(line, texts, written, record[len(body) :])
         start, line, strays = stream.tell(), line + body.count("\n") + 1, 0
 

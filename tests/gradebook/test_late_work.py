@@ -10,11 +10,10 @@ import perclib
 from perclib.errors import CourseError
 from perclib.gradebook.lateness import ONLY_A_FLAG
 from perclib.gradebook.reasons import NO_TIME
-from tests.lms.tools import CANVAS, MOODLE, configured, enter, marks_of, notebook, unpacked
+from tests.lms.tools import CANVAS, DAILY, MOODLE, configured, enter, marks_of, notebook, unpacked
 from tests.tiny import nbgrader_gradebook
 
 DUE = 'c.Deadlines.due = {"hw": "2027-03-05 17:00 Europe/Berlin"}'
-DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
 ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
 
 

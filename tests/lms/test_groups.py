@@ -27,7 +27,7 @@ def test_one_members_work_counts_for_all_and_for_nobody_else(course, hand_in, ca
         assert covered_by_a_team(gradebook.facts) == {"amy", "cy"}
     enter(course, "bo", essay=4)
     enter(course, "di", essay=1)
-    adjusted = "student;assignment;points\nBo Li;hw;-3,0\ncy;hw;-50\namy;hw2;1\n"
+    adjusted = "student;assignment;points\nBo Li;hw;-3,0\ncy;hw;–50\namy;hw2;1\n"
     unpacked(course.root, {"adjustments.csv": adjusted})
     assert [marks.score for marks in marks_of(course).values()] == [10, 7, 0, 7, None]
 
@@ -59,10 +59,7 @@ def test_the_first_of_equal_copies_and_any_members_extension_count(course, hand_
         unpacked(
             course.path("submitted", student, "hw"), {"timestamp.txt": f"2027-03-0{day} 12:00"}
         )
-    settings = [
-        'c.Deadlines.due = {"hw": "2027-03-05 17:00 UTC"}',
-        'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"',
-    ]
+    settings = ['c.Deadlines.due = {"hw": "2027-03-05 17:00 UTC"}', DAILY]
     assert marks_of(configured(course, *settings))["cy"].score == 8
     for who in ("cy", "RED"):
         granted = f'c.Deadlines.extensions = {{"hw": {{"{who}": "2027-03-06 17:00"}}}}'

@@ -16,7 +16,10 @@ from perclib.students.table import Row, Table, simplified
 TEMPLATE_MENU = "Download grading worksheet"
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")
 MAXIMUM = re.compile(r"\d+(?:[.,]\d+)*")
-MODIFIED = re.compile(r"'?-|.*\d:\d\d.*|.*\d{4}.* \d\d?\.\d\d")
+DASH = "[-–—]"  # a word processor lengthens Moodle's
+NEVER = re.compile(f"'?{DASH}")
+BETWEEN_PARTS = re.compile(rf"\s{DASH}\s")  # of a status
+MODIFIED = re.compile(rf"{NEVER.pattern}|.*\d:\d\d.*|.*\d{{4}}.* \d\d?\.\d\d")
 # By its place alone, this column cannot be told from that of a department or a marker.
 GROUP = (
     "Group Gruppe Groupe Grupo Gruppo Grup Groep Grupp Grupė Taldea Ομάδα Группа Группы Група "
@@ -27,7 +30,7 @@ DRAFT = re.compile(
 )
 # A teacher has allowed another attempt. The row then has the time of that, and no work.
 REOPENED = re.compile(r"reopened|erneut geöffnet|r[ée]?ouvert|reabiert|reabert|riapert|heropend")
-LATENESS = re.compile(r" - .*\d")
+LATENESS = re.compile(rf"{BETWEEN_PARTS.pattern}.*\d")
 IN_NO_GROUP = re.compile(r"(not a )?member of (any|more than one) group.*", re.IGNORECASE)
 
 
@@ -36,8 +39,7 @@ class Worksheet:
 
     def __init__(self, table: Table) -> None:
         self._saved = in_utc(datetime.fromtimestamp(table.path.stat().st_mtime, UTC))
-        rows = [row for row in table.rows if sum(map(bool, row.texts)) > 2]
-        columns = range(len(table.headings.texts))
+        rows, columns = _full_rows(table), range(len(table.headings.texts))
         split = _first(table.column("Grade"), *_grade_columns(table)) or 0
 
         # Left of the grade: the status; with overrides, the opening, due and cut-off dates.
@@ -59,11 +61,11 @@ class Worksheet:
     def hand_in(self, row: Row) -> HandIn:
         # No other part of a status holds a date. An extension overrules an override.
         due = next(filter(has_a_time, self._status_of(row)), row[self._due])
-        unread = "" if read_time(due) or due == "-" else due
+        unread = "" if read_time(due) or NEVER.fullmatch(due) else due
         time = read_time(row[self._time])
         said = HandIn(NAME, None, time, due=read_time(due), unread=unread, saved=self._saved)
         status = " ".join(self._status_of(row)).casefold()
-        if row[self._time].lstrip("'") == "-":
+        if NEVER.fullmatch(row[self._time]):
             return replace(said, state="withdrawn")
         if REOPENED.search(status):
             return said
@@ -77,11 +79,11 @@ class Worksheet:
         )
 
     def _status_of(self, row: Row) -> list[str]:
-        return [part for i in self._status for part in row[i].split(" - ")]
+        return [part for i in self._status for part in BETWEEN_PARTS.split(row[i])]
 
     def _lateness(self, row: Row) -> str:
         """The part of a status such as "Submitted for grading - 2 hours late" that has a number."""
-        parts = [part for i in self._status for part in row[i].split(" - ")[1:2]]
+        parts = [part for i in self._status for part in BETWEEN_PARTS.split(row[i])[1:2]]
         return next((p for p in parts if re.search(r"\d", p) and not has_a_time(p)), "")
 
     def group_of(self, row: Row) -> str | None:
@@ -91,7 +93,11 @@ class Worksheet:
 
 
 def _is_only_a_time(text: str) -> bool:
-    return has_a_time(text) and " - " not in text
+    return has_a_time(text) and not BETWEEN_PARTS.search(text)
+
+
+def _full_rows(table: Table) -> list[Row]:
+    return [row for row in table.rows if sum(map(bool, row.texts)) > 2]
 
 
 def _first(*columns: int | None) -> int | None:
@@ -101,7 +107,8 @@ def _first(*columns: int | None) -> int | None:
 def roster(table: Table) -> list[Listed] | None:
     if not (numbers := participants(table)):
         return None
-    worksheet, columns, students = Worksheet(table), _who_columns(table), []
+    own = replace(table, rows=[row for row in table.rows if row.line in numbers])
+    worksheet, columns, students = Worksheet(own), _who_columns(own), []
     for row in table.rows:
         if row.line not in numbers:
             warn_of_other_row(table, row)
@@ -169,8 +176,7 @@ def participants(table: Table) -> dict[int, str]:
 
 def _grade_columns(table: Table) -> list[int]:
     """Each column of numbers or blanks that is followed by one number all the way down."""
-    rows = [row for row in table.rows if sum(map(bool, row.texts)) > 2]
-    found = []
+    rows, found = _full_rows(table), []
     for index in range(1, len(table.headings.texts) - 1):
         following = {row[index + 1] for row in rows}
         grades = all(not row[index] or MAXIMUM.fullmatch(row[index]) for row in rows)

@@ -6,19 +6,31 @@ an override of one day, and all work came 30 hours after the due date.
 
 import csv
 import io
+import os
+import re
+import unicodedata
 from pathlib import Path
 
 import pytest
 
 from perclib.errors import CourseError
 from perclib.lms.export.command import export
+from perclib.lms.interface import read_roster
 from perclib.report.command import report
-from tests.lms.tools import MOODLE, comment, configured, enter, marks_of, notebook, unzipped
+from tests.lms.tools import (
+    DAILY,
+    MOODLE,
+    ZONE,
+    comment,
+    configured,
+    enter,
+    marks_of,
+    notebook,
+    unzipped,
+)
 
 FILES = Path(__file__).parent / "samples"
 LANGUAGES = ("en", "de", "fr", "ja")
-DAILY = 'c.AssignLatePenalties.plugin_class = "perclib.grading.deadlines.DailyPenalty"'
-DAILY += '\nc.Deadlines.timezone = "Europe/Berlin"'
 DUE = 'c.Deadlines.due = {"hw": "2026-12-26 06:00 Europe/Berlin"}'
 
 
@@ -54,11 +66,11 @@ def test_extensions_and_overrides_count_in_any_language(course, hand_in, returne
     placed = hand_in(download(f"solo-{language}"), sheet := worksheet(f"solo-{language}"))
     enter(course, *placed, essay=4)
     expected = {"akim": 8, "akim2": 10, "jnunez": 9, "bli": 8, "moneil": 8}
-    for settings in ([DAILY], [DAILY, DUE]):
+    for settings in ([DAILY, ZONE], [DAILY, DUE]):
         assert scores(configured(course, *settings)) == expected | {"zoe": None, "ines": None}
 
     comment(course, "akim2", "Is w < 0?\nSay why.")
-    rows, pages = returned(sheet, DAILY)
+    rows, pages = returned(sheet, DAILY, ZONE)
     assert [row[7].replace(",", ".") for row in rows[:3]] == ["40.00", "50.00", "45.00"]
     assert "Late penalty: 2" in rows[0][-1]
     assert "Is w &lt; 0? <br>Say why." in rows[1][-1]
@@ -134,6 +146,24 @@ def test_anonymous_work_goes_back_by_its_numbers(course, hand_in, returned, lang
     assert all(f"-{name.split('_')[1]}</bdi>" in page for name, page in pages.items())
 
 
+RETYPED = {
+    "long dashes": lambda text: re.sub("(?<=[ ,])-(?=[ ,])", "–", text),
+    "separate accents": lambda text: unicodedata.normalize("NFD", text),
+    "a total below": lambda text: f"{text}Total,,,,,350\n",
+}
+
+
+@pytest.mark.parametrize("change", RETYPED)
+def test_a_worksheet_that_was_retyped_says_the_same(tmp_path, change):
+    def read(text):
+        (path := tmp_path / "worksheet.csv").write_text(text, "utf-8")
+        os.utime(path, (0, 0))
+        return [(s.name, s.ids, s.group, s.hand_in) for s in read_roster(path)[1]]
+
+    for name in ("solo-en", "team-fr", "blind-de", "solo-ja"):
+        assert read(RETYPED[change](worksheet(name))) == read(worksheet(name))
+
+
 TEAM_A = {"Team A_503_assignsubmission_file/lesson.ipynb": notebook("A")}
 WITH_GROUPS = (
     "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade\n"
@@ -177,7 +207,7 @@ def test_an_extension_that_only_the_template_knows_holds_the_mark_back(
     sheet = worksheet("solo-en")
     earlier = sheet.replace("Extension granted until: Tuesday, 29 December 2026, 6:00 AM", "late")
     enter(course, *hand_in(download("solo-en"), earlier))
-    returned(sheet, DAILY)
+    returned(sheet, DAILY, ZONE)
     assert "Collect again (1): akim2" in capsys.readouterr().err
 
 
