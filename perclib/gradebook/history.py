@@ -1,9 +1,9 @@
 """Works out a student's marks after each fact in turn, and what changed between two."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from perclib.gradebook.facts import Enrolment, Fact, Facts, RubricVersion
+from perclib.gradebook.facts import Attempt, Enrolment, Fact, Facts, RubricVersion, Run
 from perclib.gradebook.marks import Mark, StudentMarks
 from perclib.gradebook.results import results
 from perclib.gradebook.rules import Rules
@@ -28,6 +28,15 @@ def marks_after_each_fact(
         if fact.student in (student, *teammates) or isinstance(fact, RubricVersion):
             found = results(so_far, rules, [student])
             yield from ((fact, marks) for marks in found if marks.student == student)
+
+
+def last_marks(facts: Facts, rules: Rules, now: Sequence[StudentMarks]) -> list[StudentMarks]:
+    """The marks `now`. A member whose group's file is not graded yet has their earlier one."""
+    waiting = {each.student for each in now if each.shared and not each.run}
+    last_run = max((i for i, each in enumerate(facts.entries) if each.kind is Run), default=-1)
+    then = Facts(e for i, e in enumerate(facts.entries) if i < last_run or e.kind is not Attempt)
+    earlier = {m.student: m for m in results(then, rules, waiting) if m.student in waiting}
+    return [earlier.get(each.student, each) for each in now]
 
 
 def changes(old: StudentMarks, new: StudentMarks) -> list[Change]:

@@ -32,6 +32,12 @@ class Part:
         return not self.marks or self.marks.status == "missing"
 
     @property
+    def why_zero(self) -> str:
+        """Why missing work counts 0. Empty if it is not missing, or is left out."""
+        why = "nothing was handed in" if self.marks else "not on its roster"
+        return why if self.is_missing and self.state in ("counted", "dropped") else ""
+
+    @property
     def share(self) -> float:
         """The mark as a share of the assignment's points. Missing work has 0."""
         return ((self.marks and self.marks.score) or 0.0) / self.max_score

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
+from perclib.gradebook.history import last_marks
 from perclib.gradebook.opening import for_writing
 from perclib.gradebook.teams import covered_by_a_team
 from perclib.grading.assignment import Assignment
@@ -42,6 +43,7 @@ def grade(
         gradebook.follow_source(loaded.notebooks)
         folders, before = GradedFolders(course, assignment, dry_run), gradebook.results()
         missing = {each.work for each in before if not each.attempt}
+        earlier = last_marks(gradebook.facts, gradebook.rules, before)
         skipped = missing | covered_by_a_team(gradebook.facts)
         students = [student for student in students if student not in skipped]
         up_to_date = {s for s in students if is_up_to_date(loaded, gradebook, folders, s)}
@@ -50,7 +52,7 @@ def grade(
             with closing(_grade_each(loaded, submissions, jobs, scheduler, keys)) as done:
                 deque(progress(done, f"Grading {assignment}", len(outdated)), maxlen=0)
         after = gradebook.results()
-        show_changes(before, after, dry_run)
+        show_changes(earlier, after, dry_run)
         show_statuses(assignment, after, up_to_date)
     if dry_run:
         say("This was a dry run: nothing has been changed.")

@@ -50,8 +50,8 @@ def _mark(part: Part) -> Iterator[str]:
         yield from (reason.text for reason in marks.reasons if reason.kind == "late")
         if marks.adjustment:
             yield f"That includes an adjustment of {marks.adjustment:+g}."
-    elif part.is_missing and part.state in ("counted", "dropped"):
-        yield f"{'nothing was handed in' if marks else 'not on its roster'}, which counts 0."
+    elif part.why_zero:
+        yield f"{part.why_zero}, which counts 0."
 
 
 def _short(number: float) -> str:

@@ -17,6 +17,7 @@ from perclib.course.folder import Course
 from perclib.errors import CourseError
 from perclib.gradebook.opening import class_marks, read_term
 from perclib.grading.grade import grade
+from perclib.lms.collect.command import collect
 from perclib.report.history import history
 from tests.grading.classroom import (
     ASSIGNMENT,
@@ -125,6 +126,17 @@ def test_a_regrade_says_whose_marks_changed_and_a_dry_run_changes_nothing(course
     said = " ".join(capsys.readouterr().out.split())
     assert f"{FULL - 1} first graded" in said
     assert "volume 2 to 0 a changed test" in said
+
+
+def test_marks_that_a_groups_file_changes_are_listed(course, tmp_path, capsys):
+    (roster := tmp_path / "roster.csv").write_text("id,team\nada,\nbob,Red\ncy,Red\n")
+    collect(course, ASSIGNMENT, roster=roster, groups="team")
+    (work := tmp_path / "Red.ipynb").write_bytes(bytes(Work.of(course)))
+    collect(course, ASSIGNMENT, work)
+    grade(course, ASSIGNMENT)
+    said = " ".join(capsys.readouterr().out.split())
+    assert f"bob {FULL - 1} to {FULL}" in said and f"cy {FULL - 1} to {FULL}" in said
+    assert "Marks changed for 2 students: 2 up, 0 down." in said
 
 
 def test_a_setting_keeps_a_regrade_from_lowering_unchanged_work_only(course, capsys):

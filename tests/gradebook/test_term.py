@@ -234,6 +234,11 @@ def test_students_join_late_and_leave(course, capsys):
         "bob": (30, True),
         "cy": (60, False),
     }
+    assert main(["export"]) == 0
+    assert capsys.readouterr().err.splitlines() == [
+        "hw2: not on its roster, which counts 0. Excuse in adjustments.csv whoever joined too "
+        "late for it (1): cy (Cy)"
+    ]
     (course.root / "adjustments.csv").write_text("student,assignment,points\ncy,hw2,excused\n")
     assert main(["export", "--format", "json"]) == 0
     out, err = capsys.readouterr()

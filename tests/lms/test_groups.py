@@ -8,6 +8,7 @@ from perclib.errors import CourseError
 from perclib.gradebook.opening import for_reading
 from perclib.gradebook.teams import covered_by_a_team
 from perclib.report.command import report
+from perclib.report.history import history
 from tests.lms.tools import DAILY, configured, enter, marks_of, notebook, unpacked
 
 ROSTER = (
@@ -91,6 +92,23 @@ def test_a_download_that_is_taken_back_takes_emailed_work_with_it(course, hand_i
     enter(course, "bo", test=1, essay=1)
     assert [marks.score for marks in marks_of(course).values()] == [2, 2, 2, None, None]
     assert marks_of(course)["di"].notes == []
+
+
+def test_a_members_history_says_who_handed_in_and_what_was_taken_back(course, hand_in, capsys):
+    hand_in({"amy.ipynb": A, "bo.ipynb": B}, ROSTER, groups="Team")
+    enter(course, "amy", essay=4)
+    marks_of(course)
+    for folder in (course.root / "collected" / "hw", *course.path("submitted").glob("*/hw")):
+        shutil.rmtree(folder)
+    hand_in({"di.ipynb": C})
+    capsys.readouterr()
+    history(course, "hw", "cy")
+    said = " ".join(capsys.readouterr().out.split())
+    assert "handed in by bo" in said
+    assert "a download was taken back, with work handed in by amy" in said
+    assert "essay: entered by the formgrader" in said
+    assert "first graded" not in said  # amy's version was, but it never counted for cy
+    assert "withdrawn" not in said
 
 
 def test_a_report_leaves_no_draft_of_a_killed_one(course, hand_in):

@@ -14,7 +14,13 @@ from perclib.lms.export.own_formats import as_csv, as_json
 from perclib.lms.interface import every_lms
 from perclib.lms.outgoing import Outgoing, in_lines, record_deliveries, select
 from perclib.lms.roster import Listed
+from perclib.students.identity import label
 from perclib.terminal import say, warn
+
+PENALISED = (
+    "Our late penalty is taken off. {}'s file cannot show whether it takes one too, "
+    "so see that it does not before you upload"
+)
 
 
 def export(
@@ -44,6 +50,8 @@ def export(
                 for s in going
             )
             record_deliveries(gradebook, deliveries)
+            if late := [label(each.student, each.name) for each in going if each.late_penalty]:
+                named[PENALISED.format(lms.NAME)] = late
             warnings = [*in_lines(named | copy.named)]
             warnings += unapplied(gradebook.rules, students)
         else:

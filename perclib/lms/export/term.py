@@ -21,6 +21,7 @@ from perclib.students.identity import label
 from perclib.terminal import warn
 
 COLUMN = "Term"
+ZERO = "{}: {}, which counts 0. Excuse in adjustments.csv whoever joined too late for it"
 
 
 def export(
@@ -40,8 +41,11 @@ def export(
     named = defaultdict(list)
     for each in totals:
         start = "Goes out unfinished. " if template and each.may_go_out(so_far) else HELD
-        for cause in dict.fromkeys(f"{name}: {in_general(why)}" for name, why in each.held_back):
-            named[start + cause].append(label(each.student, each.name))
+        causes = [f"{start}{name}: {in_general(why)}" for name, why in each.held_back]
+        if not each.has_left:
+            causes += [ZERO.format(p.assignment, p.why_zero) for p in each.parts if p.why_zero]
+        for cause in dict.fromkeys(causes):
+            named[cause].append(label(each.student, each.name))
     if (lms := every_lms().get(format)) and template:
         days = term.settings.slip_days
         everyone = [

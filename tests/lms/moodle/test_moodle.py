@@ -211,6 +211,21 @@ def test_an_extension_that_only_the_template_knows_holds_the_mark_back(
     assert "Collect again (1): akim2" in capsys.readouterr().err
 
 
+def test_an_export_names_who_pays_for_lateness_and_who_is_excused(
+    course, hand_in, returned, capsys
+):
+    enter(course, *hand_in(download("solo-en"), sheet := worksheet("solo-en")), essay=4)
+    (course.root / "adjustments.csv").write_text("student,assignment,points\nzoe,hw,excused")
+    returned(sheet)
+    assert "late penalty" not in capsys.readouterr().err
+    returned(sheet, DAILY, ZONE)
+    said = capsys.readouterr().err
+    assert "Moodle's file cannot show whether it takes one too" in said
+    assert "before you upload (4): akim (Alex Kim), bli" in said
+    assert "Excused, so no mark (1): zoe" in said
+    assert "Handed in nothing, so no mark (1): ines" in said
+
+
 def test_a_comment_typed_in_moodle_stays_and_ours_is_replaced(course, hand_in, returned):
     enter(course, *hand_in(download("solo-en"), worksheet("solo-en")))
     comment(course, "akim", "Second thoughts.")
