@@ -18,9 +18,11 @@ from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.observations import LONGEST_TEXT, described_without_text, validated
 from perclib.grading.running.plan import PlannedExercise
 from perclib.sandbox.kernel.wire import Message
+from perclib.sandbox.kernel_client import METERED_REQUESTS
 from perclib.sandbox.limits import Trouble
 
 OUT_OF_TIME = (Trouble.CASE_TIME, Trouble.STUCK_AGAIN)
+UNSTEADY = (Trouble.CELL_TIME, Trouble.NOTEBOOK_TIME, Trouble.MEMORY)  # differ between machines
 LONGEST_REPLAY = 100_000  # characters of JSON
 MOST_REPAIRS = 3  # that pass the public cases, to try on the hidden ones
 # Where the mark is settled and a known mistake gives the message, a search adds only the line.
@@ -45,6 +47,7 @@ class ExerciseRun:
         self.key = key = exercise.key
         self._is_mark_settled = exercise.is_mark_settled
         self.trouble: Trouble | None = None
+        self.is_search_cut = False  # by a limit, before its count of steps ran out
         self._notebook_run = notebook_run
         # Reading a value has no effect to keep from the notebook, and no input to hide.
         is_only_read = all(case.code.isidentifier() for case in (*key.cases, *key.steps))
@@ -172,7 +175,9 @@ class ExerciseRun:
 
     def _ask(self, do: str, **arguments: object) -> Message:
         """A request whose failure costs no marks by itself, and leaves the reply empty."""
-        return self._notebook_run.ask(self._copy, do, arguments).content
+        reply = self._notebook_run.ask(self._copy, do, arguments)
+        self.is_search_cut |= do in METERED_REQUESTS and reply.trouble in UNSTEADY
+        return reply.content
 
     def _observe(self, cases: Sequence[KeyCase]) -> list[Observation]:
         # An endless loop or a crash is paid for once.

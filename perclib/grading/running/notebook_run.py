@@ -15,7 +15,7 @@ from perclib.grading.running.plan import is_students
 from perclib.repair.dependencies import BORROWED
 from perclib.repair.shadowing import GIVEN_BACK
 from perclib.sandbox.kernel.wire import Message
-from perclib.sandbox.kernel_client import Kernel, Reply, Show
+from perclib.sandbox.kernel_client import METERED_REQUESTS, Kernel, Reply, Show
 from perclib.sandbox.launch import Launcher
 from perclib.sandbox.limits import Trouble, trouble_behind
 
@@ -125,7 +125,7 @@ class NotebookRun:
         until = self._launcher.deadline if kernel in self._copies else self._deadline
         reply = kernel.ask(do, arguments, timed_out=self._timed_out, show=show, until=until)
         self._seconds += reply.seconds
-        if reply.stuck_in:
+        if reply.stuck_in and do not in METERED_REQUESTS:
             self._timed_out.add(reply.stuck_in)
         seen = reply.content.get("seen")
         failure = seen if isinstance(seen, dict) else reply.content

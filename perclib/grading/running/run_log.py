@@ -36,6 +36,5 @@ class RunLog:
             self.review.append(f"{name} ran out of time, and may be right but slow.")
 
     def out_of_time(self) -> None:
-        text = f"The notebook passed its time limit of {self._limits.seconds_in_all:g} s in all."
-        if text not in self.review:
-            self.review.append(text)
+        limit = self._limits.seconds_in_all
+        self.review.append(f"The notebook passed its time limit of {limit:g} s in all.")

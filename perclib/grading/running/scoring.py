@@ -93,8 +93,8 @@ class Scoring:
             if exercise := self._plan.exercise_tested_by(cell):
                 runs = first[exercise.key.name], final[exercise.key.name]
                 results[flags(cell)["grade_id"]] = self._result(cell, exercise, *runs)
-        tests = list(results.values())
-        return Outcome(self._job.id, self._notebook, tests, notes, self._log.review)
+        review = list(dict.fromkeys(self._log.review))
+        return Outcome(self._job.id, self._notebook, list(results.values()), notes, review)
 
     def _answer(self, exercise: PlannedExercise) -> str:
         module = text_of(self._job.files.get(exercise.answer_cell, b""))
@@ -123,8 +123,9 @@ class Scoring:
             cell.source = mended(cell.source)
         modules = {n: mended(text_of(self._files[n])).encode() for n in answers & {*self._files}}
         job = replace(self._job, notebook=notebook, files={**self._files, **modules}, earlier=())
-        tests = Scoring(job, self._plan, self._launcher).outcome().tests
-        return {test.name: test.verdict for test in tests}
+        outcome = Scoring(job, self._plan, self._launcher).outcome()
+        self._log.review += outcome.review  # marks rest on that run too
+        return {test.name: test.verdict for test in outcome.tests}
 
     def _credit(self, verdict: Verdict, answer: str, points: float) -> tuple[float, str]:
         credit, found = self._job.partial_credit, self._overlaps[verdict.name]
@@ -232,7 +233,10 @@ class Scoring:
         cell.outputs = [output("display_data", data=data, metadata=metadata)]
         if verdict.status != "right":
             cell.outputs.append(error_output("NotYet", headline(verdict)))
-        score, credit = self._credit(verdict, answer, float(flags(cell)["points"]))
+        score, credit = self._credit(verdict, answer, points := float(flags(cell)["points"]))
+        at_best = replace(verdict, edits=1, one_edit=True)
+        if run.is_search_cut and score < self._credit(at_best, answer, points)[0]:
+            review.append(f"{key.name} may earn more: a limit cut short the search for its slip.")
         result = self._job.result(cell, score)
         return replace(result, name=key.name, verdict=verdict, answer=answer, credit=credit)
 

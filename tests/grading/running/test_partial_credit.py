@@ -7,6 +7,8 @@ from random import Random
 import pytest
 
 from perclib.grading.partial_credit import PartialCredit
+from perclib.sandbox.kernel_client import Kernel, Reply
+from perclib.sandbox.limits import Trouble
 from tests.grading.running.course import SECRET, job, shown
 
 SLIP = "\n# Twice.\ndef double(x):\n    y = x + x\n    return y + 1"
@@ -59,6 +61,28 @@ def test_the_same_work_gets_the_same_mark_when_all_run_at_once(runner):
     with ThreadPoolExecutor(3) as threads:
         found = threads.map(lambda _: results(runner, double=work)["double"], range(3))
     assert len({(each.score, each.credit, each.verdict) for each in found}) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "is_in_doubt"),
+    [
+        ("def double(x):\n    return x << 2", True),
+        ("def double(x)\n    return x << 2", True),  # searched with its typo mended
+        ("def double(x):\n    return 2 * x + 1", False),  # has all that a repair could earn
+    ],
+)
+def test_a_mark_that_a_time_limit_may_have_lowered_is_reviewed(
+    runner, monkeypatch, source, is_in_doubt
+):
+    def ask(kernel, do, arguments, original=Kernel.ask, **options):
+        assert not options.get("timed_out")  # a long search is no endless loop of the student's
+        late = Reply(trouble=Trouble.CELL_TIME, stuck_in="double")
+        return late if do == "search" else original(kernel, do, arguments, **options)
+
+    monkeypatch.setattr(Kernel, "ask", ask)
+    review = runner.run(replace(job(double=source), partial_credit=PartialCredit())).review
+    doubt = "double may earn more: a limit cut short the search for its slip."
+    assert review == [doubt] * is_in_doubt
 
 
 def test_a_course_that_turns_it_off_gives_all_or_nothing(runner):
