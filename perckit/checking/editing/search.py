@@ -26,7 +26,7 @@ from perckit.checking.reading.answer_text import is_supplied
 from perckit.checking.running.cases import compiled
 from perckit.checking.running.observe import Namespace, Observation, silence
 from perckit.checking.running.seeding import borrowed_generators
-from perckit.checking.running.uninitialised import empty_arrays_filled
+from perckit.checking.running.stand_ins import stand_ins
 
 STEPS = 1_500_000
 COST_OF_A_NODE = 3  # to compile
@@ -111,7 +111,7 @@ def _unnoticed(cases: Sequence[str], namespace: Namespace) -> Iterator[Callable[
     """Keeps prints and random draws from the notebook. Yields a function that seeds."""
     for case in cases:
         compiled(case).libraries()
-    with silence(), borrowed_generators() as seed, empty_arrays_filled(namespace):
+    with silence(), borrowed_generators() as seed, stand_ins(namespace):
         yield seed
 
 

@@ -10,6 +10,7 @@ ADVICE = {
     "before the loop, and do not give it the name of a function that you call.",
     r"^NameError": "Python does not know a name on that line. Check its spelling, and that the "
     "cell which defines or imports it has been run.",
+    r"^EOFError.*`input`": "Take your values from the function's parameters, and ask for none.",
     r"^RecursionError": "Your function calls itself without end. Did you mean to call another?",
     r"truth value of an array|Boolean value of Tensor": "`if`, `and`, `or`, `max` and `min` need "
     "one value at a time, and were given a whole array.",

@@ -21,7 +21,7 @@ from perckit.checking.results.values import Value, as_value, digest
 from perckit.checking.running.cases import CompiledCase, compiled
 from perckit.checking.running.endless import has_while_loop, stopping_repeats
 from perckit.checking.running.seeding import borrowed_generators
-from perckit.checking.running.uninitialised import empty_arrays_filled
+from perckit.checking.running.stand_ins import stand_ins
 from perckit.checking.running.watchdog import TookTooLong, within
 
 SECONDS_PER_CASE = 4.0
@@ -62,7 +62,7 @@ def observe(
     for case in cases:
         compiled(case).libraries()  # first, so that they are seeded
     observations: list[Observation] = []
-    with borrowed_generators() as reseed, empty_arrays_filled(namespace):
+    with borrowed_generators() as reseed:
         for case in cases:
             # An endless loop is paid for once.
             if observations and "endless" in observations[-1]:
@@ -118,9 +118,9 @@ def _observe(case: str, names: Sequence[str], namespace: Namespace, seconds: flo
 
     # With no limit here, the grader keeps the time, and notes what it had to stop.
     is_watched = seconds < math.inf and any(has_while_loop(scope.get(name)) for name in names)
-    watch = stopping_repeats(lambda frame: is_students(frame, namespace))
+    watch = stopping_repeats(lambda f: is_students(f, namespace)) if is_watched else nullcontext()
     try:
-        with silence() as output, watch if is_watched else nullcontext():
+        with silence() as output, stand_ins(namespace, seconds), watch:
             seen = within(seconds, partial(_evaluate, code, scope))
     except TookTooLong as error:
         return {"endless": True, **_endless_loop(error, namespace)}

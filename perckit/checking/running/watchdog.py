@@ -9,7 +9,9 @@ import ctypes
 import gc
 import math
 import os
+import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
 from functools import cache
@@ -24,6 +26,7 @@ TICK = 0.02  # seconds
 SHARE_OF_WAITING = 0.2
 IMPORTING = "<frozen importlib._bootstrap>"
 NO_THREAD = 1  # as an id
+WAKE = getattr(signal, "SIGURG", None)  # ends a wait, in which no exception can arrive
 
 
 class TookTooLong(BaseException):
@@ -56,6 +59,9 @@ class _Limit:
         self.thread = ctypes.c_ulong(_thread.get_ident())
         self.seconds = self.left = seconds
         self.lasting: tuple[FrameType, ...] = ()
+        self._can_wake = threading.current_thread() is threading.main_thread()
+        if WAKE and self._can_wake and not signal.getsignal(WAKE):
+            signal.signal(WAKE, lambda *_: None)
 
     def charge(self, seconds: float) -> None:
         frames = _frames(self.thread.value)
@@ -66,6 +72,8 @@ class _Limit:
         if self.left < 0:
             # The call reads `thread` and raises in one step, so work that has ended is never hit.
             ctypes.pythonapi.PyThreadState_SetAsyncExc(self.thread, ctypes.py_object(TookTooLong))
+            if WAKE and self._can_wake:
+                signal.pthread_kill(threading.main_thread().ident or 0, WAKE)
 
     def close(self) -> None:
         self.lasting = ()

@@ -38,6 +38,18 @@ def test_a_loop_that_sleeps_is_stopped():
         within(0.01, lambda: [time.sleep(0.01) for _ in range(6000)])
 
 
+def test_a_wait_for_what_never_comes_is_stopped():
+    if not watchdog.WAKE or threading.current_thread() is not threading.main_thread():
+        pytest.skip("needs signals")
+    came = threading.Event()
+    (rescue := threading.Timer(120, came.set)).start()
+    with pytest.raises(TookTooLong):
+        within(0.01, came.wait)
+    rescue.cancel()
+    rescue.join()
+    assert not came.is_set()
+
+
 def test_waiting_for_a_processor_costs_little_of_the_limit(monkeypatch):
     slept, has_waited, has_ended = [], threading.Event(), threading.Event()
 
