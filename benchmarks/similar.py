@@ -19,6 +19,7 @@ from itertools import combinations
 from pathlib import Path
 from random import Random
 
+from copydetect import CodeFingerprint, compare_files
 from disguises import Disguise, disguised, recommented, reformatted, renamed, reordered, reworded
 from measuring import measure
 
@@ -32,6 +33,7 @@ from perclib.similarity.ranking import Ranking
 from perclib.terminal import say, show_table
 
 LESSON = "01-perceptron"
+CLASSES = {6: 60, 30: 40, 150: 21, 600: 21}  # how many are drawn of each size
 MOST_PLANTED, STUDENTS_PER_PLANTED = 8, 6
 MOST_FOR_PEER = 150  # students; copydetect compares every pair in Python
 # The disguises of the code, and the share of the answers that is copied. Prose is always reworded.
@@ -51,12 +53,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("refactory", type=Path)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--classes", type=int, default=60, help="of each kind and size")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[6, 30, 150, 600])
+    parser.add_argument("--sizes", type=int, nargs="+", choices=CLASSES, default=CLASSES)
     parser.add_argument("--pool", type=int, default=2000, help="students to draw classes from")
     options = parser.parse_args()
     if max(options.sizes) >= options.pool:
         parser.error("The pool must be larger than each class.")
+    if not (questions := sorted(options.refactory.glob("question_*/code"))):
+        parser.error(f"{options.refactory} has no question_1/code. Unpack Refactory's data.zip.")
     warnings.simplefilter("ignore", SyntaxWarning)
     with tempfile.TemporaryDirectory() as scratch:
         course = init(Path(scratch, "course"))
@@ -67,7 +70,6 @@ def main() -> None:
         pool, model, material = the_class(lesson), model_answers(lesson), OwnMaterial.of(lesson)
         cells = lesson.notebooks[0].released.cells
         given = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    questions = sorted(options.refactory.glob("question_*/code"))
     programs = [[p.read_text("utf-8") for p in sorted(q.glob("[cw]*/*.py"))] for q in questions]
     no_model = Author(MODEL, {}, "model")
     kinds: dict[str, tuple[DrawClass, Author, OwnMaterial, str]] = {
@@ -75,7 +77,7 @@ def main() -> None:
         "Refactory": (partial(programmers, programs), no_model, OwnMaterial([], []), ""),
     }
     rows = [
-        (name, size, *trials(*kind, size, options.classes, Random(f"{options.seed} {size}")))
+        (name, size, *trials(*kind, size, Random(f"{options.seed} {size}")))
         for name, kind in kinds.items()
         for size in options.sizes
     ]
@@ -85,13 +87,7 @@ def main() -> None:
 
 
 def trials(
-    draw: DrawClass,
-    model: Author,
-    material: OwnMaterial,
-    given: str,
-    size: int,
-    classes: int,
-    chance: Random,
+    draw: DrawClass, model: Author, material: OwnMaterial, given: str, size: int, chance: Random
 ) -> list[str]:
     """Every class is ranked as drawn. Each small one, and every third large, then gets copies."""
 
@@ -100,7 +96,7 @@ def trials(
         return [frozenset(author.id for author in pair.authors) for pair in pairs]
 
     hits: dict[str, list[bool]] = defaultdict(list)
-    for number in range(classes):
+    for number in range(CLASSES[size]):
         students = draw(size, chance)
         hits["clean"].append(bool(listed(students)))
         if number % 3 and size > MOST_PLANTED * STUDENTS_PER_PLANTED:
@@ -152,8 +148,6 @@ def plant(students: list[Author], turn: int, chance: Random) -> dict[Pair, float
 
 def copydetect(students: list[Author], given: str) -> list[Pair]:
     """With its default settings, the release as boilerplate, and pairs by their mean overlap."""
-    from copydetect import CodeFingerprint, compare_files
-
     boilerplate = list(CodeFingerprint("given.py", 25, 1, fp=io.StringIO(given)).hashes)
 
     def fingerprint(student: Author) -> CodeFingerprint:
