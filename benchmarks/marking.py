@@ -39,6 +39,12 @@ STOPWATCH = """() => {
     new MutationObserver(() => requestAnimationFrame(stop))
         .observe(document.getElementById("answer"), {childList: true});
 }"""
+# When the first answer is drawn. Playwright's own waiting looks only twice a second.
+FIRST_ANSWER = """new MutationObserver((_, observer) => {
+    if (!document.querySelector("#answer .cell")) return;
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => (window.drawn = Date.now())));
+}).observe(document, {childList: true, subtree: true})"""
 FORMGRADER_READY = "window.formgrader?.grades?.loaded && formgrader.comments?.loaded"
 
 
@@ -85,11 +91,12 @@ def peak_megabytes(process: psutil.Process) -> float:
 
 
 def with_perclib(course: Course, page: Page, answers: int) -> Session:
-    session, chance, start = Session(page), Random(0), time.perf_counter()
+    page.add_init_script(FIRST_ANSWER)
+    session, chance, start = Session(page), Random(0), time.time()
     with server(course, "perclib", "mark", ASSIGNMENT) as (process, _):
         page.goto(process.stdout.readline().split()[-1].decode())
-        page.locator("#answer .cell").wait_for()
-        session.ready = time.perf_counter() - start
+        drawn = page.wait_for_function("() => window.drawn", polling=50).json_value()
+        session.ready = drawn / 1000 - start
         session.count_loads()
         page.evaluate(STOPWATCH)
         for _ in range(answers):
@@ -98,9 +105,7 @@ def with_perclib(course: Course, page: Page, answers: int) -> Session:
             session.waits.append(
                 page.wait_for_function("() => window.took", polling=50).json_value()
             )
-        page.locator(
-            "#progress", has_text="marked"
-        ).wait_for()  # by when the whole class has been read
+        page.locator("#progress", has_text="marked").wait_for()  # the whole class has been read
         session.megabytes = peak_megabytes(process)
     return session
 

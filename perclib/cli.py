@@ -46,8 +46,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     command = options.pop("command")
     put_scripts_on_path()
-    # jsonschema would spend most of a second on this optional parser, which no notebook needs.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # jsonschema would spend most of a second on these optional parsers, which no notebook needs.
+    for parser in ("rfc3987_syntax", "rfc3986_validator", "isoduration"):
+        sys.modules.setdefault(parser, None)  # type: ignore[arg-type]
     try:
         if command in IN_A_COURSE:
             course = options["course"] = Course.around(Path.cwd(), options.get("dry_run", False))

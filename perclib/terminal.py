@@ -3,10 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from rich import box
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
 
 Item = TypeVar("Item")
 
@@ -31,6 +28,9 @@ def warn(text: str) -> None:
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, show_edge=False)
     for heading in headings:
         table.add_column(heading, overflow="fold")
@@ -41,6 +41,8 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def progress(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
     """`items`, with a bar and the time left on standard error."""
+    from rich.progress import MofNCompleteColumn, Progress
+
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=_console(stderr=True), refresh_per_second=2) as bar:
         yield from bar.track(items, total=total, description=description)

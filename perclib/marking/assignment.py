@@ -26,9 +26,6 @@ class Marking:
     def __init__(self, gradebook: Gradebook, links: Links) -> None:
         if not gradebook.facts.students(Run):
             gradebook.take_in_tables()  # nbgrader may have graded alone
-        if not gradebook.facts.students(Run):
-            name = gradebook.assignment
-            raise CourseError(f"Nothing of {name} is graded yet. Run `perclib grade {name}` first.")
         self.gradebook, self.links, self.holds = gradebook, links, Holds()
         self.results = LiveResults(gradebook, links.alias)
         self._answers: dict[str, dict[str, MarkedAnswer]] = defaultdict(dict)  # by question, alias

@@ -1,13 +1,16 @@
 """`perclib mark`: listens, prints the links and keeps backups, until it is stopped."""
 
 import asyncio
+import gc
+import glob
 import ipaddress
 import signal
 import socket
 import threading
 import webbrowser
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 
 from filelock import FileLock, Timeout
 from tornado.httpserver import HTTPServer
@@ -16,11 +19,8 @@ from tornado.netutil import bind_sockets
 
 from perclib.course.folder import Course
 from perclib.errors import CourseError
-from perclib.gradebook.backups import back_up
-from perclib.gradebook.opening import open_gradebook
-from perclib.marking.assignment import Marking
 from perclib.marking.links import INSTRUCTOR, Links
-from perclib.marking.server import LARGEST_REQUEST, application, is_loopback
+from perclib.marking.server import LARGEST_REQUEST, Act, application, is_loopback
 from perclib.terminal import say, warn
 
 BACKUP_EVERY = 600  # seconds
@@ -36,22 +36,23 @@ def mark(
     browser: bool = True,
 ) -> None:
     _refuse_public(host)
-    with open_gradebook(course, assignment) as gradebook:
-        file = course.private / "marking" / f"{assignment}.json"
-        links = Links(file)
+    if not any(course.path("autograded").glob(f"*/{glob.escape(assignment)}")):
+        raise CourseError(f"Nothing is graded yet. Run `perclib grade {assignment}` first.")
+    file = course.private / "marking" / f"{assignment}.json"
+    links = Links(file)
+    with ExitStack() as stack:
         try:
-            running = FileLock(file.with_suffix(".lock")).acquire(blocking=False)
+            stack.enter_context(FileLock(file.with_suffix(".lock")).acquire(blocking=False))
         except Timeout:
             raise CourseError(
                 f"{assignment} is being marked already, at {_link(host, links, INSTRUCTOR)}\n"
                 "Its Team page makes links for more markers."
             ) from None
-        with running:
-            marking = Marking(gradebook, links)
-            for name in markers:
-                links.invite(name)
-            sockets = _listen(host, port, links)
-            asyncio.run(_until_stopped(marking, sockets, host, browser))
+        for name in markers:
+            links.invite(name)
+        sockets = _listen(host, port, links)
+        opener = partial(_open, course, assignment, links, stack)
+        asyncio.run(_until_stopped(course, opener, links, sockets, host, browser))
     say("Stopped. The links will work again the next time.")
 
 
@@ -87,11 +88,31 @@ def _link(host: str, links: Links, marker: str) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{links.port}/{links.tokens[marker]}/"
 
 
+def _open(course: Course, assignment: str, links: Links, stack: ExitStack) -> Act:
+    """Opens the gradebook. With its imports that takes a second, in which the page can load."""
+    gc.disable()
+    try:
+        from perclib.gradebook.opening import open_gradebook
+        from perclib.marking.api.actions import act
+        from perclib.marking.assignment import Marking
+
+        return partial(act, Marking(stack.enter_context(open_gradebook(course, assignment)), links))
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 async def _until_stopped(
-    marking: Marking, sockets: list[socket.socket], host: str, browser: bool
+    course: Course,
+    opener: Callable[[], Act],
+    links: Links,
+    sockets: list[socket.socket],
+    host: str,
+    browser: bool,
 ) -> None:
     local = all(is_loopback(each.getsockname()[0]) for each in sockets)
-    server = HTTPServer(application(marking, local), max_body_size=LARGEST_REQUEST)
+    opening = asyncio.create_task(asyncio.to_thread(opener))
+    server = HTTPServer(application(links, opening, local), max_body_size=LARGEST_REQUEST)
     server.add_sockets(sockets)
     stopped = asyncio.Event()
     for each in (signal.SIGINT, signal.SIGTERM):
@@ -99,14 +120,18 @@ async def _until_stopped(
             asyncio.get_running_loop().add_signal_handler(each, stopped.set)
     if not local:
         warn("Other machines can reach this page, and nothing is encrypted. Use a VPN or a tunnel.")
-    for name in marking.links.tokens:
-        say(f"{name}: {_link(host, marking.links, name)}")
+    for name in links.tokens:
+        say(f"{name}: {_link(host, links, name)}")
     say("Each link is a password. Marks are saved as they are given; Ctrl+C stops the server.")
     if browser:
-        link = _link(host, marking.links, INSTRUCTOR)
+        link = _link(host, links, INSTRUCTOR)
         threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-    course = marking.gradebook.course
-    PeriodicCallback(lambda: asyncio.to_thread(back_up, course), 1000 * BACKUP_EVERY).start()
-    await stopped.wait()
-    server.stop()
-    await server.close_all_connections()
+    try:
+        await opening
+        from perclib.gradebook.backups import back_up
+
+        PeriodicCallback(lambda: asyncio.to_thread(back_up, course), 1000 * BACKUP_EVERY).start()
+        await stopped.wait()
+    finally:
+        server.stop()
+        await server.close_all_connections()

@@ -1,38 +1,18 @@
 """The web server. Every address begins with a marker's token, so there is no cookie to ride on."""
 
 import ipaddress
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy.exc import DatabaseError
 from tornado import web
 
 import perclib.report
 from perclib.errors import CourseError
-from perclib.marking.api import answers, reviews, rubric, saving, team
-from perclib.marking.api.request import Json, Refusal, Request
-from perclib.marking.assignment import Marking
+from perclib.marking.links import Links
 
-ACTIONS: dict[str, Callable[[Marking, Request], Json]] = {
-    "overview": answers.overview,
-    "question": answers.question,
-    "next": answers.next_answer,
-    "answer": answers.answer,
-    "answers": answers.listing,
-    "work": answers.work,
-    "read": answers.read_more,
-    "hold": answers.hold,
-    "save": saving.save_mark,
-    "item": rubric.change_item,
-    "reviews": reviews.listing,
-    "submission": reviews.submission,
-    "clear": reviews.clear,
-    "team": team.team,
-    "invite": team.invite,
-    "withdraw": team.withdraw,
-}
-FOLLOW_THE_SOURCE = {"overview", "hold"}  # an open tab sends one every few seconds
+# From an action's name, the marker and the request's body to the status and the reply.
+Act = Callable[[str, str, bytes], tuple[int, dict[str, Any]]]
 
 PAGE = Path(__file__).with_name("page")
 CELL_STYLES = Path(perclib.report.__file__).with_name("templates") / "cells.css"
@@ -53,9 +33,9 @@ LARGEST_REQUEST = 1_000_000  # bytes
 NO_LINK = "This link is not valid, or has been withdrawn. Ask the instructor for a new one."
 
 
-def application(marking: Marking, local: bool) -> web.Application:
+def application(links: Links, act: Awaitable[Act], local: bool) -> web.Application:
     """The server's routes. A `local` one answers only to this machine's own names."""
-    shared = {"marking": marking, "local": local}
+    shared = {"links": links, "act": act, "local": local}
     routes: Any = [(r"/\w+/api/(\w+)", Action, shared), (r".*", PageFile, shared)]
     # No log of requests: each address holds a token.
     return web.Application(routes, log_function=lambda handler: None)
@@ -69,8 +49,8 @@ def is_loopback(host: str) -> bool:
 
 
 class AuthorisedHandler(web.RequestHandler):
-    def initialize(self, marking: Marking, local: bool) -> None:
-        self.marking, self._local = marking, local
+    def initialize(self, links: Links, act: Awaitable[Act], local: bool) -> None:
+        self._links, self._act, self._local = links, act, local
 
     def set_default_headers(self) -> None:
         for name, value in HEADERS.items():
@@ -78,16 +58,16 @@ class AuthorisedHandler(web.RequestHandler):
 
     def prepare(self) -> None:
         token, _, self.rest = self.request.path[1:].partition("/")
-        self.marker = self.marking.links.marker(token) or ""
+        self.marker = self._links.marker(token) or ""
         if not self.marker:
             self.refuse(403, NO_LINK)
         elif self._is_foreign():
             self.refuse(403, "This request comes from another site.")
 
-    def refuse(self, status: int, reason: str, **more: object) -> None:
+    def refuse(self, status: int, reason: str) -> None:
         self.set_status(status)
         if self.request.method == "POST":
-            self.finish({"error": reason, **more})
+            self.finish({"error": reason})
         else:
             self.set_header("Content-Type", "text/plain; charset=utf-8")
             self.finish(reason)
@@ -117,26 +97,11 @@ class PageFile(AuthorisedHandler):
 
 
 class Action(AuthorisedHandler):
-    def post(self, name: str) -> None:
-        """Does one action. They run in turn, so no two markers are given one answer."""
-        if name not in ACTIONS:
-            return self.refuse(404, "There is no such action.")
+    async def post(self, name: str) -> None:
         try:
-            request = Request.parse(self.marker, self.request.body)
-            try:
-                if name in FOLLOW_THE_SOURCE:
-                    self.marking.results.follow_source()
-                self.marking.results.update()
-            except CourseError as error:  # no fault of the request's, so the page will try again
-                return self.refuse(503, str(error))
-            self.write(ACTIONS[name](self.marking, request))
-        except Refusal as refusal:
-            self.refuse(refusal.status, str(refusal), **refusal.more)
-        except CourseError as error:
-            self.refuse(400, str(error))
-        except (DatabaseError, OSError) as error:
-            self.refuse(
-                503, f"The gradebook cannot be used just now: {getattr(error, 'orig', error)}."
-            )
-        finally:
-            self.marking.gradebook.db.rollback()
+            act = await self._act
+        except (CourseError, OSError) as error:  # with which the command ends
+            return self.refuse(503, str(error))
+        status, reply = act(name, self.marker, self.request.body)
+        self.set_status(status)
+        self.write(reply)

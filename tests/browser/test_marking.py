@@ -8,12 +8,13 @@ from tests.browser.axe import serious_findings_in_both_themes
 from tests.browser.conftest import PATIENCE
 from tests.grading.classroom import ASSIGNMENT, entered_by_hand
 from tests.marking import conftest
-from tests.marking.team import AREA, MARKERS, WRITTEN, Site, hand_in, marks_of, status_of
+from tests.marking.team import AREA, MARKERS, WRITTEN, hand_in, marks_of, status_of
 from tests.report.marked import TAGS
 from tests.tiny import nbgrader_gradebook
 
 expect = pytest.importorskip("playwright.sync_api").expect
-graded, course, site = conftest.graded, conftest.course, conftest.site
+graded, course = conftest.graded, conftest.course
+site, stopped_site = conftest.site, conftest.stopped_site
 
 
 @pytest.fixture
@@ -23,6 +24,8 @@ def visit(browser):
     context.set_default_timeout(PATIENCE * 1000)
     # On a busy machine the page would give up on a request, and rightly drop the keys behind it.
     context.add_init_script("AbortSignal.timeout = () => new AbortController().signal")
+    # The page's one interval, for a test to run when it likes.
+    context.add_init_script("setInterval = (tick) => void (window.renewHold = tick)")
     problems = []
 
     def visit(link):
@@ -161,6 +164,21 @@ def test_no_key_is_lost_while_the_server_is_slow(visit, site, course, pause, ser
     assert given == {(1.5, "", ""), (2.5, "Sum 1", ""), (1, "", ""), (None, "", "Is 1 ok")}
 
 
+def test_a_late_renewal_does_not_let_go_of_the_next_answer(visit, site):
+    tab, late = visit(site.url("Marker A")), []
+    first = tab.locator("#answer-title").inner_text()
+    tab.route("**/api/hold", lambda route: late.append(route))
+    with tab.expect_request("**/api/hold"):
+        tab.evaluate("renewHold()")
+    press(tab, "Enter")
+    tab.evaluate("fetch('api/overview', {method: 'POST', body: '{}'}).then(() => {})")
+    with tab.expect_response("**/api/hold"):
+        late[0].continue_()
+    expect(tab.locator("#answer-title")).not_to_have_text(first)
+    (held,) = (row for row in site.tab().call("answers")["rows"] if row["heldBy"])
+    assert tab.locator("#answer-title").inner_text() == f"Answer {held['label']}"
+
+
 def test_a_clash_asks_whose_mark_stands(visit, site, course):
     tab, other = visit(site.url()), site.tab("Marker B")
     go_to(tab, site, "short")
@@ -207,17 +225,18 @@ def test_k_gives_a_changed_answer_its_earlier_mark(visit, site, course):
     assert (stored(tab, course)[0], status_of(course, "short")) == (2, "graded")
 
 
-def test_a_failed_save_is_plain_to_see_and_outlasts_the_tab(visit, course):
-    site = Site(course)
+def test_a_failed_save_is_plain_to_see_and_outlasts_the_tab(visit, stopped_site, course):
+    site = stopped_site
     with site.serving():
         tab = visit(site.url())
         go_to(tab, site, "short")
     press(tab, "2", "Enter")
     expect(tab.locator("#alarm")).to_contain_text("NOT SAVED")
+    until_idle(tab)  # or Enter may yet find the server back, and go on
     expect(tab.locator("#answer")).to_have_text("It doubles.")
     with site.serving():
-        expect(tab.locator("#alarm")).to_be_hidden()
         assert stored(tab, course) == (2, None)
+        expect(tab.locator("#alarm")).to_be_hidden()
     press(tab, "c", "O", "K")
     expect(tab.locator("#alarm")).to_contain_text("NOT SAVED")
     tab.close()
@@ -252,9 +271,10 @@ def test_every_view_is_accessible_and_runs_no_students_script(visit, site, cours
 
     activate(tab, tab.get_by_label("Mark by hand for area"))
     tab.keyboard.type("0,5")
-    press(tab, "Enter", "Escape")
-    expect(tab.locator("#total")).to_contain_text("Total 0.5")  # the button is drawn anew with it
-    activate(tab, button(tab, "Clear"))
+    button(tab, "Clear").hover()
+    tab.mouse.down()  # which saves the mark
+    expect(tab.locator("#total")).to_contain_text("Total 0.5")
+    tab.mouse.up()
     expect(tab.locator("#reviews")).to_contain_text("Nothing is waiting for review")
     assert marks_of(course, AREA)["cut-short"].score == 0.5
     press(tab, "?")

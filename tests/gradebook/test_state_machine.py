@@ -38,10 +38,10 @@ from perclib.lms.collect.command import collect
 from perclib.lms.export import term
 from perclib.lms.export.command import export
 from perclib.lms.export.nbgrader_export import CsvExport
+from perclib.marking.api.actions import ACTIONS
 from perclib.marking.api.request import Request
 from perclib.marking.assignment import Marking
 from perclib.marking.links import INSTRUCTOR, Links
-from perclib.marking.server import ACTIONS
 from perclib.report.command import report
 from perclib.report.history import history
 from tests.gradebook.model import QUIZ, HandIn, Model

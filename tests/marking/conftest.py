@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from perclib.course.folder import Course
@@ -14,6 +16,18 @@ def graded(tmp_path_factory):
 @pytest.fixture
 def course(graded, tmp_path):
     return copy_of(graded, tmp_path / "course")
+
+
+@pytest.fixture
+def stopped_site(course):
+    """Its port stays taken while it does not serve, so that no other program is given it."""
+    with socket.socket() as reserved:
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        site = Site(course)
+        site.links.port = reserved.getsockname()[1]
+        site.links.save()
+        yield site
 
 
 @pytest.fixture

@@ -16,9 +16,10 @@ from perckit.checking.output.effort import EFFORT
 from perclib.course.folder import Course
 from perclib.gradebook.opening import class_marks, open_gradebook
 from perclib.grading.grade import grade
+from perclib.marking.api.actions import act
 from perclib.marking.assignment import Marking
 from perclib.marking.links import INSTRUCTOR, Links
-from perclib.marking.server import LARGEST_REQUEST, application
+from perclib.marking.server import application
 from tests.grading import classroom
 from tests.grading.classroom import ASSIGNMENT, Work, cell
 from tests.report.marked import MARKUP
@@ -164,7 +165,8 @@ class Site:
         self.links.port, stop = sockets[0].getsockname()[1], threading.Event()
 
         async def serve(marking):
-            server = HTTPServer(application(marking, local=True), max_body_size=LARGEST_REQUEST)
+            (opened := asyncio.Future()).set_result(partial(act, marking))
+            server = HTTPServer(application(self.links, opened, local=True))
             server.add_sockets(sockets)
             await asyncio.to_thread(stop.wait)
             server.stop()

@@ -9,7 +9,7 @@ import pytest
 from perclib.errors import CourseError
 from perclib.marking.command import mark
 from tests.grading.classroom import ASSIGNMENT, entered_by_hand, write_course
-from tests.marking.team import PATIENCE, Site, Tab
+from tests.marking.team import PATIENCE, Site
 
 
 def test_requests_need_a_token_and_our_own_origin(site):
@@ -64,18 +64,23 @@ def command(course, *options):
             server.kill()
 
 
-def test_marks_and_links_outlast_a_killed_server(course):
-    with command(course, "--marker", "Marker A") as link:
-        assert link.startswith("http://127.0.0.1:")
-        tab = Tab(link, Site(course).ids)
+def test_marks_and_links_outlast_a_killed_server(course, stopped_site):
+    with command(course, "--marker", "Marker D") as link:
+        assert link == stopped_site.url()
+        tab = stopped_site.tab()
         tab.save(answer := tab.open("short"), items=[2])
         with pytest.raises(CourseError, match="being marked already"):
             mark(course, ASSIGNMENT)
     assert entered_by_hand(course, "short")[0] == 2
     with command(course):
         tab.save(answer, items=[3])
-        assert "Marker A" in tab.call("team")["links"]
+        assert "Marker D" in tab.call("team")["links"]
     assert entered_by_hand(course, "short")[0] == 1
+
+
+def test_the_page_is_served_before_the_slow_imports():
+    code = "import sys, perclib.marking.command; print({'nbgrader', 'sqlalchemy'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
 def test_the_command_says_what_stands_in_its_way(course, tmp_path):
@@ -87,3 +92,6 @@ def test_the_command_says_what_stands_in_its_way(course, tmp_path):
         mark(course, ASSIGNMENT, markers=[" "])
     with Site(course).serving() as site, pytest.raises(CourseError, match="Cannot listen"):
         mark(course, ASSIGNMENT, port=site.links.port)
+    (course.root / "gradebook.db").unlink()
+    with pytest.raises(CourseError, match="is missing"):
+        mark(course, ASSIGNMENT, browser=False)

@@ -113,6 +113,7 @@ fill(
 
 inTurn(async () => {
   const questions = await loadOverview();
+  byId("saving").textContent = "";
   byId("assignment").textContent = session.assignment;
   byId("marker").textContent = session.marker;
   document.querySelector("[data-view=team]").hidden = !session.instructor;

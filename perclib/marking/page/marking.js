@@ -20,6 +20,7 @@ let trail = []; // the answers to this question that were open before
 const passed = new Set(); // those among them that were left as they were
 const lastMarks = new Map(); // by question
 const changes = []; // for undoing
+let holding = Promise.resolve(); // until the server has the last renewal or release of a hold
 
 views.marking = {
   /** On a given answer, on a `fresh` one, or else on the one that was open. */
@@ -31,6 +32,7 @@ views.marking = {
   },
   /** It comes unasked, so it leaves the focus and a half-typed mark as they are. */
   async refresh() {
+    if (!(await saved())) return false;
     const [focused, text] = [document.activeElement, byId("typed").value];
     const isHalfTyped = text !== String(answer.choice.typed ?? "");
     await open(place());
@@ -38,12 +40,13 @@ views.marking = {
     focused.focus();
   },
   mayLeave: takeTyped,
-  leave: release,
+  leave: () => (holding = holding.then(release)),
 };
 
 const place = (of = answer) => ({ question: of.question, id: of.id, alone: of.alone });
 
 async function open(which) {
+  await holding;
   await show({ ...(await call("answer", which)), alone: which.alone });
 }
 
@@ -54,6 +57,7 @@ async function visit(which) {
 
 async function nextOf(key) {
   const last = answer?.question === key ? answer.id : "";
+  await holding;
   const found = await call("next", { question: key, last, passed: [...passed] });
   if (!found.done) return show(found);
   if (answer) answer.isLast = true;
@@ -198,7 +202,7 @@ export function openAnswer(which) {
 }
 
 export function release() {
-  call("hold", {}, { keepalive: true }).catch(() => {});
+  return call("hold", {}, { keepalive: true }).catch(() => {});
 }
 
 /** It also brings other markers' changes to the rubric, and finds out if the server has gone. */
@@ -219,8 +223,9 @@ async function renewHold() {
 
 // In turn, lest it renew the hold on an answer just left. A dialog would keep it waiting too long.
 setInterval(() => {
-  if (document.querySelector("dialog[open]")) renewHold();
-  else inTurn(() => void renewHold());
+  const renew = () => void (holding = holding.then(renewHold));
+  if (document.querySelector("dialog[open]")) renew();
+  else inTurn(renew);
 }, RENEW_HOLD);
 byId("typed").onchange = takeTyped;
 byId("comment").oninput = ({ target }) => change({ comment: target.value }, target);

@@ -3,7 +3,7 @@
 import { button, byId, element, fill, inert, notice, pane, quiet, table } from "./dom.js";
 import { openAnswer } from "./marking.js";
 import { saved, send, withMark } from "./outbox.js";
-import { call, session } from "./server.js";
+import { alarm, call, session } from "./server.js";
 import { inTurn } from "./turns.js";
 import { at, loadOverview, mayMove, reveal, views } from "./views.js";
 import { byWhom, count, extraCredit, figure, signed, typedMark } from "./words.js";
@@ -38,16 +38,17 @@ const afterSaving = (act) => () => inTurn(async () => (await mayMove()) && act()
 async function select(id) {
   const work = id && (await call("submission", { id }));
   chosen = id;
-  fill(detail, work && [reasons(work), files(work), marks(work), graded(work)]);
+  const [shown, drawReasons] = work ? reasons(work) : [];
+  fill(detail, work && [shown, files(work), marks(work, drawReasons), graded(work)]);
   const entry = (row) => {
     const title = element("b", {}, row.label, row.unreadable && " · unreadable");
-    const shown = button(
+    const choice = button(
       [title, quiet(row.reasons[0])],
       afterSaving(() => select(row.id)),
       "",
       "case",
     );
-    return Object.assign(shown, { ariaCurrent: String(row.id === id) });
+    return Object.assign(choice, { ariaCurrent: String(row.id === id) });
   };
   const [open, settled] = [rows.filter(isOpen), rows.filter((row) => !isOpen(row))];
   fill(
@@ -60,8 +61,10 @@ async function select(id) {
   await loadOverview();
 }
 
-function reasons({ id, label, reviews, cleared, lacking, notes }) {
-  const mine = reviews.filter(({ kind }) => session.instructor || kind !== "asked");
+/** The pane, and how to draw it anew. Clear stays put, so that a click under way is not lost. */
+function reasons(work) {
+  const { id, label } = work;
+  let mine;
   async function clear() {
     await call("clear", { id, reviews: mine });
     chosen = rows.find((row) => isOpen(row) && row.id !== id)?.id ?? id;
@@ -70,14 +73,22 @@ function reasons({ id, label, reviews, cleared, lacking, notes }) {
   const look = ({ cell, kind }) =>
     cell &&
     button("Open the answer", () => openAnswer({ question: cell, id, alone: kind !== "asked" }));
-  const remarks = [...cleared.map((it) => `${it.text} Cleared ${byWhom(it)}.`), ...notes];
-  return pane(
-    `Submission ${label}`,
-    reviews.map((review) => notice(review.text, look(review))),
-    lacking.map((reason) => notice(reason)),
-    remarks.map((remark) => element("p", {}, quiet(remark))),
-    mine.length && button("Clear: the marks below stand", afterSaving(clear), "", "main"),
-  );
+  const clears = button("Clear: the marks below stand", afterSaving(clear), "", "main");
+  const list = element("div");
+  function draw({ reviews, cleared, lacking, notes }) {
+    mine = reviews.filter(({ kind }) => session.instructor || kind !== "asked");
+    clears.hidden = !mine.length;
+    const remarks = [...cleared.map((it) => `${it.text} Cleared ${byWhom(it)}.`), ...notes];
+    fill(
+      list,
+      reviews.map((review) => notice(review.text, look(review))),
+      lacking.map((reason) => notice(reason)),
+      remarks.map((remark) => element("p", {}, quiet(remark))),
+    );
+  }
+  draw(work);
+  const top = element("div", { className: "row" }, element("h2", {}, `Submission ${label}`), clears);
+  return [element("section", { className: "pane" }, top, list), draw];
 }
 
 function totalOf({ score, max, penalty, adjustment }) {
@@ -88,13 +99,16 @@ function totalOf({ score, max, penalty, adjustment }) {
   ];
 }
 
-function marks({ id, label, marks, total }) {
+function marks({ id, label, marks, total }, drawReasons) {
   const sum = element("p", { id: "total" }, totalOf(total));
   // All but the boxes, in which the marker may be typing the next mark.
+  let latest;
   async function redraw() {
-    const work = await call("submission", { id });
+    const asked = (latest = call("submission", { id }));
+    const work = await asked;
+    if (asked !== latest) return;
     fill(sum, totalOf(work.total));
-    if (sum.isConnected) detail.firstChild.replaceWith(reasons(work));
+    drawReasons(work);
   }
   const error = element("p", { className: "error", role: "alert" });
   const row = (mark) => {
@@ -110,7 +124,9 @@ function marks({ id, label, marks, total }) {
       if (Number.isNaN(typed)) return;
       const choice = withMark(mark.choice, { typed });
       send({ ...mark, choice, score: typed, about: `${mark.title}, ${label}` });
-      saved().then((isSaved) => isSaved && redraw());
+      saved()
+        .then((isSaved) => isSaved && redraw())
+        .catch((refusal) => alarm("other", refusal.message));
     };
     return [
       button(mark.title, () => openAnswer({ question: mark.question, id, alone: true })),
