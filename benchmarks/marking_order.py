@@ -14,13 +14,14 @@ from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import Any, NamedTuple
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from perclib.marking.order import Vectors, first_to_show, next_to_show, ngram_vectors
+from perclib.marking.order import first_to_show, next_to_show, ngram_vectors
 from perclib.terminal import say, show_table
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -40,17 +41,15 @@ def read_question(path: Path, seed: int) -> Question:
     return Question(root.findtext(".//referenceAnswer", ""), texts, labels)
 
 
-def as_marked(
-    question: Question, vectors: Vectors = ngram_vectors, steered: bool = True
-) -> list[int]:
+def as_marked(question: Question, steered: bool = True) -> list[int]:
     model, texts, labels = question
     free, marks = list(range(len(texts))), {}
-    order = [free.pop(first_to_show(model, texts, vectors=vectors))]
+    order = [free.pop(first_to_show(model, texts))]
     while free:
         last = texts[order[-1]]
         if steered:
             marks[last] = labels[order[-1]]
-        order.append(free.pop(next_to_show(last, [texts[i] for i in free], marks, vectors)))
+        order.append(free.pop(next_to_show(last, [texts[i] for i in free], marks)))
     return order
 
 
@@ -109,7 +108,8 @@ def main() -> None:
     }
     if options.model:
         orders["MiniLM, optimal leaf order"] = lambda q: by_tree(embeddings(q.texts))
-        orders["perclib with MiniLM"] = lambda q: as_marked(q, with_model)
+        with_minilm = patch("perclib.marking.order.ngram_vectors", with_model)
+        orders["perclib with MiniLM"] = with_minilm(as_marked)
     say(f"{len(files)} questions, {sum(len(q.texts) for q in questions[: len(files)])} answers")
     rows = [(name, f"{agreement(questions, order):.1%}") for name, order in orders.items()]
     show_table(("order", "neighbours with the same label"), rows)

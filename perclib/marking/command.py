@@ -5,12 +5,12 @@ import gc
 import glob
 import ipaddress
 import signal
-import socket
 import threading
 import webbrowser
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
+from socket import getaddrinfo, socket
 
 from filelock import FileLock, Timeout
 from tornado.httpserver import HTTPServer
@@ -51,15 +51,24 @@ def mark(
         for name in markers:
             links.invite(name)
         sockets = _listen(host, port, links)
+        local = all(is_loopback(each.getsockname()[0]) for each in sockets)
+        if not local:
+            warn("Other machines can reach this unencrypted page. Use a VPN or a tunnel.")
+        for name in links.tokens:
+            say(f"{name}: {_link(host, links, name)}")
+        say("Each link is a password. Marks are saved as they are given; Ctrl+C stops the server.")
+        if browser:
+            link = _link(host, links, INSTRUCTOR)
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         opener = partial(_open, course, assignment, links, stack)
-        asyncio.run(_until_stopped(course, opener, links, sockets, host, browser))
+        asyncio.run(_serve(course, opener, links, sockets, local))
     say("Stopped. The links will work again the next time.")
 
 
 def _refuse_public(host: str) -> None:
     """Refuses a public address: the page is not encrypted, and shows everybody's work."""
     with suppress(OSError, UnicodeError):  # `_listen` says what is wrong with it
-        for *_, (found, *_) in socket.getaddrinfo(host or "0.0.0.0", None):
+        for *_, (found, *_) in getaddrinfo(host or "0.0.0.0", None):
             if (address := ipaddress.ip_address(found)).is_global or address.is_unspecified:
                 raise CourseError(
                     f"{host!r} may be open to the internet, and the page is not encrypted. Give "
@@ -67,7 +76,7 @@ def _refuse_public(host: str) -> None:
                 )
 
 
-def _listen(host: str, port: int | None, links: Links) -> list[socket.socket]:
+def _listen(host: str, port: int | None, links: Links) -> list[socket]:
     """Listens on last time's port if it is free, so that links and open tabs still work."""
     if port and port > LAST_PORT:
         raise CourseError(f"A port is a number up to {LAST_PORT}.")
@@ -102,15 +111,9 @@ def _open(course: Course, assignment: str, links: Links, stack: ExitStack) -> Ac
         gc.enable()
 
 
-async def _until_stopped(
-    course: Course,
-    opener: Callable[[], Act],
-    links: Links,
-    sockets: list[socket.socket],
-    host: str,
-    browser: bool,
+async def _serve(
+    course: Course, opener: Callable[[], Act], links: Links, sockets: list[socket], local: bool
 ) -> None:
-    local = all(is_loopback(each.getsockname()[0]) for each in sockets)
     opening = asyncio.create_task(asyncio.to_thread(opener))
     server = HTTPServer(application(links, opening, local), max_body_size=LARGEST_REQUEST)
     server.add_sockets(sockets)
@@ -118,14 +121,6 @@ async def _until_stopped(
     for each in (signal.SIGINT, signal.SIGTERM):
         with suppress(NotImplementedError):  # on Windows
             asyncio.get_running_loop().add_signal_handler(each, stopped.set)
-    if not local:
-        warn("Other machines can reach this page, and nothing is encrypted. Use a VPN or a tunnel.")
-    for name in links.tokens:
-        say(f"{name}: {_link(host, links, name)}")
-    say("Each link is a password. Marks are saved as they are given; Ctrl+C stops the server.")
-    if browser:
-        link = _link(host, links, INSTRUCTOR)
-        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
     try:
         await opening
         from perclib.gradebook.backups import back_up

@@ -1,7 +1,7 @@
-"""Which answers are alike, and which of them to show next. Nothing here gives a mark."""
+"""Which answers are alike, and which to show next. scikit-learn would take a second to load."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -15,33 +15,26 @@ POOL = 600  # answers to choose among, and marks to steer by, however large the 
 WORD = re.compile(r"\w+|[-+*/<>=]")
 SHORTEST, LONGEST, DIMENSIONS = 3, 6, 1024
 
-# A unit row for each text. The likeness of two texts is the product of their rows.
-Vectors = Callable[[Sequence[str]], np.ndarray]
-
 
 def ngram_vectors(texts: Sequence[str]) -> np.ndarray:
-    """Each text's character n-grams as a vector. scikit-learn would take a second to load."""
+    """Each text's character n-grams as a unit row. The product of two rows is their likeness."""
     return np.array([_hashed_ngrams(text) for text in texts])
 
 
-def first_to_show(
-    model: str, free: Sequence[str], taken: Sequence[str] = (), vectors: Vectors = ngram_vectors
-) -> int:
+def first_to_show(model: str, free: Sequence[str], taken: Sequence[str] = ()) -> int:
     """The place in `free` of the nearest to the model answer, or the farthest from `taken`."""
-    nearest = (vectors(taken or [model]) @ vectors(free[:POOL]).T).max(axis=0)
+    nearest = (ngram_vectors(taken or [model]) @ ngram_vectors(free[:POOL]).T).max(axis=0)
     return int(nearest.argmin() if taken else nearest.argmax())
 
 
-def next_to_show(
-    last: str, free: Sequence[str], marks: Mapping[str, Hashable], vectors: Vectors = ngram_vectors
-) -> int:
+def next_to_show(last: str, free: Sequence[str], marks: Mapping[str, Hashable]) -> int:
     """The place of the one likeliest to earn what `last` did, by kernel ridge regression."""
-    candidates, (target,) = vectors(free[:POOL]), vectors([last])
+    candidates, (target,) = ngram_vectors(free[:POOL]), ngram_vectors([last])
     promise = LIKENESS * (candidates @ target)
     if last in marks:
         texts = list(dict.fromkeys([*list(marks)[-POOL:], last]))
-        nearest = np.argsort(-(vectors(texts) @ target))[:MOST_STEERING]
-        known = vectors([texts[i] for i in nearest])
+        nearest = np.argsort(-(ngram_vectors(texts) @ target))[:MOST_STEERING]
+        known = ngram_vectors([texts[i] for i in nearest])
         same = np.array([marks[texts[i]] == marks[last] for i in nearest], dtype=float)
         kernel = (known @ known.T) ** 2 + NOISE * np.eye(len(known))
         promise = promise + (candidates @ known.T) ** 2 @ np.linalg.solve(kernel, same)

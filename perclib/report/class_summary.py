@@ -8,6 +8,7 @@ from statistics import fmean, median
 
 from perclib.gradebook import rubrics
 from perclib.gradebook.marks import Mark, StudentMarks, by_work
+from perclib.gradebook.reasons import EXCUSED
 from perclib.report import mistakes
 from perclib.report.mark_kinds import MarkKind, mark_kind
 
@@ -38,7 +39,9 @@ class ClassSummary:
 
     def __init__(self, everyone: Sequence[StudentMarks]) -> None:
         self.everyone = everyone
-        self.missing = [each for each in everyone if each.status == "missing"]
+        absent = [each for each in everyone if each.status == "missing"]
+        self.handed_in = len(everyone) - len(absent)
+        self.missing = [each for each in absent if EXCUSED not in each.reasons]
         works = by_work(everyone).values()
         self.unit = "submission" if any(each.shared for each in everyone) else "student"
         self.review = [each for each in works if _needs_review(each)]
@@ -74,7 +77,9 @@ class ClassSummary:
 
 def _needs_review(student: StudentMarks) -> bool:
     """Whether a person should look. If missing with a note, the work may have another id."""
-    return bool(student.notes) if student.status == "missing" else student.status != "graded"
+    if student.status == "missing":
+        return bool(student.notes) and EXCUSED not in student.reasons
+    return student.status != "graded"
 
 
 def _bars(scores: list[float], max_score: float, width: int) -> dict[int, int]:

@@ -69,6 +69,7 @@ def _report(course: Course, assignment: str) -> Path:
         heading=feedback.heading,
         summary=summary,
         links=links,
+        has_roster=gradebook.facts.class_list.has_roster,
     )
     write_whole(path, page.encode())
 

@@ -9,7 +9,6 @@ from nbconvert.exporters import Exporter
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
-from traitlets import default
 
 from perclib.course.folder import Course
 from perclib.course.regions import flags, is_written
@@ -34,9 +33,7 @@ STUDENTS_WORDS = ("student", "first_name", "last_name", "notebook_path")
 class FeedbackExporter(Exporter):
     """Makes `nbgrader generate_feedback` write the page that `perclib report` writes."""
 
-    @default("file_extension")
-    def _html(self) -> str:
-        return ".html"
+    file_extension = ".html"
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

@@ -6,9 +6,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from perckit.checking.output.render import words_html
-from perclib.report.excerpts import excerpt
 from perclib.report.mark_kinds import MarkKind, mark_kind
-from perclib.report.prose import code_html, displayable, marker_html
+from perclib.report.prose import code_html, displayable, excerpt, marker_html
 
 _environment = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),

@@ -25,6 +25,7 @@ from perclib.report.formulas import formula_html
 Pictures = Callable[[str], str | None]
 
 LONGEST_TEXT = 50_000
+AROUND = 2  # lines on each side in an excerpt
 TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 DATA_URL = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|svg\+xml);base64,[A-Za-z0-9+/]+=*")
 IMG_TAG = re.compile(r"<img\s[^<>]{1,1000}>", re.IGNORECASE)
@@ -48,6 +49,14 @@ def data_url(kind: str, content: bytes) -> str:
 def code_html(source: str) -> Markup:
     coloured = highlight(displayable(source), PythonLexer(), HtmlFormatter(nowrap=True))
     return Markup('<pre class="code" tabindex="0">{}</pre>').format(Markup(coloured))
+
+
+def excerpt(answer: str, line: int) -> Markup:
+    """The few lines of an answer around the one that a verdict points at."""
+    lines = list(enumerate(answer.split("\n"), start=1))[max(line - 1 - AROUND, 0) : line + AROUND]
+    plain, marked = Markup("  {:3}  {}"), Markup("<mark>→ {:3}  {}</mark>")
+    rows = ((marked if n == line else plain).format(n, displayable(text)) for n, text in lines)
+    return Markup('<pre class="code excerpt">{}</pre>').format(Markup("\n").join(rows))
 
 
 def student_html(markdown: str, pictures: Pictures = lambda _: None) -> Markup:

@@ -6,7 +6,7 @@ from statistics import fmean, quantiles
 from typing import NamedTuple
 
 from perckit.checking.judging.verdict import Verdict
-from perclib.gradebook.facts import Delivery
+from perclib.gradebook.facts import Delivery, grouped
 from perclib.gradebook.marks import by_work
 from perclib.gradebook.reasons import OUT_OF_DATE, REVIEWS
 from perclib.gradebook.term import Part, Term, Total
@@ -108,17 +108,15 @@ class TermSummary:
     def _lasting(self) -> Iterator[LastingMisconception]:
         who: dict[str | None, dict[str, list[Total]]] = defaultdict(dict)
         verdicts: dict[str | None, Verdict] = {}
-        authors = defaultdict(list)
-        for total in self.students:
-            for part in total.parts:
-                authors[part.assignment, part.marks and part.marks.work].append(total)
-        for assignment in self.assignments:
+        by_id = {p.marks.student: total for total in self.students for p in total.parts if p.marks}
+        for assignment in self.assignments:  # also those that are no part of a total
+            still_here = (each for each in assignment.summary.everyone if each.student in by_id)
+            authors = grouped((each.work, by_id[each.student]) for each in still_here)
             for misconception in assignment.summary.misconceptions:
                 verdict = misconception.groups[0].verdict
                 verdicts[verdict.mistake] = verdict
                 works = sorted(misconception.students)
-                found = [total for work in works for total in authors[assignment.name, work]]
-                who[verdict.mistake][assignment.name] = found
+                who[verdict.mistake][assignment.name] = [t for w in works for t in authors[w]]
         for mistake, lessons in who.items():
             if len(lessons) > 1:
                 times = Counter(total.student for totals in lessons.values() for total in totals)
@@ -136,7 +134,9 @@ def _share(part: Part, assignment: AssignmentSummary) -> float | str:
         return "excused"
     if part.marks and not part.is_missing:
         return assignment.shares.get(part.marks.work, "no mark yet")
-    return "missing" if part.state in ("counted", "dropped") else ""
+    if not part.why_zero:
+        return ""
+    return "missing" if part.marks else "not enrolled"
 
 
 def _reach(lasting: LastingMisconception) -> tuple[int, int]:

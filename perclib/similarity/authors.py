@@ -1,5 +1,6 @@
 """Whose answers are compared: the class, earlier terms and the model answers."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,13 +16,14 @@ from perclib.grading.assignment import Assignment
 from perclib.repair.choose_notebooks import recognise
 from perclib.repair.rebuild_notebook import Restored
 from perclib.repair.submission import MAX_MEGABYTES, printable, read_folder, read_submission
-from perclib.similarity.words import without_pictures
 from perclib.terminal import progress, some_of, warn
 
 MODEL = "(model answers)"
 # Stand where an answer has its grade_id, for the cells that a student added.
 OWN_CODE, OWN_TEXT = "(code cells)", "(text cells)"
 LONGEST_ANSWER = 20_000  # characters; the rest is not compared
+# Pasted pictures are left out: they all have one name, and begin with the same bytes.
+PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\s]{0,300}\)|data:[\w/+.-]+;base64,[\w+/=]*")
 
 Slot = tuple[str, str]  # a notebook's id and a grade_id, or "" and the name of a .py file
 
@@ -145,5 +147,5 @@ def _cells(restored: Restored) -> Iterator[tuple[str, str, str]]:
 
 def _response(text: str, kind: str, mistakes: dict[str, str] | None = None) -> Response:
     is_code = kind == "code"
-    text = text if is_code else without_pictures(text)
+    text = text if is_code else PICTURE.sub("", text)
     return Response(text[:LONGEST_ANSWER], is_code, mistakes or {})

@@ -14,14 +14,8 @@ Fingerprint = tuple[int, Span]
 RUN = 3
 # Where words are not spaced, as in Chinese and Japanese, a character stands for one.
 WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
-PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\s]{0,300}\)|data:[\w/+.-]+;base64,[\w+/=]*")
 REMARK = re.compile(r"""[#"']""")
 _LEXER = PythonLexer()
-
-
-def without_pictures(markdown: str) -> str:
-    """Takes out pasted pictures, which all have one name and begin with the same bytes."""
-    return PICTURE.sub("", markdown)
 
 
 def prose_fingerprints(text: str) -> Iterator[Fingerprint]:

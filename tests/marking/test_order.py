@@ -29,9 +29,10 @@ def test_only_near_identical_answers_with_different_marks_disagree():
     assert disagreements([("?", 0), ("?", 1)]) == [(0, 1)]
 
 
-def test_the_hold_of_a_tab_that_has_gone_runs_out():
+def test_the_hold_of_a_tab_that_has_gone_runs_out(monkeypatch):
     time = [0]
-    holds = Holds(lambda: time[0])
+    monkeypatch.setattr("perclib.marking.holds.monotonic", lambda: time[0])
+    holds = Holds()
     holds.take("one", "Marker A", "why", ["s1"])
     assert (holds.others("one", "why"), holds.others("two", "why")) == ({}, {"s1": "Marker A"})
     time[0] += LASTS

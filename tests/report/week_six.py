@@ -31,7 +31,9 @@ STORIES = {
     "fell": [8, 8, 8, 3],
     "recovered": [1, None, 8, 8],
     "dropped-the-course": [8, None, None, None],
+    "just-joined": [None] * 4,
 }
+ONLY_IN = {"dropped-the-course": [0], "just-joined": [3]}  # the weeks whose rosters have them
 OTHERS = 40
 
 
@@ -55,7 +57,7 @@ def week_six(root):
         with for_writing(course, name) as gradebook:
             facts = [ClassList(has_roster=True)]
             for student, scores in stories.items():
-                if not week or student != "dropped-the-course":
+                if week in ONLY_IN.get(student, [week]):
                     facts += _facts(student, week, scores[week], gradebook.rules.tests)
             gradebook.add(*facts)
     return course
