@@ -172,7 +172,7 @@ def _on_grading(work: WorkFacts, rules: Rules) -> Iterator[Reason]:
         yield why.NOT_GRADED
     elif not _is_current(work):
         yield why.NEW_WORK
-    elif work.run.tests != rules.tests:
+    elif work.runs[-1].tests != rules.tests:
         yield why.NEW_TESTS
     for run in work.runs[-1:]:
         yield from (Reason("grader", text, about=run.work) for text in run.review)

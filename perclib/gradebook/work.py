@@ -11,6 +11,7 @@ EARLIER_WORK = (
     "This resubmission was not marked. Enter marks for it by hand, or clear this review without "
     "any to let the marks of the earlier work stand."
 )
+EARLIER_TESTS = " The tests have changed since those were given."
 
 
 class WorkFacts:
@@ -46,7 +47,11 @@ class WorkFacts:
 
     @property
     def on_earlier_work(self) -> Reason:
-        return Reason("lapsed", EARLIER_WORK, about=self.runs[-1].work)
+        """The earlier work cannot be run again, so a change of the tests reopens this review."""
+        latest, earlier = self.runs[-1], self.earlier_run
+        if earlier and earlier.tests != latest.tests:
+            return Reason("lapsed", EARLIER_WORK + EARLIER_TESTS, about=latest.work + latest.tests)
+        return Reason("lapsed", EARLIER_WORK, about=latest.work)
 
     def is_cleared(self, reason: Reason) -> bool:
         return reason in self.decisions and self.decisions[reason].cleared

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from perclib.errors import CourseError
-from perclib.gradebook.facts import Run
+from perclib.gradebook.facts import Decision, NotebookResult, Run
 from perclib.gradebook.opening import for_writing
 from perclib.gradebook.reasons import NEW_WORK, NOT_GRADED
 from tests.lms.tools import enter, marks_of, notebook, unpacked
@@ -52,6 +52,31 @@ def test_unreadable_work_that_was_marked_by_hand_has_that_mark(course):
     enter(course, "amy", test=0, essay=3)
     found_unreadable(course, "amy")
     assert marks_of(course)["amy"].score == 3
+
+
+def test_a_mended_test_asks_again_whether_earlier_marks_stand(course, hand_in):
+    def let_them_stand():
+        with for_writing(course, "hw") as book:
+            (review,) = book.results()[0].reviews
+            book.add(Decision(student="amy", reason=review, cleared=True, by="Marker A"))
+        amy = marks_of(course)["amy"]
+        return amy.score, amy.may_go_out()
+
+    hand_in({"amy.ipynb": notebook("first")})
+    with for_writing(course, "hw") as book:
+        work, read = (
+            book.work("amy").handed_in[-1].digest,
+            {"lesson": NotebookResult("", "", [], [])},
+        )
+        scores = {cell.path: (1, cell.max_score) for cell in book.rules.cells}
+        book.add(Run(student="amy", work=work, tests="before", notebooks=read, scores=scores))
+    hand_in({"amy.ipynb": notebook("torn")})
+    with for_writing(course, "hw") as book:
+        book.add(Run(student="amy", work=book.work("amy").handed_in[-1].digest, tests="before"))
+    assert let_them_stand() == (3, False)
+    found_unreadable(course, "amy")  # graded again, under today's tests
+    assert "The tests have changed since those" in marks_of(course)["amy"].reviews[0].text
+    assert let_them_stand() == (3, True)
 
 
 def test_a_resubmission_is_said_to_be_ungraded(course, hand_in):
