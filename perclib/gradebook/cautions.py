@@ -45,12 +45,14 @@ def in_general(reason: Reason) -> str:
 
 
 def unapplied(rules: Rules, students: Sequence[StudentMarks]) -> Iterator[str]:
-    """A warning for each extension, adjustment or excuse that reaches no mark."""
+    """A warning for each extension, adjustment or excuse that reaches no mark, or goes too far."""
     known = {each for student in students for each in (student.student, student.work)}
     for each in students:
+        who = label(each.student, each.name)
         if each.status == "missing" and any(rules.adjustments.get(each.student, ())):
-            who = label(each.student, each.name)
             yield f"The adjustment for {who} is not applied, as they have no work to mark."
+        elif each.adjustment > 0 and (each.score or 0) > each.max_score:
+            yield f"The adjustment for {who} makes their mark {each.score:g} of {each.max_score:g}."
     for what, names in (
         ("extension", rules.extensions),
         ("extension", rules.term_extensions),

@@ -4,7 +4,7 @@ What that costs is left to the course's late policy: see `perclib.grading.deadli
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from perclib.gradebook.attempts import timed
@@ -71,11 +71,28 @@ def lateness(
     reasons = [_on_lateness(late, is_marked=scores is not None)]
     if all(attempt is not copy[-1] for copy in copies if copy):
         reasons.append(EARLIER_TIME)
-    unread = [a.unread_due for a in authors if a.unread_due and a.student not in rules.extensions]
-    if unread and any(penalties(seconds).values()):
-        text = f"The late penalty leaves out a date in the LMS that cannot be read: {unread[0]}."
-        reasons.append(Reason("unread-due", text))
+    if any(penalties(seconds).values()):
+        reasons += (Reason("due-date", text) for a in authors for text in _doubts(a, rules))
     return late, reasons
+
+
+def _doubts(entry: Enrolment, rules: Rules) -> Iterator[str]:
+    """Why a student may have had longer than `due_date` says."""
+    if entry.unread_due and entry.student not in rules.extensions:
+        text = "The late penalty leaves out a date in the LMS that cannot be read"
+        yield f"{text}: {entry.unread_due}."
+    usual = _usual_due_date(entry, rules)
+    for until in rules.extensions.get(entry.student, []):
+        if usual and isinstance(until, datetime) and in_utc(until) < usual:
+            yield f"The extension until {until:%Y-%m-%d %H:%M} ends before the due date. Check it."
+
+
+def _usual_due_date(entry: Enrolment, rules: Rules) -> datetime | None:
+    return rules.deadline.due or rules.nbgrader.due or _in_the_lms(entry, rules)
+
+
+def _in_the_lms(entry: Enrolment, rules: Rules) -> datetime | None:
+    return rules.deadline.read(entry.due) if entry.due else None
 
 
 def _on_lateness(late: Lateness, is_marked: bool) -> Reason:
@@ -89,8 +106,7 @@ def _on_lateness(late: Lateness, is_marked: bool) -> Reason:
 
 def due_date(entry: Enrolment, rules: Rules) -> datetime | None:
     """A student's own due date: the later of the course's and the LMS's, with any extension."""
-    from_lms = rules.deadline.read(entry.due) if entry.due else None
-    start = rules.deadline.due or rules.nbgrader.due or from_lms
+    from_lms, start = _in_the_lms(entry, rules), _usual_due_date(entry, rules)
     granted = rules.extensions.get(entry.student) or [
         rules.nbgrader.extensions.get(entry.student, timedelta()),
         *rules.term_extensions.get(entry.student, []),
@@ -99,9 +115,10 @@ def due_date(entry: Enrolment, rules: Rules) -> datetime | None:
         in_utc(e) if isinstance(e, datetime) else start and rules.deadline.extended(start, e)
         for e in granted
     ]
-    # A date that the instructor has set here overrules the LMS's.
+    # A date that the instructor has set here overrules the LMS's, but never the course's own.
     overruled = any(isinstance(extension, datetime) for extension in granted)
-    return max(filter(None, [*dates, None if overruled else from_lms]), default=None)
+    dates.append((rules.deadline.due or rules.nbgrader.due) if overruled else from_lms)
+    return max(filter(None, dates), default=None)
 
 
 def _in_words(seconds: float) -> str:

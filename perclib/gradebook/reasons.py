@@ -22,7 +22,7 @@ Review = Literal[
     "whose",  # the work may be another student's
     "timestamp",
     "late-flag",
-    "unread-due",
+    "due-date",  # the penalty rests on one that is in doubt
     "lapsed",  # the answer changed after it was marked by hand
     "points",
     "regraded",  # the automatic mark changed after it was overruled

@@ -10,6 +10,7 @@ from perclib.gradebook.book import Gradebook
 from perclib.gradebook.cautions import why_held_back, why_no_mark
 from perclib.gradebook.facts import Delivery, Facts
 from perclib.gradebook.marks import Mark, StudentMarks
+from perclib.gradebook.reasons import EXCUSED
 from perclib.gradebook.results import results
 from perclib.lms.attempt_log import AttemptLog, take_in
 from perclib.lms.groups import groups_among
@@ -18,6 +19,7 @@ from perclib.students.identity import Kind, Person, label, pair
 
 HELD = "Held back. "
 IN_ALL = "In all:"
+GOES_EXCUSED = "Excused, but has a mark, which goes out. Excuse them in the LMS too"
 OTHER_TERMS = "The LMS now has another time, due date or group for them. Collect again"
 
 
@@ -92,6 +94,7 @@ def select(
         else:
             going.append(marks)
             causes = [f"Goes out unfinished. {cause}" for cause in why_held_back(marks)]
+            causes += [GOES_EXCUSED] * (EXCUSED in marks.reasons)
         if marks not in going[-1:] and any(
             each.lms == lms and each.arrived for each in facts.of(Delivery, marks.student)
         ):

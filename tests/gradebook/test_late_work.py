@@ -144,6 +144,16 @@ def test_an_extension_in_days_keeps_its_hour_when_the_clocks_go_back(course):
     assert amy(course, "2027-11-01 17:00:01", due, DAILY).score == 9
 
 
+def test_a_mistyped_extension_never_makes_work_late_and_no_penalty_rests_on_it(course):
+    enter(course, "amy", essay=4)
+    unpacked(course.root, {"extensions.csv": "student,assignment,until\namy,hw,2027-02-08 17:00"})
+    on_time = amy(course, "2027-03-05 12:00:00", DUE, DAILY)
+    assert (on_time.score, on_time.may_go_out()) == (10, True)
+    late = amy(course, "2027-03-06 12:00:00", DUE, DAILY)
+    assert (late.score, late.may_go_out()) == (9, False)
+    assert "until 2027-02-08 17:00 ends before the due date" in late.reviews[0].text
+
+
 def test_an_extension_may_hold_for_the_whole_term(course):
     enter(course, "amy", essay=4)
     term = "from datetime import timedelta", 'c.Deadlines.extensions = {"*": {"amy": timedelta(1)}}'

@@ -215,9 +215,14 @@ def test_an_export_names_who_pays_for_lateness_and_who_is_excused(
     course, hand_in, returned, capsys
 ):
     enter(course, *hand_in(download("solo-en"), sheet := worksheet("solo-en")), essay=4)
-    (course.root / "adjustments.csv").write_text("student,assignment,points\nzoe,hw,excused")
+    (course.root / "adjustments.csv").write_text(
+        "student,assignment,points\nzoe,hw,excused\nbli,hw,excused\nakim2,hw,20"
+    )
     returned(sheet)
-    assert "late penalty" not in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert "late penalty" not in said
+    assert "Excuse them in the LMS too (1): bli" in said
+    assert "akim2 (Alex Kim) makes their mark 30 of 10" in said
     returned(sheet, DAILY, ZONE)
     said = capsys.readouterr().err
     assert "Moodle's file cannot show whether it takes one too" in said
