@@ -55,10 +55,12 @@ class Results:
 
     def _of_team(self, team: Team) -> Iterator[StudentMarks]:
         if not team.work:
-            doubt = [why.SEVERAL_VERSIONS] if team.versions else []
+            said = [why.SEVERAL_VERSIONS] if team.versions else []
+            for own_name in sorted({*team.ids} - {*team.members}):  # as of a draft or a withdrawal
+                said += self._of_work(own_name).reasons
             for marks in map(self._of_work, team.members):
-                status = "needs-review" if doubt else marks.status
-                yield replace(marks, group=team.name, status=status, reasons=marks.reasons + doubt)
+                status = "needs-review" if team.versions else marks.status
+                yield replace(marks, group=team.name, status=status, reasons=marks.reasons + said)
             return
         # The group's own marks take the slip days that all have left. Each member spends their own.
         shared = self._of_work(team.work, team.ids, team.members)

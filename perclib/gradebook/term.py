@@ -107,11 +107,14 @@ def term(assignments: Sequence[Results], everyone: Everyone, now: datetime) -> T
         for student, marks in each.marks.items():
             entry = with_lasting_ids(Enrolment(marks.name, marks.ids, student in each.on_roster))
             people.setdefault(student, entry).learn(entry)
-    rosters = [each.on_roster for each in classes if each.on_roster]
+    last = next((each.on_roster for each in reversed(classes) if each.on_roster), {})
+    # Whoever was first listed after that roster was given has joined, and not left.
+    given = max(last.values(), default=0)
+    earlier = {s for each in classes for s, fact in each.on_roster.items() if fact < given}
     totals = []
     for student, person in sorted(people.items()):
         parts = [each.part(student, person, now, classes) for each in classes if each.rules.weight]
-        has_left = person.enrolled and student not in rosters[-1]
+        has_left = student in earlier and student not in last
         parts = _with_drops(parts, classes[0].rules.term.drop_lowest)
         totals.append(Total(student, person.name, person.ids, parts, has_left))
     return Term(
@@ -131,7 +134,8 @@ class _Assignment:
         # Under two ids of one student, the one with work wins.
         ordered = sorted(self.results, key=lambda marks: marks.status != "missing")
         self.marks = {term_id(marks.student): marks for marks in ordered}
-        self.on_roster = {term_id(s) for s, entry in self.facts.enrolled.items() if entry.enrolled}
+        # Each with the number of the fact that lists them.
+        self.on_roster = {term_id(s): e.id for s, e in self.facts.enrolled.items() if e.enrolled}
         self._excused = set(map(term_id, self.rules.excused))
         self._is_collected = any(marks.attempt for marks in self.results)
         dues = sorted(filter(None, (marks.lateness.due for marks in self.results)))
@@ -170,7 +174,7 @@ class _Assignment:
     def tells_apart(self, *students: str) -> bool:
         """Whether it shows them to be different people: all on its roster, or all with work."""
         have_work = all(s in self.marks and self.marks[s].attempt for s in students)
-        return have_work or self.on_roster.issuperset(students)
+        return have_work or self.on_roster.keys() >= set(students)
 
 
 def _with_drops(parts: list[Part], number: int) -> list[Part]:

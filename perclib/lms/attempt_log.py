@@ -45,6 +45,11 @@ class AttemptLog:
         elif said:
             self._take_state(found[-1], said)
 
+    def is_ahead_of(self, said: HandIn) -> bool:
+        """Whether a list was saved before work that is known here, and does not show it."""
+        later = (a for a in self.attempts if said.time and said.time < (a.time or ""))
+        return any(a.source == said.source and not _was_saved_since(said, a) for a in later)
+
     def correct(self, attempt: Attempt, **fields: object) -> None:
         if (corrected := replace(attempt, **fields)) != attempt:  # type: ignore[arg-type]
             self.new_facts.append(corrected)
@@ -138,13 +143,14 @@ def take_in(
     """Gives each author's log what was `found` in a download, and what the LMS's list says."""
     groups = {entry.group: entry.student for entry in entries if entry.is_group}
     rows = [(row.hand_in, row, entry) for row, entry in listed if row.hand_in]
-    _take_due_dates([(hand_in, entry) for hand_in, _, entry in rows], zone)
     said = {}
     for hand_in, row, entry in sorted(rows, key=lambda each: each[0].time or ""):
         said[entry.student] = hand_in
         if group := row.lms_group and groups.get(entry.group):
             # The LMS has only the group's work, though a download may have named a member.
             said |= {group: hand_in, entry.student: HandIn(hand_in.source, "withdrawn")}
+    if not any(logs[student].is_ahead_of(hand_in) for student, hand_in in said.items()):
+        _take_due_dates([(hand_in, entry) for hand_in, _, entry in rows], zone)
     for student, log in logs.items():
         log.take(found.get(student, []), said.get(student))
 

@@ -235,15 +235,19 @@ def test_students_join_late_and_leave(course, capsys):
         "cy": (60, False),
     }
     assert main(["export"]) == 0
-    assert capsys.readouterr().err.splitlines() == [
+    assert capsys.readouterr().err.splitlines()[-1] == (
         "hw2: not on its roster, which counts 0. Excuse in adjustments.csv whoever joined too "
         "late for it (1): cy (Cy)"
-    ]
+    )
     (course.root / "adjustments.csv").write_text("student,assignment,points\ncy,hw2,excused\n")
     assert main(["export", "--format", "json"]) == 0
     out, err = capsys.readouterr()
     cy = json.loads(out)[-1]
-    assert (cy["total"], cy["assignments"]["hw2"]["state"], err) == (90, "excused", "")
+    assert (cy["total"], cy["assignments"]["hw2"]["state"]) == (90, "excused")
+    assert "cy" not in err
+
+    enrol(course, "hw", "di")  # a fresh roster, given with a second download of an earlier one
+    assert [student for student, total in totals(course).items() if total.has_left] == ["bob"]
 
 
 def test_an_lms_gets_finished_totals_and_our_own_file_has_everyone(course, amy, capsys):

@@ -42,8 +42,7 @@ def export(
     for each in totals:
         start = "Goes out unfinished. " if template and each.may_go_out(so_far) else HELD
         causes = [f"{start}{name}: {in_general(why)}" for name, why in each.held_back]
-        if not each.has_left:
-            causes += [ZERO.format(p.assignment, p.why_zero) for p in each.parts if p.why_zero]
+        causes += [ZERO.format(p.assignment, p.why_zero) for p in each.parts if p.why_zero]
         for cause in dict.fromkeys(causes):
             named[cause].append(label(each.student, each.name))
     if (lms := every_lms().get(format)) and template:

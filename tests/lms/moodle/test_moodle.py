@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 
 from perclib.errors import CourseError
+from perclib.lms.collect.command import collect
 from perclib.lms.export.command import export
 from perclib.lms.interface import read_roster
 from perclib.report.command import report
@@ -209,6 +210,25 @@ def test_an_extension_that_only_the_template_knows_holds_the_mark_back(
     enter(course, *hand_in(download("solo-en"), earlier))
     returned(sheet, DAILY, ZONE)
     assert "Collect again (1): akim2" in capsys.readouterr().err
+
+
+def test_an_old_worksheet_does_not_take_back_an_extension(course, hand_in, tmp_path):
+    sheet = worksheet("solo-en")
+    enter(course, *hand_in(download("solo-en"), sheet), essay=4)
+    old = sheet.replace("Extension granted until: Tuesday, 29 December 2026, 6:00 AM", "late")
+    (path := tmp_path / "old.csv").write_text(old.replace("12:22 PM", "12:10 PM", 1), "utf-8")
+    os.utime(path, (0, 0))
+    collect(course, "hw", roster=path)
+    assert scores(configured(course, DAILY, ZONE))["akim2"] == 10
+    hand_in(download("solo-en"), old)  # saved just now, so the extension has been revoked
+    assert scores(configured(course, DAILY, ZONE))["akim2"] == 8
+
+
+def test_the_members_of_a_group_with_a_draft_are_not_called_missing(hand_in, capsys):
+    sheet = worksheet("team-en")
+    draft = 'Draft (not submitted)","Team A'
+    hand_in(download("team-en"), re.sub('Submitted[^"]*","Team A', draft, sheet))
+    assert "has not been handed in (2): akim (Alex Kim), jnunez" in capsys.readouterr().err
 
 
 def test_an_export_names_who_pays_for_lateness_and_who_is_excused(
