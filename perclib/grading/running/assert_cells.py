@@ -13,7 +13,7 @@ from perclib.course.regions import flags
 from perclib.exercises.cells import is_test
 from perclib.gradebook.facts import TestResult
 from perclib.grading.job import Job
-from perclib.grading.running.assert_diagnosis import answers_tested, diagnoses
+from perclib.grading.running.assert_diagnosis import EARLIER, answers_tested, diagnoses
 from perclib.grading.running.notebook_run import NotebookRun
 from perclib.grading.running.observations import builtin_error
 from perclib.grading.running.plan import Plan
@@ -52,10 +52,20 @@ class AssertCells:
             if answer and self.replies[_id(cell)].trouble is Trouble.STUCK_AGAIN:
                 title, passed_some = self._log.title(cell), not answer.tests.keys() <= failed
                 self._log.stopped(title, answer.cell.source, passed_some=passed_some)
+        # Where a check has no marks, the asserts stand for it, so here too a slip costs once.
+        unmarked = (cell for cell in self._code if not flags(cell).get("points"))
+        checked = {exercise.answer_cell for exercise in self._plan.exercises_in(unmarked)}
         with new_run() as unseen:
-            for name, verdict in diagnoses(code, answers, failed, unseen):
-                source = tested[name].cell.source
-                results[name] = replace(results[name], verdict=verdict, answer=source)
+            verdicts = dict(diagnoses(code, answers, failed, unseen))
+        for cell in (cell for cell in self._tests if _id(cell) in verdicts):
+            verdict, subject = verdicts[name := _id(cell)], tested[name].cell
+            if verdict is EARLIER and _id(subject) in checked:
+                results[name], cell.outputs = self._job.result(cell), []
+                self._log.notes.append(
+                    f"{self._log.title(cell)} passes once the earlier answers are put right."
+                )
+            else:
+                results[name] = replace(results[name], verdict=verdict, answer=subject.source)
         return results
 
     def _run_whole(self, unseen: NotebookRun) -> None:

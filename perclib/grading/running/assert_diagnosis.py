@@ -100,10 +100,11 @@ def diagnoses(
         if cell is (answer := waiting[0]).cell:
             tests = [name for name in waiting.pop(0).tests if name in failed]
             if not answer.is_blank:
-                verdicts = _Diagnosis(answer, above, run).verdicts(tests, reply.content)
-                yield from (
-                    dict.fromkeys(tests if is_put_right else (), EARLIER) | verdicts
-                ).items()
+                diagnosis = _Diagnosis(answer, above, run)
+                spoilt = [name for name in tests if is_put_right and diagnosis.passes(name)]
+                yield from dict.fromkeys(spoilt, EARLIER).items()
+                own = [name for name in tests if name not in spoilt]
+                yield from diagnosis.verdicts(own, reply.content).items()
             run.substitute(answer.model, sorted(binds(answer.model).intersection(answer.names)))
             above[-1], is_put_right = answer.model, True
 
@@ -121,6 +122,13 @@ class _Diagnosis:
         known = binds(self._source) | binds(answer.stub)  # a name of the model's is a secret
         public = sorted(known.intersection(answer.names))
         self._name = next(iter(self._functions or public), flags(answer.cell)["grade_id"])
+
+    def passes(self, test: str) -> bool:
+        """Whether the test earns all its marks here."""
+        asked = {"source": self._answer.tests[test], "in_history": False, "skipped": ()}
+        with self._run.scratch_copy() as copy:
+            ended = self._run.ask(copy, "test", asked).content
+        return ended.get("passed") is True and ended.get("credit") is None
 
     def verdicts(self, failed: Sequence[str], ran: Message) -> dict[str, Verdict]:
         """For those of `failed` that fail here too. `ran` tells how the answer's own cell ended."""
