@@ -35,8 +35,8 @@ def audit(course: Course, assignment: str | None = None) -> None:
     for each in audits:
         for change, reason in each.equivalent.items():
             say(f"{each.name}: mutant `{change}` is equivalent. {reason}")
-        for advice in each.advice:
-            say(f"Advice for {each.name}: {advice}.")
+    for advice in dict.fromkeys(advice for each in audits for advice in each.advice):
+        say(f"Advice for {', '.join(a.name for a in audits if advice in a.advice)}: {advice}.")
     shortfalls = (f"{each.name}: {short}" for each in audits for short in each.shortfalls)
     refuse(dict.fromkeys(shortfalls), "These fall short.")
     named = sum(len(each.named) for each in audits)

@@ -94,8 +94,10 @@ class ExerciseAudit:
             if survives and self.exercise.equivalent.get(change):
                 self.equivalent[change] = self.exercise.equivalent[change]
             elif survives:
-                self.shortfalls.append(
-                    f"mutant `{change}` survives: add a case, or say why it is equivalent"
+                # Without cases, a cell has been tried on the notebook's data and on others.
+                findings = self.shortfalls if self.exercise.cases else self.advice
+                findings.append(
+                    f"mutant `{change}` survives: add a case, or list it in `equivalent`"
                 )
             elif passes_check:
                 self._disagree(f"mutant `{change}`")

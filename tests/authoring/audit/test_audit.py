@@ -66,6 +66,16 @@ def test_a_short_answer_passes_with_a_declared_equivalent_mutant(tmp_path, capsy
     assert "is equivalent. Times one." in capsys.readouterr().out
 
 
+def test_a_mutant_that_no_data_tells_from_a_cell_is_only_advice(tmp_path, capsys):
+    definition = "from perclib.exercises import Exercise\nEXERCISES = [Exercise(name='distance')]"
+    answer = "### BEGIN SOLUTION\ndistance = 1 * abs(2 - 7) + 3\n### END SOLUTION"
+    audit(course := write_course(tmp_path, answer=answer, definition=definition))
+    assert "Advice for distance: mutant `distance = abs(2 - 7) + 3`" in capsys.readouterr().out
+    course.config.Audit.strict = [tiny.ASSIGNMENT]
+    with pytest.raises(CourseError, match=r"mutant .* survives"):
+        audit(course)
+
+
 def test_what_an_answers_cell_prints_is_not_shown(tmp_path, capsys):
     audit(write_course(tmp_path, answer=f"{ANSWER}\nprint('You found')"))
     assert "You found" not in capsys.readouterr().out
