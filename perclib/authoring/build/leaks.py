@@ -24,6 +24,8 @@ TELLTALE = re.compile(
 TELLTALE_IN_A_FILE = re.compile(
     r"(?:### |=== )BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)|from perclib\.exercises import"
 )
+# A line that is on show in any lab.
+NO_SECRET = re.compile(r"\s*(#.*|(from \S+ )?import .*|[a-z]+_\w+)?")
 # In characters without spaces. Shorter text, such as `return w, b`, recurs by chance.
 SHORTEST_ANSWER = 11
 SHORTEST_PART = 40
@@ -72,6 +74,7 @@ def _removed(whole: str, cut: str) -> list[str]:
     lines = whole.splitlines()
     changes = SequenceMatcher(None, lines, cut.splitlines(), autojunk=False).get_opcodes()
     runs = [lines[start:end] for change, start, end, _, _ in changes if change != "equal"]
+    runs = [run for run in runs if not all(map(NO_SECRET.fullmatch, run))]
     parts = [_squeezed(TELLTALE.sub("", "\n".join(run))) for run in runs]
     return [part for part in parts if part]
 

@@ -15,13 +15,13 @@ from textwrap import indent
 from nbformat import NotebookNode
 
 from perckit.checking.editing.metering import Meter
-from perckit.checking.reading.dependencies import sets, written
+from perckit.checking.reading.dependencies import needed_cells, sets, written
 from perckit.checking.reading.statements import Statement, defined, line_numbers, reads, statements
 from perckit.checking.results.values import opaque
 from perckit.checking.running.observe import SECONDS_PER_CASE, observe, silence
 from perckit.checking.running.watchdog import TookTooLong, within
 from perclib.authoring.build.solutions import Solutions
-from perclib.course.regions import SOLUTION, flags, lines_inside, stubbed
+from perclib.course.regions import SOLUTION, flags, lines_inside, split, stubbed
 from perclib.errors import CourseError
 from perclib.exercises.catalogue import Catalogue
 from perclib.exercises.cells import is_test
@@ -30,6 +30,7 @@ from perclib.terminal import some_of
 MOST_CASES = 4  # public, and as many hidden
 MOST_LINES = 10_000  # that are counted in the run of a case
 RANDOM = re.compile(r"\b(rand\w*|rng|sample|shuffle|permutation|choice)\b")
+BEFORE_A_NAME = r"([`'\"*]|\b(?i:called|named|variable|set|compute|create|define|in|to|as) \$?)"
 HEADER = '''"""Proposed by `perclib import`. Add hints, known mistakes and cases of your own."""
 
 from perclib.exercises import Case, Exercise
@@ -90,7 +91,9 @@ def propose(
         (log := Path(scratch, "log")).touch()
         start = f"from {__package__}.recorder import record\nrecord({[*functions]!r}, {str(log)!r})"
         if errors := solutions.run(files, start).errors:
-            raise CourseError(f"The model answers must run. Mend this first:\n{errors[0]}")
+            # A name is mostly missing because a cell above has failed.
+            causes = [errors[0], *(error for error in errors[1:] if "NameError" not in error)]
+            raise CourseError("\n".join(["The model answers must run. Mend this:", *causes[:5]]))
         entries = [json.loads(line) for line in log.read_text("utf-8").splitlines()]
 
     found = [
@@ -102,10 +105,18 @@ def propose(
     if left := [name for name in functions if functions[name] in modules and name not in checked]:
         notes.append(f"No check for what the notebook never calls: {some_of(left, 5)}.")
     ran = [cell for cell in cells if cell.cell_type == "code" and cell.source.strip()]
-    data = {_meaning(entry["cell"]): entry["data"] for entry in entries if "cell" in entry}
-    for place, cell in enumerate(ran):
-        names = data.get(_meaning(cell.source), [])
-        if cell in answers and (proposal := _for_cell(cell, ran[place + 1 :], names, cells)):
+    runs = {_meaning(entry["cell"]): entry for entry in entries if "cell" in entry}
+    has_tests, drawn = any(map(is_test, cells)), set()
+    for place, cell in ((place, cell) for place, cell in enumerate(ran) if cell in answers):
+        run = runs.get(_meaning(cell.source), {})
+        if run.get("is_random") or RANDOM.search("\n".join(s.meaning for s in _own(cell))):
+            drawn.add(cell.source)
+        if proposal := _for_cell(cell, cells, run.get("data", [])):
+            needed, _ = needed_cells([each.source for each in ran[: place + 1]], proposal.defines)
+            # A student may draw their numbers in another way, and rightly get another result.
+            if not has_tests and drawn & {cell.source, *needed}:
+                notes.append(f"No check for {proposal.name}: it rests on an answer's random draw.")
+                continue
             while proposal.name in (each.name for each in found):
                 stem, number = re.findall(r"(.*?)(?:-(\d+))?$", proposal.name)[0]
                 proposal.name = f"{stem}-{int(number or 1) + 1}"
@@ -136,55 +147,57 @@ def _distinct(cases: list[dict[str, str]], source: str) -> list[dict[str, str]]:
     return list(found.values())
 
 
-def _for_cell(
-    cell: NotebookNode, below: Sequence[NotebookNode], data: list[str], lab: Sequence[NotebookNode]
-) -> Proposal | None:
-    """A check of what the cell sets or draws. `data` are the variables that then held data."""
+def _own(cell: NotebookNode) -> list[Statement]:
+    """The statements that students write a part of, other than definitions."""
     inside = {number - 1 for number in lines_inside(cell.source, SOLUTION)}
-    own = [s for s in statements(cell.source) if not s.is_definition and inside & {*s.lines}]
+    return [s for s in statements(cell.source) if not s.is_definition and inside & {*s.lines}]
+
+
+def _for_cell(cell: NotebookNode, lab: Sequence[NotebookNode], data: list[str]) -> Proposal | None:
+    """A check of what the cell sets or draws. `data` are the variables that then held data."""
+    own, place = _own(cell), lab.index(cell)
+    below = [each for each in lab[place + 1 :] if each.cell_type == "code"]
     names = [n for n in dict.fromkeys(n for s in own for n in sorted(written(s))) if n in data]
-    lines = "\n".join(line for n, line in enumerate(cell.source.split("\n")) if n in inside)
-    names = [name for name in names if sets(lines, [name])]
+    names = [name for name in names if sets(split(cell.source, SOLUTION)[1], [name])]
     code = "\n".join(statement.meaning for statement in own)
     is_literal = not any(statement.uses for statement in own)
     asked = [name for name in names if _is_asked(name, cell, below)]
     if any(map(is_test, lab)):
         # A check must not refuse what the lab's own tests accept, nor let a student guess.
         names = [] if is_literal else [name for name in names if _is_pinned(name, below)]
-    elif RANDOM.search(code):
-        return None
-    elif not names and sets(code, []):
-        return Proposal("plot", cell, option="plot=True")
     else:
-        names = asked or _last_set(own, names)
+        names = asked or [name for name in names if _is_named(name, lab[: place + 1])]
+        if not names and sets(code, []):
+            return Proposal("plot", cell, option="plot=True")
     is_quiz = is_literal and re.search(r"""= (['"]|True|False)""", code)
     option, left_out = "quiz=True" if is_quiz else "", [n for n in asked if n not in names]
     return Proposal(names[0], cell, names, option, left_out=left_out) if names else None
 
 
 def _is_pinned(name: str, below: Sequence[NotebookNode]) -> bool:
-    """Whether one of the answer's tests demands an exact value of it."""
-    exact = re.compile(rf"(close|equal)\w*\((.*, *)?{name} *[,)]|(?<![\w.(]){name} *==")
-    for cell in below:
-        if flags(cell).get("solution"):
-            break
-        if is_test(cell) and exact.search(cell.source):
-            return True
-    return False
+    """Whether one of the answer's tests demands an exact value of it, or of a part of it."""
+    tests = filter(is_test, takewhile(lambda cell: not flags(cell).get("solution"), below))
+    steps = [each for test in tests for each in statements(test.source)]
+    parts = "|".join([name, *(part for each in steps if name in each.uses for part in each.binds)])
+    compared = rf"((close|equal)\w*\((.*, *)?{name}|allclose\((.*, *)?({parts})) *[,)]"
+    return any(re.search(rf"{compared}|(?<![\w.(]){name} *==", each.text) for each in steps)
 
 
 def _is_asked(name: str, answer: NotebookNode, below: Sequence[NotebookNode]) -> bool:
-    """Whether the worksheet names it, since a student's own working may have other variables."""
-    if re.search(rf"^[^#\n]*\b{name}\b", stubbed(answer.source, SOLUTION), re.MULTILINE):
-        return True
-    given = (stubbed(cell.source, SOLUTION) for cell in below)
-    return name in reads("\n".join(s.text for source in given for s in statements(source)))
+    """Whether given code sets or needs it. A student's own working may have other variables."""
+    stubs = [stubbed(cell.source, SOLUTION) for cell in (answer, *below)]
+    is_set = re.search(rf"(?m)^\s*(\w+ *, *)*{name}\b[^=\n]*=(?!=)", stubs[0])
+    given = "\n".join(each.meaning for stub in stubs for each in statements(stub))
+    return bool(is_set) or name in reads(given)
 
 
-def _last_set(own: Sequence[Statement], names: Sequence[str]) -> list[str]:
-    """Those of `names` that the last assignment sets. Statements after it may only show them."""
-    last = next(filter(None, map(written, reversed(own))), ())
-    return [name for name in names if name in last]
+def _is_named(name: str, cells: Sequence[NotebookNode]) -> bool:
+    """Whether the last cell, or the text since the answer before, tells students to use `name`."""
+    above = takewhile(lambda cell: not flags(cell).get("solution"), reversed(cells[:-1]))
+    prose = [cell.source for cell in above if cell.cell_type != "code"]
+    text = "\n".join([*prose, stubbed(cells[-1].source, SOLUTION)])
+    before = r"\b" if "_" in name else BEFORE_A_NAME
+    return bool(re.search(rf"{before}{name}\b", text))
 
 
 def try_out(proposal: Proposal, catalogue: Catalogue) -> str:
@@ -221,13 +234,14 @@ def _chosen_cases(proposal: Proposal, catalogue: Catalogue) -> Iterator[list[dic
             within(SECONDS_PER_CASE, lambda: meter.run(case["code"], names, model, MOST_LINES))
         return meter.lines
 
-    good = [case for case in proposal.cases if not case["spare"] and is_good(case)]
-    good = [case for case in good if not case["wide"]] or good
+    is_wide = not any(is_good(case) for case in proposal.cases if not case["wide"])
+    fitting = [case for case in proposal.cases if bool(case["wide"]) == is_wide]
     for is_hidden in (False, True):
-        kept = [case for case in good if bool(case["hidden"]) == is_hidden][:MOST_CASES]
-        kinds = {(case["hidden"], case["wide"]) for case in kept}
-        spares = [c for c in proposal.cases if c["spare"] and (c["hidden"], c["wide"]) in kinds]
+        cases = [case for case in fitting if bool(case["hidden"]) == is_hidden]
+        usual, spares = ([c for c in cases if bool(c["spare"]) == spare] for spare in (False, True))
+        # A few rows may lack a class, of which the function then takes the mean.
+        kept = [*filter(is_good, usual)][:MOST_CASES] or [*islice(filter(is_good, spares), 2)]
         # On a few rows a loop often ends in its first round, and then what it updates is untried.
         longest_first = sorted([*kept, *spares], key=lines_run, reverse=True)
-        longer = takewhile(lambda case: case["spare"], longest_first)
+        longer = longest_first[: min(map(longest_first.index, kept), default=0)]
         yield [*kept, *islice(filter(is_good, longer), 1)]

@@ -1,7 +1,6 @@
 """Runs in the model answers' kernel, and writes down small cases from the calls that it sees."""
 
 import json
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,12 +9,14 @@ from importlib import import_module
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from itertools import product
 from pathlib import Path
+from pickle import dumps
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from perckit.checking.rerun.other_data import MOST_ENTRIES
+from perclib.exercises.case_inputs import Tensor, as_code
 
 CALLS_WATCHED = 200  # of each function
 CALLS_KEPT = 4
@@ -27,10 +28,11 @@ DATA = ("numpy", "pandas", "torch", "sympy")
 
 
 def record(functions: Sequence[str], log: str) -> None:
-    """Append to `log` cases of `functions`, and after each cell the variables that hold data."""
+    """Log cases of `functions` and, after each cell, its data and whether it drew at random."""
     left = dict.fromkeys(functions, CALLS_WATCHED)
     seen: dict[str, set[str]] = {name: set() for name in functions}
     shell = import_module("IPython").get_ipython()
+    states = [dumps(np.random.get_state())]
 
     def write(**entry: object) -> None:
         with Path(log).open("a", encoding="utf-8") as file:
@@ -50,7 +52,8 @@ def record(functions: Sequence[str], log: str) -> None:
 
     def after_cell(result: Any) -> None:
         names = [name for name, value in shell.user_ns.items() if _is_data(value)]
-        write(cell=result.info.raw_cell, data=names)
+        states.append(dumps(np.random.get_state()))
+        write(cell=result.info.raw_cell, data=names, is_random=states.pop(0) != states[0])
 
     shell.events.register("post_run_cell", after_cell)
     sys.settrace(on_call)
@@ -89,7 +92,7 @@ def _cases(frame: FrameType, spares: int) -> Iterator[dict[str, object]]:
             sizes = {n: min(n, least + 2 * i) for i, n in enumerate(lengths)}
             sample, is_hidden = Sample(sizes, seed=least + 100 * spare), least in HIDDEN_LENGTHS
             with suppress(TypeError):
-                lines = [f"{name} = {sample.spelt(value)}" for name, value in inputs.items()]
+                lines = [f"{name} = {as_code(sample.of(value))}" for name, value in inputs.items()]
                 imports = ["import pandas as pd"] * ("pd." in str(lines))
                 if len(text := "\n".join([*imports, *above, *lines, call])) < LONGEST_CASE:
                     yield {"code": text, "hidden": is_hidden, "wide": bool(axes), "spare": spare}
@@ -106,36 +109,26 @@ class Sample:
     sizes: dict[int, int]  # for each length that is cut, the new one
     seed: int
 
-    def spelt(self, value: Any) -> str:
-        """Code that makes the sample of `value`. Raises TypeError for what is not data."""
-        return re.sub(r"(?<![\w.'\"])(nan|inf)\b", r"np.\1", self._spelt(value))
-
-    def _spelt(self, value: Any) -> str:
+    def of(self, value: Any) -> Any:
+        """The sample of `value`. Raises TypeError for what is not data."""
         if value is None or isinstance(value, str | bool):
-            return repr(value)
+            return value
         if isinstance(value, int | float | np.number | np.bool_):
             number = np.asarray(value).item()
-            is_length = isinstance(number, int) and number in self.sizes
-            return repr(self.sizes[number] if is_length else _rounded(number))
+            return self.sizes.get(number, number) if isinstance(number, int) else _rounded(number)
         if isinstance(value, dict) and len(value) <= 10 * SHORT:
-            return f"{{{', '.join(f'{self._spelt(k)}: {self._spelt(value[k])}' for k in value)}}}"
+            return {self.of(key): self.of(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            items = ", ".join(self._spelt(value[row]) for row in self._rows(len(value)))
-            return f"[{items}]" if isinstance(value, list) else f"({items}{',' * len(value[:1])})"
-        if hasattr(value, "columns"):
-            columns = (f"{name!r}: {self._spelt(value[name].tolist())}" for name in value)
-            return f"pd.DataFrame({{{', '.join(columns)}}})"
+            items = [self.of(value[row]) for row in self._rows(len(value))]
+            return items if isinstance(value, list) else tuple(items)
         if hasattr(value, "iloc"):
-            return f"pd.Series({self._spelt(value.tolist())}, name={value.name!r})"
+            return value.iloc[self._rows(len(value))].reset_index(drop=True)
         if hasattr(value, "detach"):
-            return f"torch.tensor({self._entries(value.detach().numpy())}, dtype={value.dtype})"
+            return Tensor(self.of(value.detach().numpy()), str(value.dtype).removeprefix("torch."))
         if isinstance(value, np.ndarray) and value.dtype.kind in "biufU":
-            return f"np.array({self._entries(value)})"
+            cut = np.asarray(value)[np.ix_(*map(self._rows, value.shape))]
+            return np.array(_rounded(cut.tolist()), value.dtype)
         raise TypeError
-
-    def _entries(self, array: Any) -> object:
-        cut = np.asarray(array)[np.ix_(*map(self._rows, array.shape))]
-        return _rounded(cut.tolist())
 
     def _rows(self, length: int) -> Sequence[int]:
         if length not in self.sizes:

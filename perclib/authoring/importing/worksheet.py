@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 from textwrap import shorten
 
 from nbformat import NotebookNode
@@ -38,7 +39,11 @@ def marked(code: str) -> str:
     gap = None
     for line in code.split("\n"):
         if marker := MARKER.match(line):
-            gap = None if marker[1].upper() == "END" else Gap()
+            is_end = marker[1].upper() == "END"
+            given = takewhile(lambda part: isinstance(part, str), reversed(parts))
+            if is_end and any(_is_code(str(each)) for each in given):
+                raise CourseError(f"`{line.strip()}` has no `# BEGIN SOLUTION`, in:\n{code:.600}")
+            gap = None if is_end else Gap()
             parts += [gap] if gap else []
         else:
             (gap.answer if gap else parts).append(line)
@@ -60,9 +65,13 @@ def compared(blank: str, solved: str) -> str:
     matcher = SequenceMatcher(None, [*map(str.rstrip, old)], [*map(str.rstrip, new)], False)
     for change, start, end, new_start, new_end in matcher.get_opcodes():
         gap = Gap(new[new_start:new_end], old[start:end])
-        is_code = any(line.partition("#")[0].strip() for line in gap.answer + gap.prompt)
+        is_code = any(map(_is_code, gap.answer + gap.prompt))
         parts += [gap] if change != "equal" and is_code else gap.prompt
     return with_regions(parts)
+
+
+def _is_code(line: str) -> bool:
+    return bool(line.partition("#")[0].strip())
 
 
 def from_worksheet(

@@ -93,7 +93,7 @@ def test_an_otter_master_keeps_its_points_hidden_tests_and_files(course, tmp_pat
         assert secret not in text_of(course, "release")
 
 
-def test_a_loop_gets_a_case_on_which_it_goes_round_and_an_unchecked_variable_is_named(
+def test_checks_beside_a_labs_own_tests_try_enough_and_let_a_slip_cost_once(
     course, tmp_path, capsys
 ):
     # Only one row is large, and the usual samples miss it.
@@ -107,15 +107,53 @@ def test_a_loop_gets_a_case_on_which_it_goes_round_and_an_unchecked_variable_is_
 rows = [*range(5), 400, *range(5, 29)]
 halved(rows)"""
     variables = "low = min(rows) # SOLUTION\nrest = rows[low:] # SOLUTION"
+    # Most samples lack the second class, whose mean is then NaN.
+    means = """def means(x, y):
+    return [x[y == j].mean() for j in range(2)] # SOLUTION
+found = means(np.arange(30.0), (np.arange(30) < 6).astype("int8"))"""
+    scaled = "top = halved(rows) # SOLUTION\nscaled = np.array(rows) / top # SOLUTION"
     master = write(
         tmp_path / "master.ipynb",
-        *question("name: q1", answer, "halved([3]) == 3"),
+        "import numpy as np",
+        *question("name: q1", answer, "halved([60]) == 30"),
         *question("name: q2", variables, "low == 0"),
+        *question("name: q3", means, "found == [17.5, 2.5]"),
+        *question("name: q4", scaled, "some = scaled[4:6]\nnp.allclose(some, [0.08, 8])"),
     )
     import_lab(course, master, "lab")
-    cases = Catalogue.of(course.root, "lab")["halved"].cases
-    assert ["400" in case.code for case in cases] == [False, False, True]
+    checks = Catalogue.of(course.root, "lab")
+    assert ["400" in case.code for case in checks["halved"].cases] == [False, False, True]
+    assert "int8" in checks["means"].cases[0].code
     assert "The check low leaves out rest," in capsys.readouterr().out
+
+    slip = course.path("solution", "lab", "master.ipynb").read_bytes().replace(b"p / 2", b"p / 3")
+    work = {"once": slip, "twice": slip.replace(b") / top", b") * top")}
+    for student, notebook in work.items():
+        write_files(course.path("submitted", student, "lab"), {"master.ipynb": notebook})
+    grade(course, "lab", jobs=1)
+    lost = [
+        [mark.name for mark in each.marks if mark.score < mark.max_score]
+        for each in class_marks(course, "lab")
+    ]
+    assert lost == [["test-q1"], ["test-q1", "test-q4"]]
+
+
+def test_only_what_students_are_told_to_set_and_chance_does_not_move_is_checked(course, tmp_path):
+    given = "import numpy as np\nx = np.arange(1.5, 9)\nmixed = np.random.permutation"
+    shown = "\nfor k in sums:\n    print(k)"
+    cells = [
+        ("# Set low and `high`.", "low = x.min()\nwidth = np.ptp(x)\nhigh = low + width"),
+        ("# Import NumPy again.", "import numpy as np"),
+        ("# Find the mean.", "mean = x.mean()"),
+        (f"sums = []\n...{shown}", f"sums = []\nfor k in (2, 3):\n    sums += [sum(x**k)]{shown}"),
+        ("order = ...", "order = mixed(x)"),
+        ("first = ...", "first = order[0]"),
+    ]
+    worksheet = write(tmp_path / "w.ipynb", given, *(blank for blank, _ in cells))
+    answers = write(tmp_path / "a.ipynb", given, *(solved for _, solved in cells))
+    import_lab(course, worksheet, "lab", answers)
+    checks = Catalogue.of(course.root, "lab").values()
+    assert [check.defined for check in checks] == [["low", "high"], ["sums"]]
 
 
 def test_model_answers_that_do_not_run_leave_no_assignment(course, tmp_path):

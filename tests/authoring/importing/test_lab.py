@@ -121,6 +121,7 @@ def test_only_the_files_that_it_names_are_taken(tmp_path):
     ("cells", "answers", "cause"),
     [
         (["x = ..."], None, "No answer is marked.*--answers"),
+        (["### YOUR CODE HERE\nx = 1\n### END YOUR CODE"], None, "has no `# BEGIN SOLUTION`"),
         (["x = 1"], ["x = 1"], "do not differ"),
         (["x = 1"], ["x = ..."], "swapped"),
         (["alpha = ..."], ["md:Quite another lab"], "not a copy"),
