@@ -70,14 +70,17 @@ class Lab:
             raise CourseError(f"{file.name} is not in Python.")
         cells = []
         for old in notebook.get("cells", []):
-            if old.get("cell_type") not in NEW_CELL or not isinstance(old.get("source"), str):
+            metadata = old.get("metadata", {})
+            is_whole = isinstance(old.get("source"), str) and old.get("cell_type") in NEW_CELL
+            if not is_whole or not isinstance(metadata.get("nbgrader", {}), dict):
                 raise CourseError(f"{file.name} has a damaged cell: {old!r:.80}")
+            if "from perckit import check" in old.source:
+                raise CourseError(f"{file.name} has checks already. Copy it, with its exercises/.")
             if old.cell_type == "code" and "google.colab" in old.source and "mount(" in old.source:
                 self.notes.append("The cell that mounts Google Drive.")
                 continue
             cell = NEW_CELL[old.cell_type](old.source.replace("\r\n", "\n"))
             cell.update({key: old[key] for key in ("outputs", "attachments") if key in old})
-            metadata = old.get("metadata", {})
             cell.metadata.update({"tags": metadata["tags"]} if metadata.get("tags") else {})
             cells.append(_with_flags(cell, metadata.get("nbgrader", {})))
         return cells

@@ -122,6 +122,7 @@ def test_only_the_files_that_it_names_are_taken(tmp_path):
     [
         (["x = ..."], None, "No answer is marked.*--answers"),
         (["### YOUR CODE HERE\nx = 1\n### END YOUR CODE"], None, "has no `# BEGIN SOLUTION`"),
+        (["from perckit import check, hint"], None, "has checks already"),
         (["x = 1"], ["x = 1"], "do not differ"),
         (["x = 1"], ["x = ..."], "swapped"),
         (["alpha = ..."], ["md:Quite another lab"], "not a copy"),
@@ -135,3 +136,8 @@ def test_only_the_files_that_it_names_are_taken(tmp_path):
 def test_bad_input_is_named(tmp_path, cells, answers, cause):
     with pytest.raises(CourseError, match=cause):
         read(tmp_path, cells, answers)
+
+
+def test_metadata_that_is_not_nbgraders_is_named(tmp_path):
+    with pytest.raises(CourseError, match="damaged cell"):
+        read(tmp_path, [new_code_cell("x = 1", metadata={"nbgrader": "answer"})])
