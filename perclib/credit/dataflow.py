@@ -59,7 +59,7 @@ class Node:
 SIZE, INDEX, NOTHING, LIBRARY = Node("size"), Node("index"), Node("None"), Node("library")
 
 
-@lru_cache(maxsize=256)  # the right answers are read for every student
+@lru_cache(maxsize=256)  # a stub is read for every student
 def operations(cell: str, names: tuple[str, ...], others: tuple[str, ...] = ()) -> list[Node]:
     """Each operation by which `cell` works out `names`, which are functions or variables.
 
@@ -280,6 +280,9 @@ class _Reader:
                 return NOTHING
             case "MatMult", [_, _]:
                 return self._apply("sum", [self._apply("Mult", operands)])
+            case "sign", [value]:
+                is_positive = self._apply("Lt", [Node("0"), value])
+                return self._apply("where", [is_positive, Node("1"), Node("-1")])
             case "mean", [_, *_]:
                 return self._apply("Div", [self._apply("sum", operands), SIZE])
             case "Sub", [left, right]:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from perckit.checking.expectations.key import Key
 from perckit.checking.reading.statements import defined
@@ -34,18 +35,24 @@ class Overlap:
 
 
 def overlap(
-    key: Key, cell: str, right_answers: Sequence[str], others: Sequence[str] = ()
+    key: Key,
+    cell: str,
+    right_answers: Sequence[str],
+    others: Sequence[str] = (),
+    earlier: Sequence[str] = (),
 ) -> Overlap:
-    """Compare the answer in `cell`, which may call the student's `others`. Nothing is run."""
+    """Compare the answer in `cell`, which may call the student's `others`. Nothing is run.
+
+    Where a right answer calls one of the `earlier` model answers, this one may write that out.
+    """
     names, as_typed, cell = (*key.defines,), cell, mended(cell)
-    supplied, given = _edges(operations(key.stub, names)), key.stub.split("\n")
-    rights = [operations(answer, names) for answer in right_answers]
-    found = operations(cell, names, (*others,))
-    written = _edges(found) - supplied
-    part = max(_part(written, _edges(right) - supplied) for right in rights)
+    found, given = operations(cell, names, (*others,)), key.stub.split("\n")
+    written = _edges(found) - _edges(operations(key.stub, names))
+    rights = [_wanted(a, key.stub, names, c) for a in right_answers for c in {(), (*earlier,)}]
+    part = max(_part(written, edges) for edges, _ in rights)
     typed = ["", *(line.rstrip() for line in cell.splitlines())]
     own = [node for node in found if node.is_data and typed[node.line] not in given]
-    whole = {_spelt(node) for right in rights for node in right}
+    whole = set().union(*(spelt for _, spelt in rights))
     lines = sorted({node.line for node in own if _spelt(node) in whole})
     size = sum(not _is_negated_input(node) for node in own) * bool(written)
     # Scraps in common, such as a `+ b`, can be chance.
@@ -54,6 +61,15 @@ def overlap(
         quarters = min(4, round(4 * part / NEARLY_ALL))
         return Overlap(quarters, tuple(lines), size, tuple(slips), lacks_parts=part < 1)
     return Overlap(size=0 if size == 1 and _throws_together(own[-1]) else size)
+
+
+@lru_cache(maxsize=1024)  # the right answers are read for every student
+def _wanted(
+    right_answer: str, stub: str, names: tuple[str, ...], callees: tuple[str, ...]
+) -> tuple[Edges, set[tuple[str, ...]]]:
+    """The edges that a right answer adds to the stub, and each of its whole operations."""
+    right = operations(right_answer, names, callees)
+    return _edges(right) - _edges(operations(stub, names, callees)), set(map(_spelt, right))
 
 
 def _typos(as_typed: str, cell: str) -> list[str]:
@@ -110,7 +126,8 @@ def _edges(nodes: Iterable[Node]) -> Edges:
 
     A pair counts once, or a slip that splits one operation into two would add to them.
     """
-    return {(_kind(node), _kind(operand)) for node in nodes for operand in node.operands}
+    pairs = {(_kind(node), _kind(operand)) for node in nodes for operand in node.operands}
+    return pairs - {("Add", "0")}  # a total's start is no work, and any `+ 0` would match it
 
 
 def _spelt(node: Node) -> tuple[str, ...]:

@@ -25,7 +25,8 @@ WITH_INPUTS = [
 
 @cache
 def measured(name, code):
-    return overlap(keys()[name], code, catalogue()[name].right_answers)
+    earlier = [catalogue()[need].right_answers[0] for need in keys()[name].needs]
+    return overlap(keys()[name], code, catalogue()[name].right_answers, earlier=earlier)
 
 
 def share(name, code, credit=PartialCredit()):  # noqa: B008
@@ -102,6 +103,27 @@ def test_a_slip_that_splits_an_operation_in_two_adds_nothing():
     split = once.replace("+ X * w", "+ X * 7")
     before, after = (overlap(keys()["weighted_sum"], code, right) for code in (once, split))
     assert after.earned <= before.earned
+
+
+def test_a_slip_in_a_running_total_cannot_stand_in_for_its_start():
+    code = (
+        "def evaluate(X, y, w, b):\n wrong = 1\n for x, label in zip(X, y):\n"
+        "  if label < 0:\n   wrong += 1\n return wrong * len(y)"
+    )
+    assert share("evaluate", code.replace("+= 1", "+= 0")) <= share("evaluate", code)
+
+
+def test_a_sign_reads_as_the_choice_that_it_makes():
+    heading = "def predict(X, w, b):\n    return"
+    assert share("predict", f"{heading} np.sign(weighted_sum(X, w, b))") == 0.75
+    assert share("predict", f"{heading} weighted_sum(X, w, b)") < 0.5
+
+
+@pytest.mark.parametrize("labels", ["np.sign({})", "np.where({} > 0, 1, 0)", "{}"])
+def test_writing_out_an_earlier_exercise_earns_what_calling_it_does(labels):
+    scores = ("weighted_sum(X, w, b)", "X @ w + b")
+    answers = [f"def predict(X, w, b):\n    return {labels.format(each)}" for each in scores]
+    assert len({share("predict", answer) for answer in answers}) == 1
 
 
 def test_the_one_setting_scales_every_mark():

@@ -56,7 +56,7 @@ class Scoring:
         self._job, self._launcher = job, launcher
         self._notebook = _cleared(job.notebook)
         self._code = [c for c in self._notebook.cells if c.cell_type == "code" and c.source.strip()]
-        self._overlaps = {name: self._overlap(each) for name, each in plan.exercises.items()}
+        self._overlaps = {name: self._overlap(name, plan) for name in plan.exercises}
         exercises = {name: self._adapted(each) for name, each in plan.exercises.items()}
         self._plan = replace(plan, exercises=exercises)
         self._outputs = Outputs(launcher.limits)
@@ -103,11 +103,13 @@ class Scoring:
     def _answer_cells(self, exercise: PlannedExercise) -> list[NotebookNode]:
         return [cell for cell in self._code if flags(cell).get("grade_id") == exercise.answer_cell]
 
-    def _overlap(self, exercise: PlannedExercise) -> Overlap | None:
-        if exercise.key.decimals is not None or exercise.key.is_quiz:
+    def _overlap(self, name: str, plan: Plan) -> Overlap | None:
+        exercise = plan.exercises[name]
+        if (key := exercise.key).decimals is not None or key.is_quiz:
             return None  # a value that is worked out by hand, or chosen
         added = [cell.source for cell in self._code if not flags(cell) and "def " in cell.source]
-        return overlap(exercise.key, self._answer(exercise), exercise.right_answers, added)
+        earlier = [plan.exercises[need].model for need in key.needs if need in plan.exercises]
+        return overlap(key, self._answer(exercise), exercise.right_answers, added, earlier)
 
     def _adapted(self, exercise: PlannedExercise) -> PlannedExercise:
         """The exercise, with what this student's code tells before it is run."""
