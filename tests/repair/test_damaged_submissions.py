@@ -626,6 +626,14 @@ def test_no_edit_is_said_to_be_undone_where_the_student_made_none(graded, damage
     assert "Undid" not in " ".join(notes)
 
 
+@pytest.mark.parametrize(("name", "is_said"), [("answer-area", False), ("test-area", True)])
+def test_changed_points_are_noted_only_where_a_checksum_shows_them(graded, name, is_said):
+    assignment = Assignment(graded[0], ASSIGNMENT)
+    work = Work(assignment.notebooks[0].released).flag(name, points=99)
+    notes = restore(read_work(bytes(work)), assignment.templates[0], {}).findings.notes
+    assert ("Replaced metadata" in " ".join(notes)) == is_said
+
+
 def older(work):
     """With a locked cell as an earlier release had it."""
     work.append("imports", "WITHDRAWN = 1")
