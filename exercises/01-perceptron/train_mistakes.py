@@ -54,8 +54,9 @@ WHEN_TO_UPDATE = [
     ),
     Mistake(
         "every-row-updated",
-        "Rows that are already predicted rightly change your weights too. Print the two things "
-        "that your condition compares: is each -1 or +1? (`is not` cannot compare numbers.)",
+        "Rows that are already predicted rightly change your weights too. If you test for a "
+        "mistake, print the two things that you compare: is each -1 or +1? (`is not` cannot "
+        "compare numbers.)",
         {WRONG: "True"},
         also=[{WRONG: "x @ w + b != label"}],
     ),

@@ -238,8 +238,8 @@ STEPPING = [
     ),
     Mistake(
         "return-in-row-loop",
-        "Your function stops after the very first row. A `return` ends it at once, even in the "
-        "middle of a loop: check the indentation.",
+        "Your function stops after the very first row. Look for a `break`, or for a `return` "
+        "that is indented so far that it stands inside the loop.",
         {_RETURN: f"{_LINE}return w.detach().numpy()"},
         also=[{_RETURN: f"{_LINE}return w"}],
     ),

@@ -94,9 +94,9 @@ TRAIN_POCKET = Exercise(
         *LOOP_MISTAKES[3:],
         Mistake(
             "last-weights",
-            "You return the last weights, not the best. If `w` is changed in place, a pocket "
-            "that holds the same array changes with it: it needs a copy. Check too that "
-            "`pocket` is what you return.",
+            "You return the last weights, not the best. Does the pocket take only weights that "
+            "make fewer errors, and is it what you return? If `w` is changed in place, a pocket "
+            "that holds the same array changes with it: it needs a copy.",
             {"w = w + ": "w += "},
         ),
         Mistake(
