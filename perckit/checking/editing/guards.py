@@ -13,6 +13,7 @@ UNSAFE = {
     *("open", "input", "os", "sys", "shutil", "subprocess", "socket", "requests", "Path", "sleep"),
     *("save", "savez", "savetxt", "savefig", "to_csv", "write", "write_text", "unlink"),
     *("itertools", "cycle", "islice", "exec", "eval", "Thread", "Pool", "ThreadPool", "Parallel"),
+    *("Queue", "SimpleQueue", "LifoQueue", "PriorityQueue", "acquire", "wait"),
 }
 DIVISIONS = (ast.Div, ast.FloorDiv, ast.Mod)
 EXPONENT_GUARD, DIVISOR_GUARD = "__check_exponent__", "__check_divisor__"

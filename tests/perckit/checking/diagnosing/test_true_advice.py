@@ -129,6 +129,12 @@ def test_two_slips_in_one_expression_are_found():
     assert len(find_repair(KEYS["halves"], namespace, several=True).numbers) == 2
 
 
+def test_code_that_an_edit_could_leave_waiting_for_ever_is_not_searched():
+    body = "q = Queue(); q.put(x); return q.get_nowait() / 3"
+    run_as_cell(f"from queue import Queue\ndef halves(x): {body}", namespace := {})
+    assert find_repair(KEYS["halves"], namespace) is None
+
+
 def stopped_at(line, first=None):
     """The verdict if the first case is right, or gives `first`, and the rest are stopped."""
     key = replace(KEYS["total"], stub=f"{STUB}\n    for a in x:")
