@@ -20,8 +20,8 @@ GENERAL = {
     "returns-none": "Your code hands back `None`, as Python does when a function ends without "
     "reaching a `return` that has a value.",
     "placeholder": "A `...` is still standing where a value should be.",
-    "ignores-data": "Your cell gives the same result whatever the data, and it should not. Work it "
-    "out from the notebook's variables: the check runs the cell again with other values in them.",
+    "ignores-data": "The check ran your cell again with other values in the notebook's variables. "
+    "Your result stayed the same, and should not have: work it out from all the data it needs.",
     "wrong-shape": "The form of the result is not the one asked for. Compare it with the "
     "description of the exercise, and print `.shape` along the way.",
 }

@@ -69,6 +69,8 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     if general := general_mistake(key, [tried[i] for i in public or failed], judged):
         is_stopped = general == "never-ends" and public
         sentence = _out_of_time(key, observations[shown], shown) if is_stopped else GENERAL[general]
+        if general == "ignores-data" and public:  # as a table does that lacks the varied column
+            verdict = with_sentence(verdict, _explanation(key, observations[shown], shown))
         return with_sentence(verdict, sentence, mistake=general)
     if not public:
         return with_sentence(verdict, ONLY_HIDDEN, finding="it is right only on the public cases")

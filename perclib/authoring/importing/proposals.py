@@ -29,7 +29,7 @@ from perclib.terminal import some_of
 
 MOST_CASES = 4  # public, and as many hidden
 MOST_LINES = 10_000  # that are counted in the run of a case
-RANDOM = re.compile(r"\b(rand\w*|rng|sample|shuffle|permutation|choice)\b")
+RANDOM = re.compile(r"\b(random\w*|\w*rng)\b|\b(rand\w*|sample|shuffle|permutation|choices?)\(")
 BEFORE_A_NAME = r"([`'\"*]|\b(?i:called|named|variable|set|compute|create|define|in|to|as) \$?)"
 HEADER = '''"""Proposed by `perclib import`. Add hints, known mistakes and cases of your own."""
 

@@ -146,6 +146,7 @@ def test_only_what_students_are_told_to_set_and_chance_does_not_move_is_checked(
         ("# Import NumPy again.", "import numpy as np"),
         ("# Find the mean.", "mean = x.mean()"),
         (f"sums = []\n...{shown}", f"sums = []\nfor k in (2, 3):\n    sums += [sum(x**k)]{shown}"),
+        ("choice = ...", "choice = 'b'"),
         ("order = ...", "order = mixed(x)"),
         ("first = ...", "first = order[0]"),
     ]
@@ -153,7 +154,7 @@ def test_only_what_students_are_told_to_set_and_chance_does_not_move_is_checked(
     answers = write(tmp_path / "a.ipynb", given, *(solved for _, solved in cells))
     import_lab(course, worksheet, "lab", answers)
     checks = Catalogue.of(course.root, "lab").values()
-    assert [check.defined for check in checks] == [["low", "high"], ["sums"]]
+    assert [check.defined for check in checks] == [["low", "high"], ["sums"], ["choice"]]
 
 
 def test_model_answers_that_do_not_run_leave_no_assignment(course, tmp_path):

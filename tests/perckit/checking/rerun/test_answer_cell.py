@@ -70,6 +70,12 @@ def test_a_pasted_number_fails_and_is_not_in_the_key():
     assert f"{right:.3f}"[:-1] not in dumps([LAB.keys["a"].public()])
 
 
+def test_a_table_that_lacks_the_varied_column_hears_which(no_search):
+    given = "import pandas as pd\ndf = pd.DataFrame({'units': [1, 2, 4], 'price': [1.5, 2.5, 0.5]})"
+    lab = Lab(given, (Exercise(name="twice"), "twice = df * 2"))
+    assert "no column `price`" in lab.check("twice", twice="twice = df[['units']] * 2").message
+
+
 def test_a_slip_is_named_or_its_line_is_found():
     assert LAB.check("b", b="b = ((y - a) * x).sum() / x.sum()").mistake == "no-square"
     verdict = LAB.check("b", b="bottom = x @ x\ntop = (y + a) @ x\nb = top / bottom")
