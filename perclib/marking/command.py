@@ -122,7 +122,7 @@ async def _serve(
         with suppress(NotImplementedError):  # on Windows
             asyncio.get_running_loop().add_signal_handler(each, stopped.set)
     try:
-        await opening
+        await asyncio.shield(opening)  # wakes after the requests, so a tab is told why it failed
         from perclib.gradebook.backups import back_up
 
         PeriodicCallback(lambda: asyncio.to_thread(back_up, course), 1000 * BACKUP_EVERY).start()

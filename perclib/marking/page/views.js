@@ -45,7 +45,7 @@ export function choose(question) {
 export function showProgress(question, progress) {
   const option = [...byId("questions").options].find(({ value }) => value === question);
   if (option?.dataset.counted && !session.reading) {
-    option.textContent = `${titleOf(question)} · ${done(progress)} of ${progress.total}`;
+    option.textContent = `${titleOf(question)} · ${done(progress)} of ${progress.total} marked`;
   }
 }
 
