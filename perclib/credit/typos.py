@@ -8,6 +8,7 @@ from perckit.checking.reading.answer_text import syntax_error
 
 MOST_TYPOS = 10
 LONGEST_CELL = 10_000  # characters
+SYMBOLS = {"×": "*", "·": "*", "÷": "/", "−": "-", "²": "**2", "≤": "<=", "≥": ">=", "≠": "!="}
 MISTYPED = [
     (r"=([<>!])", r"\1="),
     (r"(?<![=<>!])=(?!=)", "=="),
@@ -69,6 +70,10 @@ def _respelt(line: str) -> Iterator[str]:
     for pattern, meant in MISTYPED:
         for found in reversed([*re.finditer(pattern, code)][:20]):
             yield code[: found.start()] + found.expand(meant) + code[found.end() :]
+    # As on paper, where a product needs no sign.
+    yield (code := code.translate(str.maketrans(SYMBOLS)))
+    if product := re.fullmatch(r"( *(?:return|\w+ [-+]?=) )([\w ]+)", code):
+        yield product[1] + " * ".join(product[2].split())
 
 
 def _given_up(line: str) -> Iterator[str]:
