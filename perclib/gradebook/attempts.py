@@ -35,6 +35,11 @@ def with_files(attempts: Sequence[Attempt]) -> list[Attempt]:
     return [attempt for attempt in handed_in(attempts) if attempt.digest]
 
 
+def is_taken_back(attempts: Sequence[Attempt]) -> bool:
+    """Whether there were attempts, and the instructor has taken back them all."""
+    return bool(attempts) and all(attempt.taken_back for attempt in attempts)
+
+
 def collected_from(source: str, facts: Facts, student: str) -> Attempt | None:
     """A student's latest attempt that was collected from this source."""
     attempts = with_files(in_order(facts.of(Attempt, student)))

@@ -63,10 +63,21 @@ NEW_TESTS = Reason(
     "new-tests", "The tests have changed since this was graded. Run `perclib grade`."
 )
 NOTHING_COLLECTED = Reason("not-collected", "It is due, but no work has been collected yet.")
+NAMESAKES = Reason(
+    "matching",
+    "Work came in under this name, but it cannot be told whose it is. Give a roster with the "
+    "download's ids: for Brightspace, in a column headed Brightspace ID.",
+)
+LEFT_WITHOUT_WORK = Reason(
+    "unclaimed",
+    "A new roster has left them without work. If that is right, give them a row of 0 points in "
+    "adjustments.csv.",
+)
 UNCLAIMED = Reason(
     "unclaimed",
     "Work came in under this name with other ids, and may be theirs. If so, collect that "
-    "assignment again with today's roster; if not, give both students a row in it.",
+    "assignment again with a roster that has the download's ids (for Brightspace, in a column "
+    "headed Brightspace ID); if not, give both students a row in it.",
 )
 OWN_DAYS = Reason("slip-days", "A member with more slip days left has less of a late penalty.")
 EXCUSED = Reason("excused", "Excused: this assignment is left out of the total for the term.")

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from perclib.gradebook import reasons as why
-from perclib.gradebook.attempts import handed_in, in_order, timed
+from perclib.gradebook.attempts import handed_in, in_order, is_taken_back, timed
 from perclib.gradebook.cell_marks import Rubrics, cell_mark
 from perclib.gradebook.facts import FOLDER, Attempt, Enrolment, Facts
 from perclib.gradebook.lateness import due_date, lateness
@@ -43,6 +43,8 @@ class Results:
         in_teams, others = teams(self.facts, only), () if self._has_roster else self.rules.others
         lists = self.facts.enrolled, self.facts.students(Attempt), others
         alone = {s for each in lists for s in (each if only is None else only) if s in each}
+        unlisted = (s for s in alone if s not in self.facts.enrolled and s not in others)
+        alone -= {s for s in unlisted if is_taken_back(in_order(self.facts.of(Attempt, s)))}
         alone -= {each for team in in_teams for each in team.ids}
         found = [member for team in in_teams for member in self._of_team(team)]
         self._alone |= {s: self._of_work(s) for s in alone if s not in self._alone}
@@ -145,9 +147,9 @@ class Results:
         elif any(
             could_be(entry, self._unclaimed[s]) for s in spellings(entry) if s in self._unclaimed
         ):
-            yield Reason(
-                "matching", "Work came in under this name, but it cannot be told whose it is."
-            )
+            yield why.NAMESAKES
+        if entry.formerly and entry.student not in self.rules.adjustments | self.rules.excused:
+            yield why.LEFT_WITHOUT_WORK
 
     @cached_property
     def _unclaimed(self) -> dict[str, Enrolment]:

@@ -158,7 +158,8 @@ class _Assignment:
             return replace(part, state="not-due")
         if part.is_missing:
             doubts = [*self._doubts(student, person, classes)]
-            return replace(part, state="no-mark" if doubts else "counted", held_back=doubts)
+            held = [*doubts, *(marks.held_back if marks else ())]
+            return replace(part, state="no-mark" if doubts else "counted", held_back=held)
         assert marks
         part = replace(part, held_back=marks.held_back)
         return replace(part, state="no-mark") if marks.score is None else part

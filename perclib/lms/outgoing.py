@@ -86,7 +86,7 @@ def select(
             row and row.lms_group and facts.class_list.lms_groups and row.group != marks.group
         )
         if told.status == "missing":
-            causes = [why_no_mark(told)]
+            causes = [why_no_mark(told), *why_held_back(told)]
         elif blocked := [each for each in (told, marks) if not each.may_go_out(so_far)]:
             causes = [HELD + cause for cause in why_held_back(blocked[0]) or [OTHER_TERMS]]
         elif told.score != marks.score or has_moved:

@@ -1,7 +1,10 @@
 """Brightspace knows students by name alone, and its download has a file for each attempt."""
 
+import shutil
+
 import pytest
 
+from perclib.errors import CourseError
 from perclib.lms.export.command import export
 from tests.lms.tools import CANVAS, DAILY, configured, enter, marks_of, notebook, unzipped
 
@@ -44,6 +47,21 @@ def test_namesakes_get_no_work_until_the_roster_has_their_number(course, hand_in
     hand_in(files, numbered.replace("Alex,,,#", "Alex,,,#,901"))
     scores = {marks.ids["login"]: marks.score for marks in marks_of(course).values()}
     assert scores == {"akim2": 10, "akim": 10 if count == 2 else None, "jnunez": None}
+
+
+def test_swapped_numbers_are_corrected_without_crossing_two_students(course, hand_in):
+    roster = "login,name,Brightspace ID\nakim,Alex Kim,{}\nakim2,Alex Kim,{}\n".format
+    for assignment in ("hw", "hw2"):
+        hand_in(KIMS, roster(902, 901), assignment)
+    with pytest.raises(CourseError, match=r"akim .* under the number 902"):
+        hand_in(KIMS, roster(901, 902))
+    for folder in (course.root / "collected" / "hw", *course.path("submitted").glob("*/hw")):
+        shutil.rmtree(folder)
+    placed = hand_in(KIMS, roster(901, 902))
+    assert {s: files["lesson.ipynb"] for s, files in placed.items()} == {"akim": A, "akim2": B}
+    assert [(s, m.ids["login"]) for s, m in marks_of(course).items()] == [
+        (s, s) for s in sorted(placed)
+    ]
 
 
 @pytest.mark.parametrize(

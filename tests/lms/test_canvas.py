@@ -5,6 +5,7 @@ import io
 import nbformat
 import pytest
 
+from perclib.lms.collect.layout import TWO_VERSIONS
 from perclib.lms.export.command import export
 from tests.lms.tools import CANVAS, enter, kept, marks_of, notebook, unzipped, zipped
 
@@ -47,6 +48,12 @@ def test_the_latest_canvas_attempt_wins_in_whatever_order_they_come(course, hand
     assert "only older work" in capsys.readouterr().err
     assert kept(course, "11") == {A, B, C}
     assert "The latest of 3 attempts counts." in marks_of(course)["11"].notes
+
+
+@pytest.mark.parametrize(("second", "reviews"), [(A, []), (B, [TWO_VERSIONS])])
+def test_different_notebooks_of_one_name_wait_for_a_review(course, hand_in, second, reviews):
+    hand_in({"kim_11_99_lesson.ipynb": A, "kim_11_100_lesson-1.ipynb": second})
+    assert [reason.text for reason in marks_of(course)["11"].reviews] == reviews
 
 
 def test_a_text_entry_is_not_missing(course, hand_in, capsys):

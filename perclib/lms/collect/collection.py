@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from perclib.errors import CourseError
-from perclib.gradebook.attempts import handed_in
+from perclib.gradebook.attempts import handed_in, is_taken_back
 from perclib.gradebook.book import Gradebook
 from perclib.gradebook.facts import Attempt
 from perclib.lms.attempt_log import AttemptLog, take_in
@@ -76,6 +76,9 @@ class Collection:
                 attempt.digest = self._placer.keep(attempt, files)
                 work[entry.student].append(attempt)
         take_in(logs, listed, enroller.entries, work, gradebook.rules.deadline.zone)
+        # Strangers whom only a wrong download brought go with it.
+        strangers = (e for e in enroller.entries if not e.enrolled and e.student not in in_download)
+        enroller.leave([e for e in strangers if is_taken_back(logs[e.student].attempts)])
         for student, by_name in enroller.by_name.items():
             for latest in handed_in(logs[student].attempts)[-1:]:
                 if latest.source == NO_LMS:

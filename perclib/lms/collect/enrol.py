@@ -8,22 +8,17 @@ from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 
+from perclib.errors import CourseError
 from perclib.gradebook.book import Gradebook
+from perclib.gradebook.classlist import with_lasting_ids
 from perclib.gradebook.facts import Attempt, Enrolment, Fact
 from perclib.lms.roster import LASTING, Listed
 from perclib.lms.uploads import BY_FILE_NAME, Upload
-from perclib.students.identity import (
-    FOR_ONE_ASSIGNMENT,
-    NEVER_TWO,
-    Person,
-    label,
-    pair,
-    spellings,
-    words,
-)
+from perclib.students.identity import NEVER_TWO, Person, label, pair, spellings, words
 from perclib.terminal import some_of, warn
 
 MAX_ID_LENGTH = 50
+FORMERLY = " (formerly)"  # ends a sender whose id a roster has since given to another
 # nbgrader skips a folder called feedback, and Windows allows none of the others.
 UNUSABLE = re.compile(r"feedback|__pycache__|.*\.pyc|con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
@@ -57,7 +52,14 @@ class Enroller:
         for entry in self.entries:
             if not any(sender in but for sender in entry.senders):
                 entry.senders = []
-                entry.ids = {k: v for k, v in entry.ids.items() if k not in FOR_ONE_ASSIGNMENT}
+                entry.ids = with_lasting_ids(entry).ids
+            elif entry.enrolled and "download" in entry.ids:
+                entry.senders = []  # the roster may now give that number to another
+
+    def leave(self, gone: Sequence[Enrolment]) -> None:
+        self._gone += [replace(entry, state="left") for entry in gone]
+        students = {entry.student for entry in gone}
+        self.entries[:] = [entry for entry in self.entries if entry.student not in students]
 
     def enrol(
         self, senders: Sequence[Upload], rows: Sequence[Listed]
@@ -78,6 +80,7 @@ class Enroller:
             list(self.others),
         )
         for pool in pools:
+            _release_download_numbers(rows, pool)
             _release_ids(rows, pool)
         matches = [pair(rows, pool) for pool in pools]
         students = []
@@ -105,8 +108,7 @@ class Enroller:
         if gone := [e for e in self.entries if not e.senders and e.student not in staying]:
             names = some_of([label(entry.student, entry.name) for entry in gone])
             warn(f"No longer on the roster, or now under another id ({len(gone)}): {names}")
-        self._gone += [replace(entry, state="left") for entry in gone]
-        self.entries[:] = [e for e in self.entries if e.senders or e.student in staying]
+        self.leave(gone)
         self.class_list.has_roster = True
         return students
 
@@ -167,6 +169,8 @@ class Enroller:
         """Sets each student's group. No roster overrules the LMS's own groups."""
         grouped = [(row, entry) for row, entry in listed if row.group is not None]
         from_lms = any(row.lms_group for row, _ in grouped)
+        if listed and not grouped and self._facts.groups and not self.class_list.lms_groups:
+            warn("The groups stay as they were. To take them from this roster, give --groups.")
         if not grouped or (self.class_list.lms_groups and not from_lms):
             return
         self.class_list.lms_groups = from_lms
@@ -250,9 +254,31 @@ def _release_ids(rows: Sequence[Listed], entries: Sequence[Enrolment]) -> None:
         for kind, row in holders.items():
             if not any(row is each for each in own):
                 sender = f"{BY_FILE_NAME} {entry.ids.pop(kind)}"
-                entry.senders = [f"{s} (formerly)" if s == sender else s for s in entry.senders]
-                if any(s.endswith(" (formerly)") for s in entry.senders):
+                if sender in entry.senders:
+                    entry.senders[entry.senders.index(sender)] += FORMERLY
                     entry.formerly = f"the holder of the id {row.ids[kind]}, which named the file"
+        for text in () if namesakes[1:] else own[0].ids.values():  # an id that has come back
+            if (sender := f"{BY_FILE_NAME} {text}") + FORMERLY in entry.senders:
+                entry.senders[entry.senders.index(sender + FORMERLY)], entry.formerly = sender, ""
+
+
+def _release_download_numbers(rows: Sequence[Listed], entries: Sequence[Enrolment]) -> None:
+    """Lets a roster correct such a number, which is typed by hand, unless work came under it."""
+    numbered = [entry for entry in entries if entry.enrolled and "download" in entry.ids]
+    people = [replace(e, ids={k: v for k, v in e.ids.items() if k != "download"}) for e in numbered]
+    given = {row.ids.get("download") for row in rows}
+    for i, match in pair(people, rows).items():
+        entry, new = numbered[i], rows[match.index].ids.get("download")
+        if (old := entry.ids["download"]) == new or not (new or old in given):
+            continue
+        if any(sender.endswith(f" {old}") for sender in entry.senders):
+            raise CourseError(
+                f"{label(entry.student, entry.name)} has the work that came under the number "
+                f"{old}, which this roster no longer gives them. To move it, delete this "
+                "assignment's folders in collected/ and, for each student whose number changes, "
+                "in submitted/. Then collect the download again with this roster."
+            )
+        del entry.ids["download"]
 
 
 def _drop_foreign_numbers(

@@ -23,6 +23,8 @@ from perclib.lms.uploads import LITTER, NO_LOSS, File, Upload
 from perclib.repair.submission import RECEIPTS
 
 OTHER_ARCHIVES = (".7z", ".gz", ".rar", ".tar", ".tgz")
+# Canvas gives only the latest attempt's files, so these were handed in together.
+TWO_VERSIONS = "Different notebooks came under one name, and the last that was uploaded is marked."
 
 
 def with_name_checked(upload: Upload) -> Upload:
@@ -55,6 +57,9 @@ def attempts_in(
     for own, paths in batches:
         files = _without_clashes(paths, notebooks)
         found.append((_attempt(own, files, log.student, source), files))
+    versions = [{f.digest for name, f in files.items() if is_notebook(name)} for _, files in found]
+    if uploads[0].by_file and any(each - versions[-1] for each in versions):
+        found[-1][0].notes.append(TWO_VERSIONS)
     # A comment with no file does not take back the work before it.
     return [(attempt, files) for attempt, files in found if files or attempt.notes] or found[-1:]
 

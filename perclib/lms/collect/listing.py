@@ -15,7 +15,8 @@ from perclib.terminal import some_of
 
 LISTING_FILE = "files.txt"
 # The kinds of reason that `collect` can give rise to.
-KINDS = ("not-collected", "draft", "withdrawn", "matching", "whose", "several-versions", "no-zone")
+KINDS = {"not-collected", "draft", "withdrawn", "matching", "whose", "unclaimed"}
+KINDS |= {"several-versions", "no-zone"}
 
 
 def left_out_of(files: Iterable[File], uploads: Sequence[Upload]) -> list[File]:

@@ -1,8 +1,13 @@
 """No roster, and no later download, splits one student or merges two."""
 
+import shutil
+
 import pytest
 
-from tests.lms.tools import CANVAS, MOODLE, marks_of, notebook, unpacked
+from perclib.gradebook.opening import read_term
+from perclib.gradebook.reasons import NAMESAKES
+from perclib.lms.collect.command import collect
+from tests.lms.tools import CANVAS, MOODLE, enter, marks_of, notebook, unpacked
 from tests.tiny import nbgrader_gradebook
 
 A, B = map(notebook, "AB")
@@ -35,7 +40,7 @@ def test_a_worksheet_that_comes_later_keeps_the_ids(course, hand_in):
 
 def test_a_shared_name_is_never_guessed_until_a_better_roster_tells(course, hand_in, capsys):
     hand_in(KIMS, SIMPLE)
-    assert "cannot be told whose it is (2)" in capsys.readouterr().err
+    assert f"{NAMESAKES.text.rstrip('.')} (2)" in capsys.readouterr().err
     assert [s for s, has_work in handed_in(course).items() if not has_work] == ["001", "002"]
     assert "cannot be told whose" in marks_of(course)["001"].notes[0]
 
@@ -163,6 +168,39 @@ def test_an_id_that_passes_to_a_stranger_takes_no_mark_along_unasked(course, han
     for name, waiting in (("Amy Lee", set()), ("Bo Li", {"1"}), ("Amy Lee", set())):
         hand_in({"1.ipynb": A}, f"id,name\n1,{name}\n")
         assert held(course) == waiting
+
+
+def test_ids_that_are_swapped_and_swapped_back_leave_no_review(course, hand_in):
+    roster = "id,name\n{},Amy Lee\n{},Bo Li\n".format
+    hand_in({"1.ipynb": A, "2.ipynb": B}, roster(1, 2))
+    for ids, waiting in (("21", {"1", "2"}), ("21", {"1", "2"}), ("12", set())):
+        (path := course.root / "roster.csv").write_text(roster(*ids))
+        collect(course, "hw", roster=path)
+        assert held(course) == waiting
+
+
+def test_the_strangers_of_a_wrong_download_go_with_it(course, hand_in):
+    enter(course, *hand_in(KIMS, SIMPLE))
+    for folder in (course.root / "collected", course.path("submitted")):
+        shutil.rmtree(folder)
+    hand_in({"001.ipynb": A})
+    assert handed_in(course) == {"001": True, "002": False}
+    assert [total.student for total in read_term(course).totals] == ["001", "002"]
+    assert not marks_of(course)["002"].notes
+
+
+def test_a_move_to_a_team_with_no_work_is_no_final_zero(course, hand_in, capsys):
+    roster = "id,team\namy,Red\nbo,{}\n".format
+    hand_in({"amy.ipynb": A}, roster("Red"), groups="team")
+    enter(course, "amy", essay=4)
+    hand_in({"amy.ipynb": A}, roster("Blue"))
+    assert "The groups stay as they were" in capsys.readouterr().err
+    for team, waiting in (("Blue", {"bo"}), ("Red", set()), ("Blue", {"bo"})):
+        hand_in({"amy.ipynb": A}, roster(team), groups="team")
+        assert {t.student for t in read_term(course).totals if not t.may_go_out()} == waiting
+    assert "A new roster has left them without work" in capsys.readouterr().err
+    unpacked(course.root, {"adjustments.csv": "student,assignment,points\nbo,hw,0"})
+    assert all(total.may_go_out() for total in read_term(course).totals)
 
 
 def test_nor_does_a_student_who_changes_teams(course, hand_in):
