@@ -50,9 +50,9 @@ def unrun_code(draft: Draft) -> list[Unrun]:
 def _may_hide_code(cell: Cell, template: Template) -> bool:
     if cell.place and cell.place.is_answer and not cell.place.is_code_answer:
         return False
-    if cell.kind == "code":
-        return not is_python(cell.source)
     text = cell.typed_text
+    if cell.kind == "code":
+        return bool(text) and not is_python(cell.source)  # a worksheet's blank need not be Python
     return bool(text) and any(seems_to_define(text, name) for name in template.names)
 
 

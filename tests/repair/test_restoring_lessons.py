@@ -180,6 +180,14 @@ def test_code_for_a_person_to_mark_may_be_in_a_new_cell(tmp_path):
     assert result.findings.review == ["plot is untouched, but has 1 new cell(s) beside it."]
 
 
+def test_a_blank_that_is_not_python_holds_no_answer(tmp_path):
+    source = "n = 2\n### PROMPT x = ###\n### BEGIN SOLUTION\nx = n + 1\n### END SOLUTION"
+    assignment = plain_assignment(
+        tmp_path, [cell("gap", source, solution=True, points=1, grade=True)]
+    )
+    assert restored(assignment, Work.of(assignment.course, {})).findings.review == []
+
+
 def test_a_picture_in_a_written_answer_reaches_the_marker(tmp_path):
     assignment = Assignment(write_course(tmp_path), ASSIGNMENT)
     pictures = {"a.png": {"image/png": "AAAA"}, "b.svg": {"image/svg+xml": "<svg/>"}}
