@@ -21,6 +21,7 @@ class AnswerCopy:
 
     def __init__(self, names: Sequence[str], namespace: Namespace) -> None:
         self.variables: dict[str, Any] = {"__name__": namespace.get("__name__", "__main__")}
+        self.variables["__builtins__"] = __builtins__  # for C code that imports, as `x.mean()` may
         self.functions: list[Function] = []  # those whose source is at hand
         self.mentioned: set[str] = set()
         self._namespace = home_of(names[0], namespace)

@@ -82,6 +82,13 @@ def test_a_slip_is_named_or_its_line_is_found():
     assert (verdict.line, verdict.source) == (2, "top = (y + a) @ x")
 
 
+def test_the_line_is_found_in_a_function_whose_library_imports_as_it_runs():
+    head = "import time\ndef next_year(text):\n    date = time.strptime(text, '%Y')"
+    right = f"{head}\n    return date.tm_year + 1"
+    lab = Lab((Exercise(name="next_year", cases=[Case("One", "next_year('1957')")]), right))
+    assert lab.check("next_year", next_year=right.replace("+", "-")).line == 4
+
+
 def test_statements_in_the_wrong_order_are_found():
     verdict = LAB.check("a", a="gaps = y\na = gaps.mean()\ngaps = gaps - b * x\na = 1 * a")
     assert (verdict.one_edit, "where it stands" in verdict.message) == (True, True)
