@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from perckit.checking.output.receipt import passed_checks
+from perckit.checking.output.receipt import PassedCheck, passed_checks
 from perckit.saved_cell import as_dict, as_dicts, as_text
 from perckit.start.merge import unchanged_cells, without_note
 from perclib.repair.draft import Cell
@@ -47,8 +47,7 @@ class Work:
         return "\n".join(cell.source for cell in self.cells if cell.kind == "code")
 
     @property
-    def passed_checks(self) -> dict[str, dict[str, str]]:
-        """The exercises whose check passed on this very code, with the versions that it had."""
+    def passed_checks(self) -> dict[str, PassedCheck]:
         code = [cell for cell in self.cells if cell.kind == "code"]
         cells = [{"cell_type": "code", "source": c.source, "outputs": c.outputs} for c in code]
         return passed_checks({"cells": cells})

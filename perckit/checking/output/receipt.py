@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from textwrap import dedent
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from perckit.checking.reading.answer_text import cells_run, code_lines, defining_cell
 from perckit.checking.results.values import digest
@@ -19,6 +19,18 @@ from perckit.checking.results.values import digest
 RECEIPT = "perckit_check"  # its key in the metadata
 VERSION = re.compile(r"[\w.+!-]{1,40}")
 MOST_LIBRARIES = 30
+
+
+class PassedCheck(NamedTuple):
+    """A check that passed, as a notebook's saved output tells of it."""
+
+    versions: dict[str, str]  # such as {"python": "3.12.1", "numpy": "2.0.2"}
+    cells: set[str]  # the fingerprints of the answer's cell, and of the helpers that it used
+    is_intact: bool  # the notebook still holds them all
+
+    def is_of(self, answer: str) -> bool:
+        """Whether it tried this very answer, whatever has become of the helpers."""
+        return self.is_intact or _fingerprint(answer) in self.cells
 
 
 def receipt(name: str, variables: Sequence[str], namespace: Mapping[str, Any]) -> dict[str, Any]:
@@ -41,24 +53,18 @@ def receipt(name: str, variables: Sequence[str], namespace: Mapping[str, Any]) -
     return {RECEIPT: {"exercise": name, "cells": sorted(cells), "versions": versions}}
 
 
-def passed_checks(notebook: Mapping[str, Any]) -> dict[str, dict[str, str]]:
-    """The exercises whose check passed on the very code that a handed-in `notebook` holds.
-
-    Each comes with the versions that it passed under: {"python": "3.12.1", "numpy": "2.0.2"}.
-    """
+def passed_checks(notebook: Mapping[str, Any]) -> dict[str, PassedCheck]:
+    """The checks that a handed-in `notebook` shows as passed, by exercise."""
     cells = [cell for cell in notebook["cells"] if cell.get("cell_type") == "code"]
     present = {_fingerprint("".join(cell.get("source") or "")) for cell in cells}
     found = {}
     for output in (output for cell in cells for output in cell.get("outputs") or ()):
         with suppress(LookupError, TypeError, AttributeError):
             saved = output["metadata"][RECEIPT]
-            if saved["cells"] and present.issuperset(saved["cells"]):
-                versions = list(saved["versions"].items())[:MOST_LIBRARIES]
-                found[saved["exercise"]] = {
-                    library: version
-                    for library, version in versions
-                    if VERSION.fullmatch(library) and VERSION.fullmatch(version)
-                }
+            pairs = list(saved["versions"].items())[:MOST_LIBRARIES]
+            versions = dict(pair for pair in pairs if all(map(VERSION.fullmatch, pair)))
+            if tried := set(saved["cells"]):
+                found[saved["exercise"]] = PassedCheck(versions, tried, tried <= present)
     return found
 
 

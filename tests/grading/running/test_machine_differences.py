@@ -18,9 +18,9 @@ NEEDS_OLD_NUMPY = "def double(x):\n    return 2 * np.no_longer_there(x)"
 
 @pytest.fixture
 def reasons(runner):
-    def reasons(checked, handed_in=None, **versions):
-        shell = Mock(**{"history_manager.input_hist_raw": [checked]})
-        saved = receipt("double", ["double"], {"get_ipython": lambda: shell})
+    def reasons(checked, handed_in=None, deleted="", **versions):
+        shell = Mock(**{"history_manager.input_hist_raw": [deleted, checked]})
+        saved = receipt("double", ["double"], {"get_ipython": lambda: shell, "two": lambda: 2})
         next(iter(saved.values()))["versions"] |= versions
         work = job(double=handed_in or checked)
         notebook = from_dict(json.loads(json.dumps(work.notebook)))
@@ -46,6 +46,11 @@ def test_the_cause_is_named(reasons, code, versions, cause):
     assert reason.startswith("double passed the student's own check")
     assert "Error" in reason
     assert reason.endswith(cause)
+
+
+def test_a_helper_in_a_deleted_cell_is_named(reasons):
+    (reason,) = reasons("def double(x):\n    return two() * x", deleted="two = lambda: 2")
+    assert reason.endswith("not defined. It used a cell that has since been changed or deleted.")
 
 
 def test_other_code_or_a_hidden_case_contradicts_no_check(reasons):

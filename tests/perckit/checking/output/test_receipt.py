@@ -32,24 +32,26 @@ def test_passed_checks_come_with_their_versions_and_show_none(saved):
     notebook = nbformat.reads(saved, 4)
     found = passed_checks(notebook)
     assert found.keys() == {"double", "guess"}
-    assert found["double"].keys() == {"python", "numpy", "packaging"}
-    assert found["guess"] == {"python": platform.python_version(), "numpy": np.__version__}
+    assert found["double"].versions.keys() == {"python", "numpy", "packaging"}
+    versions = {"python": platform.python_version(), "numpy": np.__version__}
+    assert found["guess"].versions == versions
     assert np.__version__ not in str(notebook.cells[3].outputs[0].data)
 
 
 @pytest.mark.parametrize(
     ("cell", "old", "new", "left"),
     [
-        (1, "2", "3", {"guess"}),
+        (1, "2", "3", {"double", "guess"}),
         (2, "*", "+", {"guess"}),
         (4, "0.4", "0.5", {"double"}),
         (2, "\n    return", "\n\n    # done\n    return", {"double", "guess"}),
     ],
 )
-def test_code_that_was_changed_since_has_not_passed(saved, cell, old, new, left):
+def test_an_answer_that_was_changed_since_has_not_passed(saved, cell, old, new, left):
     notebook = nbformat.reads(saved, 4)
     notebook.cells[cell].source = notebook.cells[cell].source.replace(old, new)
-    assert passed_checks(notebook).keys() == left
+    answers = {"double": notebook.cells[2].source, "guess": notebook.cells[4].source}
+    assert {n for n, check in passed_checks(notebook).items() if check.is_of(answers[n])} == left
 
 
 @pytest.mark.parametrize("damage", [None, 3, {"cells": 1}, {"cells": [[]]}, {"cells": []}])
