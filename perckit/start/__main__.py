@@ -1,9 +1,11 @@
 """Make or correct your copy of each lesson, then open JupyterLab."""
 
 import argparse
+import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import NoReturn
@@ -21,6 +23,8 @@ from perckit.start.working_copies import LeftAlone, Lesson, StillOpen, lessons, 
 
 CORRECTIONS = "corrections.txt"
 HIDDEN_IN_LAB = [ORIGINALS, "perckit", "requirements", "__pycache__"]
+# Advice names lines by number. A student's own settings still come first.
+LAB_DEFAULTS = {"@jupyterlab/notebook-extension:tracker": {"codeCellConfig": {"lineNumbers": True}}}
 
 
 def main() -> int:
@@ -74,12 +78,19 @@ def _open_lab(home: Path, arguments: list[str]) -> NoReturn:
     # IPython runs this file in each new kernel, before the student has run any cell.
     os.environ["PYTHONSTARTUP"] = str(Path(__file__).with_name("kernel_startup.py"))
     if (home / "perckit").is_dir():  # newer than any copy that pip made
-        paths = [str(home), os.environ.get("PYTHONPATH")]
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        _put_first("PYTHONPATH", home)
+    defaults = home / ".jupyter" / "labconfig" / "default_setting_overrides.json"
+    with suppress(OSError):
+        write_if_changed(defaults, json.dumps(LAB_DEFAULTS).encode())
+    _put_first("JUPYTER_CONFIG_PATH", defaults.parents[1])
     hidden = [f"--ContentsManager.hide_globs={name}" for name in HIDDEN_IN_LAB]
     # A sandboxed browser, as on Ubuntu or ChromeOS, cannot open the file that Jupyter would use.
     direct = "--ServerApp.use_redirect_file=False"
     _become(Path(sys.executable), "-m", "jupyterlab", direct, *hidden, *arguments)
+
+
+def _put_first(variable: str, folder: Path) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [str(folder), os.environ.get(variable)]))
 
 
 def _become(python: Path, *arguments: str) -> NoReturn:

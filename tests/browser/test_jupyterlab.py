@@ -117,6 +117,7 @@ def test_answer_check_slide_and_validate(page, tmp_path):
 
     expect(lesson.run("test-weighted_sum")).to_contain_text("not attempted yet")
     lesson.answer("weighted_sum", "return X @ w")
+    expect(lesson.go_to("answer-weighted_sum").locator(".cm-lineNumbers")).to_be_visible()
     verdict = lesson.run("test-weighted_sum")
     expect(verdict).to_contain_text("weighted_sum: not yet")
     expect(verdict).to_contain_text("do not depend on b")
