@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
@@ -11,6 +12,7 @@ from typing import Any
 from perckit.saved_cell import SavedCell
 
 SECONDS_FOR_COLAB = 10
+STARTED = time.time()
 
 
 def in_colab() -> bool:
@@ -50,4 +52,13 @@ def cells(namespace: Mapping[str, Any]) -> list[SavedCell]:
             return [*map(SavedCell.of, colab_notebook()["cells"])]
         if file := notebook_file(namespace):
             return [*map(SavedCell.of, json.loads(file.read_bytes())["cells"])]
+    return []
+
+
+def cells_saved_since_start(namespace: Mapping[str, Any]) -> list[SavedCell]:
+    """The saved cells, or none if the file is older than this kernel."""
+    with suppress(OSError):
+        file = notebook_file(namespace)
+        if file and not in_colab() and file.stat().st_mtime > STARTED:
+            return cells(namespace)
     return []

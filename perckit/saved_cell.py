@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from hashlib import md5
 from typing import Any, Self
 
+STUB = "YOUR ANSWER HERE"
 # Less a closing remark in brackets, such as "(2 marks)".
 HEADING = re.compile(r"^#{1,6} +(.{1,80}?)(?: \([^()]*\))? *$", re.MULTILINE)
 FENCED = re.compile(r"^(```|~~~).*?^\1", re.MULTILINE | re.DOTALL)
@@ -22,6 +23,7 @@ class SavedCell:
     flags: dict[str, Any] = field(default_factory=dict)  # nbgrader's metadata, as claimed
     outputs: list[dict[str, Any]] = field(default_factory=list)
     attachments: dict[str, Any] = field(default_factory=dict)
+    run_number: int = 0  # its execution count, if it was run
 
     @classmethod
     def of(cls, cell: Mapping[str, Any]) -> Self:
@@ -33,6 +35,7 @@ class SavedCell:
             flags=as_dict(metadata.get("nbgrader")),
             outputs=as_dicts(cell.get("outputs")),
             attachments=as_dict(cell.get("attachments")),
+            run_number=count if isinstance(count := cell.get("execution_count"), int) else 0,
         )
 
     @property
@@ -53,6 +56,16 @@ class SavedCell:
             checksum = md5("".join(map(str, fields)).encode(), usedforsecurity=False)
             return bool(checksum.hexdigest() == self.flags["checksum"])
         return False
+
+
+def with_stub_whole(text: str) -> str:
+    """With STUB in place of each line that is over half of it, and has only lost letters."""
+
+    def is_remnant(line: str) -> bool:
+        letters = iter(STUB)
+        return len(line) > len(STUB) / 2 and all(letter in letters for letter in line)
+
+    return "\n".join(STUB if is_remnant(line.strip()) else line for line in text.split("\n"))
 
 
 def last_heading(markdown: str, otherwise: str) -> str:

@@ -3,18 +3,18 @@
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from perckit.checking.expectations.key import Key
 from perckit.checking.expectations.key_files import public_keys
+from perckit.checking.judging.verdict import Verdict
 from perckit.checking.output.render import LOOKS, headline, note_bundle, show
 from perckit.checking.reading.answer_text import CHECK_CALL, cells_run, code_lines
-from perckit.checking.tutor import assess
+from perckit.checking.tutor import assess, passes_check
 from perckit.open_notebook import cells, in_colab, notebook_file
 from perckit.saved_answers import saved_verdicts
-from perckit.saved_cell import SavedCell, last_heading
-
-STUB = "YOUR ANSWER HERE"
+from perckit.saved_cell import STUB, SavedCell, last_heading, with_stub_whole
 
 
 def where_i_stand() -> None:
@@ -49,8 +49,17 @@ def _exercises(notebook: list[SavedCell], kernel: Mapping[str, Any]) -> list[str
     elif differing := [v.name for v in verdicts if _differs(keys[v.name], code, run)]:
         lines.append(
             f"You last ran other code for {', '.join(f'`{name}`' for name in differing)} than the "
-            "saved notebook holds, and the saved code is what counts. Save, then run this again."
+            "saved notebook holds, and the saved code is what counts. Run the answer's cell as it "
+            "now stands, save, then run this again."
         )
+    elif remembered := [v for v in verdicts if _passes_unsaved(keys[v.name], v, kernel, run)]:
+        for verdict in remembered:
+            result = f" As saved, it gives `{verdict.evidence.got}`." if verdict.evidence else ""
+            lines.append(
+                f"`{verdict.name}` passes its own check only with something that Python remembers "
+                f"and the saved notebook lacks, such as a cell that was deleted or changed.{result}"
+            )
+        lines.append("Save, restart Python and run every cell. The check will then say more.")
     elif right < len(verdicts) and not in_colab():
         lines.append("This is the notebook as last saved. Each exercise's own check says more.")
     tests = (cell for cell in code if cell.flags.get("grade") and not cell.is_answer)
@@ -62,6 +71,12 @@ def _exercises(notebook: list[SavedCell], kernel: Mapping[str, Any]) -> list[str
 def _differs(key: Key, code: list[SavedCell], run: list[str]) -> bool:
     last_run = key.answer_in(run)
     return last_run is not None and all(code_lines(last_run) != code_lines(c.source) for c in code)
+
+
+def _passes_unsaved(key: Key, saved: Verdict, kernel: Mapping[str, Any], run: list[str]) -> bool:
+    """Whether an answer that fails cases as it is saved passes them in the kernel."""
+    fails = saved.status == "wrong" and saved.passed < saved.total and not saved.cause
+    return fails and saved.mistake != "never-ends" and passes_check(key, kernel, run)
 
 
 def _written_answers(notebook: list[SavedCell]) -> list[str]:
@@ -89,6 +104,7 @@ def _questions(notebook: list[SavedCell]) -> Iterator[tuple[str, SavedCell]]:
 
 def _is_blank(cell: SavedCell) -> bool:
     """Empty, or as released. The cell may hold its question, so nbgrader's checksum must tell."""
+    cell = replace(cell, source=with_stub_whole(cell.source))
     return cell.is_as_released() or not cell.source.replace(STUB, "").strip()
 
 

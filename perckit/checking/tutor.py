@@ -17,7 +17,7 @@ from perckit.checking.judging.verdict import Verdict, with_sentence
 from perckit.checking.output.effort import counted
 from perckit.checking.output.receipt import receipt
 from perckit.checking.output.render import headline, note_bundle, show, verdict_bundle
-from perckit.checking.reading.answer_text import cells_run
+from perckit.checking.reading.answer_text import cells_run, code_lines
 from perckit.checking.replay.recording import record, shown_case
 from perckit.checking.replay.render import replay_html
 from perckit.checking.rerun.answer_cell import bind_cell
@@ -30,6 +30,7 @@ from perckit.checking.running.observe import (
     observe,
 )
 from perckit.checking.running.own_modules import as_saved
+from perckit.open_notebook import cells_saved_since_start
 
 # After one endless loop, the search for its cause gets little time: the student is waiting.
 SECONDS_TO_TRACE = 1.0
@@ -57,6 +58,7 @@ def check(name: str) -> None:
     namespace = sys._getframe(1).f_globals
     keys = public_keys(namespace)
     key = _find(name, keys, namespace)
+    _warn_of_old_code(key, keys, namespace)
     verdict = examine(key, keys, answer := as_saved(key.names, namespace))
     effort = counted(key, namespace, is_attempt=verdict.status != "not-attempted")
     if verdict.status != "right":
@@ -94,7 +96,7 @@ def solved(*names: str) -> bool:
     keys = public_keys(namespace)
     for name in names:
         key = _find(name, keys, namespace)
-        if not _passes(key, namespace, cells_run(namespace), SECONDS_PER_CASE):
+        if not passes_check(key, namespace, cells_run(namespace)):
             if os.environ.get("NBGRADER_EXECUTION") == "autograde":  # it will be read in feedback
                 text = f"This cell was skipped: it needs `{name}`, which did not pass its check."
             else:
@@ -148,7 +150,7 @@ def examine(
     patience = min(seconds, SECONDS_TO_TRACE)
     repair = None
     if is_searchable(key, verdict):
-        several = may_have_several_slips(verdict)
+        several = may_have_several_slips(key, verdict, seen)
         repair = find_repair(key, namespace, 3 * STEPS, SECONDS_TO_SEARCH, several=several)
     verdict = diagnosed(
         key,
@@ -160,6 +162,21 @@ def examine(
     )
     is_wrong_cell = key.is_cell and verdict.status == "wrong"
     return with_sentence(verdict, namespace[key.names[0]].caveat() if is_wrong_cell else "")
+
+
+def _warn_of_old_code(key: Key, keys: Mapping[str, Key], namespace: Namespace) -> None:
+    """Say which answers were edited and saved, but not run. A cell keeps its last run's number."""
+    saved, run = cells_saved_since_start(namespace), cells_run(namespace)
+    numbers = {source: number for number, source in enumerate(run)}
+    for name in filter(keys.get, (*key.needs, key.name)) if saved else ():
+        old = keys[name].answer_in(run)
+        # Cells that have not run since a restart have numbers too, so the number alone won't do.
+        new = old and keys[name].answer_in(
+            [c.source for c in saved if c.run_number == numbers[old]]
+        )
+        if old and new and code_lines(new) != code_lines(old):
+            title = f"You have edited `{name}` since you ran its cell"
+            show(note_bundle(title, "This check tries the old code. Run that cell, then this one."))
 
 
 def _faulty_callee(
@@ -178,7 +195,7 @@ def _faulty_callee(
     called |= {each.get("missing", "") for each in seen}
     callees = (keys[name] for name in key.needs if name in called or key.is_cell)
     seconds = SECONDS_PER_CASE if key.is_cell else SECONDS_TO_TRACE
-    return next((c.name for c in callees if not _passes(c, namespace, cells, seconds)), None)
+    return next((c.name for c in callees if not passes_check(c, namespace, cells, seconds)), None)
 
 
 def _stale_subclass(key: Key, namespace: Namespace) -> str | None:
@@ -194,7 +211,9 @@ def _stale_subclass(key: Key, namespace: Namespace) -> str | None:
     return None
 
 
-def _passes(key: Key, namespace: Namespace, cells: Sequence[str], seconds: float) -> bool:
+def passes_check(
+    key: Key, namespace: Namespace, cells: Sequence[str], seconds: float = SECONDS_PER_CASE
+) -> bool:
     bind_cell(key, namespace, cells)
     tried = ((observe([case.code], key.names, namespace, seconds)[0], case) for case in key.cases)
     return all(passes(seen, case, key) for seen, case in tried)

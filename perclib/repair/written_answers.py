@@ -3,6 +3,7 @@
 from rapidfuzz import fuzz, process
 
 from perckit.checking.reading.statements import MAGIC, statements
+from perckit.saved_cell import with_stub_whole
 from perclib.repair.draft import Cell, Draft
 from perclib.repair.findings import listed
 from perclib.repair.template import Place, Template, lines_of
@@ -34,7 +35,7 @@ def point_to_code_beside(draft: Draft) -> None:
 def _gather(draft: Draft, place: Place) -> int:
     """Returns the number of texts that make up the answer."""
     cells, own = draft.cells, draft.copies(place)
-    parts = [cell for cell in own if not place.is_untouched(cell.source) or cell.attachments]
+    parts = [c for c in own if c.attachments or not place.is_untouched(with_stub_whole(c.source))]
     if not parts and {line for cell in own for line in lines_of(cell.source)} < place.line_set:
         parts = [cell for cell in own if cell.source.strip()]  # "delete what does not apply"
     texts = list(dict.fromkeys(cell.source for cell in parts))

@@ -1,6 +1,7 @@
 """The closing cell, and the check, say only what is true of the work that will be handed in."""
 
 import atexit
+import math
 import sys
 from dataclasses import replace
 
@@ -11,13 +12,15 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.utils import compute_checksum
 from traitlets.config import Config
 
+from perckit import open_notebook
 from perckit.checking.expectations.key import dumps
-from perckit.standing import STUB
+from perckit.saved_cell import STUB
 from perckit.start import forgotten_names
 from tests.perckit.checking.test_check import DOUBLE, GROW, KEYS
 
 GAP = "    raise NotImplementedError()"
 BLANK = f'def double(x):\n    """Twice x."""\n    x = +x\n    # YOUR CODE HERE\n{GAP}'
+HALVE = "def double(x):\n    return x / 2"
 BROKEN = "def double(x)\n    return 2 * x"
 
 
@@ -28,9 +31,11 @@ def say(tmp_path, monkeypatch, capsys):
     keys = KEYS | {"double": replace(KEYS["double"], stub=BLANK)}
     (tmp_path / "checks.json").write_text(dumps(keys.values()))
 
-    def say(run, saved=None, last="where_i_stand()", written=()):
+    def say(run, saved=None, last="where_i_stand()", written=(), numbers=()):
         code = [*(run if saved is None else saved), "check('double')", "check('grow')"]
         cells = [*map(new_code_cell, code), *written]
+        for cell, number in zip(cells, numbers, strict=False):
+            cell.execution_count = number
         nbformat.write(new_notebook(cells=cells), tmp_path / "lesson.ipynb")
         # A history on disk would leave a thread and a database behind each shell.
         config = Config({"HistoryManager": {"enabled": False}})
@@ -82,7 +87,30 @@ def test_the_saved_code_counts_and_not_the_kernels(say):
 def test_a_helper_in_a_deleted_cell_is_missed(say):
     answer = "def double(x):\n    return TWO * x"
     assert "2 of 2 pass" in say(["TWO = 2", answer, GROW])
-    assert "0 of 2 pass" in say(["TWO = 2", answer, GROW], [answer, GROW])
+    said = say(["TWO = 2", answer, GROW], [answer, GROW])
+    assert "0 of 2 pass" in said
+    assert "`double` passes its own check only with" in said
+    assert "name 'TWO' is not defined" in said
+    assert "own check only" not in say([answer, GROW])
+
+
+@pytest.mark.parametrize(
+    ("saved", "numbers", "started", "is_stale"),
+    [
+        ([DOUBLE, GROW], [2, 3], 0, True),
+        ([DOUBLE, GROW], [1, 3], 0, False),  # run, and not saved since
+        ([DOUBLE, GROW], [2, 3], math.inf, False),  # saved before a restart
+        ([DOUBLE, GROW], [7, 2], 0, False),  # another cell's number from before a restart
+        ([f"{HALVE}\n# why?", GROW], [2, 3], 0, False),
+    ],
+)
+@pytest.mark.parametrize("name", ["double", "grow"])
+def test_a_check_warns_of_an_edit_that_has_not_run(
+    say, monkeypatch, name, saved, numbers, started, is_stale
+):
+    monkeypatch.setattr(open_notebook, "STARTED", started)
+    said = say([HALVE, GROW], saved, f"check('{name}')", numbers=numbers)
+    assert ("You have edited `double`" in said) == is_stale
 
 
 def test_the_kernels_variables_stay_as_they_were(say):
@@ -97,6 +125,10 @@ def test_the_kernels_variables_stay_as_they_were(say):
         ("YOUR ANSWER HERE", "\n{} ", 0),
         ("YOUR ANSWER HERE", "Because.\n\n{}", 1),
         ("YOUR ANSWER HERE", "{}\nBecause.", 1),
+        ("YOUR ANSWER HERE", "YOUR ANSWER HER", 0),
+        ("YOUR ANSWER HERE", "{}B", 1),
+        ("YOUR ANSWER HERE", "ONE", 1),
+        ("Why?\n\nYOUR ANSWER HERE", "Why?\n\nOUR ANSWER HERE", 0),
         ("Why?\n\nYOUR ANSWER HERE", "{}", 0),
         ("Why?\n\nYOUR ANSWER HERE", "Because.\n{}", 1),
     ],

@@ -373,6 +373,9 @@ CASES = {
     "written-respaced": Expect(
         lambda w: w.write("question-why", " YOUR  ANSWER HERE\n\n"), "", written=False
     ),
+    "written-stub-nicked": Expect(
+        lambda w: w.write("question-why", "YOUR ANSWER HER"), "", written=False
+    ),
     "written-emptied": Expect(lambda w: w.write("question-why", ""), "", written=False),
     "written-as-code": Expect(lambda w: w.set("question-why", cell_type="code"), "cell type"),
     "written-in-a-copy": Expect(lambda w: w.copy("question-why").untouched("question-why"), "dupl"),

@@ -7,9 +7,11 @@ from perckit.checking.diagnosing.behaviour import Probe, behaviour, behaviour_at
 from perckit.checking.editing.search import Repair
 from perckit.checking.expectations.key import Key
 from perckit.checking.judging.evidence import evidence
-from perckit.checking.judging.judge import is_known, passes
+from perckit.checking.judging.judge import is_known, is_usual_form, passes
 from perckit.checking.judging.verdict import Verdict, with_sentence
 from perckit.checking.running.observe import Observation
+
+ONCE_IT_RUNS = "Once it runs, there may be more to mend."
 
 
 def is_searchable(key: Key, verdict: Verdict) -> bool:
@@ -18,9 +20,9 @@ def is_searchable(key: Key, verdict: Verdict) -> bool:
     return is_wrong and key.decimals is None and verdict.share != 0
 
 
-def may_have_several_slips(verdict: Verdict) -> bool:
-    """A known mistake accounts for all that is wrong, unless its error hides the rest."""
-    return not is_known(verdict) or _stops(verdict)
+def may_have_several_slips(key: Key, verdict: Verdict, seen: Sequence[Observation]) -> bool:
+    """A known mistake's usual form accounts for all that is wrong, unless its error hides more."""
+    return not is_known(verdict) or _stops(verdict) or not is_usual_form(key, verdict, seen)
 
 
 def diagnosed(
@@ -35,7 +37,7 @@ def diagnosed(
 
     `seen` are the observations of the key's cases, and `steps` makes those of its steps.
     """
-    if not verdict.evidence:
+    if not (first := verdict.evidence):
         return verdict
     is_unexplained = not verdict.message
     public = zip(key.cases[: key.shown], seen, strict=False)
@@ -47,16 +49,30 @@ def diagnosed(
         if found and not (key.steps and found.case in later):
             verdict = with_sentence(verdict, found.sentence, finding=found.finding)
             shown = found.case or shown
-    if repair:
+    if repair and not repair.is_one_edit and first.got.startswith("NameError"):
+        # Such edits mostly work around the unknown name, so their number says nothing of slips.
+        verdict = with_sentence(verdict, ONCE_IT_RUNS, edits=len(repair.numbers))
+    elif repair:
         verdict = repair.told(verdict)
     elif _stops(verdict) and is_searchable(key, verdict):
-        verdict = with_sentence(verdict, "Once it runs, there may be more to mend.")
+        verdict = with_sentence(verdict, ONCE_IT_RUNS)
+    elif is_searchable(key, verdict) and _may_hide_more(key, verdict, seen):
+        verdict = with_sentence(verdict, "Once that is mended, there may be more.")
     if shown and shown in later:
         return replace(verdict, evidence=evidence(shown, seen[key.cases.index(shown)], key))
     for number, result in enumerate(steps() if is_unexplained else ()):
         if "value" in result and not passes(result, key.steps[number], key):
             return _with_wrong_step(key, verdict, number, result)
     return verdict
+
+
+def _may_hide_more(key: Key, verdict: Verdict, seen: Sequence[Observation]) -> bool:
+    """Whether the mistake that is named leaves room for another."""
+    if is_known(verdict):
+        return not is_usual_form(key, verdict, seen)
+    return (
+        verdict.mistake in ("prints-instead", "returns-none", "wrong-shape") and not verdict.edits
+    )
 
 
 def _stops(verdict: Verdict) -> bool:

@@ -15,6 +15,9 @@ from perckit.checking.rerun.memory import CAN_CAP, has_large_data
 from perckit.checking.running.observe import Namespace
 from perckit.checking.running.own_modules import home_of
 
+# An edit may bring in one of these, if the notebook has imported it. Others could do harm.
+LIBRARIES = ("numpy", "torch", "math")
+
 
 class AnswerCopy:
     """`names`, and every function, class and variable of the notebook that they reach."""
@@ -26,6 +29,12 @@ class AnswerCopy:
         self.mentioned: set[str] = set()
         self._namespace = home_of(names[0], namespace)
         self._memo: dict[int, Any] = {}
+        self.libraries = {
+            name: value
+            for name, value in self._namespace.items()
+            if isinstance(value, ModuleType) and value.__name__ in LIBRARIES
+        }
+        self.variables |= self.libraries
         for name in names:
             self._take(name)
             if name in namespace and name not in self._namespace:

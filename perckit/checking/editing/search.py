@@ -126,7 +126,7 @@ class _Candidate(NamedTuple):
 
 class _Failure(NamedTuple):
     case: int
-    is_error: bool
+    gives_nothing: bool  # but an error, or `None`
     lines: set[tuple[str, int]]  # that it runs, each with its file. An edit elsewhere cannot help.
 
 
@@ -171,7 +171,7 @@ class _Search:
         for _ in range(MOST_LEADS):
             leads, self._leads = self._leads[:MOST_RANKED], []
             ranked += [(self._faults(lead), len(lead), lead) for lead in leads]
-            ranked.sort(key=lambda each: each[:2])
+            ranked.sort(key=lambda each: (not _returns_last_print(each[2][0]), *each[:2]))
             if ranked and (found := self.one_more(ranked.pop(0)[2])):
                 return found
         failure = self._first_failure() if self.functions else None
@@ -196,7 +196,7 @@ class _Search:
             return [self._run(case, math.inf) for case in cases]
 
     def _all_candidates(self) -> Iterator[_Candidate]:
-        slips = {f: Slips(f.tree, f.node, self.copy.variables) for f in self.functions}
+        slips = {f: Slips(f.tree, f.node, self.copy) for f in self.functions}
         found = (
             (rank, function, edit)
             for rank, edits in enumerate(RANKS)
@@ -212,7 +212,7 @@ class _Search:
             if "endless" not in seen:
                 self._lines[number] = max(self._lines[number], self.meter.lines)
             if not passes(seen, case, self.key):
-                return _Failure(number, "value" not in seen, self.meter.visited)
+                return _Failure(number, seen.get("value") is None, self.meter.visited)
         return None
 
     def _mends(self, candidates: list[_Candidate], failure: _Failure) -> bool:
@@ -224,7 +224,7 @@ class _Search:
             others = enumerate((case for case in self._order[:] if case != failure.case), start=1)
             if is_mended and all(self._try(case, passed)[1] for passed, case in others):
                 return not self._divides_by_zero(candidates)
-            is_progress = is_mended or (failure.is_error and "value" in seen)
+            is_progress = is_mended or (failure.gives_nothing and seen.get("value") is not None)
             if is_progress and len(candidates) < MOST_EDITS:
                 self._leads.append(candidates)
         return False
@@ -275,6 +275,12 @@ def _may_be_edited(function: Function, key: Key) -> bool:
     is_earlier = is_inherited and all(name.partition(".")[0] != owner for name in key.defines)
     is_own = not is_earlier and function.name not in key.needs and owner not in key.supplied
     return is_own and not is_stub(function.node)
+
+
+def _returns_last_print(candidate: _Candidate) -> bool:
+    """Such an edit is surely needed, however few cases it mends."""
+    edit = candidate.edit
+    return edit.aspect is Aspect.PRINTED and edit.old is candidate.function.node.body[-1]
 
 
 @contextmanager

@@ -3,13 +3,14 @@
 import ast
 import builtins
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum
 from itertools import product
 
+from perckit.checking.editing.copies import AnswerCopy
 from perckit.checking.editing.edits import Replacement, Tree, altered, mutations
 from perckit.checking.editing.guards import EXPONENT_GUARD
 from perckit.checking.editing.mix_ups import called, expression, is_power, is_worked_out, mix_ups
@@ -28,6 +29,7 @@ class Aspect(Enum):
     NAMES = "the names that it uses"
     CALL = "what is called, and with what"
     VALUE = "what each part of it works out to"
+    KEPT = "where its result is kept"
     RETURN = "what is returned, and when"
     PRINTED = "whether the result is printed or returned"
     JUMP = "what it cuts short"
@@ -63,10 +65,10 @@ def is_stub(function: ast.FunctionDef) -> bool:
 
 
 class Slips:
-    """Each of RANKS yields one kind of edit. `known` are the notebook's variables."""
+    """Each of RANKS yields one kind of edit to a function of the `answer`."""
 
-    def __init__(self, tree: Tree, function: ast.FunctionDef, known: Collection[str]) -> None:
-        self.tree, self.function = tree, function
+    def __init__(self, tree: Tree, function: ast.FunctionDef, answer: AnswerCopy) -> None:
+        self.tree, self.function, self.libraries = tree, function, answer.libraries
         roots = [*function.body, *function.args.defaults]
         found = [node for root in roots for node in ast.walk(root) if hasattr(node, "lineno")]
         found = [n for n in found if EXPONENT_GUARD not in (called(n), getattr(n, "id", None))]
@@ -75,7 +77,8 @@ class Slips:
         self.names = [node for node in self.nodes if isinstance(node, ast.Name)]
         stored = [node.id for node in self.names if isinstance(node.ctx, ast.Store)]
         self.own = [name for name in dict.fromkeys(self.parameters + stored) if name != "self"]
-        self.defined = {*self.parameters, *self.own, *known, *dir(builtins)}
+        self.defined = {*self.parameters, *self.own, *answer.variables, *dir(builtins)}
+        self.strangers = [node for node in self.names if node.id not in self.defined]
         attributes = [
             ast.unparse(node)
             for node in self.nodes
@@ -183,8 +186,7 @@ class Slips:
                     yield Edit(parent, new, Aspect.PLACE, line)
 
     def variables_mixed_up(self) -> Iterator[Edit]:
-        read = {node.id for node in self.names}
-        strangers = [node for node in self.names if node.id not in self.defined]
+        read, strangers = {node.id for node in self.names}, self.strangers
         for stranger in strangers:
             for name in get_close_matches(stranger.id, sorted(self.defined), 3, 0.6):
                 yield _edit(stranger, altered(stranger, id=name), Aspect.NAMES)
@@ -203,6 +205,23 @@ class Slips:
                     new = expression(name)
                     vars(new)["ctx"] = getattr(node, "ctx", ast.Load())
                     yield _edit(node, new, Aspect.NUMBERS if is_number else Aspect.NAMES)
+
+    def unknown_names(self) -> Iterator[Edit]:
+        """A name that lacks its library's, or under which a result should have been kept."""
+        for stranger, (alias, library) in product(self.strangers, self.libraries.items()):
+            if stranger.id in vars(library):
+                yield _edit(stranger, expression(f"{alias}.{stranger.id}"), Aspect.NAMES)
+            if isinstance(self.tree.parent(stranger), ast.Attribute):
+                yield _edit(stranger, expression(alias), Aspect.NAMES)
+        unset = dict.fromkeys(node.id for node in self.strangers if not self._is_callee(node))
+        for name, node in product(unset, self.nodes):
+            match node:
+                case (
+                    ast.Expr(ast.Call(ast.Name("print"), [*_, value]))
+                    | ast.Expr(value)
+                    | ast.Assign([ast.Name()], value)
+                ) if is_worked_out(value):
+                    yield _edit(node, ast.Assign([ast.Name(name, ast.Store())], value), Aspect.KEPT)
 
     def statements_missing(self) -> Iterator[Edit]:
         first = next(s for s in self.function.body if not is_docstring(s))
@@ -276,6 +295,7 @@ RANKS = (
     Slips.operators,
     Slips.moves,
     Slips.variables_mixed_up,
+    Slips.unknown_names,
     Slips.returns,
     Slips.terms_missing,
     Slips.parts_missing,

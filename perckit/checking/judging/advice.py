@@ -4,19 +4,19 @@ import re
 
 from perckit.checking.running.observe import Observation
 
+NOT_CALLED = "A function or method is named but not called. Look for missing round brackets."
 # Tried in order, against "ClassName: message".
 ADVICE = {
     r"^UnboundLocalError": "A variable is used before your function has given it a value. Set it "
     "before the loop, and do not give it the name of a function that you call.",
-    r"^NameError": "Python does not know a name on that line. Check its spelling, and that the "
-    "cell which defines or imports it has been run.",
+    r"^NameError": "Python does not know a name on that line. Check its spelling, whether it "
+    "needs its library's name in front, and that the cell which defines it has been run.",
     r"^EOFError.*`input`": "Take your values from the function's parameters, and ask for none.",
     r"^RecursionError": "Your function calls itself without end. Did you mean to call another?",
     r"truth value of an array|Boolean value of Tensor": "`if`, `and`, `or`, `max` and `min` need "
     "one value at a time, and were given a whole array.",
     r"bitwise_xor|for \^": "In Python a power is written `**`. `^` means something else.",
-    r"'(builtin_function_or_)?(function|method)'": "A function or method is named but not "
-    "called. Look for missing round brackets.",
+    r"'(builtin_function_or_)?(function|method)'": NOT_CALLED,
     r"object is not callable": "Round brackets follow something that is not a function. Look for "
     "a missing `*`, brackets after `.shape` or `.T`, or a variable with a function's name.",
     r"NoneType": "Something on that line is `None`. Look for a function that has no "
@@ -43,6 +43,18 @@ def advice(error: str, message: str) -> str:
     if error == "TypedIn":
         return "The result is typed in. Work it out with code, from the notebook's variables."
     return f"Your code stopped with an error. {next(found, OTHERWISE)}"
+
+
+def advice_at_supplied_line(seen: Observation, stub: str) -> str:
+    """For an error on a line that the student did not write."""
+    given, message = "That line was given to you, and is right.", seen.get("message", "")
+    unset = re.match(r"name '(\w+)' is not defined", message)
+    if unset and unset[1] in re.findall(r"\w+", stub):
+        return (
+            f"{given} It needs `{unset[1]}`, which has no value. If that is yours to work out, "
+            "keep it under that name, with `=`. If another cell makes it, run that cell."
+        )
+    return f"{advice(seen['error'], message)} {given} Look at what your own code hands to it."
 
 
 def how_to_start(seen: Observation) -> str:

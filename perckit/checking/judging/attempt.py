@@ -7,6 +7,7 @@ from perckit.checking.judging.advice import advice
 from perckit.checking.judging.verdict import Verdict, with_sentence
 from perckit.checking.reading.answer_text import (
     code_lines,
+    has_parameters,
     is_begun,
     is_supplied,
     parameters_used,
@@ -19,9 +20,14 @@ START_HERE = (
 
 
 def with_possible_mistakes(key: Key, cell: str) -> Key:
-    """`key`, less each known mistake that ignores a parameter which the answer in `cell` uses."""
+    """`key`, less each known mistake that the answer in `cell` cannot have, whatever it gives.
+
+    Such a mistake ignores a parameter that the answer uses, or uses all where the answer uses none.
+    """
     used = parameters_used(cell, key.defines)
-    return replace(key, mistakes=[each for each in key.mistakes if used.isdisjoint(each.ignores)])
+    is_constant = not used and has_parameters(cell, key.defines)
+    possible = (each for each in key.mistakes if used.isdisjoint(each.ignores))
+    return replace(key, mistakes=[each for each in possible if each.ignores or not is_constant])
 
 
 def unreadable(key: Key, cell: str) -> Verdict | None:
@@ -32,7 +38,8 @@ def unreadable(key: Key, cell: str) -> Verdict | None:
     line = min(fault.lineno or 1, len(lines))
     is_given = is_supplied(lines[line - 1], key.stub)
     place = "in what comes before" if is_given else "at or just before"
-    sentence = f"Python cannot read your answer's cell: {fault.msg}, {place} line {line}."
+    stop = "" if fault.msg.endswith(("?", ".")) else "."
+    sentence = f"Python cannot read your answer's cell, {place} line {line}: {fault.msg}{stop}"
     verdict = Verdict(key.name, "wrong", total=key.shown, behaviour="SyntaxError")
     own = [n for n in range(line) if code_lines(lines[n]) and not is_supplied(lines[n], key.stub)]
     if own:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 
 from perckit.checking.expectations.key import Key, KeyCase
+from perckit.checking.judging.advice import NOT_CALLED
 from perckit.checking.judging.evidence import outline_of
 from perckit.checking.kinds import kind_of
 from perckit.checking.results.compare import agree, agree_in_any_order
 from perckit.checking.results.spelling import outline
-from perckit.checking.results.values import ELLIPSIS, Value, numbers_in, parts
+from perckit.checking.results.values import ELLIPSIS, Value, numbers_in, opaque, parts, shape
 from perckit.checking.running.observe import Observation
 
 Failures = Sequence[tuple[Observation, KeyCase]]
@@ -23,7 +24,7 @@ GENERAL = {
     "ignores-data": "The check ran your cell again with other values in the notebook's variables. "
     "Your result stayed the same, and should not have: work it out from all the data it needs.",
     "wrong-shape": "The form of the result is not the one asked for. Compare it with the "
-    "description of the exercise, and print `.shape` along the way.",
+    "description of the exercise.",
 }
 NUMBERS = "plain numbers"
 NUMBER_IN_TEXT = re.compile(r"-?\d{1,30}(?:\.\d+)?(?:e[-+]?\d+)?")
@@ -43,6 +44,14 @@ def general_mistake(key: Key, failures: Failures, judged: Sequence[Observation])
         if not has_own_words and all(is_misshapen(*failure) for failure in failures):
             return "wrong-shape"
     return "ignores-data" if key.is_cell and _is_constant(key, judged) else None
+
+
+def wrong_shape(seen: Observation) -> str:
+    """What to say of a misshapen result, which may be no array or number at all."""
+    value = seen.get("value")
+    if re.fullmatch(r"a (builtin_function_or_)?(function|method)|a ufunc", opaque(value) or ""):
+        return NOT_CALLED
+    return GENERAL["wrong-shape"] + " Print `.shape` along the way." * (shape(value) is not None)
 
 
 def is_misshapen(seen: Observation, case: KeyCase) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from perckit.checking.expectations import quizzes
 from perckit.checking.expectations.key import Key, KeyCase, KeyMistake
-from perckit.checking.judging.advice import advice, how_to_start
+from perckit.checking.judging.advice import advice, advice_at_supplied_line, how_to_start
 from perckit.checking.judging.evidence import evidence, outline_of
 from perckit.checking.judging.general_mistakes import (
     GENERAL,
@@ -14,13 +14,13 @@ from perckit.checking.judging.general_mistakes import (
     is_misshapen,
     is_one_number_throughout,
     wrong_form,
+    wrong_shape,
 )
 from perckit.checking.judging.verdict import Verdict, with_sentence
 from perckit.checking.results.compare import agree, kind_difference
 from perckit.checking.results.values import ELLIPSIS, Value, digest, opaque, rounded
 from perckit.checking.running.observe import Observation
 
-SUPPLIED = "That line was given to you, and is right. Look at what your own code hands to it."
 KEEP_PARAMETERS = (
     "The check could not call your function with these arguments. Keep the `def` line as it was "
     "given."
@@ -67,19 +67,20 @@ def judge(key: Key, observations: Sequence[Observation]) -> Verdict:
     if form:
         return with_sentence(verdict, form, mistake="wrong-shape")
     if general := general_mistake(key, [tried[i] for i in public or failed], judged):
-        is_stopped = general == "never-ends" and public
-        sentence = _out_of_time(key, observations[shown], shown) if is_stopped else GENERAL[general]
-        if general == "ignores-data" and public:  # as a table does that lacks the varied column
+        sentence = GENERAL[general]
+        if public and general == "never-ends":
+            sentence = _out_of_time(key, observations[shown], shown)
+        elif public and general == "wrong-shape":
+            sentence = wrong_shape(observations[shown])
+        elif public and general == "ignores-data":  # as a table does that lacks the varied column
             verdict = with_sentence(verdict, _explanation(key, observations[shown], shown))
         return with_sentence(verdict, sentence, mistake=general)
     if not public:
         return with_sentence(verdict, ONLY_HIDDEN, finding="it is right only on the public cases")
     seen = observations[shown]
     verdict = with_sentence(verdict, _explanation(key, observations[public[0]], public[0]))
-    if "error" in seen:
-        sentence = SUPPLIED if _stopped_in_supplied_code(key, seen) else ""
-        return with_sentence(verdict, sentence, finding=f"it stops with {seen['error']}")
-    return replace(verdict, finding=verdict.message)
+    finding = f"it stops with {seen['error']}" if "error" in seen else verdict.message
+    return replace(verdict, finding=finding)
 
 
 def passes(seen: Observation, case: KeyCase, key: Key) -> bool:
@@ -89,6 +90,13 @@ def passes(seen: Observation, case: KeyCase, key: Key) -> bool:
 def is_known(verdict: Verdict) -> bool:
     """Whether it names one of the exercise's own known mistakes."""
     return verdict.mistake not in (None, *GENERAL)
+
+
+def is_usual_form(key: Key, verdict: Verdict, observations: Sequence[Observation]) -> bool:
+    """Whether they are those of the known mistake's first form. Others can hold a second slip."""
+    usual = [each for each in key.mistakes if each.id == verdict.mistake][:1]
+    judged = [c.judged(seen, key.decimals) for seen, c in zip(observations, key.cases, strict=True)]
+    return _known_mistake(replace(key, mistakes=usual), judged) is not None
 
 
 def error_gist(message: str) -> str:
@@ -150,7 +158,7 @@ def _with_evidence(key: Key, verdict: Verdict, seen: Observation, case: KeyCase)
 
 def _stopped_in_supplied_code(key: Key, seen: Observation) -> bool:
     function = re.split("[.,]", seen.get("where", ""))[0]
-    is_given = seen.get("line", "") in map(str.strip, key.stub.splitlines())
+    is_given = seen.get("line") in {line.strip() for line in key.stub.splitlines()}
     return (is_given or function in key.supplied) and not _is_untouched(seen)
 
 
@@ -163,6 +171,8 @@ def _explanation(key: Key, seen: Observation, place: int) -> str:
         refused = re.match(r"([\w.]+)\(\) .*argument", seen.get("message", ""))
         if refused and refused[1] in key.defines and "where" not in seen:
             return KEEP_PARAMETERS
+        if _stopped_in_supplied_code(key, seen):
+            return advice_at_supplied_line(seen, key.stub)
         return advice(seen["error"], seen.get("message", ""))
     is_one_of_several = "sealed" in case.expected and key.shown > 1
     if is_one_of_several and outline_of(seen) == outline_of(case.expected):
@@ -171,7 +181,7 @@ def _explanation(key: Key, seen: Observation, place: int) -> str:
     got = case.judged(seen, None).get("value")
     if found := kind_difference(got, case.expected.get("value"), key.tolerance):
         return found
-    return GENERAL["wrong-shape"] if is_misshapen(seen, case) and not key.steps else ""
+    return wrong_shape(seen) if is_misshapen(seen, case) and not key.steps else ""
 
 
 def _is_untouched(seen: Observation) -> bool:

@@ -74,11 +74,19 @@ def is_supplied(line: str, stub: str) -> bool:
     return line.rstrip() in stub.splitlines()
 
 
-def parameters_used(cell: str, names: Sequence[str]) -> set[str]:
-    """The parameters that the functions `names` read, with those that are kept in `self`."""
+def _nodes_and_parameters(cell: str, names: Sequence[str]) -> tuple[list[ast.AST], set[str]]:
     functions = (node for name, node in defined(cell).items() if name in names)
     nodes = [node for function in functions for node in ast.walk(function)]
-    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)} - {"self"}
+    return nodes, {node.arg for node in nodes if isinstance(node, ast.arg)} - {"self"}
+
+
+def has_parameters(cell: str, names: Sequence[str]) -> bool:
+    return bool(_nodes_and_parameters(cell, names)[1])
+
+
+def parameters_used(cell: str, names: Sequence[str]) -> set[str]:
+    """The parameters that the functions `names` read, with those that are kept in `self`."""
+    nodes, parameters = _nodes_and_parameters(cell, names)
     read = (n for n in nodes if isinstance(getattr(n, "ctx", None), ast.Load))
     texts = (ast.unparse(node) for node in read if isinstance(node, ast.Name | ast.Attribute))
     return {text for text in texts if text in parameters or text in _kept(cell)}

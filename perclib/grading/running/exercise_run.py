@@ -128,7 +128,7 @@ class ExerciseRun:
         is_settled = verdict.share is not None or (is_known(verdict) and self._is_mark_settled)
         steps, start = STEPS_FOR_A_LINE if is_settled else STEPS, 0
         for _ in range(MOST_REPAIRS):
-            several = may_have_several_slips(verdict) and not start
+            several = may_have_several_slips(self.key, verdict, self._seen) and not start
             repair = as_repair(
                 self._ask("search", key=key, steps=steps, start=start, several=several)
             )

@@ -37,6 +37,13 @@ CATALOGUE = Catalogue(
             mistakes=[
                 Mistake("no-rate", "You do not use `rate`.", {"rate * a": "a"}),
                 Mistake("no-count", "You never count.", {"found += 1": "pass"}),
+                Mistake("none-taken", "Your `if` never holds.", {"a > 0": "a > 9"}),
+                Mistake(
+                    "no-filter",
+                    "You take all.",
+                    {"a > 0": "a > -9"},
+                    also=[{"a > 0": "a > -9", "+= 1": "-= 1"}],
+                ),
             ],
             stub=STUB,
         ),
@@ -133,6 +140,47 @@ def test_code_that_an_edit_could_leave_waiting_for_ever_is_not_searched():
     body = "q = Queue(); q.put(x); return q.get_nowait() / 3"
     run_as_cell(f"from queue import Queue\ndef halves(x): {body}", namespace := {})
     assert find_repair(KEYS["halves"], namespace) is None
+
+
+def test_a_constant_hears_of_no_mistake_that_needs_the_parameters():
+    assert verdict(TOTAL.replace("a > 0", "a > 9")).mistake == "none-taken"
+    assert verdict("def total(x, rate):\n    return 0.0").mistake is None
+
+
+def test_a_known_mistake_with_a_second_slip_hears_that_there_is_more():
+    one = TOTAL.replace("a > 0", "a > -9")
+    assert "second" not in verdict(one).message
+    two = verdict(one.replace("+= 1", "-= 1"))
+    assert (two.mistake, "a second change" in two.message) == ("no-filter", True)
+
+
+@pytest.mark.parametrize(
+    ("body", "words", "not_said"),
+    [
+        ("return divide(x, 2)", "One change on line 2 would", "more"),
+        ("return numpy.divide(x, 2)", "One change on line 2 would", "more"),
+        ("return half(x) * 2", "there may be more", "change"),
+        ("return (x / 2).copy", "not called", ".shape"),
+        ("return 'half'", "form of the result", "shape"),
+        ("print(x * 2)", "a second change", "may be"),
+        ("print(np.exp(x) ** x + 7)", "more", "would make"),
+    ],
+)
+def test_the_advice_fits_the_slip(body, words, not_said):
+    said = verdict(f"def halves(x):\n    {body}", "halves").message
+    assert (words in said, not_said in said) == (True, False)
+
+
+@pytest.mark.parametrize("line", ["x / 2", "print(x / 2)", "reslt = x / 2"])
+def test_a_result_that_a_supplied_line_needs_is_not_called_misspelt(line):
+    key = replace(KEYS["halves"], stub="def halves(x):\n    return result")
+    found = verdict(f"def halves(x):\n    {line}\n    return result", key=key)
+    assert ("needs `result`" in found.message, "spelling" in found.message) == (True, False)
+    assert (found.line, found.one_edit) == (2, True)
+
+
+def test_pythons_own_question_ends_the_sentence():
+    assert unreadable(KEYS["total"], "found = [x rate]").message.endswith("forgot a comma?")
 
 
 def stopped_at(line, first=None):
