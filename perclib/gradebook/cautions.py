@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from perclib.gradebook.facts import grouped
 from perclib.gradebook.marks import StudentMarks, by_work
-from perclib.gradebook.reasons import DRAFT, EXCUSED, NO_TIME, REVIEWS, UNMARKED, WITHDRAWN, Reason
+from perclib.gradebook.reasons import EXCUSED, NAMESAKES, NO_TIME, REVIEWS, UNMARKED, Reason
 from perclib.gradebook.rules import Rules
 from perclib.students.identity import label
 from perclib.terminal import some_of
@@ -30,7 +30,9 @@ def why_no_mark(student: StudentMarks) -> str:
     """What to say of a student whose work is missing."""
     if EXCUSED in student.reasons:
         return "Excused, so no mark"
-    said = (each.text.rstrip(".") for each in student.reasons if each in (DRAFT, WITHDRAWN))
+    if NAMESAKES in student.reasons:
+        return NAMESAKES.text.rstrip(".")
+    said = (r.text.rstrip(".") for r in student.reasons if r.kind in ("draft", "withdrawn"))
     return f"{next(said, 'Handed in nothing')}, so no mark"
 
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from perclib.errors import CourseError
+from perclib.gradebook.cautions import why_no_mark
 from perclib.lms.export.command import export
 from tests.lms.tools import CANVAS, DAILY, configured, enter, marks_of, notebook, unzipped
 
@@ -43,6 +44,7 @@ def test_namesakes_get_no_work_until_the_roster_has_their_number(course, hand_in
     files = dict(list(KIMS.items())[:count])
     enter(course, *hand_in(files, GRADES), essay=4)
     assert [marks_of(course)[student].score for student in ("akim", "akim2")] == [None, None]
+    assert "Brightspace ID" in why_no_mark(marks_of(course)["akim"])
     numbered = GRADES.replace("Indicator", "Indicator,Brightspace ID").replace("4,,#", "4,,#,902")
     hand_in(files, numbered.replace("Alex,,,#", "Alex,,,#,901"))
     scores = {marks.ids["login"]: marks.score for marks in marks_of(course).values()}
