@@ -7,7 +7,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from perckit.checking.diagnosing.diagnosis import diagnosed, is_searchable, may_have_several_slips
+from perckit.checking.diagnosing.diagnosis import (
+    diagnosed,
+    is_searchable,
+    may_have_several_slips,
+    may_hide_more,
+)
 from perckit.checking.editing.search import STEPS, find_repair
 from perckit.checking.expectations.key import Key
 from perckit.checking.expectations.key_files import NO_KEYS, public_keys
@@ -150,7 +155,7 @@ def examine(
     patience = min(seconds, SECONDS_TO_TRACE)
     repair = None
     if is_searchable(key, verdict):
-        several = may_have_several_slips(key, verdict, seen)
+        several = may_have_several_slips(verdict) or may_hide_more(key, verdict, seen)
         repair = find_repair(key, namespace, 3 * STEPS, SECONDS_TO_SEARCH, several=several)
     verdict = diagnosed(
         key,

@@ -20,9 +20,9 @@ def is_searchable(key: Key, verdict: Verdict) -> bool:
     return is_wrong and key.decimals is None and verdict.share != 0
 
 
-def may_have_several_slips(key: Key, verdict: Verdict, seen: Sequence[Observation]) -> bool:
-    """A known mistake's usual form accounts for all that is wrong, unless its error hides more."""
-    return not is_known(verdict) or _stops(verdict) or not is_usual_form(key, verdict, seen)
+def may_have_several_slips(verdict: Verdict) -> bool:
+    """A known mistake mostly accounts for all that is wrong, unless its error hides the rest."""
+    return not is_known(verdict) or _stops(verdict)
 
 
 def diagnosed(
@@ -56,7 +56,7 @@ def diagnosed(
         verdict = repair.told(verdict)
     elif _stops(verdict) and is_searchable(key, verdict):
         verdict = with_sentence(verdict, ONCE_IT_RUNS)
-    elif is_searchable(key, verdict) and _may_hide_more(key, verdict, seen):
+    elif is_searchable(key, verdict) and may_hide_more(key, verdict, seen):
         verdict = with_sentence(verdict, "Once that is mended, there may be more.")
     if shown and shown in later:
         return replace(verdict, evidence=evidence(shown, seen[key.cases.index(shown)], key))
@@ -66,7 +66,7 @@ def diagnosed(
     return verdict
 
 
-def _may_hide_more(key: Key, verdict: Verdict, seen: Sequence[Observation]) -> bool:
+def may_hide_more(key: Key, verdict: Verdict, seen: Sequence[Observation]) -> bool:
     """Whether the mistake that is named leaves room for another."""
     if is_known(verdict):
         return not is_usual_form(key, verdict, seen)

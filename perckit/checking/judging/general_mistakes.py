@@ -51,7 +51,7 @@ def wrong_shape(seen: Observation) -> str:
     value = seen.get("value")
     if re.fullmatch(r"a (builtin_function_or_)?(function|method)|a ufunc", opaque(value) or ""):
         return NOT_CALLED
-    return GENERAL["wrong-shape"] + " Print `.shape` along the way." * (shape(value) is not None)
+    return GENERAL["wrong-shape"] + " Print `.shape` along the way." * bool(shape(value))
 
 
 def is_misshapen(seen: Observation, case: KeyCase) -> bool:

@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 
-from perckit.checking.diagnosing.diagnosis import diagnosed, is_searchable, may_have_several_slips
+from perckit.checking.diagnosing.diagnosis import (
+    diagnosed,
+    is_searchable,
+    may_have_several_slips,
+    may_hide_more,
+)
 from perckit.checking.editing.search import MOST_EDITS, STEPS, Repair
 from perckit.checking.editing.slips import Aspect
 from perckit.checking.expectations.key import KeyCase
@@ -127,8 +132,10 @@ class ExerciseRun:
         key = asdict(replace(self.key.public(), mistakes=[], steps=[], hints=[]))
         is_settled = verdict.share is not None or (is_known(verdict) and self._is_mark_settled)
         steps, start = STEPS_FOR_A_LINE if is_settled else STEPS, 0
+        # A known mistake's second slip is worth only the short search.
+        is_doubted = is_settled and may_hide_more(self.key, verdict, self._seen)
         for _ in range(MOST_REPAIRS):
-            several = may_have_several_slips(self.key, verdict, self._seen) and not start
+            several = (is_doubted or may_have_several_slips(verdict)) and not start
             repair = as_repair(
                 self._ask("search", key=key, steps=steps, start=start, several=several)
             )
