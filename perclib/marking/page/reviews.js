@@ -73,7 +73,7 @@ function reasons(work) {
   const look = ({ cell, kind }) =>
     cell &&
     button("Open the answer", () => openAnswer({ question: cell, id, alone: kind !== "asked" }));
-  const clears = button("Clear: the marks below stand", afterSaving(clear), "", "main");
+  const clears = button("Clear this review", afterSaving(clear), "", "main");
   const list = element("div");
   function draw({ reviews, cleared, lacking, notes }) {
     mine = reviews.filter(({ kind }) => session.instructor || kind !== "asked");
