@@ -51,6 +51,11 @@ class Enrolment(Fact, Person):
     is_group: bool = False
     formerly: str = ""  # what an earlier roster said of them, if the change puts work in doubt
 
+    @property
+    def membership(self) -> str:
+        """What `formerly` says once they have left their group."""
+        return f"one of {self.group}"
+
 
 @dataclass(kw_only=True)
 class Attempt(Fact):

@@ -148,8 +148,15 @@ class Results:
             could_be(entry, self._unclaimed[s]) for s in spellings(entry) if s in self._unclaimed
         ):
             yield why.NAMESAKES
-        if entry.formerly and entry.student not in self.rules.adjustments | self.rules.excused:
+        is_in_doubt = entry.formerly or entry.membership in self._moved_with_work
+        if is_in_doubt and entry.student not in self.rules.adjustments | self.rules.excused:
             yield why.LEFT_WITHOUT_WORK
+
+    @cached_property
+    def _moved_with_work(self) -> set[str]:
+        """What earlier rosters said of those who handed in, and have since been moved."""
+        moved = (entry for entry in self.facts.enrolled.values() if entry.formerly)
+        return {entry.formerly for entry in moved if self.facts.of(Attempt, entry.student)}
 
     @cached_property
     def _unclaimed(self) -> dict[str, Enrolment]:

@@ -174,18 +174,18 @@ class Enroller:
         if not grouped or (self.class_list.lms_groups and not from_lms):
             return
         self.class_list.lms_groups = from_lms
-        was = {entry.student: entry.group for _, entry in grouped}
+        was = {entry.student: replace(entry) for _, entry in grouped}
         before = _members(self._facts.enrolled.values())
         for row, entry in grouped:
             entry.group = row.group or ""
         after = _members(self.entries)
         for _, entry in grouped:
-            old, new = before[was[entry.student]], after[entry.group]
-            has_moved = was[entry.student] not in ("", entry.group) and old != new
-            if has_moved and (old | new) & self._with_attempts:
-                _put_in_doubt(
-                    entry, was=f"one of {was[entry.student]}", now=f"one of {entry.group}"
-                )
+            earlier = was[entry.student]
+            old, new = before[earlier.group], after[entry.group]
+            has_moved = earlier.group not in ("", entry.group) and old != new
+            is_back = entry.formerly == entry.membership
+            if is_back or (has_moved and (old | new) & self._with_attempts):
+                _put_in_doubt(entry, was=earlier.membership, now=entry.membership)
 
     def _admit(self, other: Enrolment | None, person: Person) -> Enrolment:
         """Adds one of the `others` to the list, or else a new student for `person`."""

@@ -203,6 +203,16 @@ def test_a_move_to_a_team_with_no_work_is_no_final_zero(course, hand_in, capsys)
     assert all(total.may_go_out() for total in read_term(course).totals)
 
 
+@pytest.mark.parametrize("team", ["Blue", "-"])
+def test_nor_is_the_move_of_the_teammate_who_handed_in(course, hand_in, team):
+    roster = "id,team\namy,{}\nbo,Red\n".format
+    hand_in({"amy.ipynb": A}, roster("Red"), groups="team")
+    enter(course, "amy", essay=4)
+    for given, waiting in ((team, {"amy", "bo"}), ("Red", set())):
+        hand_in({"amy.ipynb": A}, roster(given), groups="team")
+        assert {t.student for t in read_term(course).totals if not t.may_go_out()} == waiting
+
+
 def test_nor_does_a_student_who_changes_teams(course, hand_in):
     roster = "id,team\namy,Red\nbo,{}\ncy,Blue\n".format
     for team, waiting in (("Red", set()), ("Blue", {"bo", "cy"}), ("Red", set())):
