@@ -93,6 +93,12 @@ def test_work_that_takes_a_while_does_not_pay_for_a_folder_that_other_work_fille
     assert (lost(outcome), printed(outcome)) == (["quadruple"], "1")
 
 
+def test_a_kernel_with_no_memory_left_to_reply_in_is_not_said_to_have_crashed(runner):
+    hog = "hog = []\nfor size in (10**7, 10**6, 10**5, 10**4, 10**3):\n"
+    hog += "    try:\n        while True: hog.append(bytes(size))\n    except MemoryError: pass"
+    assert runner.run(scratch(hog)).notes == ["Cell [1] passed the memory limit of 200 MB."]
+
+
 def test_quick_cells_cannot_fill_the_folder_between_looks(runner):
     outcome = runner.run(scratch(*(f"open('{n}', 'wb').write(bytes(1_900_000))" for n in "abc")))
     assert outcome.notes == ["Cell [3] passed the limit of 5 MB for all files together."]

@@ -28,6 +28,9 @@ from perclib.sandbox.kernel.substitute import substitute
 from perclib.sandbox.kernel.warm import forget_perclib
 from perclib.sandbox.kernel.wire import Message, Wire
 
+# Made beforehand, since a notebook may leave no memory in which to make it.
+OUT_OF_MEMORY = b'\n{"kind": "reply", "error": "MemoryError"}\n'
+
 
 def serve(kernel: Any, wire: Wire, folder: str) -> NoReturn:
     try:
@@ -67,6 +70,14 @@ class _Server:
         self.folder = folder
 
     def serve(self, wire: Wire) -> NoReturn:
+        try:
+            self._answer_requests(wire)
+        except MemoryError:
+            wire.socket.sendall(OUT_OF_MEMORY)
+            wire.socket.recv(1)  # the grader looks at a kernel that has replied, and then ends it
+        os._exit(0)
+
+    def _answer_requests(self, wire: Wire) -> None:
         me = os.getpid()
         for request, descriptors in wire.trusted():
             self.wire, self.descriptors = wire, descriptors
@@ -80,7 +91,6 @@ class _Server:
                 break
             self.kernel.session.close()
             wire.send({"kind": "reply", **reply})
-        os._exit(0)
 
     def cell(self, source: str, in_history: bool = False, skipped: Sequence[str] = ()) -> Message:
         """Run a cell. `skipped` are cells above it that were not run, but that `In` would hold."""
