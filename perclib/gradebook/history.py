@@ -33,6 +33,8 @@ def marks_after_each_fact(
 def last_marks(facts: Facts, rules: Rules, now: Sequence[StudentMarks]) -> list[StudentMarks]:
     """The marks `now`. A member whose group's file is not graded yet has their earlier one."""
     waiting = {each.student for each in now if each.shared and not each.run}
+    if not waiting:
+        return list(now)
     last_run = max((i for i, each in enumerate(facts.entries) if each.kind is Run), default=-1)
     then = Facts(e for i, e in enumerate(facts.entries) if i < last_run or e.kind is not Attempt)
     earlier = {m.student: m for m in results(then, rules, waiting) if m.student in waiting}
