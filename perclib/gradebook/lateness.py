@@ -81,17 +81,14 @@ def _doubts(entry: Enrolment, rules: Rules) -> Iterator[str]:
     if entry.unread_due and entry.student not in rules.extensions:
         text = "The late penalty leaves out a date in the LMS that cannot be read"
         yield f"{text}: {entry.unread_due}."
-    usual = _usual_due_date(entry, rules)
+    usual = rules.due or due_in_lms(entry, rules)
     for until in rules.extensions.get(entry.student, []):
         if usual and isinstance(until, datetime) and in_utc(until) < usual:
             yield f"The extension until {until:%Y-%m-%d %H:%M} ends before the due date. Check it."
 
 
-def _usual_due_date(entry: Enrolment, rules: Rules) -> datetime | None:
-    return rules.deadline.due or rules.nbgrader.due or _in_the_lms(entry, rules)
-
-
-def _in_the_lms(entry: Enrolment, rules: Rules) -> datetime | None:
+def due_in_lms(entry: Enrolment, rules: Rules) -> datetime | None:
+    """The due date that the LMS gives a student, if it gives one."""
     return rules.deadline.read(entry.due) if entry.due else None
 
 
@@ -106,7 +103,8 @@ def _on_lateness(late: Lateness, is_marked: bool) -> Reason:
 
 def due_date(entry: Enrolment, rules: Rules) -> datetime | None:
     """A student's own due date: the later of the course's and the LMS's, with any extension."""
-    from_lms, start = _in_the_lms(entry, rules), _usual_due_date(entry, rules)
+    from_lms = due_in_lms(entry, rules)
+    start = rules.due or from_lms
     granted = rules.extensions.get(entry.student) or [
         rules.nbgrader.extensions.get(entry.student, timedelta()),
         *rules.term_extensions.get(entry.student, []),
@@ -117,7 +115,7 @@ def due_date(entry: Enrolment, rules: Rules) -> datetime | None:
     ]
     # A date that the instructor has set here overrules the LMS's, but never the course's own.
     overruled = any(isinstance(extension, datetime) for extension in granted)
-    dates.append((rules.deadline.due or rules.nbgrader.due) if overruled else from_lms)
+    dates.append(rules.due if overruled else from_lms)
     return max(filter(None, dates), default=None)
 
 

@@ -77,6 +77,11 @@ class Rules:
         self.adjustments = ByStudent(adjusted, enrolled, others)
         self.excused = ByStudent([(who, True) for who, by in rows if by is None], enrolled, others)
 
+    @property
+    def due(self) -> datetime | None:
+        """The course's own due date: the configuration's, or else the formgrader's."""
+        return self.deadline.due or self.nbgrader.due
+
     def slip_days_left(self, student: str) -> int:
         """How many a student can spend here. Work that does not count in the term takes none."""
         if not (self.term.slip_days and self.weight) or student in self.excused:

@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import cache, partial
 
 from perclib.gradebook.classlist import Everyone
+from perclib.gradebook.lateness import due_in_lms
 from perclib.gradebook.results import Results
 
 
@@ -25,6 +26,5 @@ def carry_slip_days(assignments: Iterable[Results], everyone: Everyone) -> list[
 def _due(assignment: Results) -> tuple[datetime, str]:
     """Those that have no due date come last, by name."""
     rules = assignment.rules
-    in_lms = (rules.deadline.read(e.due) for e in assignment.facts.enrolled.values() if e.due)
-    own = rules.deadline.due or rules.nbgrader.due
-    return own or min(filter(None, in_lms), default=datetime.max), rules.assignment
+    in_lms = (due_in_lms(entry, rules) for entry in assignment.facts.enrolled.values())
+    return rules.due or min(filter(None, in_lms), default=datetime.max), rules.assignment
